@@ -1,0 +1,140 @@
+package allot.agent.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One message of the socket protocol: a kind, then named fields. See docs/protocol.md. */
+public final class Message {
+  public static final int VERSION = 1;
+
+  /** A frame and each of its fields start with their length. */
+  public static final int LENGTH_BYTES = Integer.BYTES;
+
+  private final String kind;
+  private final List<String> keys = new ArrayList<>();
+  private final List<byte[]> values = new ArrayList<>();
+
+  public Message(String kind) {
+    this.kind = kind;
+  }
+
+  /** A client's message, which says what version of the protocol it speaks. */
+  public static Message fromClient(String kind) {
+    return new Message(kind).add("version", VERSION);
+  }
+
+  public static Message refusal(int exitStatus, String message) {
+    return new Message("refused").add("status", exitStatus).add("message", message);
+  }
+
+  /** Reads a frame's body: everything after its length. */
+  public static Message decode(ByteBuffer body) throws ProtocolException {
+    Message message = new Message(new String(nextField(body), UTF_8));
+    while (body.hasRemaining()) {
+      byte[] field = nextField(body);
+      int equals = 0;
+      while (equals < field.length && field[equals] != '=') {
+        equals++;
+      }
+      if (equals == field.length) {
+        throw new ProtocolException("a field has no '='");
+      }
+      byte[] value = new byte[field.length - equals - 1];
+      System.arraycopy(field, equals + 1, value, 0, value.length);
+      message.add(new String(field, 0, equals, UTF_8), value);
+    }
+    return message;
+  }
+
+  private static byte[] nextField(ByteBuffer body) throws ProtocolException {
+    int length = body.remaining() < LENGTH_BYTES ? -1 : body.getInt();
+    if (length < 0 || length > body.remaining()) {
+      throw new ProtocolException("a field runs past the end of its message");
+    }
+    byte[] field = new byte[length];
+    body.get(field);
+    return field;
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public Message add(String key, byte[] value) {
+    keys.add(key);
+    values.add(value);
+    return this;
+  }
+
+  public Message add(String key, String value) {
+    return add(key, value.getBytes(UTF_8));
+  }
+
+  public Message add(String key, long value) {
+    return add(key, Long.toString(value));
+  }
+
+  public Message addAll(String key, List<String> texts) {
+    for (String text : texts) {
+      add(key, text);
+    }
+    return this;
+  }
+
+  public Optional<byte[]> bytes(String key) {
+    int index = keys.indexOf(key);
+    return index < 0 ? Optional.empty() : Optional.of(values.get(index));
+  }
+
+  public Optional<String> text(String key) {
+    int index = keys.indexOf(key);
+    return index < 0 ? Optional.empty() : Optional.of(new String(values.get(index), UTF_8));
+  }
+
+  public boolean isYes(String key) {
+    return text(key).orElse("").equals("yes");
+  }
+
+  /** Every value of a key that may repeat, in order. */
+  public List<String> all(String key) {
+    List<String> texts = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      if (keys.get(i).equals(key)) {
+        texts.add(new String(values.get(i), UTF_8));
+      }
+    }
+    return texts;
+  }
+
+  /** The whole frame, its length included. */
+  public byte[] encode() {
+    ByteArrayOutputStream frame = new ByteArrayOutputStream(1024);
+    writeLength(frame, 0);
+    byte[] kindBytes = kind.getBytes(UTF_8);
+    writeLength(frame, kindBytes.length);
+    frame.writeBytes(kindBytes);
+    for (int i = 0; i < keys.size(); i++) {
+      byte[] key = keys.get(i).getBytes(UTF_8);
+      writeLength(frame, key.length + 1 + values.get(i).length);
+      frame.writeBytes(key);
+      frame.write('=');
+      frame.writeBytes(values.get(i));
+    }
+    byte[] bytes = frame.toByteArray();
+    ByteBuffer.wrap(bytes).putInt(bytes.length - LENGTH_BYTES);
+    return bytes;
+  }
+
+  private static void writeLength(ByteArrayOutputStream frame, int length) {
+    frame.writeBytes(
+        new byte[] {
+          (byte) (length >> 24), (byte) (length >> 16), (byte) (length >> 8), (byte) length
+        });
+  }
+}
