@@ -1,0 +1,259 @@
+package allot.classad;
+
+import static allot.classad.Value.ERROR;
+import static allot.classad.Value.UNDEFINED;
+
+import allot.classad.Expr.Operator;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One evaluation: it walks the tree, resolves names, and counts the work against the limits. */
+final class Evaluation {
+  private static final Expr.Binary[] NO_LINKS = {};
+
+  final long now;
+  private long randomState;
+  private long steps;
+  private int depth;
+
+  /** A stack of the operators that wait for their left operands. It keeps chains off Java's. */
+  private Expr.Binary[] links = NO_LINKS;
+
+  private int linkCount;
+
+  Evaluation(long now, long seed) {
+    this.now = now;
+    this.randomState = seed;
+  }
+
+  Value evaluate(Expr expr, Frame frame) {
+    if (expr instanceof Expr.Literal literal) {
+      spend(1);
+      return literal.value();
+    }
+    descend();
+    Value value;
+    if (expr instanceof Expr.Reference reference) {
+      value = reference(reference, frame);
+    } else if (expr instanceof Expr.Binary binary) {
+      value = chain(binary, frame);
+    } else if (expr instanceof Expr.Parens parens) {
+      value = evaluate(parens.inner(), frame);
+    } else if (expr instanceof Expr.Call call) {
+      value = Functions.call(call.key, new Arguments(call.arguments(), frame, this));
+    } else {
+      value = lessCommon(expr, frame);
+    }
+    ascend();
+    return value;
+  }
+
+  private Value lessCommon(Expr expr, Frame frame) {
+    if (expr instanceof Expr.Unary unary) {
+      return Operators.apply(unary.operator(), evaluate(unary.operand(), frame));
+    } else if (expr instanceof Expr.ListLiteral list) {
+      return new Value.ListValue(list.elements(), frame);
+    } else if (expr instanceof Expr.Conditional choice) {
+      return conditional(choice, frame);
+    } else if (expr instanceof Expr.Subscript subscript) {
+      return subscript(evaluate(subscript.base(), frame), evaluate(subscript.index(), frame));
+    } else if (expr instanceof Expr.Select select) {
+      Expr base = select.base();
+      spendOnText(select.name().length());
+      return select(
+          base == null ? new Value.AdValue(outermost(frame)) : evaluate(base, frame),
+          Ascii.lower(select.name()));
+    }
+    return new Value.AdValue(new Frame(((Expr.AdLiteral) expr).ad(), frame, null));
+  }
+
+  private Value chain(Expr.Binary last, Frame frame) {
+    int floor = linkCount;
+    Expr.Binary link = last;
+    while (link.left() instanceof Expr.Binary left) {
+      spend(1);
+      if (linkCount == links.length) {
+        links = Arrays.copyOf(links, Math.max(8, 2 * linkCount));
+      }
+      links[linkCount++] = link;
+      link = left;
+    }
+    Value value = binary(link, evaluate(link.left(), frame), frame);
+    while (linkCount > floor) {
+      value = binary(links[--linkCount], value, frame);
+    }
+    return value;
+  }
+
+  private Value binary(Expr.Binary link, Value left, Frame frame) {
+    Operator operator = link.operator();
+    if (operator == Operator.AND || operator == Operator.OR) {
+      Value decisive = Value.of(operator == Operator.OR);
+      Value first = Operators.truth(left);
+      if (first == decisive || first == ERROR) {
+        return first;
+      }
+      Value second = Operators.truth(evaluate(link.right(), frame));
+      return first == UNDEFINED && second != decisive && second != ERROR ? UNDEFINED : second;
+    } else if (operator == Operator.ELVIS) {
+      return left == UNDEFINED ? evaluate(link.right(), frame) : left;
+    }
+    return apply(operator, left, evaluate(link.right(), frame));
+  }
+
+  /** Applies an operator that needs both of its operands. */
+  Value apply(Operator operator, Value left, Value right) {
+    if (left instanceof Value.Str a && right instanceof Value.Str b) {
+      spendOnText(Math.min(a.value().length(), b.value().length()));
+    }
+    return Operators.apply(operator, left, right);
+  }
+
+  private Value conditional(Expr.Conditional choice, Frame frame) {
+    Value condition = evaluate(choice.condition(), frame);
+    Expr whenTrue = choice.whenTrue();
+    if (whenTrue == null) {
+      return condition == UNDEFINED ? evaluate(choice.whenFalse(), frame) : condition;
+    }
+    return Operators.truth(condition) instanceof Value.Bool holds
+        ? evaluate(holds.value() ? whenTrue : choice.whenFalse(), frame)
+        : Operators.truth(condition);
+  }
+
+  private Value reference(Expr.Reference reference, Frame frame) {
+    Value value;
+    if (reference.scope() == Expr.Scope.NONE) {
+      value = lookup(reference.key, frame);
+      if (value == null && frame.fallback != null) {
+        value = lookup(reference.key, frame.fallback);
+      }
+    } else {
+      Frame scope = reference.scope() == Expr.Scope.MY ? frame : outermost(frame).fallback;
+      value = scope == null ? null : lookup(reference.key, scope);
+    }
+    return value == null ? UNDEFINED : value;
+  }
+
+  /** Seeks a name from an ad outwards. Null means that it is nowhere, not that it is undefined. */
+  private @Nullable Value lookup(String key, Frame start) {
+    for (Frame frame = start; frame != null; frame = frame.parent) {
+      spendOnText(key.length() + Limits.CHARACTERS_PER_STEP);
+      Expr expr = frame.ad.find(key);
+      if (expr != null) {
+        return evaluate(expr, frame);
+      }
+    }
+    return switch (key) {
+      case "currenttime" -> Value.of(now);
+      case "my", "self" -> adValue(start);
+      case "target", "other" -> adValue(outermost(start).fallback);
+      case "parent" -> adValue(start.parent);
+      case "toplevel", "root" -> adValue(outermost(start));
+      default -> null;
+    };
+  }
+
+  private static Value adValue(@Nullable Frame frame) {
+    return frame == null ? UNDEFINED : new Value.AdValue(frame);
+  }
+
+  Frame outermost(Frame start) {
+    Frame frame = start;
+    while (frame.parent != null) {
+      spend(1);
+      frame = frame.parent;
+    }
+    return frame;
+  }
+
+  private Value select(Value base, String key) {
+    if (base instanceof Value.AdValue ad) {
+      Value value = lookup(key, ad.frame);
+      return value == null ? UNDEFINED : value;
+    } else if (base instanceof Value.ListValue list) {
+      List<Value> selected = new ArrayList<>();
+      descend();
+      for (Expr element : list.elements()) {
+        selected.add(select(evaluate(element, list.frame), key));
+      }
+      ascend();
+      return list(selected);
+    }
+    return base == UNDEFINED ? UNDEFINED : ERROR;
+  }
+
+  private Value subscript(Value base, Value index) {
+    if (base instanceof Value.AdValue && index instanceof Value.Str name) {
+      spendOnText(name.value().length());
+      return select(base, Ascii.lower(name.value()));
+    } else if (base instanceof Value.ListValue list && index instanceof Value.Int position) {
+      return position.value() >= 0 && position.value() < list.elements().size()
+          ? evaluate(list.elements().get((int) position.value()), list.frame)
+          : ERROR;
+    }
+    return Operators.exceptional(base, index);
+  }
+
+  /** A string that a function has made. */
+  Value string(String text) {
+    checkLength(text.length());
+    spendOnText(text.length());
+    return Value.of(text);
+  }
+
+  void checkLength(long characters) {
+    if (characters > Limits.STRING_LENGTH) {
+      throw new LimitExceeded("it makes a string of more than " + Limits.STRING_LENGTH + " characters");
+    }
+  }
+
+  /** A list that a function has made. It is paid for as text, so sharing cannot make it huge. */
+  Value list(List<Value> values) {
+    if (values.size() > Limits.LIST_SIZE) {
+      throw new LimitExceeded("it makes a list of more than " + Limits.LIST_SIZE + " elements");
+    }
+    List<Expr> elements = new ArrayList<>(values.size());
+    for (Value value : values) {
+      Expr element = new Expr.Literal(value);
+      spend(2);
+      if (value instanceof Value.Str string) {
+        spendOnText(string.value().length());
+      } else if (value instanceof Value.ListValue || value instanceof Value.AdValue) {
+        Printer.print(element, Printer.Style.DISPLAY, this);
+      }
+      elements.add(element);
+    }
+    return new Value.ListValue(List.copyOf(elements), Frame.NOWHERE);
+  }
+
+  /** The next of a sequence in [0, 1) that the seed decides. */
+  double random() {
+    return new SplittableRandom(randomState++).nextDouble();
+  }
+
+  void spend(long cost) {
+    steps += cost;
+    if (steps > Limits.STEPS) {
+      throw new LimitExceeded("it takes more than " + Limits.STEPS + " steps");
+    }
+  }
+
+  void spendOnText(int characters) {
+    spend(characters / Limits.CHARACTERS_PER_STEP);
+  }
+
+  void descend() {
+    spend(1);
+    if (++depth > Limits.DEPTH) {
+      throw new LimitExceeded(
+          "an attribute refers to itself, or the references are over " + Limits.DEPTH + " deep");
+    }
+  }
+
+  void ascend() {
+    depth--;
+  }
+}
