@@ -1,0 +1,81 @@
+package allot.linux.host;
+
+import allot.core.machine.Host;
+import allot.core.machine.Host.Bound;
+import allot.core.resource.Amounts;
+import allot.core.topology.Placement;
+import allot.core.topology.Topology;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import oshi.hardware.GlobalMemory;
+
+/** Finds what this process may give out: the machine, cut down to any allocation that it is in. */
+public final class HostProbe {
+  /**
+   * All that a probe found.
+   *
+   * @param skipped each value that was meant as a bound but could not be read, with the cause
+   */
+  public record Survey(Host host, List<CgroupMount> cgroups, List<String> skipped) {}
+
+  private HostProbe() {}
+
+  /** Logs a warning for each value that it has to skip. */
+  public static Host detect(Map<String, String> environment) {
+    Survey survey = survey(environment);
+    for (String skipped : survey.skipped()) {
+      LoggerFactory.getLogger(HostProbe.class).warn("{}", skipped);
+    }
+    return survey.host();
+  }
+
+  public static Survey survey(Map<String, String> environment) {
+    GlobalMemory memory = Hardware.memory();
+    Host machine =
+        new Host(
+            CLibrary.hostname(),
+            architecture(CLibrary.machine()),
+            Hardware.topology(Path.of("/sys/devices/system/cpu"), CLibrary.affinity()),
+            memory.getTotal() >> 20,
+            memory.getVirtualMemory().getSwapTotal() >> 10,
+            List.of());
+    return narrow(machine, CgroupMount.of(Path.of("/proc/self")), environment);
+  }
+
+  /** The part of a machine that is within every bound. */
+  static Survey narrow(Host machine, List<CgroupMount> cgroups, Map<String, String> environment) {
+    Topology atHand = machine.topology();
+    Findings findings = new Findings();
+    findings.add(Amounts.CPUS, atHand.cpus().size(), "affinity, CPUs " + atHand.cpus());
+    findings.add(Amounts.MEMORY, machine.memoryMib(), Host.INSTALLED_MEMORY);
+    CgroupBounds.read(cgroups, findings);
+    Optional<List<String>> gpus = EngineBounds.read(environment, findings);
+
+    List<Bound> bounds = findings.bounds();
+    int cpus = (int) Host.smallest(bounds, Amounts.CPUS).orElseThrow();
+    long mostGpus = Host.smallest(bounds, Host.GPUS).orElse(Long.MAX_VALUE);
+    Host host =
+        new Host(
+            machine.hostname(),
+            machine.arch(),
+            atHand.restrictTo(Placement.place(atHand, atHand.cpus(), cpus)),
+            Host.smallest(bounds, Amounts.MEMORY).orElseThrow(),
+            machine.swapKib(),
+            bounds,
+            gpus.map(ids -> ids.stream().limit(mostGpus).toList()));
+    return new Survey(host, cgroups, findings.skipped());
+  }
+
+  /** HTCondor has names of its own for the older architectures, and uname's for the rest. */
+  static String architecture(String machine) {
+    return switch (machine) {
+      case "x86_64" -> "X86_64";
+      case "i386", "i486", "i586", "i686" -> "INTEL";
+      case "ppc64" -> "PPC64";
+      default -> machine;
+    };
+  }
+}
