@@ -1,0 +1,23 @@
+/* Which agent a client talks to, and connecting to it. */
+#pragma once
+
+#include <stdbool.h>
+
+enum agent_kind { NAMED_AGENT, SYSTEM_AGENT, PERSONAL_AGENT };
+
+struct address {
+  enum agent_kind kind;
+  const char *socket;
+  const char *directory; /* a personal agent's: its socket, state, lock and log are there */
+};
+
+/* How long a client waits for an agent that is down, unless it holds a place in the queue. */
+#define BRIEF_WAIT_MS 3000
+
+struct address choose_address(void);
+
+/* Makes the directory of the user's personal agents, and exits unless it is theirs alone. */
+void secure_personal_directories(void);
+
+/* A connection, or -1 with errno set if the agent is down. Exits on any other failure. */
+int try_connect(const struct address *address);

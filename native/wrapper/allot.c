@@ -1,0 +1,29 @@
+/* allot: handles `run` and `exec` without a JVM, and hands every other command to Java. */
+#include <string.h>
+
+#include "java.h"
+#include "job.h"
+#include "personal.h"
+
+static bool is(const char *command, const char *name) { return strcmp(command, name) == 0; }
+
+static bool talks_to_agent(const char *command) {
+  return command[0] != '-' && !is(command, "help") && !is(command, "agent") &&
+         !is(command, "config") && !is(command, "eval");
+}
+
+int main(int argc, char **argv) {
+  const char *command = argc > 1 ? argv[1] : "help";
+  if (is(command, "run") || is(command, "exec")) launch(parse_options(argc - 1, argv + 1));
+
+  plug_standard_descriptors(0);
+  struct address address = choose_address();
+  if (is(command, "--start-personal-agent")) {
+    if (address.kind != PERSONAL_AGENT)
+      fail(EXIT_REFUSED, "the agent to use here is the one at %s", address.socket);
+    connect_starting_personal_agent(&address, false);
+    return 0;
+  }
+  if (address.kind == PERSONAL_AGENT && talks_to_agent(command)) secure_personal_directories();
+  exec_java(&address, (const char *const *)argv + 1);
+}

@@ -1,0 +1,122 @@
+#include "java.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support.h"
+
+enum { OLDEST_JAVA = 17 };
+
+static const char *const FLAGS[] = {
+    /* A quick start and a small footprint, whatever the size of the machine. */
+    "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UseContainerSupport", "-Xms16m",
+    "-Xmx512m", "-XX:CompressedClassSpaceSize=64m", "-XX:+ExitOnOutOfMemoryError",
+    /* Nothing in /tmp, and no way in. */
+    "-XX:-UsePerfData", "-XX:+DisableAttachMechanism", "-Djna.nounpack=true",
+    /* Standard output is the command's. An archive that does not match is simply not used. */
+    "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr",
+    "--enable-native-access=ALL-UNNAMED", "-Dsun.misc.unsafe.memory.access=allow",
+    "-Dfile.encoding=UTF-8",
+};
+
+struct runtime {
+  char *program;
+  char *version; /* NULL if it has no release file, like a version manager's shim */
+};
+
+/* The directory two levels above a program, with links resolved: HOME of HOME/bin/program. */
+static char *home_of(const char *program) {
+  char *path = realpath(program, NULL);
+  for (int level = 0; path && level < 2; level++) {
+    char *slash = strrchr(path, '/');
+    if (slash) *slash = '\0';
+  }
+  return path;
+}
+
+static char *version_of(const char *program) {
+  static const char key[] = "JAVA_VERSION=\"";
+  cleanup_free char *home = home_of(program);
+  if (!home) return NULL;
+  cleanup_free char *path = format("%s/release", home);
+  cleanup_free char *release = read_file(path, 8192, NULL);
+  const char *version = release ? strstr(release, key) : NULL;
+  if (!version) return NULL;
+  version += strlen(key);
+  return format("%.*s", (int)strcspn(version, "\"\n"), version);
+}
+
+static struct list candidates(const char *home) {
+  struct list programs = {0};
+  list_add(&programs, format("%s/runtime/bin/java", home));
+  if (variable("JAVA_HOME")) list_add(&programs, format("%s/bin/java", variable("JAVA_HOME")));
+  cleanup_free char *path = format("%s", variable("PATH") ? variable("PATH") : "/usr/bin");
+  for (char *entry = strtok(path, ":"); entry; entry = strtok(NULL, ":")) {
+    if (entry[0] == '/') list_add(&programs, format("%s/java", entry));
+  }
+  list_add(&programs, BUILD_JAVA_HOME "/bin/java");
+  return programs;
+}
+
+static struct runtime find_runtime(const char *home) {
+  for (const char **program = candidates(home).items; *program; program++) {
+    if (access(*program, X_OK) < 0) continue;
+    char *version = version_of(*program);
+    if (!version || atoi(version) >= OLDEST_JAVA)
+      return (struct runtime){(char *)*program, version};
+    free(version);
+  }
+  fail(EXIT_REFUSED, "found no Java %d or later in JAVA_HOME or PATH; install one with `%s`",
+       OLDEST_JAVA,
+       access("/usr/bin/dnf", X_OK) == 0 ? "sudo dnf install java-21-openjdk-headless"
+                                         : "sudo apt-get install default-jre-headless");
+}
+
+static void add_properties(struct list *line, const char *home, const struct address *address) {
+  static const char *const KINDS[] = {
+      [NAMED_AGENT] = "named", [SYSTEM_AGENT] = "system", [PERSONAL_AGENT] = "personal"};
+  list_add(line, format("-Dallot.home=%s", home));
+  list_add(line, format("-Djna.boot.library.path=%s/lib", home));
+  list_add(line, format("-Djffi.boot.library.path=%s/lib", home));
+  list_add(line, format("-Dallot.socket=%s", address->socket));
+  list_add(line, format("-Dallot.socket.kind=%s", KINDS[address->kind]));
+  if (address->directory)
+    list_add(line, format("-Dallot.personal.state=%s/state", address->directory));
+}
+
+/* The JVM takes the encoding of arguments and file names from the locale alone. The property
+ * lets it give the caller's value back to a user's command; empty means that there was none. */
+static void force_utf8(struct list *line) {
+  list_add(line, format("-Dallot.caller.LC_ALL=%s", variable("LC_ALL") ? variable("LC_ALL") : ""));
+  setenv("LC_ALL", "C.UTF-8", 1);
+}
+
+void exec_java(const struct address *address, const char *const *arguments) {
+  const char *home = home_of("/proc/self/exe");
+  if (!home) fail(EXIT_REFUSED, "cannot find its own files through /proc/self/exe: %m");
+  const char *jar = format("%s/lib/allot-agent.jar", home);
+  if (access(jar, R_OK) < 0)
+    fail(EXIT_REFUSED, "cannot read %s: %m; link to bin/allot instead of copying it", jar);
+  struct runtime runtime = find_runtime(home);
+
+  struct list line = {0};
+  list_add(&line, runtime.program);
+  for (size_t i = 0; i < COUNT(FLAGS); i++) list_add(&line, FLAGS[i]);
+  if (runtime.version) {
+    const char *archive = format("%s/lib/classes-%s.jsa", home, runtime.version);
+    if (access(archive, R_OK) == 0) list_add(&line, format("-XX:SharedArchiveFile=%s", archive));
+  }
+  add_properties(&line, home, address);
+  force_utf8(&line);
+  const char *extra = variable("ALLOT_JAVA_OPTIONS");
+  for (char *flag = extra ? strtok(format("%s", extra), " ") : NULL; flag; flag = strtok(NULL, " "))
+    list_add(&line, flag);
+  list_add(&line, "-cp");
+  list_add(&line, jar);
+  list_add(&line, "allot.agent.cli.Main");
+  while (*arguments) list_add(&line, *arguments++);
+
+  execv(runtime.program, (char **)line.items);
+  fail(EXIT_REFUSED, "cannot run %s: %m", runtime.program);
+}

@@ -1,0 +1,27 @@
+/* One `allot run` or `allot exec`, as its processes see it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "address.h"
+#include "frame.h"
+#include "options.h"
+
+/* Under `run` this page is shared between the job-to-be and the processes above it. */
+struct progress {
+  char number[24]; /* empty until the agent has accepted the job */
+  bool started;
+  atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
+  atomic_bool adopting;
+};
+
+struct job {
+  struct options options;
+  struct address address;
+  char token[33];
+  struct frame request;
+  struct progress *progress;
+};
+
+/* Does all that the options ask. */
+_Noreturn void launch(struct options options);

@@ -1,0 +1,141 @@
+#include "options.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  NAME = 256, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR,
+  USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
+};
+
+static const char SHORT_OPTIONS[] = "+:c:m:d:g:r:t:G:a:f:qh";
+static const struct option LONG_OPTIONS[] = {
+    {"cpus", required_argument, NULL, 'c'},
+    {"memory", required_argument, NULL, 'm'},
+    {"disk", required_argument, NULL, 'd'},
+    {"gpus", required_argument, NULL, 'g'},
+    {"resource", required_argument, NULL, 'r'},
+    {"time", required_argument, NULL, 't'},
+    {"group", required_argument, NULL, 'G'},
+    {"name", required_argument, NULL, NAME},
+    {"requirements", required_argument, NULL, REQUIREMENTS},
+    {"append", required_argument, NULL, 'a'},
+    {"file", required_argument, NULL, 'f'},
+    {"wait", required_argument, NULL, WAIT},
+    {"no-wait", no_argument, NULL, NO_WAIT},
+    {"env", required_argument, NULL, ENV},
+    {"env-clear", no_argument, NULL, ENV_CLEAR},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {"usage", no_argument, NULL, USAGE},
+    {"detach", no_argument, NULL, DETACH},
+    {"input", required_argument, NULL, INPUT},
+    {"output", required_argument, NULL, OUTPUT},
+    {"error", required_argument, NULL, ERROR},
+    {0},
+};
+
+static const char RUN_SYNOPSIS[] =
+    "Usage: allot run [OPTION]... [--] [COMMAND [ARGUMENT]...]\n"
+    "Waits for a slot and runs COMMAND in it; $SHELL if there is none.\n";
+static const char EXEC_SYNOPSIS[] =
+    "Usage: allot exec [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "Waits for a slot and becomes COMMAND in it, with the same process id.\n";
+static const char COMMON_HELP[] =
+    "\nThe request:\n"
+    "  -c, --cpus N             CPUs\n"
+    "  -m, --memory SIZE        512M, 1.5G, 2GiB; a bare number is MiB\n"
+    "  -d, --disk SIZE          scratch space, which becomes the job's TMPDIR\n"
+    "  -g, --gpus N             GPUs\n"
+    "  -r, --resource NAME=N    any other resource of the machine\n"
+    "  -t, --time TIME          the time limit: 90, 90s, 15m, 2h, 1d or 1:30:00\n"
+    "  -G, --group NAME         the accounting group\n"
+    "      --name TEXT          a name to show in the queue\n"
+    "      --requirements EXPR  a ClassAd expression that the slot must satisfy\n"
+    "  -a, --append LINE        any submit-description line\n"
+    "  -f, --file FILE          a submit file's request\n"
+    "\nStarting:\n"
+    "      --no-wait            exit 75 unless the slot can be had now\n"
+    "      --wait TIME          exit 75 unless it can be had within TIME\n"
+    "      --env NAME=VALUE     set a variable for the job\n"
+    "      --env-clear          do not hand this environment to the job\n"
+    "  -q, --quiet              print no notices\n"
+    "  -h, --help               print this help\n";
+static const char RUN_HELP[] =
+    "      --usage              print what the job used, when it ends\n"
+    "      --detach             queue the job in the background and print its number\n"
+    "      --input FILE, --output FILE, --error FILE\n"
+    "                           a detached job's streams; /dev/null by default\n";
+static const char STATUS_HELP[] =
+    "\nThe exit status is the job's, or 75 for not now, 124 for the time limit, 125 for a\n"
+    "refusal or a failure, 126 or 127 if COMMAND cannot be run or found, 137 for memory.\n";
+
+static _Noreturn void print_help(bool run) {
+  const char *text = format("%s%s%s%s", run ? RUN_SYNOPSIS : EXEC_SYNOPSIS, COMMON_HELP,
+                            run ? RUN_HELP : "", STATUS_HELP);
+  _exit(write_all(STDOUT_FILENO, text, strlen(text)) ? 0 : EXIT_REFUSED);
+}
+
+static _Noreturn void misused(const struct options *options, const char *cause) {
+  fail(EXIT_REFUSED, "%s; see `allot %s --help`", cause, options->supervised ? "run" : "exec");
+}
+
+static const char *long_name(int code) {
+  const struct option *option = LONG_OPTIONS;
+  while (option->val != code) option++;
+  return option->name;
+}
+
+/* `word` is the argument in which getopt found the option. */
+static void take(struct options *options, int code, const char *word) {
+  if (code >= USAGE && !options->supervised)
+    misused(options, format("--%s is an option of `allot run` only", long_name(code)));
+  switch (code) {
+    case '?': misused(options, format("'%s' is not an option, or is short for several", word));
+    case ':': misused(options, format("%s needs a value", word));
+    case 'h': print_help(options->supervised);
+    case 'q': options->quiet = true; break;
+    case USAGE: options->usage = true; break;
+    case DETACH: options->detach = true; break;
+    case ENV_CLEAR: options->clear_environment = true; break;
+    case NO_WAIT: options->wait = "none"; break;
+    case WAIT: options->wait = optarg; break;
+    case INPUT:
+    case OUTPUT:
+    case ERROR: options->streams[code - INPUT] = optarg; break;
+    case 'f':
+      if (options->file) misused(options, "only one --file can be given");
+      options->file = optarg;
+      break;
+    case ENV:
+      if (optarg[0] == '=' || !strchr(optarg, '='))
+        misused(options, format("--env takes NAME=VALUE, not '%s'", optarg));
+      list_add(&options->environment, optarg);
+      break;
+    default: list_add(&options->request, format("%s=%s", long_name(code), optarg));
+  }
+}
+
+static char **default_command(const struct options *options) {
+  static const char *shell[2];
+  if (!options->supervised || options->detach) misused(options, "a command is needed");
+  shell[0] = variable("SHELL") ? variable("SHELL") : "/bin/sh";
+  return (char **)shell;
+}
+
+struct options parse_options(int argc, char **argv) {
+  struct options options = {.supervised = strcmp(argv[0], "run") == 0};
+  for (;;) {
+    const char *word = argv[optind];
+    int code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+    if (code < 0) break;
+    take(&options, code, word);
+  }
+  for (int fd = 0; fd < (int)COUNT(options.streams); fd++) {
+    if (options.streams[fd] && !options.detach)
+      misused(&options, format("--%s needs --detach", long_name(INPUT + fd)));
+  }
+  options.command = optind < argc ? argv + optind : default_command(&options);
+  return options;
+}

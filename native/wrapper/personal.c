@@ -1,0 +1,112 @@
+#include "personal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "java.h"
+#include "support.h"
+
+enum { LOCK_FD = 3, LOCK_WAIT_MS = 120000, LOCK_RETRY_MS = 20, LOG_SHOWN_BYTES = 65536 };
+
+static int open_or_fail(const char *path, int flags) {
+  int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
+  if (fd < 0) fail(EXIT_REFUSED, "cannot open %s: %m", path);
+  return fd;
+}
+
+static void forget_callers_signals(void) {
+  sigset_t none;
+  sigemptyset(&none);
+  for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void leave_callers_directory(void) {
+  const char *configuration = variable("ALLOT_CONFIG");
+  if (configuration && configuration[0] != '/') {
+    cleanup_free char *here = getcwd(NULL, 0);
+    if (here) setenv("ALLOT_CONFIG", format("%s/%s", here, configuration), 1);
+  }
+  if (chdir("/") < 0) fail(EXIT_REFUSED, "cannot enter /: %m");
+}
+
+/* Runs in a child, which forks again so that the agent is no child of the job-to-be. */
+static _Noreturn void become_agent(const struct address *address, int ready, int log, int lock) {
+  message_fd = dup2(log, STDERR_FILENO);
+  setsid();
+  pid_t agent = fork();
+  if (agent < 0) fail(EXIT_REFUSED, "cannot fork: %m");
+  if (agent > 0) _exit(0);
+
+  dup2(ready, STDOUT_FILENO);
+  dup2(open_or_fail("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(lock, LOCK_FD);
+  fcntl(LOCK_FD, F_SETFD, 0);
+  close_from(LOCK_FD + 1);
+  forget_callers_signals();
+  leave_callers_directory();
+  const char *arguments[] = {"agent", "--personal", "--socket", address->socket,
+                             "--state", format("%s/state", address->directory), NULL};
+  exec_java(address, arguments);
+}
+
+static bool says_ready(int fd) {
+  char line[sizeof "ready"] = "";
+  for (size_t done = 0; done < sizeof line - 1; done++) {
+    if (read(fd, line + done, 1) != 1) return false;
+  }
+  return strcmp(line, "ready") == 0;
+}
+
+static void start(const struct address *address, int lock) {
+  cleanup_free char *log_path = format("%s/log", address->directory);
+  cleanup_free char *old_log_path = format("%s.old", log_path);
+  rename(log_path, old_log_path);
+  cleanup_close int log = open_or_fail(log_path, O_WRONLY | O_CREAT | O_APPEND);
+
+  int ends[2];
+  pid_t starter;
+  if (pipe2(ends, O_CLOEXEC) < 0 || (starter = fork()) < 0)
+    fail(EXIT_REFUSED, "cannot start a personal agent: %m");
+  if (starter == 0) become_agent(address, ends[1], log, lock);
+  cleanup_close int ready = ends[0];
+  close(ends[1]);
+  waitpid(starter, NULL, 0);
+  if (says_ready(ready)) return;
+
+  cleanup_free char *cause = read_file(log_path, LOG_SHOWN_BYTES, NULL);
+  if (cause) write_all(message_fd, cause, strlen(cause));
+  fail(EXIT_REFUSED, "your personal agent did not start; its log is %s", log_path);
+}
+
+/* The agent inherits the lock and holds it for life, so one that is leaving is waited for too. */
+int connect_starting_personal_agent(const struct address *address, bool quiet) {
+  secure_personal_directories();
+  if (mkdir(address->directory, 0700) < 0 && errno != EEXIST)
+    fail(EXIT_REFUSED, "cannot make %s: %m", address->directory);
+  cleanup_free char *lock_path = format("%s/lock", address->directory);
+
+  for (int64_t deadline = now_ms() + LOCK_WAIT_MS; now_ms() < deadline;) {
+    int connection = try_connect(address);
+    if (connection >= 0) return connection;
+    cleanup_close int lock = open_or_fail(lock_path, O_RDWR | O_CREAT);
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
+      start(address, lock);
+      if (!quiet) say("started a personal agent, which does not coordinate with other users");
+    } else if (errno == EWOULDBLOCK) {
+      sleep_ms(LOCK_RETRY_MS);
+    } else {
+      fail(EXIT_REFUSED, "cannot lock %s: %m", lock_path);
+    }
+  }
+  fail(EXIT_REFUSED, "a personal agent holds %s but does not listen; see %s/log, and end it",
+       lock_path, address->directory);
+}

@@ -1,0 +1,7 @@
+/* Starting the agent that serves a user where the machine has none. */
+#pragma once
+
+#include "address.h"
+
+/* A connection to the personal agent, which is started unless it runs. Exits if it cannot be. */
+int connect_starting_personal_agent(const struct address *address, bool quiet);

@@ -1,0 +1,83 @@
+#include "relay.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "support.h"
+
+static bool is_terminal_access(int number) { return number == SIGTTIN || number == SIGTTOU; }
+
+static bool is_stop(int number) { return number == SIGTSTP || is_terminal_access(number); }
+
+static bool terminal_sent_to_group(const siginfo_t *received) {
+  int number = received->si_signo;
+  if (received->si_code != SI_KERNEL) return false;
+  /* A hang-up goes to the session's leader alone. */
+  if (number == SIGHUP || number == SIGCONT) return getsid(0) != getpid();
+  return number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_stop(number);
+}
+
+/* An interactive shell, or timeout(1), leaves the wrapper's process group for one of its own. */
+static bool leads_group(pid_t job) { return getpgid(job) == job; }
+
+void relay_signal(struct relay *relay, const siginfo_t *received) {
+  int number = received->si_signo;
+  if (is_stop(number) || number == SIGCONT) relay->stop_asked = number != SIGCONT;
+  /* `kill 0` in the job has reached the job already. */
+  if (received->si_code == SI_USER && received->si_pid == relay->job) return;
+
+  bool from_terminal = terminal_sent_to_group(received);
+  if ((from_terminal || number == SIGCONT) && leads_group(relay->job)) {
+    killpg(relay->job, number);
+  } else if (received->si_code == SI_QUEUE) {
+    sigqueue(relay->job, number, received->si_value);
+  } else if (!from_terminal) {
+    kill(relay->job, number);
+  }
+}
+
+void suffer_signal(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  signal(number, SIG_DFL);
+  kill(getpid(), number);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static int open_terminal(void) { return open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC); }
+
+static bool move_foreground(int terminal, pid_t from, pid_t to) {
+  return terminal >= 0 && tcgetpgrp(terminal) == from && tcsetpgrp(terminal, to) == 0;
+}
+
+static bool continue_is_pending(void) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
+void relay_stop(struct relay *relay) {
+  cleanup_close int terminal = open_terminal();
+  int number = relay->stopped_by;
+  /* Unwrapped, the job would have led the foreground group, so it may have the terminal. */
+  if (is_terminal_access(number) && leads_group(relay->job) &&
+      move_foreground(terminal, getpgrp(), relay->job)) {
+    relay->stopped_by = 0;
+    killpg(relay->job, SIGCONT);
+    return;
+  }
+
+  /* Whoever stops the job alone, like a debugger, will continue it alone: we must keep running. */
+  bool held_terminal = terminal >= 0 && tcgetpgrp(terminal) == relay->job;
+  bool for_terminal = relay->stop_asked || held_terminal || (terminal >= 0 && is_stop(number));
+  if (!for_terminal || continue_is_pending()) return;
+  suffer_signal(number);
+  relay->stopped_by = 0;
+  if (held_terminal) move_foreground(terminal, getpgrp(), relay->job);
+}
+
+void reclaim_terminal(pid_t job) {
+  cleanup_close int terminal = open_terminal();
+  if (terminal >= 0) move_foreground(terminal, job, getpgrp());
+}

@@ -1,0 +1,24 @@
+/* Signals and job control, between the job and those who take its wrapper for it. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct relay {
+  pid_t job;
+  int stopped_by; /* the signal that stopped the job, or 0 while it runs */
+  bool stop_asked; /* a stop signal reached the wrapper, and no SIGCONT since */
+};
+
+/* Passes on a signal that the wrapper received, unless the job has had it too. */
+void relay_signal(struct relay *relay, const siginfo_t *received);
+
+/* Stops with the stopped job, if a shell is waiting to hear of it, until both are continued. */
+void relay_stop(struct relay *relay);
+
+/* Takes the terminal back from a job that made itself the foreground and has ended. */
+void reclaim_terminal(pid_t job);
+
+/* Lets a signal have its default effect on the wrapper. */
+void suffer_signal(int number);

@@ -1,0 +1,102 @@
+#include "supervise.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "finish.h"
+#include "relay.h"
+
+static void update_adoption(struct progress *progress) {
+  bool wanted = progress->adoption_wanted;
+  if (wanted == progress->adopting) return;
+  if (prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)wanted) < 0)
+    fail(EXIT_REFUSED, "cannot become a subreaper: %m");
+  progress->adopting = wanted;
+}
+
+/* A personal agent that the wrapper adopted would count as part of the job, and die with it. */
+void set_adoption(const struct job *job, bool wanted) {
+  if (!job->options.supervised) return;
+  job->progress->adoption_wanted = wanted;
+  kill(getppid(), SIGCHLD);
+  while (job->progress->adopting != wanted) sleep_ms(1);
+}
+
+/* Leaves every signal blocked here, and the caller's mask and dispositions in the child. */
+static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, callers_mask);
+  /* With SIGCHLD ignored the kernel would discard the job's status. */
+  struct sigaction by_default = {.sa_handler = SIG_DFL}, callers_action;
+  sigaction(SIGCHLD, &by_default, &callers_action);
+  job->progress->adoption_wanted = true;
+  update_adoption(job->progress);
+
+  pid_t wrapper = getpid(), child = fork();
+  if (child < 0) fail(EXIT_REFUSED, "cannot fork: %m");
+  if (child > 0) return child;
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != wrapper) _exit(EXIT_REFUSED);
+  if (callers_action.sa_handler != SIG_DFL) sigaction(SIGCHLD, &callers_action, NULL);
+  sigprocmask(SIG_SETMASK, callers_mask, NULL);
+  become_job(job);
+}
+
+/* So that a pipe ends when the job closes it. Standard error stays, for messages. */
+static void let_go_of_descriptors(void) {
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  close_from(STDERR_FILENO + 1);
+  message_fd = STDERR_FILENO;
+}
+
+/* Reaps orphans too. True once the job has ended. */
+static bool reap(struct relay *relay, int *status) {
+  pid_t pid;
+  while ((pid = waitpid(-1, status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+    if (pid != relay->job) continue;
+    if (WIFEXITED(*status) || WIFSIGNALED(*status)) return true;
+    relay->stopped_by = WIFSTOPPED(*status) ? WSTOPSIG(*status) : 0;
+  }
+  return false;
+}
+
+static int await_end(const struct job *job, pid_t child) {
+  struct relay relay = {.job = child};
+  sigset_t all;
+  sigfillset(&all);
+  for (;;) {
+    siginfo_t received;
+    int status;
+    if (sigwaitinfo(&all, &received) < 0) continue;
+    if (received.si_signo != SIGCHLD) relay_signal(&relay, &received);
+    if (reap(&relay, &status)) return status;
+    update_adoption(job->progress);
+    if (relay.stopped_by) relay_stop(&relay);
+  }
+}
+
+static _Noreturn void end_like(int status) {
+  if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
+  prctl(PR_SET_DUMPABLE, 0); /* our core would overwrite the job's */
+  suffer_signal(WTERMSIG(status));
+  _exit(128 + WTERMSIG(status)); /* process 1 cannot signal itself */
+}
+
+void supervise(const struct job *job) {
+  sigset_t callers_mask;
+  pid_t child = fork_job(job, &callers_mask);
+  let_go_of_descriptors();
+  int status = await_end(job, child);
+  if (job->progress->started) {
+    reclaim_terminal(child);
+    status = finish(job, status, &callers_mask);
+    while (waitpid(-1, NULL, WNOHANG) > 0) continue; /* the leftovers that the agent killed */
+  }
+  end_like(status);
+}

@@ -1,0 +1,136 @@
+#include "support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+int message_fd = STDERR_FILENO;
+
+void close_pointed_to(int *fd) {
+  int saved = errno;
+  if (*fd >= 0) close(*fd);
+  errno = saved;
+}
+
+void free_pointed_to(void *pointer) { free(*(void **)pointer); }
+
+static _Noreturn void out_of_memory(void) {
+  static const char text[] = "allot: out of memory\n";
+  write_all(message_fd, text, sizeof text - 1);
+  _exit(EXIT_REFUSED);
+}
+
+/* One write, so that the lines of parallel wrappers do not mix. */
+static void write_message(const char *pattern, va_list arguments) {
+  cleanup_free char *text = NULL;
+  if (vasprintf(&text, pattern, arguments) < 0) out_of_memory();
+  cleanup_free char *line = format("allot: %s\n", text);
+  write_all(message_fd, line, strlen(line));
+}
+
+void say(const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  write_message(pattern, arguments);
+  va_end(arguments);
+}
+
+void fail(int status, const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  write_message(pattern, arguments);
+  va_end(arguments);
+  _exit(status);
+}
+
+char *format(const char *pattern, ...) {
+  char *text;
+  va_list arguments;
+  va_start(arguments, pattern);
+  if (vasprintf(&text, pattern, arguments) < 0) out_of_memory();
+  va_end(arguments);
+  return text;
+}
+
+void *resize(void *memory, size_t size) {
+  memory = realloc(memory, size);
+  if (!memory) out_of_memory();
+  return memory;
+}
+
+void list_add(struct list *list, const char *item) {
+  list->items = resize(list->items, (list->count + 2) * sizeof *list->items);
+  list->items[list->count++] = item;
+  list->items[list->count] = NULL;
+}
+
+const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *read_file(const char *path, size_t limit, size_t *size) {
+  cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (fd < 0) return NULL;
+  char *bytes = resize(NULL, limit + 1);
+  size_t used = 0;
+  ssize_t got;
+  while ((got = read(fd, bytes + used, limit - used)) > 0) used += (size_t)got;
+  if (got < 0) {
+    free(bytes);
+    return NULL;
+  }
+  bytes[used] = '\0';
+  if (size) *size = used;
+  return bytes;
+}
+
+bool write_all(int fd, const void *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    ssize_t written = write(fd, (const char *)bytes + done, size - done);
+    if (written < 0) return false;
+    done += (size_t)written;
+  }
+  return true;
+}
+
+void plug_standard_descriptors(int open_flags) {
+  struct pollfd standard[] = {{.fd = 0}, {.fd = 1}, {.fd = 2}};
+  poll(standard, COUNT(standard), 0);
+  for (int fd = 0; fd < (int)COUNT(standard); fd++) {
+    if (standard[fd].revents & POLLNVAL && open("/dev/null", O_RDWR | open_flags) != fd)
+      fail(EXIT_REFUSED, "cannot open /dev/null: %m");
+  }
+}
+
+void close_from(int first) {
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+#endif
+  /* Before Linux 5.9. The size of the descriptor table is far below the limit on open files. */
+  cleanup_free char *status = read_file("/proc/self/status", 4096, NULL);
+  const char *table_size = status ? strstr(status, "FDSize:") : NULL;
+  long end = table_size ? strtol(table_size + strlen("FDSize:"), NULL, 10) : sysconf(_SC_OPEN_MAX);
+  for (int fd = first; fd < end; fd++) close(fd);
+}
+
+int64_t now_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void sleep_ms(int64_t duration) {
+  if (duration > 0) poll(NULL, 0, (int)duration);
+}
