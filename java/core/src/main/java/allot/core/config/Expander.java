@@ -1,0 +1,154 @@
+package allot.core.config;
+
+import allot.core.InputException;
+import allot.core.Place;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces {@code $(NAME)} and {@code $FUNCTION(...)}. All its calls share one budget of steps. */
+public final class Expander {
+  /** What following one reference costs, in characters. */
+  private static final int REFERENCE_STEPS = 16;
+
+  private final Macros macros;
+  private final MacroFunctions functions;
+  private final List<String> open = new ArrayList<>();
+  private int depth;
+  private long steps;
+
+  public Expander(Macros macros) {
+    this.macros = macros;
+    this.functions = new MacroFunctions(this, macros);
+  }
+
+  /** The macro's expanded text, which may be empty, or null if nothing has assigned it. */
+  public @Nullable String value(String name) throws InputException {
+    Line macro = macros.find(name);
+    if (macro == null) {
+      return null;
+    }
+    for (int i = 0; i < open.size(); i++) {
+      if (open.get(i).equalsIgnoreCase(name)) {
+        String circle = String.join(" -> ", open.subList(i, open.size())) + " -> " + name;
+        throw new InputException(
+            macro.place(),
+            name + " is defined by way of itself (" + circle + "); give one of these a plain value");
+      }
+    }
+    open.add(name);
+    try {
+      return expand(macro.text(), macro.place());
+    } finally {
+      open.remove(open.size() - 1);
+    }
+  }
+
+  public String expand(String text, Place place) throws InputException {
+    charge(text.length() + REFERENCE_STEPS, place);
+    if (text.indexOf('$') < 0) {
+      return text;
+    }
+    if (depth == Limits.MACRO_DEPTH) {
+      throw new InputException(
+          place, "macros are nested more than " + Limits.MACRO_DEPTH + " deep; shorten the chain");
+    }
+    depth++;
+    try {
+      return replaceReferences(text, place);
+    } finally {
+      depth--;
+    }
+  }
+
+  private String replaceReferences(String text, Place place) throws InputException {
+    StringBuilder out = new StringBuilder();
+    int at = 0;
+    for (int dollar = text.indexOf('$'); dollar >= 0; dollar = text.indexOf('$', at)) {
+      out.append(text, at, dollar);
+      if (text.startsWith("$$", dollar)) { // $$(NAME) is the matchmaker's, and stays
+        out.append("$$");
+        at = dollar + 2;
+        continue;
+      }
+      int opening = dollar + 1;
+      while (opening < text.length() && Words.isLetterOrDigit(text.charAt(opening))) {
+        opening++;
+      }
+      int close = text.startsWith("(", opening) ? closing(text, opening, place) : -1;
+      String replacement = null;
+      if (close >= 0) {
+        String function = text.substring(dollar + 1, opening);
+        String body = text.substring(opening + 1, close);
+        replacement =
+            function.isEmpty()
+                ? reference(body, place)
+                : functions.apply(function, body, place, dollar);
+      }
+      out.append(replacement == null ? "$" : replacement);
+      at = replacement == null ? dollar + 1 : close + 1;
+      requireShort(out.length(), place);
+    }
+    out.append(text, at, text.length());
+    requireShort(out.length(), place);
+    charge(out.length(), place);
+    return out.toString();
+  }
+
+  /** The text for {@code $(body)}, or null if that is no reference. */
+  private @Nullable String reference(String body, Place place) throws InputException {
+    int colon = colon(body);
+    String name = expand(colon < 0 ? body : body.substring(0, colon), place);
+    if (!name.isEmpty() && !Words.isName(name)) {
+      return null;
+    }
+    if (name.equalsIgnoreCase("DOLLAR")) {
+      return "$";
+    }
+    String value = value(name);
+    if (value != null && !value.isEmpty()) {
+      return value;
+    }
+    return colon < 0 ? "" : expand(body.substring(colon + 1), place);
+  }
+
+  /** Where a reference's default starts: the first colon outside parentheses, or -1. */
+  static int colon(String body) {
+    int nesting = 0;
+    for (int i = 0; i < body.length(); i++) {
+      char c = body.charAt(i);
+      nesting += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (c == ':' && nesting == 0) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  int closing(String text, int opening, Place place) throws InputException {
+    int close = Words.closing(text, opening);
+    charge((close < 0 ? text.length() : close) - opening, place);
+    return close;
+  }
+
+  void charge(long work, Place place) throws InputException {
+    steps += work;
+    if (steps > Limits.STEPS) {
+      throw new InputException(
+          place,
+          "expanding the macros takes more than "
+              + Limits.STEPS
+              + " steps; look for macros that each use another several times");
+    }
+  }
+
+  static void requireShort(int length, Place place) throws InputException {
+    if (length > Limits.VALUE_CHARACTERS) {
+      throw new InputException(
+          place,
+          "this value is longer than "
+              + Limits.VALUE_CHARACTERS
+              + " characters; shorten it, or look for a macro that doubles");
+    }
+  }
+}

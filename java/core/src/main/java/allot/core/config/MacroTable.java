@@ -1,0 +1,130 @@
+package allot.core.config;
+
+import allot.core.InputException;
+import allot.core.Place;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The macros by name, as the startd sees them. It remembers which names were asked for. */
+final class MacroTable implements Macros {
+  private static final String SUBSYSTEM = "STARTD.";
+
+  private final Map<String, Definition> definitions;
+  private final Set<String> consulted;
+  private final Context context;
+
+  MacroTable(Context context) {
+    this(new TreeMap<>(), new HashSet<>(), context);
+  }
+
+  private MacroTable(Map<String, Definition> definitions, Set<String> consulted, Context context) {
+    this.definitions = definitions;
+    this.consulted = consulted;
+    this.context = context;
+  }
+
+  MacroTable copy() {
+    return new MacroTable(new TreeMap<>(definitions), new HashSet<>(consulted), context);
+  }
+
+  static String withoutSubsystem(String name) {
+    return Words.startsWithIgnoreCase(name, SUBSYSTEM) ? name.substring(SUBSYSTEM.length()) : name;
+  }
+
+  /** {@code STARTD.NAME} beats {@code NAME}. */
+  @Nullable Definition peek(String name) {
+    String key = Words.upper(name);
+    Definition specific = definitions.get(SUBSYSTEM + key);
+    return specific == null ? definitions.get(key) : specific;
+  }
+
+  @Nullable Definition consult(String name) {
+    consulted.add(Words.upper(withoutSubsystem(name)));
+    return peek(name);
+  }
+
+  Set<String> consulted() {
+    return Set.copyOf(consulted);
+  }
+
+  Collection<Definition> definitions() {
+    return definitions.values();
+  }
+
+  void put(Definition definition) {
+    definitions.put(Words.upper(definition.name()), definition);
+  }
+
+  /** Assigns a macro. Only its references to itself are expanded now. */
+  void assign(String name, Line value, Definition.Origin origin, Expander budget)
+      throws InputException {
+    Place place = value.place();
+    Repaired own = Repaired.of(value.text(), place);
+    String text = withEarlierValue(name, value, false, budget);
+    String meant = withEarlierValue(name, new Line(own.text(), place), true, budget);
+    Repaired repaired = new Repaired(meant.equals(text) ? text : meant, own.slips());
+    Definition earlier = peek(withoutSubsystem(name));
+    if (earlier != null && !meant.equals(own.text())) {
+      for (Repaired.Slip slip : earlier.repaired().slips()) {
+        repaired = repaired.with(slip);
+      }
+    }
+    put(new Definition(name, text, repaired, place, origin));
+  }
+
+  private String withEarlierValue(String name, Line value, boolean repaired, Expander budget)
+      throws InputException {
+    String text = value.text();
+    Expander.requireShort(text.length(), value.place());
+    int at = text.indexOf("$(");
+    while (at >= 0) {
+      int end = at + 2;
+      while (end < text.length() && Words.isNameCharacter(text.charAt(end))) {
+        end++;
+      }
+      String named = text.substring(at + 2, end);
+      boolean self =
+          (named.equalsIgnoreCase(name) || named.equalsIgnoreCase(withoutSubsystem(name)))
+              && (text.startsWith(")", end) || text.startsWith(":", end))
+              && !text.startsWith("$$(", at - 1);
+      int close = self ? budget.closing(text, at + 1, value.place()) : -1;
+      if (close < 0) {
+        at = text.indexOf("$(", end);
+        continue;
+      }
+      Definition earlier = peek(named);
+      String old = earlier == null ? "" : repaired ? earlier.repaired().text() : earlier.text();
+      String fallback = close > end ? text.substring(end + 1, close) : "";
+      text = text.substring(0, at) + (old.isEmpty() ? fallback : old) + text.substring(close + 1);
+      Expander.requireShort(text.length(), value.place());
+      budget.charge(text.length() / 8, value.place()); // a copy is cheap beside a scan
+      at = text.indexOf("$(", at + old.length());
+    }
+    return text;
+  }
+
+  @Override
+  public @Nullable Line find(String name) {
+    Definition definition = consult(name);
+    return definition == null ? null : new Line(definition.text(), definition.place());
+  }
+
+  @Override
+  public @Nullable String environment(String name, Place place) {
+    return context.environment().get(name);
+  }
+
+  @Override
+  public long seed(Place place) {
+    return context.seed();
+  }
+
+  @Override
+  public long nowSeconds() {
+    return context.nowSeconds();
+  }
+}

@@ -1,0 +1,75 @@
+package allot.core.config;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Turns {@code use CATEGORY : NAME(arguments), ...} into the lines that it stands for. */
+final class Templates {
+  private Templates() {}
+
+  /**
+   * One template with its arguments filled in. Every line has the place of the {@code use}.
+   *
+   * @param defaultsOnly whether it must leave alone what has been assigned already
+   */
+  record Use(List<Line> lines, boolean defaultsOnly) {}
+
+  /** An empty name asks about the category alone. */
+  static boolean exists(String category, String name) {
+    Map<String, Template> templates = TemplateCatalog.CATEGORIES.get(category);
+    return templates != null && (name.isEmpty() || templates.containsKey(name));
+  }
+
+  static List<Use> parse(String category, Line list) throws InputException {
+    Place place = list.place();
+    Map<String, Template> templates = TemplateCatalog.CATEGORIES.get(category);
+    if (templates == null) {
+      throw new InputException(
+          place,
+          Text.quoted(category)
+              + " is not a category of templates; use one of "
+              + String.join(", ", TemplateCatalog.CATEGORIES.keySet()));
+    }
+    List<Use> uses = new ArrayList<>();
+    String rest = list.text();
+    while (!rest.isEmpty() && !rest.startsWith("#") && uses.size() <= Limits.SOURCES) {
+      int end = 0;
+      while (end < rest.length() && Words.isLetterOrDigit(rest.charAt(end))) {
+        end++;
+      }
+      String name = end == 0 ? rest : rest.substring(0, end);
+      Template template = templates.get(name);
+      if (template == null) {
+        String cure =
+            NearMiss.among(templates.keySet(), name)
+                .map(near -> "did you mean " + near + "?")
+                .orElse("use one of " + String.join(", ", templates.keySet()));
+        throw new InputException(
+            place, Text.quoted(name) + " is not a template in " + category + "; " + cure);
+      }
+      rest = Words.trim(rest.substring(end));
+      if (rest.startsWith("(")) {
+        int close = Words.closing(rest, 0);
+        if (close < 0) {
+          throw new InputException(place, "the ( after " + name + " is not closed; add a )");
+        }
+        uses.add(use(category, template.fill(name, rest.substring(1, close), place), place));
+        rest = Words.trim(rest.substring(close + 1));
+      } else {
+        uses.add(use(category, template.fill(name, "", place), place));
+      }
+      rest = rest.startsWith(",") ? Words.trim(rest.substring(1)) : rest;
+    }
+    return uses;
+  }
+
+  private static Use use(String category, String text, Place place) {
+    return new Use(
+        Line.split(text, place.source()).stream().map(line -> new Line(line.text(), place)).toList(),
+        category.equalsIgnoreCase("ALLOT"));
+  }
+}
