@@ -58,7 +58,8 @@ public final class ConfigReader {
       // An override must also beat a STARTD.NAME in the files.
       Definition current = reader.table.peek(override.getKey());
       String name = current == null ? override.getKey() : current.name();
-      Line value = new Line(Words.trim(override.getValue()), Place.of("allot set " + Text.printable(name)));
+      Line value =
+          new Line(Words.trim(override.getValue()), Place.of("allot set " + Text.printable(name)));
       reader.assign(name, value, Origin.OVERRIDE);
     }
     return new Configuration(reader.table, reader.warnings);
@@ -90,7 +91,9 @@ public final class ConfigReader {
     if (depth > Limits.INCLUDE_DEPTH) {
       throw new InputException(
           namedAt,
-          "includes are nested more than " + Limits.INCLUDE_DEPTH + " deep; does a file include itself?");
+          "includes are nested more than "
+              + Limits.INCLUDE_DEPTH
+              + " deep; does a file include itself?");
     }
     if (++sourcesRead > Limits.SOURCES) {
       throw new InputException(

@@ -44,7 +44,11 @@ public final class Configuration {
 
   static Definition builtIn(String name, String text) {
     return new Definition(
-        name, text, new Repaired(text, List.of()), Place.of("built in"), Definition.Origin.BUILT_IN);
+        name,
+        text,
+        new Repaired(text, List.of()),
+        Place.of("built in"),
+        Definition.Origin.BUILT_IN);
   }
 
   /** A copy, since a table notes what it is asked. */

@@ -68,7 +68,8 @@ public final class Decoder {
     try {
       return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length));
     } catch (CharacterCodingException notUtf8) {
-      boolean marked = length >= 3 && bytes[start] == (byte) 0xef && bytes[start + 1] == (byte) 0xbb;
+      boolean marked =
+          length >= 3 && bytes[start] == (byte) 0xef && bytes[start + 1] == (byte) 0xbb;
       int skip = marked ? 3 : 0;
       return new String(bytes, start + skip, length - skip, Charset.forName("windows-1252"));
     }

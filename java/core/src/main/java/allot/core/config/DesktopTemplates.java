@@ -111,7 +111,8 @@ final class DesktopTemplates {
   static final Map<String, Template> POLICIES =
       Map.of(
           "Desktop", new Template("", SUSPENDING.replace("<p>", "") + OWNER),
-          "UWCS_Desktop", new Template("", "use FEATURE : UWCS_Desktop_Policy_Values\nuse POLICY : Desktop"),
+          "UWCS_Desktop",
+              new Template("", "use FEATURE : UWCS_Desktop_Policy_Values\nuse POLICY : Desktop"),
           "Desktop_Hours", new Template("hours...=", LOAD + AFTER_HOURS + NEVER_SUSPEND + OWNER),
           "Desktop_Idle", new Template("hours...=", LOAD + WHEN_IDLE + NEVER_SUSPEND + OWNER));
 

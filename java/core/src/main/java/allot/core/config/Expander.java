@@ -33,7 +33,10 @@ public final class Expander {
         String circle = String.join(" -> ", open.subList(i, open.size())) + " -> " + name;
         throw new InputException(
             macro.place(),
-            name + " is defined by way of itself (" + circle + "); give one of these a plain value");
+            name
+                + " is defined by way of itself ("
+                + circle
+                + "); give one of these a plain value");
       }
     }
     open.add(name);

@@ -43,7 +43,8 @@ final class Includes {
       } else {
         throw new InputException(
             place,
-            Text.quoted(words.get(i)) + " is not an option; write include [ifexist] [command] : NAME");
+            Text.quoted(words.get(i))
+                + " is not an option; write include [ifexist] [command] : NAME");
       }
     }
     String name = Words.trim(expander.expand(target.text(), place));
@@ -64,7 +65,8 @@ final class Includes {
   /** A local file may change the list, so it is looked up afresh after each. */
   private boolean readNextLocalFile() throws InputException {
     Line files = knob("LOCAL_CONFIG_FILE");
-    for (String file : files.text().endsWith("|") ? List.of(files.text()) : Words.list(files.text())) {
+    for (String file :
+        files.text().endsWith("|") ? List.of(files.text()) : Words.list(files.text())) {
       if (localsRead.add(file)) {
         boolean optional =
             Boolean.FALSE.equals(Conditionals.truth(knob("REQUIRE_LOCAL_CONFIG_FILE").text()));
@@ -117,14 +119,18 @@ final class Includes {
     }
     String line = Words.trim(name.substring(0, name.length() - 1));
     List<String> command = Words.arguments(line, place);
-    Optional<Sources.Output> output = command.isEmpty() ? Optional.empty() : sources.run(command, place);
+    Optional<Sources.Output> output =
+        command.isEmpty() ? Optional.empty() : sources.run(command, place);
     if (output.isEmpty()) {
       return false;
     }
     if (output.get().status() != 0) {
       reader.warn(
           place,
-          Text.quoted(line) + " ended with status " + output.get().status() + "; what it printed is used");
+          Text.quoted(line)
+              + " ended with status "
+              + output.get().status()
+              + "; what it printed is used");
     }
     reader.readText(output.get().text(), "the output of " + Text.quoted(line), place);
     return true;

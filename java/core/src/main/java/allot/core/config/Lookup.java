@@ -64,8 +64,14 @@ public final class Lookup {
         if (macro != null && table.peek(macro) == null) {
           throw new InputException(
               slip.place(),
-              "$" + macro + " means nothing here; write $(" + macro + ") for a macro that is set,"
-                  + " or $ENV(" + macro + ") for an environment variable");
+              "$"
+                  + macro
+                  + " means nothing here; write $("
+                  + macro
+                  + ") for a macro that is set,"
+                  + " or $ENV("
+                  + macro
+                  + ") for an environment variable");
         }
         warn(slip.place(), slip.warning());
       }

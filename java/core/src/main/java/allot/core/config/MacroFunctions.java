@@ -88,7 +88,8 @@ final class MacroFunctions {
       return truth.value() ? 1L : 0L;
     }
     throw call.wrong(
-        Text.quoted(text) + " is not a number; name a macro that holds one, or write an expression");
+        Text.quoted(text)
+            + " is not a number; name a macro that holds one, or write an expression");
   }
 
   private @Nullable String environment(Call call) throws InputException {
@@ -102,13 +103,17 @@ final class MacroFunctions {
     if (value != null) {
       return value;
     }
-    return colon < 0 ? "UNDEFINED" : expander.expand(call.body().substring(colon + 1), call.place());
+    return colon < 0
+        ? "UNDEFINED"
+        : expander.expand(call.body().substring(colon + 1), call.place());
   }
 
   private String integer(Call call) throws InputException {
     List<String> arguments = arguments(call);
     long value = number(arguments.get(0), call).longValue();
-    return arguments.size() == 1 ? Long.toString(value) : format(arguments, "diuxXo", call).of(value);
+    return arguments.size() == 1
+        ? Long.toString(value)
+        : format(arguments, "diuxXo", call).of(value);
   }
 
   private String real(Call call) throws InputException {
@@ -132,7 +137,8 @@ final class MacroFunctions {
       throws InputException {
     Printf format = Printf.parse(String.join(",", arguments.subList(1, arguments.size())));
     if (format == null || conversions.indexOf(format.conversion()) < 0) {
-      throw call.wrong("the format needs one conversion of this type, such as %" + conversions.charAt(0));
+      throw call.wrong(
+          "the format needs one conversion of this type, such as %" + conversions.charAt(0));
     }
     return format;
   }
@@ -203,7 +209,8 @@ final class MacroFunctions {
         return Long.toString(low + step * draw(range / step + 1, call));
       }
     }
-    throw call.wrong("write $RANDOM_INTEGER(MIN, MAX) or (MIN, MAX, STEP), with MIN <= MAX, STEP > 0");
+    throw call.wrong(
+        "write $RANDOM_INTEGER(MIN, MAX) or (MIN, MAX, STEP), with MIN <= MAX, STEP > 0");
   }
 
   /** A hash of the seed and the place, so that a value is the same each time it is looked up. */

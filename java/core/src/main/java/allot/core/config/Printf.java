@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param precision negative if none was given
  */
-record Printf(String before, String flags, int width, int precision, char conversion, String after) {
+record Printf(
+    String before, String flags, int width, int precision, char conversion, String after) {
   private static final Pattern FORMAT =
       Pattern.compile("([^%]*)%([-+ #0]{0,5})(\\d{0,3})(?:\\.(\\d{0,3}))?l{0,2}([a-zA-Z])([^%]*)");
 
@@ -34,7 +35,8 @@ record Printf(String before, String flags, int width, int precision, char conver
   }
 
   String of(String value) {
-    return padded("", precision < 0 ? value : value.substring(0, Math.min(precision, value.length())));
+    return padded(
+        "", precision < 0 ? value : value.substring(0, Math.min(precision, value.length())));
   }
 
   String of(long value) {
@@ -43,7 +45,8 @@ record Printf(String before, String flags, int width, int precision, char conver
     String digits = Long.toUnsignedString(signed && value < 0 ? -value : value, radix);
     digits = "0".repeat(Math.max(0, precision - digits.length())) + digits;
     String mark = !flags.contains("#") || radix == 10 ? "" : radix == 8 ? "0" : "0" + conversion;
-    return padded(signed ? sign(value < 0) : mark, conversion == 'X' ? Words.upper(digits) : digits);
+    return padded(
+        signed ? sign(value < 0) : mark, conversion == 'X' ? Words.upper(digits) : digits);
   }
 
   String of(double value) {
@@ -92,6 +95,9 @@ record Printf(String before, String flags, int width, int precision, char conver
     if (flags.contains("-")) {
       return before + sign + digits + " ".repeat(gap) + after;
     }
-    return before + (flags.contains("0") ? sign + "0".repeat(gap) : " ".repeat(gap) + sign) + digits + after;
+    return before
+        + (flags.contains("0") ? sign + "0".repeat(gap) : " ".repeat(gap) + sign)
+        + digits
+        + after;
   }
 }

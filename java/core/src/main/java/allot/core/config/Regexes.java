@@ -16,7 +16,8 @@ public final class Regexes {
   public static Pattern compile(String regex, Place place) throws InputException {
     if (unrolledLength(regex) > MOST_CHARACTERS) {
       throw new InputException(
-          place, "the regular expression " + Text.quoted(regex) + " is too large; use * or + for {n}");
+          place,
+          "the regular expression " + Text.quoted(regex) + " is too large; use * or + for {n}");
     }
     try {
       return Pattern.compile(regex);

@@ -30,7 +30,8 @@ public record Repaired(String text, List<Slip> slips) {
       char previous = i == 0 ? ' ' : value.charAt(i - 1);
       int nameEnd = quoted || c != '$' || previous == '$' ? -1 : endOfBareName(value, i);
       if ("\u201c\u201d\u201e".indexOf(c) >= 0 && (!quoted || curly)) {
-        found = found.with(new Slip(place, "a curly quote is read as \"; type a straight one", null));
+        found =
+            found.with(new Slip(place, "a curly quote is read as \"; type a straight one", null));
         out.append('"');
         quoted = !quoted;
         curly = quoted;
@@ -39,15 +40,30 @@ public record Repaired(String text, List<Slip> slips) {
         quoted = !quoted || c != '"' || previous == '\\';
         curly &= quoted;
       } else if (c == '#' && (Words.isSpace(previous) || Character.isDigit(previous))) {
-        found = found.with(new Slip(place, "the text from # on is read as a comment, which HTCondor"
-            + " would not do; put it on a line of its own", null));
+        found =
+            found.with(
+                new Slip(
+                    place,
+                    "the text from # on is read as a comment, which HTCondor"
+                        + " would not do; put it on a line of its own",
+                    null));
         int lineEnd = value.indexOf('\n', i);
         i = (lineEnd < 0 ? value.length() : lineEnd) - 1;
       } else if (nameEnd > 0) {
         String typed = value.substring(i, nameEnd);
-        String name = typed.startsWith("${") ? typed.substring(2, typed.length() - 1) : typed.substring(1);
-        found = found.with(new Slip(place, typed + " is read as $(" + name + "); write it that way,"
-            + " since HTCondor does not expand " + typed, name));
+        String name =
+            typed.startsWith("${") ? typed.substring(2, typed.length() - 1) : typed.substring(1);
+        found =
+            found.with(
+                new Slip(
+                    place,
+                    typed
+                        + " is read as $("
+                        + name
+                        + "); write it that way,"
+                        + " since HTCondor does not expand "
+                        + typed,
+                    name));
         out.append("$(").append(name).append(')');
         i = nameEnd - 1;
       } else {

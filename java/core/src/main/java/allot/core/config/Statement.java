@@ -66,7 +66,8 @@ record Statement(String head, char operator, Line value) {
     String appendedTo = name.endsWith("+") ? Words.trim(name.substring(0, name.length() - 1)) : "";
     if (Words.isName(appendedTo)) {
       return new InputException(
-          place, "+= does not append; write " + appendedTo + " = $(" + appendedTo + ") and the rest");
+          place,
+          "+= does not append; write " + appendedTo + " = $(" + appendedTo + ") and the rest");
     }
     return new InputException(
         place, Text.quoted(name) + " is not a name; use one word of letters, digits, _ and .");

@@ -7,8 +7,8 @@ import java.util.List;
 /**
  * Configuration text with named holes, such as {@code <type>}.
  *
- * @param parameters as in {@code name, type=1, spec...=}: one with no default must be given, and one
- *     with dots takes all the remaining arguments
+ * @param parameters as in {@code name, type=1, spec...=}: one with no default must be given, and
+ *     one with dots takes all the remaining arguments
  */
 record Template(String parameters, String body) {
 
@@ -23,7 +23,8 @@ record Template(String parameters, String body) {
       String value = parameter[0].endsWith("...") ? remaining : one;
       if (value.isEmpty() && parameter.length == 1) {
         throw new InputException(
-            place, name + " lacks its " + parameter[0] + "; write " + name + "(" + parameters + ")");
+            place,
+            name + " lacks its " + parameter[0] + "; write " + name + "(" + parameters + ")");
       }
       String hole = "<" + parameter[0].replace("...", "") + ">";
       text = text.replace(hole, value.isEmpty() ? parameter[1] : value);

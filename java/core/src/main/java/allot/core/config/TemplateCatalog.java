@@ -45,7 +45,9 @@ final class TemplateCatalog {
     Words.split(names).forEach(name -> add(category, name, "", ""));
   }
 
-  /** Where a CPU has less than one quantum of memory, only unrounded requests let one job a CPU fit. */
+  /**
+   * Where a CPU has less than one quantum of memory, only unrounded requests let one job a CPU fit.
+   */
   private static void allot() {
     add(
         "ALLOT",
@@ -64,7 +66,8 @@ final class TemplateCatalog {
 
   private static void roles() {
     Map.of("Execute", "STARTD", "Submit", "SCHEDD", "CentralManager", "COLLECTOR NEGOTIATOR")
-        .forEach((role, daemons) -> add("ROLE", role, "", "DAEMON_LIST = $(DAEMON_LIST) " + daemons));
+        .forEach(
+            (role, daemons) -> add("ROLE", role, "", "DAEMON_LIST = $(DAEMON_LIST) " + daemons));
     add("ROLE", "get_htcondor_execute", "", "use ROLE : Execute");
     add("ROLE", "get_htcondor_submit", "", "use ROLE : Submit");
     add("ROLE", "get_htcondor_central_manager", "", "use ROLE : CentralManager");
@@ -105,7 +108,11 @@ final class TemplateCatalog {
         SLOT_TYPE_<type>_PARTITIONABLE = %s
         """;
     add("FEATURE", "PartitionableSlot", "type=1, spec...=100%", type.formatted("1", "true"));
-    add("FEATURE", "StaticSlots", "type=1, count=$(NUM_CPUS), spec...=", type.formatted("<count>", "false"));
+    add(
+        "FEATURE",
+        "StaticSlots",
+        "type=1, count=$(NUM_CPUS), spec...=",
+        type.formatted("<count>", "false"));
     add(
         "FEATURE",
         "GPUs",
@@ -121,7 +128,11 @@ final class TemplateCatalog {
   private static void cron() {
     cron("Periodic", "Periodic", "period, ", "<table>_<name>_PERIOD = <period>");
     cron("Continuous", "WaitForExit", "", "<table>_<name>_PERIOD = 0");
-    cron("OneShot", "OneShot", "", "<table>_<name>_RECONFIG_RERUN = true\n<table>_<name>_KILL = true");
+    cron(
+        "OneShot",
+        "OneShot",
+        "",
+        "<table>_<name>_RECONFIG_RERUN = true\n<table>_<name>_KILL = true");
     add(
         "FEATURE",
         "Monitor",
@@ -223,20 +234,39 @@ final class TemplateCatalog {
         "POLICY",
         "Hold_If_Runtime_Exceeds",
         "seconds=24*3600",
-        (tooLong + hold("<m>", "RUNTIME_EXCEEDS", 103, "it ran for over $(MAX_JOB_RUNTIME) seconds"))
+        (tooLong
+                + hold("<m>", "RUNTIME_EXCEEDS", 103, "it ran for over $(MAX_JOB_RUNTIME) seconds"))
             .replace("<m>", "HOLD_RUNTIME_EXCEEDS"));
   }
 
   private static void exceeded(String resource, String macro, int subcode, String test) {
     String trigger = macro + " = " + test + "\n";
-    add("POLICY", "Preempt_If_" + resource + "_Exceeded", "", trigger + "use POLICY : Preempt_If(" + macro + ")");
-    add("POLICY", "Hold_If_" + resource + "_Exceeded", "",
+    add(
+        "POLICY",
+        "Preempt_If_" + resource + "_Exceeded",
+        "",
+        trigger + "use POLICY : Preempt_If(" + macro + ")");
+    add(
+        "POLICY",
+        "Hold_If_" + resource + "_Exceeded",
+        "",
         trigger + hold(macro, macro, subcode, "it used more " + resource + " than it asked for"));
   }
 
   private static String hold(String macro, String suffix, int subcode, String reason) {
-    return "HOLD_REASON_" + suffix + " = " + reason + "\nuse POLICY : Want_Hold_If(" + macro
-        + ", $(HOLD_SUBCODE_" + suffix + ":" + subcode + "), $(HOLD_REASON_" + suffix + "))";
+    return "HOLD_REASON_"
+        + suffix
+        + " = "
+        + reason
+        + "\nuse POLICY : Want_Hold_If("
+        + macro
+        + ", $(HOLD_SUBCODE_"
+        + suffix
+        + ":"
+        + subcode
+        + "), $(HOLD_REASON_"
+        + suffix
+        + "))";
   }
 
   private static void desktops() {

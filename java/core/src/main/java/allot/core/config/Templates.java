@@ -69,7 +69,9 @@ final class Templates {
 
   private static Use use(String category, String text, Place place) {
     return new Use(
-        Line.split(text, place.source()).stream().map(line -> new Line(line.text(), place)).toList(),
+        Line.split(text, place.source()).stream()
+            .map(line -> new Line(line.text(), place))
+            .toList(),
         category.equalsIgnoreCase("ALLOT"));
   }
 }

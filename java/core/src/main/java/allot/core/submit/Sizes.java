@@ -3,6 +3,7 @@ package allot.core.submit;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.config.Words;
 import java.util.OptionalLong;
 
 /** Amounts of memory and disk as people type and read them. Every unit is a power of 1024. */
@@ -29,7 +30,7 @@ public final class Sizes {
    */
   static long parse(String text, long bareUnit, long resultUnit, Place place)
       throws InputException {
-    String size = text.strip();
+    String size = Words.trim(text);
     OptionalLong amount = tryParse(size, bareUnit, resultUnit);
     if (amount.isEmpty()) {
       String cause = size.startsWith("-") ? " is negative" : " is not a size";
@@ -48,7 +49,7 @@ public final class Sizes {
   /** Empty if the text is no size, and {@code Long.MAX_VALUE} if it overflows. */
   static OptionalLong tryParse(String size, long bareUnit, long resultUnit) {
     int end = Decimals.end(size, 0);
-    long unit = end == size.length() ? bareUnit : unitBytes(size.substring(end).strip());
+    long unit = end == size.length() ? bareUnit : unitBytes(Words.trim(size.substring(end)));
     return end == 0 || unit == 0
         ? OptionalLong.empty()
         : OptionalLong.of(Decimals.scale(size.substring(0, end), unit, resultUnit));
@@ -82,8 +83,8 @@ public final class Sizes {
   }
 
   /**
-   * Messages compare sizes, so two that differ must not look alike: a larger unit is used only where
-   * two decimals show the amount exactly.
+   * Messages compare sizes, so two that differ must not look alike: a larger unit is used only
+   * where two decimals show the amount exactly.
    */
   private static String format(long amount, int prefix) {
     long whole = amount;

@@ -79,6 +79,9 @@ class PlacementPropertiesTest {
 
   private static CpuSet pick(int[] cpus, int subset) {
     return CpuSet.of(
-        IntStream.range(0, cpus.length).filter(i -> (subset >> i & 1) == 1).map(i -> cpus[i]).toArray());
+        IntStream.range(0, cpus.length)
+            .filter(i -> (subset >> i & 1) == 1)
+            .map(i -> cpus[i])
+            .toArray());
   }
 }

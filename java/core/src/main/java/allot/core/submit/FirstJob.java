@@ -1,0 +1,75 @@
+package allot.core.submit;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.config.Line;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads a description as one request: that of the first job that it queues, or would. */
+final class FirstJob {
+  /** What {@code condor_submit -dry-run} calls the cluster. */
+  private static final long CLUSTER = 1;
+
+  private FirstJob() {}
+
+  static Draft ofFile(SourceFile file, Resources resources, List<String> warnings)
+      throws InputException {
+    return read(Inputs.lines(file), file.name(), resources, warnings);
+  }
+
+  static Draft ofFragments(List<Fragment> fragments, Resources resources, List<String> warnings)
+      throws InputException {
+    List<Line> lines = new ArrayList<>();
+    for (Fragment fragment : fragments) {
+      lines.addAll(Inputs.lines(fragment));
+    }
+    return read(lines, "", resources, warnings);
+  }
+
+  /** The name of the file is empty if the lines are not a file's. */
+  private static Draft read(
+      List<Line> lines, String file, Resources resources, List<String> warnings)
+      throws InputException {
+    Surroundings none = new NoSurroundings();
+    Description description = new Description(file, CLUSTER, none);
+    Statements statements = new Statements(lines, description, none);
+    QueueStatement queue = statements.nextQueue();
+    List<Line> unread = statements.unread();
+    if (queue != null) {
+      long jobs = bindFirstItem(queue, description.macros(), none);
+      if (jobs != 1 || unread.stream().anyMatch(Statements::isQueue)) {
+        description.warn(
+            queue.place()
+                + ": this is read as the request of one job, the first; `allot submit` obeys queue");
+      } else {
+        unread.stream()
+            .filter(line -> line.text().indexOf('=') > 0)
+            .findFirst()
+            .ifPresent(line -> description.warn(afterLastQueue(line.place())));
+      }
+    }
+    Draft draft = JobAd.read(description, resources);
+    Leftovers.warn(description, resources, !file.isEmpty(), unread);
+    warnings.addAll(description.warnings());
+    return draft;
+  }
+
+  static String afterLastQueue(Place place) {
+    return place + ": this comes after the last queue statement, and is ignored; move it up";
+  }
+
+  /** Returns how many jobs the statement queues, or -1 if that cannot be known here. */
+  private static long bindFirstItem(QueueStatement queue, SubmitMacros macros, Surroundings none)
+      throws InputException {
+    if (queue.needsSurroundings()) {
+      macros.bind(queue, null);
+      return -1;
+    }
+    List<String> items = QueueItems.of(queue, none);
+    int[] rows = queue.slice().positions(items.size()).toArray();
+    macros.moveTo(new SubmitMacros.Position(0, rows.length == 0 ? 0 : rows[0], 0));
+    macros.bind(queue, rows.length == 0 ? "" : items.get(rows[0]));
+    return (long) rows.length * queue.count();
+  }
+}

@@ -1,0 +1,67 @@
+package allot.core.submit;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.config.Decoder;
+import allot.core.config.Line;
+import allot.core.config.Words;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+
+/** Gets the lines of a description, or of a list of items, from wherever they are kept. */
+final class Inputs {
+  private Inputs() {}
+
+  /** A file or, if the name ends in a bar, a command's output. Empty if there is no such file. */
+  static Optional<SourceFile> fetch(String name, Place place, Surroundings surroundings)
+      throws InputException {
+    if (!name.endsWith("|")) {
+      return surroundings.read(name, place);
+    }
+    List<String> command = Words.arguments(name.substring(0, name.length() - 1), place);
+    if (command.isEmpty()) {
+      throw new InputException(place, "the command is missing; write it before the |");
+    }
+    return Optional.of(surroundings.run(command, place));
+  }
+
+  static InputException missing(String name, Place place) {
+    return new InputException(
+        place,
+        "there is no file " + Text.quoted(name) + "; it is sought from the current directory");
+  }
+
+  static String text(SourceFile file) throws InputException {
+    if (file.bytes().length > SubmitLimits.MAX_SOURCE_BYTES) {
+      throw new InputException(
+          Place.of(label(file)),
+          "this is longer than " + SubmitLimits.MAX_SOURCE_BYTES + " bytes; divide it");
+    }
+    return Decoder.decode(file.bytes(), label(file));
+  }
+
+  static List<Line> lines(SourceFile file) throws InputException {
+    return Line.split(text(file), label(file));
+  }
+
+  /** A line number would say nothing where there is only one line. */
+  static List<Line> lines(Fragment fragment) throws InputException {
+    byte[] bytes = fragment.text().getBytes(StandardCharsets.UTF_8);
+    String source = fragment.place().source();
+    String text = text(new SourceFile(source, bytes));
+    List<Line> lines = Line.split(text, source);
+    return text.indexOf('\n') >= 0
+        ? lines
+        : lines.stream().map(line -> new Line(line.text(), fragment.place())).toList();
+  }
+
+  /** The caller chose the name, and every message repeats it. */
+  static String label(SourceFile file) {
+    String name = file.name();
+    int most = SubmitLimits.MAX_FILE_NAME;
+    return Text.printable(
+        name.length() > most ? "..." + name.substring(name.length() - most) : name);
+  }
+}

@@ -1,0 +1,148 @@
+package allot.core.submit;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Text;
+import java.util.List;
+
+/** Turns the commands of a description into a job's attributes, as {@code condor_submit} does. */
+final class JobAd {
+  static final String RESOURCE_PREFIX = "request_";
+  static final String ATTRIBUTE_PREFIX = "MY.";
+  static final String EXECUTE_DURATION = "AllowedExecuteDuration";
+  static final String JOB_DURATION = "AllowedJobDuration";
+
+  private static final List<String> STANDARD_TAGS = List.of("cpus", "memory", "disk", "gpus");
+
+  private final Description description;
+  private final Resources resources;
+  private final Draft draft = new Draft();
+
+  private JobAd(Description description, Resources resources) {
+    this.description = description;
+    this.resources = resources;
+  }
+
+  static Draft read(Description description, Resources resources) throws InputException {
+    JobAd job = new JobAd(description, resources);
+    job.readStandardResources();
+    job.readCustomResources();
+    boolean wantsGpus = job.draft.get(Draft.GPUS) != null || job.draft.get("RequestGPU") != null;
+    if (wantsGpus) {
+      GpuConstraints.read(description, job.draft);
+    }
+    Accounting.read(description, job.draft);
+    job.readTheRest();
+    job.readOwnAttributes();
+    if (wantsGpus) {
+      GpuConstraints.combine(job.draft);
+    }
+    return job.draft;
+  }
+
+  private void readStandardResources() throws InputException {
+    readStandard("request_cpus", Draft.CPUS, 0);
+    readStandard("request_memory", Draft.MEMORY, Sizes.MIB);
+    readStandard("request_disk", Draft.DISK, Sizes.KIB);
+    readStandard("request_gpus", Draft.GPUS, 0);
+  }
+
+  /** The unit is 0 for what is counted. */
+  private void readStandard(String name, String attribute, long unit) throws InputException {
+    Command command = description.take(name, attribute);
+    if (command != null && !command.uncommented().equalsIgnoreCase("undefined")) {
+      draft.put(attribute, unit == 0 ? command.expression() : command.size(unit), command.place());
+    }
+  }
+
+  private void readCustomResources() throws InputException {
+    for (String name : description.namesWithPrefix(RESOURCE_PREFIX)) {
+      String tag = name.substring(RESOURCE_PREFIX.length());
+      Command command = isCustomTag(tag) ? description.take(name) : null;
+      if (command != null) {
+        draft.put(attributeName(Draft.REQUEST + tag, command), count(command), command.place());
+      }
+    }
+  }
+
+  /** HTCondor takes the singulars for typos, and skips tags of one letter. */
+  private boolean isCustomTag(String tag) {
+    if (STANDARD_TAGS.stream().anyMatch(tag::equalsIgnoreCase)) {
+      return false;
+    }
+    boolean skipped =
+        tag.length() < 2
+            || tag.startsWith("_")
+            || tag.equalsIgnoreCase("cpu")
+            || tag.equalsIgnoreCase("gpu");
+    return !skipped || resources.find(tag) != null;
+  }
+
+  private Expr count(Command command) throws InputException {
+    try {
+      return command.expression();
+    } catch (InputException e) {
+      // In `request_memroy = 2G`, the name is wrong and the value is not.
+      String tag = command.name().substring(RESOURCE_PREFIX.length());
+      String meant = resources.find(tag) == null ? Vocabulary.requestMeant(tag, resources) : "";
+      if (meant.isEmpty()) {
+        throw e;
+      }
+      throw new InputException(
+          command.place(), Text.printable(command.name()) + " is not a command" + meant);
+    }
+  }
+
+  private void readTheRest() throws InputException {
+    readExpression("requirements", Draft.REQUIREMENTS);
+    readExpression("allowed_execute_duration", EXECUTE_DURATION);
+    readExpression("allowed_job_duration", JOB_DURATION);
+    readExpression("rank", "Rank");
+    readText("batch_name", Draft.BATCH_NAME);
+    readText("description", "JobDescription");
+    Command priority = description.take("priority", "prio", "JobPrio");
+    if (priority != null) {
+      Value value = Evaluator.evaluate(priority.expression(), ClassAd.EMPTY, ClassAd.EMPTY, 0);
+      if (!(value instanceof Value.Int)) {
+        throw priority.error(Text.quoted(priority.value()) + " must be a whole number");
+      }
+      draft.put("JobPrio", value, priority.place());
+    }
+  }
+
+  private void readExpression(String name, String attribute) throws InputException {
+    Command command = description.take(name, attribute);
+    if (command != null) {
+      draft.put(attribute, command.expression(), command.place());
+    }
+  }
+
+  private void readText(String name, String attribute) throws InputException {
+    Command command = description.take(name, attribute);
+    if (command != null) {
+      draft.put(attribute, Value.of(command.unquoted()), command.place());
+    }
+  }
+
+  /** {@code +Attr} and {@code MY.Attr} beat any command, wherever they stand. */
+  private void readOwnAttributes() throws InputException {
+    for (String name : description.namesWithPrefix(ATTRIBUTE_PREFIX)) {
+      Command command = description.takeEvenIfEmpty(name);
+      String attribute = attributeName(name.substring(ATTRIBUTE_PREFIX.length()), command);
+      Expr value = command.value().isEmpty() ? Expr.of(Value.UNDEFINED) : command.expression();
+      draft.put(attribute, value, command.place());
+    }
+  }
+
+  private static String attributeName(String name, Command command) throws InputException {
+    if (!ClassAd.isValidName(name)) {
+      throw command.error(
+          Text.quoted(name)
+              + " cannot name an attribute; use letters, digits and _, starting with a letter");
+    }
+    return name;
+  }
+}

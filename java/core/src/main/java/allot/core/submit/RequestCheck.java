@@ -1,0 +1,144 @@
+package allot.core.submit;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.classad.Exprs;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.config.Words;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Judges a whole request, once the stronger sources have overridden the weaker. */
+final class RequestCheck {
+  private RequestCheck() {}
+
+  static void settle(Draft draft, Resources resources, List<String> warnings)
+      throws InputException {
+    int resourcesLeft = resources.custom().size() + SubmitLimits.MAX_OTHER_RESOURCES;
+    for (Draft.Entry entry : draft.entries()) {
+      String name = entry.name();
+      if (name.length() > Draft.REQUEST.length()
+          && Words.startsWithIgnoreCase(name, Draft.REQUEST)) {
+        if (resourcesLeft-- == 0) {
+          throw new InputException(
+              entry.place(), "the request names too many resources; this machine has " + resources);
+        }
+        checkResource(entry, draft, resources, warnings);
+      } else if (name.equalsIgnoreCase(Draft.REQUIREMENTS)) {
+        checkRequirements(entry);
+      }
+    }
+    settleTimeLimit(draft);
+  }
+
+  private static void checkResource(
+      Draft.Entry entry, Draft draft, Resources resources, List<String> warnings)
+      throws InputException {
+    String tag = entry.name().substring(Draft.REQUEST.length());
+    Value amount = constant(entry.value());
+    if (amount != null && amount.isUndefined()) {
+      draft.remove(entry.name());
+    } else if (tag.equalsIgnoreCase("Memory")) {
+      checkAmount(entry, amount, Sizes.MAX_BYTES / Sizes.MIB, "512M");
+    } else if (tag.equalsIgnoreCase("Disk")) {
+      checkAmount(entry, amount, Sizes.MAX_BYTES / Sizes.KIB, "2G");
+    } else if (tag.equalsIgnoreCase("Cpus") || resources.find(tag) != null) {
+      checkAmount(entry, amount, SubmitLimits.MAX_COUNT, "2");
+    } else {
+      checkMissing(entry, tag, draft, resources, warnings);
+    }
+  }
+
+  private static void checkAmount(
+      Draft.Entry entry, @Nullable Value amount, long most, String example) throws InputException {
+    if (amount == null) {
+      return;
+    }
+    double number = amount.number().orElse(Double.NaN);
+    if (Double.isNaN(number)) {
+      String quotes = amount instanceof Value.Str ? ", with no quotes" : "";
+      throw error(entry, "is not a number; write one like " + example + quotes);
+    }
+    if (number < 0) {
+      throw error(entry, "is negative; write an amount like " + example);
+    }
+    if (number > most) {
+      throw error(entry, "is too large; the most is " + most);
+    }
+  }
+
+  /** Asking for none of what the machine lacks is how one file serves several machines. */
+  private static void checkMissing(
+      Draft.Entry entry, String tag, Draft draft, Resources resources, List<String> warnings)
+      throws InputException {
+    Value amount = Evaluator.evaluate(entry.value(), draft.toAd(), ClassAd.EMPTY, 0);
+    String meant = Vocabulary.requestMeant(tag, resources);
+    if (amount.number().isPresent() && !amount.isTrue() && meant.isEmpty()) {
+      return;
+    }
+    String lack =
+        "this machine has no resource " + Text.quoted(tag) + ", only " + resources + meant;
+    if (amount.isTrue() || amount instanceof Value.Str) {
+      throw new InputException(entry.place(), lack);
+    }
+    warnings.add(entry.place() + ": " + lack);
+  }
+
+  private static void checkRequirements(Draft.Entry entry) throws InputException {
+    if (constant(entry.value()) instanceof Value.Str) {
+      throw error(entry, "is a string, which is never true; leave out the quotes around it");
+    }
+  }
+
+  /** HTCondor's two commands for a time limit stand in for MaxRuntime; the shorter one counts. */
+  private static void settleTimeLimit(Draft draft) throws InputException {
+    Draft.Entry limit = draft.get(Draft.MAX_RUNTIME);
+    if (limit != null && Value.UNDEFINED.equals(constant(limit.value()))) {
+      draft.remove(Draft.MAX_RUNTIME);
+    } else if (limit != null) {
+      seconds(limit);
+      return;
+    }
+    Draft.Entry execute = draft.get(JobAd.EXECUTE_DURATION);
+    Draft.Entry job = draft.get(JobAd.JOB_DURATION);
+    Draft.Entry shorter = seconds(job) < seconds(execute) || execute == null ? job : execute;
+    if (shorter != null) {
+      draft.put(Draft.MAX_RUNTIME, shorter.value(), shorter.place());
+    }
+  }
+
+  /** Infinite where there is no limit, or it is not yet known. */
+  private static double seconds(Draft.@Nullable Entry limit) throws InputException {
+    Value value = limit == null ? null : constant(limit.value());
+    if (limit == null || value == null) {
+      return Double.POSITIVE_INFINITY;
+    }
+    checkAmount(limit, value, Durations.MAX_SECONDS, "3600");
+    if (!value.isTrue()) {
+      throw error(limit, "leaves no time to run; write seconds, like 3600, or leave it out");
+    }
+    return value.number().orElseThrow();
+  }
+
+  /** Null if the value depends on the job, the slot or the time. */
+  private static @Nullable Value constant(Expr expr) {
+    if (expr instanceof Expr.Literal literal) {
+      return literal.value();
+    }
+    if (!Exprs.references(expr).isEmpty()) {
+      return null;
+    }
+    Value now = Evaluator.evaluate(expr, ClassAd.EMPTY, ClassAd.EMPTY, 0);
+    Value later = Evaluator.evaluate(expr, ClassAd.EMPTY, ClassAd.EMPTY, Integer.MAX_VALUE);
+    return now.equals(later) ? now : null;
+  }
+
+  private static InputException error(Draft.Entry entry, String causeAndCure) {
+    return new InputException(
+        entry.place(),
+        entry.name() + " = " + Text.quoted(entry.value().toString()) + " " + causeAndCure);
+  }
+}

@@ -1,0 +1,192 @@
+package allot.core.submit;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.config.Conditionals;
+import allot.core.config.Line;
+import allot.core.config.Words;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through a description, applying its statements, from one queue statement to the next. */
+final class Statements {
+  /** A file that is being read. An {@code if} must end in the file where it began. */
+  private record Open(Deque<Line> lines, Conditionals conditionals) {}
+
+  private final Description description;
+  private final SubmitMacros macros;
+  private final Surroundings surroundings;
+  private final Deque<Open> files = new ArrayDeque<>();
+  private int includes;
+
+  Statements(List<Line> lines, Description description, Surroundings surroundings) {
+    this.description = description;
+    this.macros = description.macros();
+    this.surroundings = surroundings;
+    open(lines);
+  }
+
+  private void open(List<Line> lines) {
+    files.push(new Open(new ArrayDeque<>(lines), new Conditionals(macros.expander(), macros)));
+  }
+
+  /** Null at the end of the description. */
+  @Nullable QueueStatement nextQueue() throws InputException {
+    while (!files.isEmpty()) {
+      Open file = files.getFirst();
+      Line line = file.lines().poll();
+      if (line == null) {
+        files.pop().conditionals().finish();
+      } else if (!file.conditionals().consume(line)) {
+        QueueStatement queue = apply(line, file);
+        if (queue != null) {
+          return queue;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The lines that have not been reached. */
+  List<Line> unread() {
+    return files.stream().flatMap(file -> file.lines().stream()).toList();
+  }
+
+  static boolean isQueue(Line line) {
+    return Words.first(line.text()).equalsIgnoreCase("queue");
+  }
+
+  private @Nullable QueueStatement apply(Line line, Open file) throws InputException {
+    String text = line.text();
+    Place place = line.place();
+    int operator = operator(text);
+    boolean block = text.startsWith("@=", operator - 1);
+    String head = Words.trim(text.substring(0, block ? operator - 1 : operator));
+    String value = operator < text.length() ? Words.trim(text.substring(operator + 1)) : "";
+    if (block && !isQueue(line)) {
+      String end = "@" + value;
+      value = linesUpTo(file, end::equals, end, place);
+    }
+    if (!file.conditionals().active()) {
+      return null;
+    }
+    if (isQueue(line)) {
+      String arguments = macros.expand(Words.rest(text), place);
+      return QueueStatement.parse(
+          arguments, place, () -> linesUpTo(file, next -> next.startsWith(")"), ")", place));
+    }
+    if (text.startsWith("=", operator)) {
+      assign(head, value, place);
+    } else if (operator == text.length() || !directive(head, value, place)) {
+      throw misunderstood(line);
+    }
+    return null;
+  }
+
+  /** The first {@code =} or {@code :} outside parentheses, or the end. */
+  private static int operator(String text) {
+    int depth = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (depth <= 0 && (c == '=' || c == ':')) {
+        return i;
+      }
+    }
+    return text.length();
+  }
+
+  private static String linesUpTo(Open file, Predicate<String> isEnd, String end, Place start)
+      throws InputException {
+    StringJoiner lines = new StringJoiner("\n");
+    for (Line line = file.lines().poll(); line != null; line = file.lines().poll()) {
+      if (isEnd.test(line.text())) {
+        return lines.toString();
+      }
+      lines.add(line.text());
+    }
+    throw new InputException(
+        start, "this never ends; put " + Text.quoted(end) + " alone on a line after it");
+  }
+
+  private void assign(String head, String value, Place place) throws InputException {
+    String name = macros.expand(head, place);
+    int start = name.startsWith("+") || name.startsWith("-") ? 1 : 0;
+    if (name.length() == start || Names.end(name, start) < name.length()) {
+      throw new InputException(
+          place,
+          Text.quoted(name)
+              + " is not a name; before the = write one word of letters, digits and _"
+              + Vocabulary.commandMeant(name, Resources.NONE));
+    }
+    if (name.length() > SubmitLimits.MAX_NAME_LENGTH) {
+      throw new InputException(
+          place, "a name may have at most " + SubmitLimits.MAX_NAME_LENGTH + " characters");
+    }
+    if (name.equalsIgnoreCase("queue")) {
+      throw new InputException(place, "queue takes no =; write it like `queue 10`");
+    }
+    if (name.startsWith("-")) {
+      description.assign("+" + name.substring(1), "", place);
+    } else {
+      description.assign(name, value, place);
+    }
+  }
+
+  private boolean directive(String head, String value, Place place) throws InputException {
+    switch (Words.upper(String.join(" ", Words.split(head)))) {
+      case "ERROR" -> throw new InputException(place, Text.printable(macros.expand(value, place)));
+      case "WARNING" ->
+          description.warn(place + ": " + Text.printable(macros.expand(value, place)));
+      case "INCLUDE" -> include(macros.expand(value, place), true, place);
+      case "INCLUDE IFEXIST", "INCLUDE IFEXISTS" ->
+          include(macros.expand(value, place), false, place);
+      case "INCLUDE COMMAND" -> {
+        String command = macros.expand(value, place);
+        include(command.endsWith("|") ? command : command + "|", true, place);
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void include(String name, boolean required, Place place) throws InputException {
+    if (++includes > SubmitLimits.MAX_INCLUDES) {
+      throw new InputException(
+          place,
+          "there are more than "
+              + SubmitLimits.MAX_INCLUDES
+              + " includes; does a file include itself?");
+    }
+    Optional<SourceFile> file = Inputs.fetch(name, place, surroundings);
+    if (file.isPresent()) {
+      open(Inputs.lines(file.get()));
+    } else if (required) {
+      throw Inputs.missing(name, place);
+    }
+  }
+
+  private static InputException misunderstood(Line line) {
+    String first = Words.first(line.text());
+    String cure;
+    if (first.equalsIgnoreCase("use")) {
+      cure = "allot has no templates for submit files, so write the template's lines out";
+    } else if (first.equalsIgnoreCase("include")) {
+      cure = "write include [ifexist | command] : NAME";
+    } else if (Vocabulary.commandMeant(first, Resources.NONE).endsWith(" queue?")) {
+      cure = "did you mean queue?";
+    } else {
+      cure = "write NAME = value, start a comment with #, or continue a line by ending it with \\";
+    }
+    return new InputException(
+        line.place(), Text.quoted(line.text()) + " is not a command; " + cure);
+  }
+}

@@ -1,0 +1,245 @@
+package allot.core.submit;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.config.Expander;
+import allot.core.config.Line;
+import allot.core.config.Macros;
+import allot.core.config.Words;
+import allot.core.submit.Description.Assignment;
+import java.time.ZonedDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code $(NAME)} means in a submit description: a queue variable, an assignment or a
+ * built-in.
+ */
+final class SubmitMacros implements Macros {
+  /** Where one job stands in its submission. Each counts from 0. */
+  record Position(int process, int row, int step) {}
+
+  private final Description description;
+  private final String file;
+  private final long cluster;
+  private final Surroundings surroundings;
+  private final Map<String, Line> variables = new HashMap<>();
+  private Expander expander = newExpander();
+  private Position position = new Position(0, 0, 0);
+  private boolean itemsUnknown;
+  private long assignedCharacters;
+
+  /** The line being expanded, for the errors of built-ins, which have no line of their own. */
+  private Place current;
+
+  SubmitMacros(Description description, String file, long cluster, Surroundings surroundings) {
+    this.description = description;
+    this.file = file;
+    this.cluster = cluster;
+    this.surroundings = surroundings;
+    current = Place.of(Text.printable(file));
+  }
+
+  /** Text that expands to itself. */
+  static String literal(String text) {
+    return text.replace("$", "$(DOLLAR)");
+  }
+
+  Expander expander() {
+    return expander;
+  }
+
+  /** Gives the next job a budget of its own. The agent reads one job, and never calls this. */
+  void renewBudget() {
+    expander = newExpander();
+  }
+
+  private Expander newExpander() {
+    return new Expander(this);
+  }
+
+  void moveTo(Position job) {
+    position = job;
+  }
+
+  /** Sets a queue statement's variables from a row; with no row, using one is an error. */
+  void bind(QueueStatement queue, @Nullable String row) {
+    itemsUnknown = row == null;
+    List<String> fields =
+        queue.variables().isEmpty() ? List.of() : queue.fields(row == null ? "" : row);
+    for (int i = 0; i < fields.size(); i++) {
+      variables.put(
+          Description.key(queue.variables().get(i)), new Line(fields.get(i), queue.place()));
+    }
+  }
+
+  void unbind() {
+    variables.clear();
+  }
+
+  boolean isQueueVariable(String name) {
+    return variables.containsKey(Description.key(name));
+  }
+
+  String expand(String text, Place place) throws InputException {
+    current = place;
+    return Words.trim(expander.expand(text, place));
+  }
+
+  /** A command that is set, with its macros expanded. */
+  Command expanded(String name) throws InputException {
+    Assignment assignment = description.find(name);
+    Line line = find(name);
+    if (line == null) {
+      throw new IllegalArgumentException(name + " is not set");
+    }
+    String typed = assignment == null ? name : assignment.written.name();
+    Command command = new Command(typed, expand(line.text(), line.place()), line.place());
+    warnOfUnsetMacros(line);
+    return command;
+  }
+
+  /** They expand to nothing, so {@code $(mem)G} or a shell's {@code $(date)} would pass unseen. */
+  private void warnOfUnsetMacros(Line line) throws InputException {
+    String text = line.text();
+    for (int at = text.indexOf("$("); at >= 0; at = text.indexOf("$(", at + 2)) {
+      String name = text.substring(at + 2, Names.end(text, at + 2));
+      boolean plain = text.startsWith(")", at + 2 + name.length()) && !text.startsWith("$", at - 1);
+      if (plain && !name.isEmpty() && find(name) == null) {
+        description.warn(
+            line.place()
+                + ": "
+                + Text.quoted("$(" + name + ")")
+                + " is not set, and stands for nothing");
+      }
+    }
+  }
+
+  /** In {@code x = $(x) more}, the earlier value goes in at once. */
+  String resolveSelf(String name, String value, Place place) throws InputException {
+    Assignment earlier = description.find(name);
+    String old = earlier == null ? "" : earlier.written.value();
+    String self = Description.key(name);
+    StringBuilder resolved = new StringBuilder();
+    int copied = 0;
+    for (int at = value.indexOf("$(");
+        at >= 0;
+        at = value.indexOf("$(", Math.max(at + 2, copied))) {
+      int end = Names.end(value, at + 2);
+      if (!Description.key(value.substring(at + 2, end)).equals(self)
+          || value.startsWith("$", at - 1)) {
+        continue;
+      }
+      int close = value.startsWith(":", end) ? closingParenthesis(value, end) : end;
+      if (value.startsWith(")", close)) {
+        String replacement = old.isEmpty() && close > end ? value.substring(end + 1, close) : old;
+        resolved.append(value, copied, at).append(replacement);
+        copied = close + 1;
+        charge(replacement.length(), place);
+      } else {
+        charge(close - end, place);
+      }
+    }
+    charge(value.length(), place);
+    return resolved.append(value, copied, value.length()).toString();
+  }
+
+  private static int closingParenthesis(String text, int from) {
+    int at = from;
+    for (int depth = 1; at < text.length(); at++) {
+      depth += text.charAt(at) == '(' ? 1 : text.charAt(at) == ')' ? -1 : 0;
+      if (depth == 0) {
+        break;
+      }
+    }
+    return at;
+  }
+
+  private void charge(int characters, Place place) throws InputException {
+    assignedCharacters += characters;
+    if (assignedCharacters > SubmitLimits.MAX_ASSIGNED_CHARACTERS) {
+      throw new InputException(
+          place,
+          "the values assigned come to more than "
+              + SubmitLimits.MAX_ASSIGNED_CHARACTERS
+              + " characters; look for a macro that repeats itself");
+    }
+  }
+
+  @Override
+  public @Nullable Line find(String name) throws InputException {
+    String key = Description.key(name);
+    Line variable = variables.get(key);
+    if (variable != null && itemsUnknown) {
+      throw NoSurroundings.refusal(current, "fetch the queue's items for " + Text.quoted(name));
+    }
+    if (variable != null) {
+      return variable;
+    }
+    Assignment assignment = description.find(name);
+    if (assignment == null && key.startsWith(JobAd.RESOURCE_PREFIX)) {
+      assignment = description.find(Draft.REQUEST + key.substring(JobAd.RESOURCE_PREFIX.length()));
+    }
+    if (assignment != null) {
+      assignment.usedAsMacro = true;
+      return new Line(assignment.written.value(), assignment.written.place());
+    }
+    String builtIn = builtIn(key);
+    return builtIn == null ? null : new Line(builtIn, current);
+  }
+
+  private @Nullable String builtIn(String key) throws InputException {
+    return switch (key) {
+      case "cluster", "clusterid" -> Long.toString(cluster);
+      case "process", "procid" -> Integer.toString(position.process());
+      case "jobid" -> cluster + "." + position.process();
+      case "row", "itemindex" -> Integer.toString(position.row());
+      case "step" -> Integer.toString(position.step());
+      case "item", "node" -> "";
+      case "dollar" -> "$";
+      case "submit_file" -> literal(file);
+      case "opsys" -> "LINUX";
+      case "islinux" -> "1";
+      case "iswindows" -> "0";
+      case "arch" -> surroundings.submitter(current, "$(ARCH)").architecture();
+      case "submit_time" -> Long.toString(time().toEpochSecond());
+      case "year" -> Integer.toString(time().getYear());
+      case "month" -> twoDigits(time().getMonthValue());
+      case "day" -> twoDigits(time().getDayOfMonth());
+      default -> null;
+    };
+  }
+
+  private ZonedDateTime time() throws InputException {
+    return surroundings.submitter(current, "the date").time();
+  }
+
+  private static String twoDigits(int number) {
+    return (number < 10 ? "0" : "") + number;
+  }
+
+  @Override
+  public @Nullable String environment(String name, Place place) throws InputException {
+    return surroundings.submitter(place, "$ENV()").environment().get(name);
+  }
+
+  /** Each job draws afresh. */
+  @Override
+  public long seed(Place place) throws InputException {
+    long seed = surroundings.submitter(place, "a random choice").seed();
+    return seed + 0x9e3779b97f4a7c15L * position.process();
+  }
+
+  /** Zero where no clock is at hand. */
+  @Override
+  public long nowSeconds() {
+    try {
+      return time().toEpochSecond();
+    } catch (InputException noClock) {
+      return 0;
+    }
+  }
+}
