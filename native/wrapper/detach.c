@@ -19,12 +19,6 @@ static int open_stream(const char *path, int fd) {
   return opened;
 }
 
-static bool same_file(int one, int other) {
-  struct stat a, b;
-  return fstat(one, &a) == 0 && fstat(other, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
-}
-
 static _Noreturn void report(const struct job *job, int messages, pid_t background) {
   char text[4096];
   ssize_t size;
@@ -44,9 +38,10 @@ static _Noreturn void report(const struct job *job, int messages, pid_t backgrou
 }
 
 void detach(const struct job *job) {
+  const char *const *paths = job->options.streams;
   int streams[3], ends[2];
-  for (int fd = 0; fd < 3; fd++) streams[fd] = open_stream(job->options.streams[fd], fd);
-  if (same_file(streams[1], streams[2])) streams[2] = streams[1];
+  for (int fd = 0; fd < 3; fd++) streams[fd] = open_stream(paths[fd], fd);
+  if (paths[1] && paths[2] && same_file(paths[1], paths[2])) streams[2] = streams[1];
 
   sighandler_t callers_disposition = signal(SIGCHLD, SIG_DFL);
   pid_t background;

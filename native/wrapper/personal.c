@@ -29,13 +29,31 @@ static void forget_callers_signals(void) {
   sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static void leave_callers_directory(void) {
-  const char *configuration = variable("ALLOT_CONFIG");
-  if (configuration && configuration[0] != '/') {
-    cleanup_free char *here = getcwd(NULL, 0);
-    if (here) setenv("ALLOT_CONFIG", format("%s/%s", here, configuration), 1);
-  }
+/* ALLOT_CONFIG as an absolute path, or NULL. */
+static char *wanted_configuration(void) {
+  const char *path = variable("ALLOT_CONFIG");
+  if (!path) return NULL;
+  cleanup_free char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+  return here ? format("%s/%s", here, path) : format("%s", path);
+}
+
+/* A link in the agent's directory tells later callers which file it was started with. */
+static void leave_callers_directory(const struct address *address) {
+  const char *configuration = wanted_configuration();
+  const char *link = format("%s/config", address->directory);
+  unlink(link);
+  if (configuration && (setenv("ALLOT_CONFIG", configuration, 1) || symlink(configuration, link)))
+    fail(EXIT_REFUSED, "cannot link %s to %s: %m", link, configuration);
   if (chdir("/") < 0) fail(EXIT_REFUSED, "cannot enter /: %m");
+}
+
+void warn_of_unused_configuration(const struct address *address) {
+  const char *wanted = variable("ALLOT_CONFIG");
+  if (!wanted) return;
+  cleanup_free char *link = format("%s/config", address->directory);
+  if (!same_file(wanted, link))
+    say("your personal agent was not started with ALLOT_CONFIG=%s, so that has no effect; "
+        "`allot agent -- COMMAND` would use it", wanted);
 }
 
 /* Runs in a child, which forks again so that the agent is no child of the job-to-be. */
@@ -52,7 +70,7 @@ static _Noreturn void become_agent(const struct address *address, int ready, int
   fcntl(LOCK_FD, F_SETFD, 0);
   close_from(LOCK_FD + 1);
   forget_callers_signals();
-  leave_callers_directory();
+  leave_callers_directory(address);
   const char *arguments[] = {"agent", "--personal", "--socket", address->socket,
                              "--state", format("%s/state", address->directory), NULL};
   exec_java(address, arguments);

@@ -24,7 +24,11 @@ struct wait {
 
 static int connect_to_agent(const struct job *job) {
   int connection = try_connect(&job->address);
-  if (connection >= 0 || job->address.kind != PERSONAL_AGENT) return connection;
+  if (job->address.kind != PERSONAL_AGENT) return connection;
+  if (connection >= 0) {
+    if (!job->options.quiet) warn_of_unused_configuration(&job->address);
+    return connection;
+  }
   set_adoption(job, false);
   connection = connect_starting_personal_agent(&job->address, job->options.quiet);
   set_adoption(job, true);

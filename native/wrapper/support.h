@@ -45,6 +45,7 @@ bool starts_with(const char *text, const char *prefix);
 /* Reads until the end or `limit` bytes, and adds a NUL. NULL, with errno set, on failure. */
 char *read_file(const char *path, size_t limit, size_t *size);
 bool write_all(int fd, const void *bytes, size_t size);
+bool same_file(const char *one, const char *other);
 
 /* Plugs closed standard descriptors with /dev/null, so that nothing of ours lands on them. */
 void plug_standard_descriptors(int open_flags);

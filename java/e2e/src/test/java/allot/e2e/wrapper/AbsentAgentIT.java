@@ -1,0 +1,45 @@
+package allot.e2e.wrapper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import allot.e2e.harness.Agent;
+import allot.e2e.harness.Await;
+import allot.e2e.harness.Job;
+import allot.e2e.harness.Machine;
+import allot.e2e.harness.Result;
+import allot.e2e.harness.Running;
+import allot.e2e.harness.Sandbox;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The wrapper's side of an agent that is down: before, during and after a job's wait. */
+class AbsentAgentIT {
+  @RegisterExtension final Sandbox sandbox = new Sandbox();
+
+  @Test
+  void neverRunsAJobUnconfined() {
+    Result result = sandbox.allot("run", "echo", "ran").run().exited(125);
+    assertThat(result.said("no agent listens", "ALLOT_SOCKET").out()).isEmpty();
+  }
+
+  @Test
+  void eachWrapperMeetsTheLossInItsOwnWay() {
+    Agent agent = sandbox.agent("NUM_CPUS = 1", "MEMORY = 1024").start();
+    Running running = agent.job("", "echo up; cat; exit 9").start().awaitOut("up");
+    Job patient = agent.enqueue();
+    Job killed = agent.enqueue();
+    Running hurried = agent.job("--wait 4s", "echo ran").start().awaitErr("allot:");
+    agent.kill();
+
+    running.closeInput();
+    long child = ProcessHandle.of(killed.wrapper().pid()).get().children().findAny().get().pid();
+    killed.wrapper().signal("KILL");
+    Await.until("the waiting child to die with its wrapper", () -> !Machine.isAlive(child));
+    running.awaitEnd().exited(9).said("is down");
+    assertThat(hurried.awaitEnd().exited(75).out()).isEmpty();
+
+    agent.start();
+    patient.awaitStart().release();
+    assertThat(patient.wrapper().err()).containsOnlyOnce("lost the agent");
+  }
+}
