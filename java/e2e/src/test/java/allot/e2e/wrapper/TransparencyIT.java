@@ -67,9 +67,7 @@ class TransparencyIT {
   @Test
   void aPipeEndsWhenTheJobClosesIt() {
     Running pipeline =
-        agent
-            .shell("allot run sh -c 'exec >&- 5>&-; cat >&2' 5>&1 | { cat; echo ended; }")
-            .start();
+        agent.shell("allot run sh -c 'exec >&- 5>&-; cat >&2' 5>&1 | { cat; echo ended; }").start();
     pipeline.awaitOut("ended").type("still here\n").finish().said("still here");
   }
 
