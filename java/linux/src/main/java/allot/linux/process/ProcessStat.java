@@ -1,0 +1,79 @@
+package allot.linux.process;
+
+import allot.linux.sys.Errno;
+import allot.linux.sys.KernelText;
+import allot.linux.sys.Native;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A process's line in {@code /proc/PID/stat}.
+ *
+ * @param ownTicks its own CPU time
+ * @param reapedTicks that of the children it has waited for
+ */
+public record ProcessStat(
+    ProcessId id,
+    char state,
+    int parent,
+    boolean hasTerminal,
+    long ownTicks,
+    long reapedTicks,
+    int threads) {
+
+  /** Null if there is no such process, or none that we may see. */
+  public static @Nullable ProcessStat read(int pid) throws IOException {
+    byte[] line = new byte[512];
+    String path = "/proc/" + pid + "/stat";
+    int length = Native.readFile(Native.CWD, Native.bytes(path), line);
+    if (length == 0 || Errno.isGone(length) || Errno.isDenied(length)) {
+      return null;
+    }
+    return parse(pid, line, Errno.check(length, "read", path));
+  }
+
+  /** Null also if the pid now belongs to another process. */
+  public static @Nullable ProcessStat read(ProcessId id) throws IOException {
+    ProcessStat stat = read(id.pid());
+    return stat != null && stat.id.equals(id) ? stat : null;
+  }
+
+  private static ProcessStat parse(int pid, byte[] line, int length) {
+    // The name may hold anything, but it ends early in the line and no parenthesis follows it.
+    int at = Math.min(length - 1, 96);
+    while (line[at] != ')') {
+      at--;
+    }
+    char state = (char) line[at + 2];
+    long[] field = new long[23]; // numbered as in proc(5)
+    at += 4;
+    for (int number = 4; number < field.length && at < length; at++) {
+      if (line[at] == ' ') {
+        number++;
+      } else if (KernelText.isDigit((char) line[at])) {
+        field[number] = field[number] * 10 + (line[at] - '0');
+      }
+    }
+    return new ProcessStat(
+        new ProcessId(pid, field[22]),
+        state,
+        (int) field[4],
+        field[7] != 0,
+        field[14] + field[15],
+        field[16] + field[17],
+        (int) field[20]);
+  }
+
+  public int pid() {
+    return id.pid();
+  }
+
+  /** A process whose first thread has ended shows as a zombie while the others run on. */
+  public boolean isAlive() {
+    return (state != 'Z' && state != 'X') || threads > 1;
+  }
+
+  public boolean isStopped() {
+    return state == 'T' || state == 't';
+  }
+}

@@ -1,0 +1,77 @@
+package allot.linux.process;
+
+import allot.linux.sys.Descriptor;
+import allot.linux.sys.Errno;
+import allot.linux.sys.KernelText;
+import allot.linux.sys.Listing;
+import allot.linux.sys.Native;
+import allot.linux.sys.Stat;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Questions about other processes that {@code /proc} answers. */
+public final class Processes {
+  private Processes() {}
+
+  /** The process itself and then its ancestors. */
+  public static List<ProcessId> lineage(ProcessId process) throws IOException {
+    List<ProcessId> lineage = new ArrayList<>();
+    lineage.add(process);
+    ProcessStat child = ProcessStat.read(process);
+    while (child != null && child.parent() > 0) {
+      ProcessStat parent = ProcessStat.read(child.parent());
+      if (parent != null && parent.id().startTicks() <= child.id().startTicks()) {
+        lineage.add(parent.id());
+        child = parent;
+      } else {
+        // Either the parent has just ended and the child has a new one, or it is hidden from us.
+        ProcessStat again = ProcessStat.read(child.id());
+        child = again != null && again.parent() != child.parent() ? again : null;
+      }
+    }
+    return lineage;
+  }
+
+  /** Every pid, in rising order. */
+  public static List<Integer> all() throws IOException {
+    return numberedEntries("/proc");
+  }
+
+  public static List<Integer> threads(ProcessStat process) throws IOException {
+    return process.threads() <= 1
+        ? List.of(process.pid())
+        : numberedEntries("/proc/" + process.pid() + "/task");
+  }
+
+  private static List<Integer> numberedEntries(String path) throws IOException {
+    List<Integer> numbers = new ArrayList<>();
+    int fd = Native.open(Native.CWD, Native.bytes(path), Native.DIRECTORY, 0);
+    if (!Errno.isGone(fd)) {
+      try (Descriptor directory = Descriptor.of(fd, path)) {
+        for (Listing entry = new Listing(directory.fd(), path); entry.next(); ) {
+          if (entry.number() > 0) {
+            numbers.add(entry.number());
+          }
+        }
+      }
+    }
+    return numbers;
+  }
+
+  /** Whether a process that we can see lives in a pid namespace below ours. */
+  public static boolean isInDeeperPidNamespace(int pid) throws IOException {
+    try {
+      Stat theirs = Stat.ofTarget("/proc/" + pid + "/ns/pid");
+      return theirs != null && !theirs.isSameFile(Stat.ofTarget("/proc/self/ns/pid"));
+    } catch (Errno e) {
+      // That link needs the right to trace the process. This slower file does not.
+      return namespaceDepth("/proc/" + pid) > namespaceDepth("/proc/self");
+    }
+  }
+
+  private static int namespaceDepth(String process) throws IOException {
+    String status = KernelText.read(process + "/status");
+    return KernelText.numbers(KernelText.value(status, "NSpid:")).length;
+  }
+}

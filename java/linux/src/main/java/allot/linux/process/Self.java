@@ -1,0 +1,40 @@
+package allot.linux.process;
+
+import allot.linux.sys.Errno;
+import allot.linux.sys.KernelText;
+import allot.linux.sys.Native;
+import java.io.IOException;
+
+/** This process, and the boot that it runs in. */
+public final class Self {
+  private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+  private Self() {}
+
+  public static int pid() {
+    return Native.pid();
+  }
+
+  /** The effective uid. */
+  public static int uid() {
+    return Native.uid();
+  }
+
+  public static String bootId() throws IOException {
+    String id = KernelText.read(BOOT_ID);
+    if (id == null) {
+      throw new Errno(Errno.ENOENT, "read", BOOT_ID);
+    }
+    return id.trim();
+  }
+
+  /** Time since boot, suspensions included. Setting the date does not move it. */
+  public static long bootMillis() {
+    return Native.bootMillis();
+  }
+
+  /** Lifts the limit on open files to its ceiling: each job and each waiter takes a few. */
+  public static void raiseFileLimit() throws IOException {
+    Errno.check(Native.raiseFileLimit(), "raise", "the limit on open files");
+  }
+}

@@ -1,0 +1,114 @@
+package allot.linux.sys;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and picks apart the text files of {@code /proc} and cgroupfs. */
+public final class KernelText {
+  private static final int SMALL = 2048;
+
+  private KernelText() {}
+
+  /** A file that the kernel produces in one piece, in one read. Null if it is gone. */
+  public static @Nullable String read(String path) throws Errno {
+    byte[] name = Native.bytes(path);
+    byte[] buffer = new byte[SMALL];
+    int count = Native.readFile(Native.CWD, name, buffer);
+    if (count == SMALL) {
+      return readList(Native.CWD, name, path);
+    }
+    return text(buffer, count, count, path);
+  }
+
+  /** A file that the kernel produces entry by entry, to its end. Null if it is gone. */
+  public static @Nullable String readList(String path) throws Errno {
+    return readList(Native.CWD, Native.bytes(path), path);
+  }
+
+  public static @Nullable String readList(int directory, byte[] name, String shownAs) throws Errno {
+    int fd = Native.open(directory, name, 0, 0);
+    if (Errno.isGone(fd)) {
+      return null;
+    }
+    try (Descriptor file = Descriptor.of(fd, shownAs)) {
+      return readRest(file, shownAs);
+    }
+  }
+
+  /** What is left of an open file. Null if it is gone. */
+  public static @Nullable String readRest(Descriptor file, String shownAs) throws Errno {
+    byte[] buffer = new byte[SMALL];
+    int length = 0;
+    int count;
+    while ((count = Native.read(file.fd(), buffer, length, buffer.length - length)) > 0) {
+      length += count;
+      if (length == buffer.length) {
+        buffer = Arrays.copyOf(buffer, 4 * length);
+      }
+    }
+    return text(buffer, length, count, shownAs);
+  }
+
+  private static @Nullable String text(byte[] buffer, int length, int result, String shownAs)
+      throws Errno {
+    if (Errno.isGone(result)) {
+      return null;
+    }
+    Errno.check(result, "read", shownAs);
+    return new String(buffer, 0, length, StandardCharsets.UTF_8);
+  }
+
+  /** The rest of the line that starts with the key and a blank, without the blanks around it. */
+  public static @Nullable String value(@Nullable String text, String key) {
+    if (text == null) {
+      return null;
+    }
+    for (int start = 0, end; start < text.length(); start = end + 1) {
+      end = text.indexOf('\n', start);
+      end = end < 0 ? text.length() : end;
+      int after = start + key.length();
+      if (after < end && text.charAt(after) <= ' ' && text.startsWith(key, start)) {
+        return text.substring(after, end).trim();
+      }
+    }
+    return null;
+  }
+
+  /** The number on the line that starts with the key, or 0. */
+  public static long number(@Nullable String text, String key) {
+    return number(value(text, key));
+  }
+
+  /** The digits that the text starts with, or 0. */
+  public static long number(@Nullable String text) {
+    return text == null ? 0 : numberAt(text, 0);
+  }
+
+  public static long numberAt(String text, int start) {
+    long number = 0;
+    for (int i = start; i < text.length() && isDigit(text.charAt(i)); i++) {
+      number = number * 10 + (text.charAt(i) - '0');
+    }
+    return number;
+  }
+
+  /** Every number in a list of pids. */
+  public static int[] numbers(@Nullable String text) {
+    if (text == null) {
+      return new int[0];
+    }
+    int[] numbers = new int[text.length() / 2 + 1];
+    int count = 0;
+    for (int i = 0; i < text.length(); i++) {
+      if (isDigit(text.charAt(i)) && (i == 0 || !isDigit(text.charAt(i - 1)))) {
+        numbers[count++] = (int) numberAt(text, i);
+      }
+    }
+    return Arrays.copyOf(numbers, count);
+  }
+
+  public static boolean isDigit(char c) {
+    return c >= '0' && c <= '9';
+  }
+}

@@ -1,0 +1,16 @@
+# Builds liballot.so. java/linux/pom.xml runs this once javac has written the JNI header.
+JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+TARGET ?= ../../java/linux/target
+
+CFLAGS ?= -O2
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2
+HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
+	-Wl,-z,relro,-z,now,-z,noexecstack,-z,defs
+SOURCES := files.c events.c processes.c
+
+$(TARGET)/native/liballot.so: $(SOURCES) bridge.h $(TARGET)/headers/allot_linux_sys_Native.h Makefile
+	mkdir -p "$(@D)"
+	$(CC) -std=gnu11 -D_GNU_SOURCE -shared -fPIC -fvisibility=hidden $(WARNINGS) $(HARDENING) \
+		-isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux" -I"$(TARGET)/headers" \
+		$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o "$@.part" $(SOURCES)
+	mv "$@.part" "$@"
