@@ -37,8 +37,13 @@ public final class Listener implements Closeable {
     byte[] name = Native.bytes(path);
     if (name.length > MAX_PATH_BYTES) {
       throw new IOException(
-          "the socket path " + path + " has " + name.length + " bytes, and Linux allows "
-              + MAX_PATH_BYTES + "; choose a shorter one with --socket");
+          "the socket path "
+              + path
+              + " has "
+              + name.length
+              + " bytes, and Linux allows "
+              + MAX_PATH_BYTES
+              + "; choose a shorter one with --socket");
     }
     Descriptor socket = Descriptor.of(Native.socket(), "a socket");
     try {

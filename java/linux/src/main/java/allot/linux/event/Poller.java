@@ -16,8 +16,8 @@ public final class Poller implements Closeable {
   private static final int EDGE_TRIGGERED = 1 << 31;
   private static final long WAKE_TOKEN = Long.MIN_VALUE;
 
-
-  private static final byte[] ONE = ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putLong(1).array();
+  private static final byte[] ONE =
+      ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putLong(1).array();
 
   private final Descriptor epoll;
   private final Descriptor alarm;

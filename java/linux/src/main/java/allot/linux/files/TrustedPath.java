@@ -75,7 +75,10 @@ final class TrustedPath {
 
   private static IOException unsafe(Path directory, String cause) {
     return new IOException(
-        "cannot use " + directory + ": " + cause
+        "cannot use "
+            + directory
+            + ": "
+            + cause
             + "; choose a directory of your own that no other user can change");
   }
 }

@@ -71,8 +71,12 @@ public final class Caller implements Closeable {
       }
       if (directory.uid() != uid) {
         throw new IOException(
-            role + pid + " belongs to uid " + Integer.toUnsignedString(directory.uid())
-                + ", but the connection was made by uid " + Integer.toUnsignedString(uid));
+            role
+                + pid
+                + " belongs to uid "
+                + Integer.toUnsignedString(directory.uid())
+                + ", but the connection was made by uid "
+                + Integer.toUnsignedString(uid));
       }
       return new Found(new Pidfd(fd, stat.id()), stat.parent());
     } catch (IOException e) {

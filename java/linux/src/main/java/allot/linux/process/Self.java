@@ -7,6 +7,8 @@ import java.io.IOException;
 
 /** This process, and the boot that it runs in. */
 public final class Self {
+  public static final long TICKS_PER_SECOND = Native.ticksPerSecond();
+
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
   private Self() {}
@@ -31,6 +33,11 @@ public final class Self {
   /** Time since boot, suspensions included. Setting the date does not move it. */
   public static long bootMillis() {
     return Native.bootMillis();
+  }
+
+  /** The same clock, in the unit of {@link ProcessId#startTicks}. */
+  public static long bootTicks() {
+    return Native.bootMillis() * TICKS_PER_SECOND / 1000;
   }
 
   /** Lifts the limit on open files to its ceiling: each job and each waiter takes a few. */

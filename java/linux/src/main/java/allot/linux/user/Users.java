@@ -44,7 +44,8 @@ public final class Users {
     int count = 64;
     do {
       ids = new int[count];
-      count = Errno.check(Native.groupList(Native.bytes(user), gid, ids), "find the groups of", user);
+      count =
+          Errno.check(Native.groupList(Native.bytes(user), gid, ids), "find the groups of", user);
     } while (count > ids.length);
     return Arrays.copyOf(ids, count);
   }

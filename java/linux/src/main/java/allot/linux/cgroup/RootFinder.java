@@ -1,0 +1,158 @@
+package allot.linux.cgroup;
+
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where an agent's cgroups go. */
+public final class RootFinder {
+  /** The agent must do without cgroups. The message has the cause and the cure. */
+  public static final class NoRoot extends Exception {
+    NoRoot(String message) {
+      super(message);
+    }
+  }
+
+  private static final String CURE =
+      "; run the agent as root, or set CGROUP_ROOT to an empty cgroup that this user may write";
+
+  private final Hierarchy hierarchy;
+  private final Path stateDirectory;
+  private final Map<String, String> environment;
+
+  private RootFinder(Hierarchy hierarchy, Path stateDirectory, Map<String, String> environment) {
+    this.hierarchy = hierarchy;
+    this.stateDirectory = stateDirectory;
+    this.environment = environment;
+  }
+
+  /**
+   * @param previous the last agent's root, which wins while it exists since its jobs are there
+   * @throws IOException if the root that was asked for cannot be used, or another agent has it
+   */
+  public static Root find(
+      Optional<String> configured,
+      Optional<String> previous,
+      Path stateDirectory,
+      Map<String, String> environment)
+      throws IOException, NoRoot {
+    if (environment.containsKey("SLURM_JOB_ID") || Engines.showSlurm(Membership.of(Self.pid()))) {
+      throw new NoRoot(
+          "the agent is inside a Slurm job, where cgroups of its own would leak and drain the node;"
+              + " use srun --exact for shares that the kernel enforces");
+    }
+    Hierarchy hierarchy = Hierarchy.unified();
+    if (hierarchy == null) {
+      String cause = "no cgroup v2 file system is mounted; boot with cgroup v2";
+      if (configured.isPresent()) {
+        throw new IOException("CGROUP_ROOT is set, but " + cause + ", or unset it");
+      }
+      throw new NoRoot(cause);
+    }
+    return new RootFinder(hierarchy, stateDirectory, environment).find(configured, previous);
+  }
+
+  private Root find(Optional<String> configured, Optional<String> previous)
+      throws IOException, NoRoot {
+    Cgroup asked = configured.isPresent() ? parse(configured.get()) : null;
+    Cgroup last = previous.isPresent() ? new Cgroup(previous.get()) : null;
+    if (last != null && !last.equals(asked) && hierarchy.top().contains(last) && last.exists()) {
+      return last.child(Names.KEEPER).exists()
+          ? Root.take(hierarchy, last, last, new SystemdScope(hierarchy, last.name(), environment))
+          : Root.take(hierarchy, last, last.parent(), null);
+    }
+    if (asked != null) {
+      try {
+        return Root.take(hierarchy, asked, hierarchy.top(), null);
+      } catch (IOException e) {
+        throw new IOException("cannot use CGROUP_ROOT: " + e.getMessage(), e);
+      }
+    }
+    try {
+      return choose();
+    } catch (Root.Taken e) {
+      throw e;
+    } catch (IOException e) {
+      throw new NoRoot(e.getMessage() + CURE);
+    }
+  }
+
+  private Cgroup parse(String configured) throws IOException {
+    Path mount = Path.of(hierarchy.top().toString());
+    Path path;
+    try {
+      path = mount.resolve(configured).normalize();
+    } catch (InvalidPathException e) {
+      throw new IOException("CGROUP_ROOT is not a path: " + e.getMessage(), e);
+    }
+    if (!path.startsWith(mount) || path.equals(mount)) {
+      throw new IOException(
+          "CGROUP_ROOT = "
+              + configured
+              + " is not below the cgroup v2 mount; write a directory such as "
+              + mount
+              + "/allot, or just allot");
+    }
+    return new Cgroup(path.toString());
+  }
+
+  private Root choose() throws IOException {
+    String name = Names.root(stateDirectory);
+    Cgroup start = hierarchy.cgroupOf(Self.pid());
+    if (start == null) {
+      throw new IOException("the agent's own cgroup is not under " + hierarchy.top());
+    }
+    if (start.name().equals(Names.OUTSIDE)) {
+      start = start.parent();
+    }
+    if (SystemdScope.systemdIsRunning()) {
+      SystemdScope scope = new SystemdScope(hierarchy, name + ".scope", environment);
+      IOException failure = null;
+      if (scope.hasManager() && !isInsideAllocation(start)) {
+        try {
+          Cgroup cgroup = scope.start();
+          return Root.take(hierarchy, cgroup, cgroup, scope);
+        } catch (Root.Taken e) {
+          throw e;
+        } catch (IOException e) {
+          failure = e;
+        }
+      }
+      requireDelegated(start, failure);
+    }
+    List<String> offered = start.readWords("cgroup.controllers");
+    boolean hasUse =
+        offered.contains("cpuset") || offered.contains("memory") || offered.contains("pids");
+    if (!start.mayMoveWithin()) {
+      throw new IOException("this user may not write the agent's cgroup, " + start);
+    }
+    if (hasUse && !Vacating.isPossible(start)) {
+      throw new IOException("the agent shares its cgroup, " + start + ", with other processes");
+    }
+    return Root.take(hierarchy, start.child(name), start, null);
+  }
+
+  /** A scope would lie outside the allocation. Limits on the system agent's unit are its own. */
+  private boolean isInsideAllocation(Cgroup start) throws IOException {
+    return Engines.holding(hierarchy.pathOf(start), null) != null
+        || (!Names.isSystemAgent(stateDirectory)
+            && OuterLimits.find(hierarchy, start, hierarchy.top()) != null);
+  }
+
+  /** Root can write any unit's cgroup, but systemd undoes that unless the unit is delegated. */
+  private static void requireDelegated(Cgroup start, @Nullable IOException scopeFailure)
+      throws IOException {
+    boolean isUnit = start.name().endsWith(".service") || start.name().endsWith(".scope");
+    boolean usable = start.mayMoveWithin() && (Self.uid() != 0 || !isUnit || start.isDelegated());
+    if (!usable) {
+      throw scopeFailure != null
+          ? scopeFailure
+          : new IOException("the agent's systemd unit, " + start.name() + ", lacks Delegate=yes");
+    }
+  }
+}

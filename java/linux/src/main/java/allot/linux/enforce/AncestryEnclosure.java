@@ -1,0 +1,45 @@
+package allot.linux.enforce;
+
+import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessStat;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A job with no cgroup of ours. It stays where it is, and every limit is watched. */
+final class AncestryEnclosure extends BaseEnclosure {
+  private final Family family;
+
+  AncestryEnclosure(EnclosureSpec spec) {
+    super(spec, Level.WATCHED, Level.WATCHED, Level.WATCHED);
+    this.family = new Family(spec.process(), spec.supervisor());
+  }
+
+  @Override
+  void admit(Pidfd process) throws IOException {
+    requireAlive(process);
+    family.begin();
+    tune(process);
+  }
+
+  @Override
+  List<ProcessStat> members() throws IOException {
+    return family.find();
+  }
+
+  @Override
+  public Usage sample() throws IOException {
+    List<ProcessStat> members = members();
+    Affinity.putBack(members, spec.cpus());
+    return record(
+        family.cpuMicros(), MemoryCount.of(members, spec.memoryBytes()), 0, threads(members));
+  }
+
+  @Override
+  Optional<Remains> demolish(long timeoutMillis) throws IOException {
+    return family.kill(Self.bootMillis() + timeoutMillis)
+        ? Optional.of(Remains.of(record(family.cpuMicros(), 0, 0, 0)))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,120 @@
+package allot.linux.enforce;
+
+import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessStat;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What does not depend on how a job's processes are found. */
+abstract class BaseEnclosure implements Enclosure {
+  /** Keeps a deadline from overflowing. */
+  private static final long MAX_TIMEOUT_MILLIS = 1L << 40;
+
+  final EnclosureSpec spec;
+  private final Level cpus;
+  private final Level memory;
+  private final Level processes;
+
+  /** Orders entering and destroying. Sampling and signalling do not wait for either. */
+  private final Object lifeCycle = new Object();
+
+  private boolean closed;
+  private @Nullable Remains remains;
+  private Usage usage = Usage.NONE;
+
+  BaseEnclosure(EnclosureSpec spec, Level cpus, Level memory, Level processes) {
+    this.spec = spec;
+    this.cpus = cpus;
+    this.memory = memory;
+    this.processes = processes;
+  }
+
+  abstract void admit(Pidfd process) throws IOException;
+
+  /** The job's living processes. */
+  abstract List<ProcessStat> members() throws IOException;
+
+  abstract Optional<Remains> demolish(long timeoutMillis) throws IOException;
+
+  @Override
+  public final void enter(Pidfd process) throws IOException {
+    synchronized (lifeCycle) {
+      if (closed) {
+        throw new IOException("the job was ended before it could start");
+      }
+      admit(process);
+    }
+  }
+
+  @Override
+  public final Optional<Remains> destroy(long timeoutMillis) throws IOException {
+    synchronized (lifeCycle) {
+      closed = true;
+      if (remains == null) {
+        remains = demolish(Math.min(timeoutMillis, MAX_TIMEOUT_MILLIS)).orElse(null);
+      }
+      return Optional.ofNullable(remains);
+    }
+  }
+
+  @Override
+  public final boolean watchesCpus() {
+    return cpus != Level.KERNEL;
+  }
+
+  @Override
+  public final boolean watchesMemory() {
+    return memory != Level.KERNEL;
+  }
+
+  @Override
+  public final boolean watchesProcesses() {
+    return processes != Level.KERNEL;
+  }
+
+  @Override
+  public final void signalAll(int signal) throws IOException {
+    for (ProcessStat member : members()) {
+      Pidfd.trySignal(member.id(), signal);
+    }
+  }
+
+  @Override
+  public final void killLargestProcess() throws IOException {
+    OomScore.killWorst(members(), spec.memoryBytes());
+  }
+
+  /** Sets what the first process hands down to all the others. */
+  final void tune(Pidfd process) throws IOException {
+    int pid = process.id().pid();
+    if (watchesCpus()) {
+      Affinity.pin(pid, spec);
+    } else {
+      Affinity.followCpuset(pid);
+    }
+    if (spec.depth() > 0 || !watchesMemory()) {
+      OomScore.adjust(pid, spec.depth());
+    }
+  }
+
+  final synchronized Usage record(long cpuMicros, long memoryBytes, long peakBytes, int count) {
+    usage = usage.then(cpuMicros, memoryBytes, peakBytes, count);
+    return usage;
+  }
+
+  static void requireAlive(Pidfd process) throws IOException {
+    if (!process.isAlive()) {
+      throw new IOException("process " + process.id().pid() + " ended before its job could start");
+    }
+  }
+
+  static int threads(List<ProcessStat> members) {
+    int threads = 0;
+    for (ProcessStat member : members) {
+      threads += member.threads();
+    }
+    return threads;
+  }
+}

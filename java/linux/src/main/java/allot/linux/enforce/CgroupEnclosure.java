@@ -1,0 +1,261 @@
+package allot.linux.enforce;
+
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.Names;
+import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessStat;
+import allot.linux.process.Self;
+import allot.linux.sys.KernelText;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A job in a cgroup of ours. A limit that has no controller is watched. */
+final class CgroupEnclosure extends BaseEnclosure {
+  /** A wait can miss its event, if a parent's end removes the cgroup or a process is moved in. */
+  private static final int RECHECK_MILLIS = 100;
+
+  /** Below this, telling a peak's cache from the rest is not worth reading the statistics. */
+  private static final long SMALL_PEAK_BYTES = 8 << 20;
+
+  private static final int PUT_BACK_ROUNDS = 10;
+
+  private final Tree tree;
+  private final Hierarchy hierarchy;
+  private final Cgroup slot;
+  private final Cgroup leaf;
+
+  /** How often each enclosing limit had run out before this job started. */
+  private final Map<Cgroup, Long> earlierOoms = new HashMap<>();
+
+  /** Set after a failed move, until whatever it moved is back: that must not be killed. */
+  private volatile @Nullable Cgroup owedTo;
+
+  CgroupEnclosure(EnclosureSpec spec, Tree tree, Cgroup slot) {
+    super(
+        spec, tree.capabilities.cpus(), tree.capabilities.memory(), tree.capabilities.processes());
+    this.tree = tree;
+    this.hierarchy = tree.root.hierarchy();
+    this.slot = slot;
+    this.leaf = slot.child(Names.LEAF);
+  }
+
+  @Override
+  void admit(Pidfd process) throws IOException {
+    int pid = process.id().pid();
+    Cgroup origin = hierarchy.cgroupOf(pid);
+    requireAlive(process);
+    if (origin == null) {
+      throw new IOException("process " + pid + " is in a cgroup outside " + hierarchy.top());
+    }
+    requireDownward(origin);
+    boolean isNew = Names.isSlot(slot.parent().name()) ? slot.make() : tree.root.makeSlot(slot);
+    if (!isNew && !origin.equals(leaf) && slot.isPopulated()) {
+      throw new IOException("the cgroup " + slot + " already holds another job's processes");
+    }
+    try {
+      tree.apply(spec, slot, leaf);
+      noteEarlierOoms();
+      requireAlive(process);
+      leaf.adopt(pid);
+      // cgroup.procs takes a bare number, which meant our process only if that is alive now.
+      Cgroup arrived = hierarchy.cgroupOf(pid);
+      requireAlive(process);
+      if (!leaf.equals(arrived)) {
+        throw new IOException(
+            "process " + pid + " was moved to " + leaf + ", but is in " + arrived);
+      }
+      tune(process);
+      owedTo = null;
+    } catch (IOException e) {
+      undo(origin, e);
+      throw e;
+    }
+  }
+
+  private void requireDownward(Cgroup origin) throws IOException {
+    Cgroup root = tree.root.cgroup();
+    if (!root.contains(origin)) {
+      return;
+    }
+    Cgroup own = root;
+    for (String name : root.relativize(origin).split("/", -1)) {
+      if (name.isEmpty() || (name.equals(Names.LEAF) && Names.isSlot(own.name()))) {
+        break;
+      }
+      own = own.child(name);
+    }
+    if (Names.isSlot(own.name()) && !own.contains(slot)) {
+      throw new IOException("a process in " + own + " may only be moved below it, not to " + slot);
+    }
+  }
+
+  private void undo(Cgroup origin, IOException failure) {
+    owedTo = origin;
+    try {
+      if (putBack(origin)) {
+        slot.removeTree();
+      }
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  /**
+   * Empties the leaf without killing. A stranger was born since we last looked at its pid, and so
+   * came from its parent's cgroup.
+   */
+  private boolean putBack(Cgroup origin) throws IOException {
+    for (int round = 0; round < PUT_BACK_ROUNDS; round++) {
+      int[] pids = leaf.processes();
+      if (pids.length == 0) {
+        owedTo = null;
+        return true;
+      }
+      for (int pid : pids) {
+        ProcessStat process = ProcessStat.read(pid);
+        if (process != null) {
+          boolean isOurs = process.id().equals(spec.process()) && !slot.contains(origin);
+          Cgroup home = isOurs ? origin : hierarchy.cgroupOf(process.parent());
+          (home == null ? origin : home).adopt(pid);
+        }
+      }
+    }
+    return false;
+  }
+
+  @Override
+  List<ProcessStat> members() throws IOException {
+    List<ProcessStat> members = new ArrayList<>();
+    long listed = Self.bootTicks();
+    for (int pid : owedTo == null ? slot.allProcesses() : List.<Integer>of()) {
+      ProcessStat process = ProcessStat.read(pid);
+      if (process != null && process.isAlive() && isMember(process, listed)) {
+        members.add(process);
+      }
+    }
+    return members;
+  }
+
+  /** Only a process that is younger than the list can have inherited a pid in it. */
+  private boolean isMember(ProcessStat process, long listedTicks) throws IOException {
+    if (process.id().startTicks() < listedTicks) {
+      return true;
+    }
+    Cgroup cgroup = hierarchy.cgroupOf(process.pid());
+    return cgroup != null && slot.contains(cgroup);
+  }
+
+  @Override
+  public Usage sample() throws IOException {
+    List<ProcessStat> members = needsWatching() ? members() : List.of();
+    if (watchesCpus()) {
+      Affinity.putBack(members, spec.cpus());
+    }
+    int count =
+        watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));
+    if (watchesMemory()) {
+      return record(cpuMicros(), MemoryCount.of(members, spec.memoryBytes()), 0, count);
+    }
+    String statistics = slot.read("memory.stat");
+    long held = KernelText.number(statistics, "anon") + KernelText.number(statistics, "shmem");
+    return record(cpuMicros(), held, 0, count);
+  }
+
+  private long cpuMicros() throws IOException {
+    return KernelText.number(slot.read("cpu.stat"), "usage_usec");
+  }
+
+  @Override
+  Optional<Remains> demolish(long timeoutMillis) throws IOException {
+    Cgroup origin = owedTo;
+    if (origin != null && !putBack(origin)) {
+      return Optional.empty();
+    }
+    long deadline = Self.bootMillis() + timeoutMillis;
+    Remains remains = null;
+    while (true) {
+      boolean populated = slot.isPopulated();
+      if (populated) {
+        kill();
+      } else {
+        // The leaf's counters go with it, so a second try must not read them again.
+        remains = remains == null ? readRemains() : remains;
+        if ((leaf.remove() && slot.remove()) || slot.removeTree()) {
+          return Optional.of(remains);
+        }
+      }
+      long left = deadline - Self.bootMillis();
+      if (left <= 0) {
+        return Optional.empty();
+      }
+      if (populated) {
+        slot.awaitEmpty((int) Math.min(left, RECHECK_MILLIS));
+      } else {
+        // A sub-slot is being made, or something is mounted here; no event tells when that ends.
+        LockSupport.parkNanos(5_000_000);
+      }
+    }
+  }
+
+  private void kill() throws IOException {
+    if (!slot.writeIfPresent("cgroup.kill", "1")) {
+      // Before Linux 5.14. Frozen processes cannot fork, but can be killed.
+      slot.writeIfPresent("cgroup.freeze", "1");
+      signalAll(Pidfd.SIGKILL);
+    }
+  }
+
+  private Remains readRemains() throws IOException {
+    boolean forkRefused =
+        !watchesProcesses() && KernelText.number(leaf.read("pids.events"), "max") > 0;
+    if (watchesMemory()) {
+      return new Remains(record(cpuMicros(), 0, 0, 0), false, false, Optional.empty(), forkRefused);
+    }
+    String events = leaf.read("memory.events");
+    boolean killed = KernelText.number(events, "oom_kill") > 0;
+    // The leaf and the slot have the same limit, and either may be the one to run out.
+    boolean ownLimit = KernelText.number(events, "oom") > 0 || ooms(slot) > 0;
+    Optional<String> enclosing = killed && !ownLimit ? enclosingLimitHit() : Optional.empty();
+    Usage usage = record(cpuMicros(), 0, peakWithoutCache(), 0);
+    return new Remains(usage, killed, ownLimit, enclosing, forkRefused);
+  }
+
+  /** The kernel's peak includes the page cache, of which what is left at the end is taken off. */
+  private long peakWithoutCache() throws IOException {
+    long peak = KernelText.number(slot.read("memory.peak"));
+    if (peak <= SMALL_PEAK_BYTES) {
+      return peak;
+    }
+    String statistics = slot.read("memory.stat");
+    return peak - (KernelText.number(statistics, "file") - KernelText.number(statistics, "shmem"));
+  }
+
+  private void noteEarlierOoms() throws IOException {
+    for (Cgroup above = slot.parent();
+        !watchesMemory() && Names.isSlot(above.name());
+        above = above.parent()) {
+      earlierOoms.put(above, ooms(above));
+    }
+  }
+
+  private Optional<String> enclosingLimitHit() throws IOException {
+    Cgroup root = tree.root.cgroup();
+    for (Cgroup above = slot.parent(); !above.equals(root); above = above.parent()) {
+      if (ooms(above) > earlierOoms.getOrDefault(above, 0L)) {
+        return Optional.of(root.relativize(above));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static long ooms(Cgroup cgroup) throws IOException {
+    return KernelText.number(cgroup.read("memory.events.local"), "oom");
+  }
+}

@@ -1,0 +1,47 @@
+package allot.linux.enforce;
+
+import allot.linux.process.Pidfd;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Holds one job, with the sub-slots beneath it, to its limits. The calls that can fail also block,
+ * and may be made from several threads at once.
+ */
+public interface Enclosure {
+  /**
+   * Applies the limits, reads them back and puts the waiting process under them. If a step fails,
+   * everything is undone. It may be repeated after a crash at any point, but not after {@link
+   * #destroy}.
+   */
+  void enter(Pidfd process) throws IOException;
+
+  /** Whether some limit holds only for as long as {@link #sample} is called. */
+  default boolean needsWatching() {
+    return watchesCpus() || watchesMemory() || watchesProcesses();
+  }
+
+  /** Whether it is {@link #sample} that keeps the job on its CPUs. */
+  boolean watchesCpus();
+
+  /** Whether it is for the caller to compare the samples' memory with the limit. */
+  boolean watchesMemory();
+
+  /** Whether it is for the caller to compare the samples' processes with the limit. */
+  boolean watchesProcesses();
+
+  /** Measures the job, and puts back any thread that has left watched CPUs. */
+  Usage sample() throws IOException;
+
+  void signalAll(int signal) throws IOException;
+
+  /** Kills the process that the kernel's out-of-memory killer would choose. */
+  void killLargestProcess() throws IOException;
+
+  /**
+   * Kills everything, waits until it is gone and removes the cgroups.
+   *
+   * @return empty if something is left after the timeout; it may then be called again
+   */
+  Optional<Remains> destroy(long timeoutMillis) throws IOException;
+}

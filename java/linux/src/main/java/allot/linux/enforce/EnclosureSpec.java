@@ -1,0 +1,32 @@
+package allot.linux.enforce;
+
+import allot.core.topology.CpuSet;
+import allot.linux.process.ProcessId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's limits, and how to find its processes.
+ *
+ * @param cgroup relative to the root, such as {@code ungrouped/slot1_7/slot1_7_1}; null for a job
+ *     that is held in place and found by ancestry
+ * @param cpuWeight 0 unless slots share their CPUs
+ * @param maxProcesses threads count too
+ * @param depth 0 unless it is a sub-slot
+ * @param process the job's first process
+ * @param supervisor its parent, a subreaper, if it has a wrapper
+ */
+public record EnclosureSpec(
+    @Nullable String cgroup,
+    CpuSet cpus,
+    int cpuWeight,
+    long memoryMib,
+    long maxProcesses,
+    boolean oomKillsWholeJob,
+    int depth,
+    ProcessId process,
+    @Nullable ProcessId supervisor) {
+
+  long memoryBytes() {
+    return Math.min(memoryMib, 1L << 42) << 20;
+  }
+}

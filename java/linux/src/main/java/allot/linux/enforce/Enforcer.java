@@ -1,0 +1,150 @@
+package allot.linux.enforce;
+
+import allot.core.topology.CpuSet;
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.Names;
+import allot.linux.cgroup.Root;
+import allot.linux.cgroup.RootFinder;
+import allot.linux.process.Caller;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Holds jobs to their shares by the best means that this machine gives this agent. */
+public final class Enforcer {
+  /**
+   * @param cgroupRoot {@code CGROUP_ROOT}: absolute, or relative to the v2 mount
+   * @param previousRoot what {@link #root} was for the last agent of this state in this boot
+   * @param cpus those that the agent hands out
+   */
+  public record Options(
+      Optional<String> cgroupRoot,
+      Path stateDirectory,
+      Optional<String> previousRoot,
+      CpuSet cpus,
+      Map<String, String> environment) {}
+
+  private final @Nullable Tree tree;
+  private final Capabilities capabilities;
+  private final CpuSet usableCpus;
+  private final Locator locator;
+
+  private Enforcer(
+      @Nullable Tree tree, Capabilities capabilities, CpuSet usableCpus, Locator locator) {
+    this.tree = tree;
+    this.capabilities = capabilities;
+    this.usableCpus = usableCpus;
+    this.locator = locator;
+  }
+
+  /** Fails only if {@code CGROUP_ROOT} or the previous root is unusable, or another agent's. */
+  public static Enforcer open(Options options) throws IOException {
+    Root root;
+    try {
+      root =
+          RootFinder.find(
+              options.cgroupRoot(),
+              options.previousRoot(),
+              options.stateDirectory(),
+              options.environment());
+    } catch (RootFinder.NoRoot e) {
+      List<String> reasons = List.of("every limit is only watched: " + e.getMessage());
+      Capabilities watched =
+          new Capabilities(Level.WATCHED, Level.WATCHED, Level.WATCHED, false, reasons);
+      return new Enforcer(null, watched, options.cpus(), new Locator(Hierarchy.unified(), null));
+    }
+    try {
+      Tree tree = new Tree(root, options.cpus());
+      return new Enforcer(
+          tree, tree.capabilities, tree.usableCpus, new Locator(root.hierarchy(), root.cgroup()));
+    } catch (IOException e) {
+      root.unlock();
+      throw e;
+    }
+  }
+
+  public Capabilities capabilities() {
+    return capabilities;
+  }
+
+  /** The options' CPUs, less any that the root's cpuset lacks. A job on those would be refused. */
+  public CpuSet usableCpus() {
+    return usableCpus;
+  }
+
+  /** The absolute directory of the agent's cgroups, if it has any. */
+  public Optional<String> root() {
+    return tree == null ? Optional.empty() : Optional.of(tree.root.cgroup().toString());
+  }
+
+  /**
+   * @param movableCgroups {@code MOVABLE_CGROUPS}
+   * @throws IOException also if the caller has ended
+   */
+  public Whereabouts locate(Caller caller, List<String> movableCgroups) throws IOException {
+    return locator.locate(caller.process(), movableCgroups);
+  }
+
+  /**
+   * Touches nothing yet, and is the same for a new job and an adopted one. If the agent has lost
+   * its root since the job started, ancestry stands in for the cgroup.
+   */
+  public Enclosure enclosure(EnclosureSpec spec) {
+    String cgroup = spec.cgroup();
+    return cgroup == null || tree == null
+        ? new AncestryEnclosure(spec)
+        : new CgroupEnclosure(spec, tree, tree.root.cgroup().child(cgroup));
+  }
+
+  /** Every slot's directory ({@code slot} and a digit), relative to the root, parents first. */
+  public List<String> slotCgroups() throws IOException {
+    List<String> slots = new ArrayList<>();
+    if (tree != null) {
+      collectSlots(tree.root.cgroup(), tree.root.cgroup(), slots);
+    }
+    return slots;
+  }
+
+  private static void collectSlots(Cgroup root, Cgroup parent, List<String> slots)
+      throws IOException {
+    for (String name : parent.children()) {
+      Cgroup child = parent.child(name);
+      if (Names.isSlot(name)) {
+        slots.add(root.relativize(child));
+      }
+      // What a job makes below its leaf is its own, whatever the names.
+      if (Names.isSlot(name) || !Names.isSlot(parent.name())) {
+        collectSlots(root, child, slots);
+      }
+    }
+  }
+
+  /** Removes a stray and all below it unless it holds processes; returns whether it is gone. */
+  public boolean removeIfEmpty(String cgroup) throws IOException {
+    if (tree == null) {
+      return true;
+    }
+    Cgroup stray = tree.root.cgroup().child(cgroup);
+    return !stray.isPopulated() && stray.removeTree();
+  }
+
+  /**
+   * @param removeRoot whether to take away all that agents have made, once the jobs are gone
+   */
+  public void close(boolean removeRoot) throws IOException {
+    if (tree != null) {
+      try {
+        if (removeRoot) {
+          tree.root.remove();
+        }
+      } finally {
+        tree.root.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package allot.linux.enforce;
+
+import allot.linux.process.Children;
+import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessId;
+import allot.linux.process.ProcessStat;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's processes, found by ancestry: the first process, the orphans that its supervisor has
+ * adopted, those seen before, and the descendants of them all.
+ */
+final class Family {
+  private static final int NO_SIGNAL = 0;
+
+  /** A process that is waiting on a disk or for its vfork child does not stop. */
+  private static final int STOP_MILLIS = 200;
+
+  private static final int RECHECK_MILLIS = 50;
+
+  private final ProcessId first;
+  private final @Nullable ProcessId supervisor;
+  private List<ProcessStat> living = List.of();
+  private long cpuTicks;
+  private long reapedBeforeTheJob;
+
+  Family(ProcessId first, @Nullable ProcessId supervisor) {
+    this.first = first;
+    this.supervisor = supervisor;
+  }
+
+  /** A wrapper that a shell has exec'ed inherits the time of the shell's earlier children. */
+  synchronized void begin() throws IOException {
+    ProcessStat wrapper = wrapper();
+    reapedBeforeTheJob = wrapper == null ? 0 : wrapper.reapedTicks();
+  }
+
+  synchronized List<ProcessStat> find() throws IOException {
+    new Walk(NO_SIGNAL, Set.of()).run();
+    return living;
+  }
+
+  /** The most CPU time that any walk has found. */
+  synchronized long cpuMicros() {
+    return cpuTicks * 1_000_000 / Self.TICKS_PER_SECOND;
+  }
+
+  /** Returns whether all are gone by the deadline, which is in {@link Self#bootMillis}. */
+  boolean kill(long deadline) throws IOException {
+    Set<Integer> met = Set.of(first.pid());
+    while (true) {
+      Walk walk = killOnce(met, deadline);
+      // A newcomer that was already dead may have left a child that this walk could not see.
+      if (walk.found.isEmpty() && !walk.metNewcomer) {
+        return true;
+      }
+      long left = deadline - Self.bootMillis();
+      if (left <= 0) {
+        return false;
+      }
+      if (!walk.metNewcomer) {
+        try (Pidfd dying = Pidfd.open(walk.found.get(0).id()).orElse(null)) {
+          if (dying != null) {
+            dying.awaitExit((int) Math.min(left, RECHECK_MILLIS));
+          }
+        }
+      }
+      met = walk.visited;
+    }
+  }
+
+  private synchronized Walk killOnce(Set<Integer> met, long deadline) throws IOException {
+    if (wrapper() == null) {
+      stopAll(Math.min(deadline, Self.bootMillis() + STOP_MILLIS));
+    }
+    return new Walk(Pidfd.SIGKILL, met).run();
+  }
+
+  /** With no subreaper, a child forked just before its parent is killed would be lost. */
+  private void stopAll(long deadline) throws IOException {
+    List<ProcessStat> all = find();
+    // An interactive shell would report a stop in place of the death.
+    if (all.isEmpty() || (all.size() == 1 && all.get(0).hasTerminal())) {
+      return;
+    }
+    while (!allStopped(new Walk(Pidfd.SIGSTOP, Set.of()).run().found)
+        && Self.bootMillis() < deadline) {
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  private static boolean allStopped(List<ProcessStat> processes) {
+    for (ProcessStat process : processes) {
+      if (!process.isStopped()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private @Nullable ProcessStat wrapper() throws IOException {
+    ProcessStat wrapper = supervisor == null ? null : ProcessStat.read(supervisor);
+    return wrapper != null && wrapper.isAlive() ? wrapper : null;
+  }
+
+  /** One pass over the family, which signals each process as soon as its children are known. */
+  private final class Walk {
+    private record Lead(int pid, long listedTicks, boolean adopted) {}
+
+    private final int signal;
+    private final Set<Integer> met;
+    private final Children children = new Children();
+    private final Deque<Lead> leads = new ArrayDeque<>();
+    private final Set<Integer> visited = new HashSet<>();
+    private final List<ProcessStat> found = new ArrayList<>();
+    private final int agent = Self.pid();
+    private boolean metNewcomer;
+    private long ticks;
+
+    Walk(int signal, Set<Integer> met) {
+      this.signal = signal;
+      this.met = met;
+    }
+
+    /** The supervisor comes last, so that it has the children of any found dead before it. */
+    Walk run() throws IOException {
+      // Read first, since it grows by the time of a process that it reaps after we have counted it.
+      ProcessStat wrapper = wrapper();
+      revisit(first);
+      for (ProcessStat known : living) {
+        revisit(known.id());
+      }
+      if (wrapper != null) {
+        ticks += wrapper.reapedTicks() - reapedBeforeTheJob;
+        list(wrapper, true);
+        followLeads();
+      }
+      living = found;
+      cpuTicks = Math.max(cpuTicks, ticks);
+      return this;
+    }
+
+    private void revisit(ProcessId id) throws IOException {
+      ProcessStat process = visited.contains(id.pid()) ? null : ProcessStat.read(id);
+      if (process != null) {
+        visited.add(id.pid());
+        visit(process);
+        followLeads();
+      }
+    }
+
+    /** The youngest first: a job that forks and exits without pause is only ever alive there. */
+    private void followLeads() throws IOException {
+      for (Lead lead; (lead = leads.pollLast()) != null; ) {
+        if (lead.pid() == agent || !visited.add(lead.pid())) {
+          continue;
+        }
+        ProcessStat process = ProcessStat.read(lead.pid());
+        // One that started after it was listed has only inherited the pid.
+        boolean isListed = process != null && process.id().startTicks() <= lead.listedTicks();
+        if (process != null && lead.adopted() && process.id().startedBefore(first)) {
+          continue;
+        }
+        metNewcomer |= !met.contains(lead.pid());
+        if (process != null && isListed) {
+          visit(process);
+        }
+      }
+    }
+
+    private void visit(ProcessStat process) throws IOException {
+      ticks += process.ownTicks() + process.reapedTicks();
+      if (process.isAlive()) {
+        found.add(process);
+        list(process, false);
+        if (signal != NO_SIGNAL) {
+          Pidfd.trySignal(process.id(), signal);
+        }
+      }
+    }
+
+    private void list(ProcessStat parent, boolean adopted) throws IOException {
+      List<Integer> pids = children.of(parent);
+      long now = Self.bootTicks() + 1;
+      for (int pid : pids) {
+        leads.add(new Lead(pid, now, adopted));
+      }
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package allot.linux.enforce;
+
+/** How firmly a job is held to one resource of its share. */
+public enum Level {
+  /** The kernel stops it at the limit. */
+  KERNEL,
+  /** The agent measures it, and corrects or kills it afterwards. */
+  WATCHED,
+  /** It is only told its share. */
+  BOOKED
+}

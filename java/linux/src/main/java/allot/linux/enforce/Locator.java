@@ -1,0 +1,133 @@
+package allot.linux.enforce;
+
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Engines;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.Membership;
+import allot.linux.cgroup.Names;
+import allot.linux.cgroup.OuterLimits;
+import allot.linux.process.Pidfd;
+import allot.linux.process.Processes;
+import allot.linux.process.Self;
+import allot.linux.sys.Native;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out what holds a caller that does not also hold the agent's jobs. */
+final class Locator {
+  private static final Whereabouts MOVABLE = new Whereabouts.Movable();
+
+  private final @Nullable Hierarchy hierarchy;
+  private final @Nullable Cgroup root;
+  private final Membership ours;
+
+  /** Where in v2 a job would run: in the root, or with none, beside us. */
+  private final @Nullable Cgroup destination;
+
+  private final @Nullable String destinationPath;
+
+  Locator(@Nullable Hierarchy hierarchy, @Nullable Cgroup root) throws IOException {
+    this.hierarchy = hierarchy;
+    this.root = root;
+    this.ours = Membership.of(Self.pid());
+    if (hierarchy != null && root != null) {
+      destination = root;
+      destinationPath = hierarchy.pathOf(root);
+    } else {
+      destination = hierarchy == null ? null : hierarchy.resolve(ours.unified());
+      destinationPath = ours.unified();
+    }
+  }
+
+  Whereabouts locate(Pidfd process, List<String> movableCgroups) throws IOException {
+    int pid = process.id().pid();
+    Membership theirs = Membership.of(pid);
+    Cgroup cgroup = hierarchy == null ? null : hierarchy.resolve(theirs.unified());
+    Whereabouts found = root != null && cgroup != null ? inTree(root, cgroup) : null;
+    if (found == null) {
+      String holder = holder(pid, theirs, cgroup, movableCgroups);
+      holder = holder != null ? holder : obstacle(theirs, cgroup);
+      found =
+          holder == null
+              ? MOVABLE
+              : new Whereabouts.Confined(
+                  holder,
+                  Affinity.of(pid),
+                  OuterLimits.memoryMib(hierarchy, theirs),
+                  OuterLimits.cpuQuota(hierarchy, theirs));
+    }
+    BaseEnclosure.requireAlive(process);
+    return found;
+  }
+
+  private static @Nullable Whereabouts inTree(Cgroup root, Cgroup cgroup) {
+    if (root.contains(cgroup)) {
+      for (Cgroup level = cgroup; !level.equals(root); level = level.parent()) {
+        if (Names.isSlot(level.name())) {
+          return new Whereabouts.InTree(root.relativize(cgroup));
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable String holder(
+      int pid, Membership theirs, @Nullable Cgroup cgroup, List<String> movableCgroups)
+      throws IOException {
+    String path = theirs.unified();
+    if (matches(movableCgroups, path)
+        || (cgroup != null && matches(movableCgroups, cgroup.toString()))) {
+      return null;
+    }
+    String engine = path == null ? null : Engines.holding(path, destinationPath);
+    if (engine != null) {
+      return engine;
+    }
+    boolean allowed = false;
+    for (Map.Entry<String, String> line : theirs.legacy().entrySet()) {
+      engine = Engines.holding(line.getValue(), ours.legacy().get(line.getKey()));
+      if (engine != null && !matches(movableCgroups, line.getValue())) {
+        return engine;
+      }
+      allowed |= engine != null;
+    }
+    if (!allowed && Processes.isInDeeperPidNamespace(pid)) {
+      return "a container with its own process ids";
+    }
+    return hierarchy == null || cgroup == null || destination == null
+        ? null
+        : OuterLimits.find(hierarchy, cgroup, destination);
+  }
+
+  /** What would make the move fail, or keep us from knowing what it sheds. */
+  private @Nullable String obstacle(Membership theirs, @Nullable Cgroup cgroup) {
+    if (root == null) {
+      return null;
+    }
+    if (cgroup == null || cgroup.toString().indexOf('\uFFFD') >= 0) {
+      return "the cgroup " + theirs.unified() + ", which the agent cannot reach";
+    }
+    Cgroup common = cgroup;
+    while (!common.contains(root)) {
+      common = common.parent();
+    }
+    return common.mayMoveWithin()
+        ? null
+        : "the cgroup " + theirs.unified() + ", which this agent may not move it out of";
+  }
+
+  private static boolean matches(List<String> globs, @Nullable String path) {
+    for (String glob : globs) {
+      String rooted = glob.startsWith("/") || glob.startsWith("*") ? glob : "/" + glob;
+      String pattern = rooted.endsWith("/") ? rooted.substring(0, rooted.length() - 1) : rooted;
+      if (path != null
+          && !glob.isEmpty()
+          && Native.matchGlob(Native.bytes(pattern), Native.bytes(path)) == 1) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

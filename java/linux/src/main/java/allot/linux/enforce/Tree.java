@@ -1,0 +1,164 @@
+package allot.linux.enforce;
+
+import allot.core.topology.CpuSet;
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Membership;
+import allot.linux.cgroup.Names;
+import allot.linux.cgroup.Root;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.LoggerFactory;
+
+/** An agent's root with the controllers that proved to work there, and how limits are set in it. */
+final class Tree {
+  /** The most that {@code pids.max} takes. */
+  private static final long MAX_PIDS = 4_194_304;
+
+  private static final int MAX_WEIGHT = 10_000;
+
+  final Root root;
+  final Capabilities capabilities;
+
+  /** Those of the agent's CPUs that a cpuset below the root can have. */
+  final CpuSet usableCpus;
+
+  private final boolean hasSwapLimit;
+  private final String subtreeControl;
+  private final AtomicBoolean warnedOfWeights = new AtomicBoolean();
+
+  /** Tries each controller on a cgroup made for the purpose. */
+  Tree(Root root, CpuSet cpus) throws IOException {
+    this.root = root;
+    List<String> reasons = new ArrayList<>();
+    Cgroup probe = root.cgroup().child(Names.PROBE);
+    probe.make();
+    try {
+      Level memory = attempt("memory", "memory is", probe, "memory.max", "1073741824", reasons);
+      Level cpuset = attempt("cpuset", "CPUs are", probe, "cpuset.cpus", cpus.toString(), reasons);
+      Level pids =
+          attempt("pids", "the number of processes is", probe, "pids.max", "1024", reasons);
+      String effective = probe.readLine("cpuset.cpus.effective");
+      usableCpus = cpuset == Level.KERNEL ? cpus.intersection(CpuSet.parse(effective)) : cpus;
+      if (!usableCpus.equals(cpus)) {
+        reasons.add(
+            "the cgroup "
+                + root.cgroup()
+                + " has only CPUs "
+                + effective
+                + " of the agent's "
+                + cpus
+                + ", so a job on any other is refused; start the agent on the cgroup's CPUs");
+      }
+      hasSwapLimit = memory == Level.KERNEL && probe.has("memory.swap.max");
+      capabilities = new Capabilities(cpuset, memory, pids, true, reasons);
+      subtreeControl =
+          (cpuset == Level.KERNEL ? "+cpuset " : "")
+              + (memory == Level.KERNEL ? "+memory " : "")
+              + (pids == Level.KERNEL ? "+pids" : "");
+    } finally {
+      probe.remove();
+    }
+  }
+
+  private Level attempt(
+      String controller,
+      String subject,
+      Cgroup probe,
+      String file,
+      String value,
+      List<String> reasons)
+      throws IOException {
+    try {
+      root.enable(controller);
+      probe.write(file, value);
+      return Level.KERNEL;
+    } catch (IOException e) {
+      String cause =
+          Membership.of(Self.pid()).legacyPath(controller) != null
+              ? "the "
+                  + controller
+                  + " controller is on cgroup v1, which allot never writes; boot with"
+                  + " systemd.unified_cgroup_hierarchy=1 or cgroup_no_v1=all"
+              : e.getMessage() + "; have the " + controller + " controller delegated to the agent";
+      reasons.add(subject + " only watched: " + cause);
+      return Level.WATCHED;
+    }
+  }
+
+  /**
+   * Sets the limits on a slot's directory, which covers its sub-slots, and again on the leaf that
+   * it makes, since some runtimes size themselves by their own cgroup alone.
+   */
+  void apply(EnclosureSpec spec, Cgroup slot, Cgroup leaf) throws IOException {
+    String cpus = spec.cpus().toString();
+    String memory = Long.toString(spec.memoryBytes());
+    String pids = Long.toString(Math.min(spec.maxProcesses(), MAX_PIDS));
+    limit(slot, cpus, memory, pids);
+    if (!subtreeControl.isEmpty()) {
+      slot.write(Root.SUBTREE_CONTROL, subtreeControl);
+    }
+    leaf.make();
+    limit(leaf, cpus, memory, pids);
+    if (spec.cpuWeight() > 0) {
+      weigh(slot, Integer.toString(Math.min(spec.cpuWeight(), MAX_WEIGHT)));
+    }
+    if (capabilities.cpus() == Level.KERNEL) {
+      Affinity.requireGranted(CpuSet.parse(leaf.readLine("cpuset.cpus.effective")), spec);
+    }
+    if (capabilities.memory() == Level.KERNEL) {
+      // On the leaf alone, so that a payload's death does not take its pilot.
+      if (spec.oomKillsWholeJob()) {
+        leaf.write("memory.oom.group", "1");
+      }
+      readBack(slot, "memory.max", memory);
+    }
+    if (capabilities.processes() == Level.KERNEL) {
+      readBack(slot, "pids.max", pids);
+    }
+  }
+
+  private void limit(Cgroup cgroup, String cpus, String memory, String pids) throws IOException {
+    if (capabilities.cpus() == Level.KERNEL) {
+      cgroup.write("cpuset.cpus", cpus);
+    }
+    if (capabilities.memory() == Level.KERNEL) {
+      cgroup.write("memory.max", memory);
+    }
+    if (hasSwapLimit) {
+      cgroup.write("memory.swap.max", "0");
+    }
+    if (capabilities.processes() == Level.KERNEL) {
+      cgroup.write("pids.max", pids);
+    }
+  }
+
+  /** The cpu controller slows the scheduler, so it is enabled only once a slot needs a weight. */
+  private void weigh(Cgroup slot, String weight) throws IOException {
+    if (slot.writeIfPresent("cpu.weight", weight) || warnedOfWeights.get()) {
+      return;
+    }
+    try {
+      root.enable("cpu", slot.parent());
+    } catch (IOException e) {
+      if (!slot.exists()) {
+        throw e;
+      }
+      warnedOfWeights.set(true);
+      LoggerFactory.getLogger(Tree.class)
+          .warn("slots share their CPUs without weights: {}", e.getMessage());
+      return;
+    }
+    slot.write("cpu.weight", weight);
+  }
+
+  private static void readBack(Cgroup cgroup, String file, String written) throws IOException {
+    String found = cgroup.readLine(file);
+    if (!found.equals(written)) {
+      throw new IOException(
+          cgroup + "/" + file + " holds \"" + found + "\" in place of " + written);
+    }
+  }
+}
