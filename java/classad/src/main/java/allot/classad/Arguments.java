@@ -46,6 +46,29 @@ final class Arguments {
     return count() == 1 ? get(0) : Value.ERROR;
   }
 
+  /** Every argument's value, from the left. */
+  Value[] all() {
+    Value[] values = new Value[count()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = get(i);
+    }
+    return values;
+  }
+
+  static boolean has(Value[] values, Value wanted) {
+    for (Value value : values) {
+      if (value == wanted) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The result for arguments that will not do: undefined spreads, unless there is an error. */
+  static Value exceptional(Value... values) {
+    return has(values, Value.UNDEFINED) && !has(values, Value.ERROR) ? Value.UNDEFINED : Value.ERROR;
+  }
+
   private Value paid(Value value) {
     if (value instanceof Value.Str string) {
       evaluation.spendOnText(string.value().length());

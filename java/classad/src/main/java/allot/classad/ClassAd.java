@@ -159,6 +159,14 @@ public final class ClassAd {
       return this;
     }
 
+    /** As in the text of an ad, where a name that is repeated keeps its first spelling too. */
+    void assign(String name, Expr expr) {
+      Attribute earlier = writable().put(Ascii.lower(name), new Attribute(name, expr));
+      if (earlier != null) {
+        put(earlier.name(), expr);
+      }
+    }
+
     public Builder put(String name, Value value) {
       return put(name, Expr.of(value));
     }

@@ -18,6 +18,7 @@ final class Evaluation {
   private long randomState;
   private long steps;
   private int depth;
+  private @Nullable String lastPattern;
 
   /** A stack of the operators that wait for their left operands. It keeps chains off Java's. */
   private Expr.Binary[] links = NO_LINKS;
@@ -64,7 +65,7 @@ final class Evaluation {
       Expr base = select.base();
       spendOnText(select.name().length());
       return select(
-          base == null ? new Value.AdValue(outermost(frame)) : evaluate(base, frame),
+          base == null ? root(frame) : evaluate(base, frame),
           Ascii.lower(select.name()));
     }
     return new Value.AdValue(new Frame(((Expr.AdLiteral) expr).ad(), frame, null));
@@ -124,40 +125,56 @@ final class Evaluation {
   }
 
   private Value reference(Expr.Reference reference, Frame frame) {
-    Value value;
-    if (reference.scope() == Expr.Scope.NONE) {
-      value = lookup(reference.key, frame);
-      if (value == null && frame.fallback != null) {
-        value = lookup(reference.key, frame.fallback);
-      }
-    } else {
-      Frame scope = reference.scope() == Expr.Scope.MY ? frame : outermost(frame).fallback;
-      value = scope == null ? null : lookup(reference.key, scope);
+    if (reference.scope() != Expr.Scope.NONE) {
+      // MY and TARGET are ordinary names, which an ad may define for itself.
+      Value scope = lookup(reference.scope() == Expr.Scope.MY ? "my" : "target", frame);
+      return scope == null ? UNDEFINED : select(scope, reference.key);
+    }
+    Value value = lookup(reference.key, frame);
+    if (value == null && frame.fallback != null) {
+      value = lookup(reference.key, frame.fallback);
     }
     return value == null ? UNDEFINED : value;
   }
 
   /** Seeks a name from an ad outwards. Null means that it is nowhere, not that it is undefined. */
   private @Nullable Value lookup(String key, Frame start) {
-    for (Frame frame = start; frame != null; frame = frame.parent) {
-      spendOnText(key.length() + Limits.CHARACTERS_PER_STEP);
-      Expr expr = frame.ad.find(key);
+    Frame frame = start;
+    while (true) {
+      Expr expr = find(key, frame);
       if (expr != null) {
         return evaluate(expr, frame);
       }
+      Value predefined = predefined(key, frame);
+      if (predefined != null || frame.parent == null) {
+        return predefined;
+      }
+      frame = frame.parent;
     }
+  }
+
+  /** Seeks a name in one ad. */
+  @Nullable Expr find(String key, Frame frame) {
+    spendOnText(key.length() + Limits.CHARACTERS_PER_STEP);
+    return frame.ad.find(key);
+  }
+
+  private @Nullable Value predefined(String key, Frame frame) {
     return switch (key) {
       case "currenttime" -> Value.of(now);
-      case "my", "self" -> adValue(start);
-      case "target", "other" -> adValue(outermost(start).fallback);
-      case "parent" -> adValue(start.parent);
-      case "toplevel", "root" -> adValue(outermost(start));
+      case "my", "self" -> new Value.AdValue(frame);
+      case "target", "other" ->
+          frame.parent == null && frame.fallback != null ? new Value.AdValue(frame.fallback) : null;
+      case "parent" -> frame.parent == null ? UNDEFINED : new Value.AdValue(frame.parent);
+      case "toplevel", "root" -> root(frame);
       default -> null;
     };
   }
 
-  private static Value adValue(@Nullable Frame frame) {
-    return frame == null ? UNDEFINED : new Value.AdValue(frame);
+  /** The outermost ad. In a match that is the match itself, which has none of either ad's names. */
+  private Value root(Frame frame) {
+    Frame outermost = outermost(frame);
+    return new Value.AdValue(outermost.fallback == null ? outermost : Frame.NOWHERE);
   }
 
   Frame outermost(Frame start) {
@@ -186,15 +203,16 @@ final class Evaluation {
   }
 
   private Value subscript(Value base, Value index) {
-    if (base instanceof Value.AdValue && index instanceof Value.Str name) {
+    if (base instanceof Value.AdValue ad && index instanceof Value.Str name) {
       spendOnText(name.value().length());
-      return select(base, Ascii.lower(name.value()));
+      Expr expr = ad.ad().lookup(name.value());
+      return expr == null ? UNDEFINED : evaluate(expr, ad.frame);
     } else if (base instanceof Value.ListValue list && index instanceof Value.Int position) {
       return position.value() >= 0 && position.value() < list.elements().size()
           ? evaluate(list.elements().get((int) position.value()), list.frame)
           : ERROR;
     }
-    return Operators.exceptional(base, index);
+    return Arguments.exceptional(base, index);
   }
 
   /** A string that a function has made. */
@@ -204,7 +222,14 @@ final class Evaluation {
     return Value.of(text);
   }
 
-  void checkLength(long characters) {
+  /** Adds to a string that a function is making. */
+  void append(StringBuilder text, String more) {
+    checkLength((long) text.length() + more.length());
+    spendOnText(more.length() + Limits.CHARACTERS_PER_STEP);
+    text.append(more);
+  }
+
+  private static void checkLength(long characters) {
     if (characters > Limits.STRING_LENGTH) {
       throw new LimitExceeded("it makes a string of more than " + Limits.STRING_LENGTH + " characters");
     }
@@ -238,6 +263,14 @@ final class Evaluation {
     steps += cost;
     if (steps > Limits.STEPS) {
       throw new LimitExceeded("it takes more than " + Limits.STEPS + " steps");
+    }
+  }
+
+  /** Pays to compile a pattern, unless it is the one that was paid for last. */
+  void spendOnce(String pattern, long cost) {
+    if (!pattern.equals(lastPattern)) {
+      spend(cost);
+      lastPattern = pattern;
     }
   }
 

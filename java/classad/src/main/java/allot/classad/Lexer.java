@@ -137,10 +137,10 @@ final class Lexer {
   }
 
   private void number() throws SyntaxException {
+    boolean leadingZero = peek(0) == '0' && Ascii.isDigit(peek(1));
     if (peek(0) == '-') {
       position++;
     }
-    boolean leadingZero = peek(0) == '0' && Ascii.isDigit(peek(1));
     skipDigits();
     int wholeEnd = position;
     if (peek(0) == '.') {

@@ -2,6 +2,7 @@ package allot.classad;
 
 import static allot.classad.Operators.isNumeric;
 import static allot.classad.Operators.toDouble;
+import static allot.classad.Operators.truncate;
 import static allot.classad.Value.ERROR;
 import static allot.classad.Value.UNDEFINED;
 
@@ -13,23 +14,26 @@ import allot.classad.Value.Real;
 final class NumberFunctions {
   private NumberFunctions() {}
 
-  static Value toInteger(Value value) {
+  static Value toInteger(Value value, Evaluation evaluation) {
     if (value instanceof Int) {
       return value;
     }
-    Value converted = toReal(value);
-    return converted instanceof Real real ? Value.of((long) real.value()) : converted;
+    if (value instanceof Value.Str string) {
+      return new NumberScanner(string.value(), evaluation).integer();
+    }
+    Value converted = toReal(value, evaluation);
+    return converted instanceof Real real ? Value.of(truncate(real.value())) : converted;
   }
 
-  static Value toReal(Value value) {
+  static Value toReal(Value value, Evaluation evaluation) {
     if (isNumeric(value)) {
       return Value.of(toDouble(value));
     } else if (value instanceof Value.Str string) {
-      return new NumberScanner(string.value()).real();
+      return new NumberScanner(string.value(), evaluation).real();
     } else if (value instanceof Value.AbsoluteTime time) {
       return Value.of((double) time.seconds());
     } else if (value instanceof Value.RelativeTime time) {
-      return Value.of(time.seconds());
+      return Value.of((double) truncate(time.seconds()));
     }
     return value == UNDEFINED ? UNDEFINED : ERROR;
   }
@@ -42,19 +46,20 @@ final class NumberFunctions {
         default -> UNDEFINED;
       };
     }
-    return Operators.truth(value instanceof Value.RelativeTime ? toReal(value) : value);
+    return Operators.truth(value instanceof Value.RelativeTime time ? Value.of(time.seconds()) : value);
   }
 
-  static Value round(String name, Value value) {
+  static Value round(String name, Arguments args) {
+    Value value = args.only();
     if (value instanceof Int) {
       return value;
-    } else if (!(toReal(value) instanceof Real real)) {
+    } else if (!(toReal(value, args.evaluation) instanceof Real real)) {
       return ERROR;
     } else if (name.equals("round")) {
-      return Value.of((long) Math.rint(real.value()));
+      return Value.of(truncate(Math.rint(real.value())));
     } else {
       return Value.of(
-          (long) (name.equals("floor") ? Math.floor(real.value()) : Math.ceil(real.value())));
+          truncate(name.equals("floor") ? Math.floor(real.value()) : Math.ceil(real.value())));
     }
   }
 
@@ -64,7 +69,7 @@ final class NumberFunctions {
     }
     Value base = args.get(0);
     Value exponent = args.get(1);
-    if (!(toReal(base) instanceof Real x) || !(toReal(exponent) instanceof Real y)) {
+    if (!(toReal(base, args.evaluation) instanceof Real x) || !(toReal(exponent, args.evaluation) instanceof Real y)) {
       return ERROR;
     }
     args.evaluation.spend(4);
@@ -72,7 +77,7 @@ final class NumberFunctions {
     boolean one = x.value() == 1 || (x.value() == -1 && Double.isInfinite(y.value()));
     double power = one ? 1 : Math.pow(x.value(), y.value());
     return base instanceof Int && exponent instanceof Int && y.value() >= 0
-        ? Value.of((long) power)
+        ? Value.of(truncate(power))
         : Value.of(power);
   }
 
@@ -82,21 +87,21 @@ final class NumberFunctions {
     }
     Value amount = args.get(0);
     Value step = args.get(1);
-    if (!(toReal(amount) instanceof Real wanted)) {
+    if (!(toReal(amount, args.evaluation) instanceof Real wanted)) {
       return ERROR;
     }
     if (step instanceof Value.ListValue sizes) {
       step = Value.of(0);
       for (int i = 0; i < sizes.elements().size(); i++) {
         step = args.element(sizes, i);
-        if (!(toReal(step) instanceof Real size)) {
+        if (!(toReal(step, args.evaluation) instanceof Real size)) {
           return ERROR;
         } else if (size.value() >= wanted.value()) {
           return step;
         }
       }
     }
-    if (!(toReal(step) instanceof Real unit)) {
+    if (!(toReal(step, args.evaluation) instanceof Real unit)) {
       return ERROR;
     } else if (Math.abs(unit.value()) <= 1e-8) {
       return amount;
@@ -136,10 +141,13 @@ final class NumberFunctions {
         return ERROR;
       }
       count++;
-      result =
-          extreme
-              ? extreme(name.equals("min"), count == 1 ? element : result, element)
-              : Operators.apply(Operator.ADD, result, element);
+      if (count == 1) {
+        result = element;
+      } else if (extreme) {
+        result = extreme(name.equals("min"), result, element);
+      } else {
+        result = Operators.apply(Operator.ADD, result, element);
+      }
     }
     return name.equals("avg") && count > 0
         ? Operators.apply(Operator.DIVIDE, result, Value.of((double) count))
@@ -149,6 +157,6 @@ final class NumberFunctions {
   private static Value extreme(boolean least, Value best, Value next) {
     boolean better = Operators.apply(least ? Operator.LESS : Operator.GREATER, next, best).isTrue();
     Value winner = better ? next : best;
-    return best instanceof Real || next instanceof Real ? toReal(winner) : toInteger(winner);
+    return best instanceof Real || next instanceof Real ? Value.of(toDouble(winner)) : Value.of(Operators.toLong(winner));
   }
 }

@@ -8,7 +8,8 @@ final class NumberScanner {
   private final String text;
   private int position;
 
-  NumberScanner(String text) {
+  NumberScanner(String text, Evaluation evaluation) {
+    evaluation.spend(8 + 2L * Math.min(text.length(), LONGEST_NUMBER));
     this.text = Ascii.lower(Ascii.trim(text));
   }
 
@@ -34,6 +35,18 @@ final class NumberScanner {
     }
     exponent("e");
     return parsed("");
+  }
+
+  /** The same without its fraction. Plain digits are read exactly, not through a double. */
+  Value integer() {
+    if (!(real() instanceof Value.Real real)) {
+      return Value.ERROR;
+    }
+    int end = position;
+    position = 0;
+    skipSign();
+    boolean exact = digits(10) && position == end && Math.abs(real.value()) < 0x1p63;
+    return Value.of(exact ? Long.parseLong(text, 0, end, 10) : Operators.truncate(real.value()));
   }
 
   private Value parsed(String suffix) {

@@ -1,5 +1,6 @@
 package allot.classad;
 
+import static allot.classad.Arguments.exceptional;
 import static allot.classad.Value.ERROR;
 import static allot.classad.Value.UNDEFINED;
 
@@ -25,11 +26,7 @@ final class Operators {
     return value == UNDEFINED ? UNDEFINED : ERROR;
   }
 
-  /** The result for operands that will not do: undefined spreads, unless there is an error. */
-  static Value exceptional(Value left, Value right) {
-    boolean undefined = left == UNDEFINED || right == UNDEFINED;
-    return undefined && left != ERROR && right != ERROR ? UNDEFINED : ERROR;
-  }
+  
 
   /** Whether arithmetic takes it: a boolean counts as 0 or 1. */
   static boolean isNumeric(Value value) {
@@ -40,7 +37,12 @@ final class Operators {
     if (numeric instanceof Int integer) {
       return integer.value();
     }
-    return numeric instanceof Real real ? (long) real.value() : numeric.isTrue() ? 1 : 0;
+    return numeric instanceof Real real ? truncate(real.value()) : numeric.isTrue() ? 1 : 0;
+  }
+
+  /** As on x86, a real that no integer can hold becomes the most negative one. */
+  static long truncate(double value) {
+    return value < 0x1p63 ? (long) value : Long.MIN_VALUE;
   }
 
   static double toDouble(Value numeric) {
@@ -115,8 +117,9 @@ final class Operators {
       case BIT_OR -> Value.of(a | b);
       case BIT_XOR -> Value.of(a ^ b);
       case SHIFT_LEFT -> Value.of(a << b);
-      case SHIFT_RIGHT -> Value.of(a >> b);
-      case SHIFT_RIGHT_UNSIGNED -> Value.of(a >>> b);
+      case SHIFT_RIGHT -> Value.of(a >= 0 ? a >> b : a >> Math.max(0, Math.min(b, 63)));
+      // HTCondor clears the sign with one shift, and then shifts by the rest.
+      case SHIFT_RIGHT_UNSIGNED -> Value.of(a >= 0 ? a >> b : (a >>> 1) >> (b - 1));
       default -> ordering(operator, Long.compare(a, b));
     };
   }
@@ -175,7 +178,7 @@ final class Operators {
       }
       return operator == Operator.DIVIDE ? new RelativeTime(a.seconds() / toDouble(right)) : ERROR;
     }
-    return right instanceof RelativeTime && operator == Operator.MULTIPLY && isNumeric(left)
+    return right instanceof RelativeTime && operator == Operator.MULTIPLY && left.number().isPresent()
         ? times(operator, right, left)
         : ERROR;
   }

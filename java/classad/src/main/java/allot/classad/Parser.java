@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Recursive descent, with precedence climbing for the binary operators. */
 final class Parser {
+  private static final String AD_EXAMPLE = "write an ad as in [Cpus = 4; Big = true]";
+
   private final Lexer lexer;
 
   /** How many nodes are known to enclose the current token. This bounds the parser's own stack. */
@@ -32,7 +34,7 @@ final class Parser {
     Parser parser = new Parser(text, afterByteOrderMark(text), text.length(), Syntax.NEW);
     Lexer lexer = parser.lexer;
     if (!lexer.take('[')) {
-      throw lexer.error(lexer.start, "an ad begins with '['; write it as in [Cpus = 4; Big = true]");
+      throw lexer.error(lexer.start, "expected '[' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
     }
     // The outermost brackets are not a level, so that an ad can hold any expression.
     parser.depth = -1;
@@ -59,7 +61,7 @@ final class Parser {
       }
       if (from < end && text.charAt(from) != '#') {
         Parser parser = new Parser(text, from, end, Syntax.OLD);
-        ad.put(parser.assignedName(), parser.wholeExpression());
+        ad.assign(parser.assignedName(), parser.wholeExpression());
       }
       from = next;
     }
@@ -111,6 +113,9 @@ final class Parser {
       Operator operator = lexer.operator;
       int leftHeight = left instanceof Expr.Binary ? height - 1 : height;
       lexer.advance();
+      if (operator == Operator.ELVIS && unaryOperator() != null) {
+        throw lexer.error(lexer.start, "?: binds tighter than this; put what follows it in ( )");
+      }
       checkNesting(++depth);
       Expr right = operator == Operator.ELVIS ? postfix() : binary(operator.precedence() + 1);
       depth--;
@@ -180,7 +185,11 @@ final class Parser {
       if (!lexer.take('(')) {
         return new Expr.Reference(Scope.NONE, name);
       }
-      Expr call = new Expr.Call(name, sequence(')'));
+      int start = lexer.start;
+      Expr.Call call = new Expr.Call(name, sequence(')'));
+      if (call.key.endsWith("time") && TimeText.isMisspelt(call)) {
+        throw lexer.error(start, "this is not a time; " + TimeText.EXAMPLES);
+      }
       return above(height, call);
     } else if (lexer.take('(')) {
       Expr inner = nested();
@@ -218,16 +227,14 @@ final class Parser {
     ClassAd.Builder ad = ClassAd.builder();
     int tallest = 0;
     while (!lexer.take(']')) {
-      if (!lexer.take(';')) {
-        ad.put(assignedName(), nested());
-        tallest = Math.max(tallest, height);
-        if (!lexer.at(';') && !lexer.at(']')) {
-          throw lexer.error(
-              lexer.start,
-              "expected ';' or ']' but found "
-                  + Advice.found(lexer)
-                  + "; write an ad as in [Cpus = 4; Big = true]");
-        }
+      ad.assign(assignedName(), nested());
+      tallest = Math.max(tallest, height);
+      if (!lexer.at(';') && !lexer.at(']')) {
+        throw lexer.error(
+            lexer.start, "expected ';' or ']' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
+      }
+      while (lexer.at(';')) {
+        lexer.advance();
       }
     }
     height = tallest;
@@ -235,6 +242,9 @@ final class Parser {
   }
 
   private String assignedName() throws SyntaxException {
+    if (lexer.kind == Kind.NAME && lexer.name.isEmpty()) {
+      throw lexer.error(lexer.start, "the name is empty; give the attribute one");
+    }
     String name = name();
     if (!lexer.take('=')) {
       throw lexer.error(

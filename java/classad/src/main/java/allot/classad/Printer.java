@@ -251,7 +251,7 @@ final class Printer {
   }
 
   private void name(String name) {
-    if (ClassAd.isValidName(name)) {
+    if (ClassAd.isValidName(name) && (isFaithful() || !name.equalsIgnoreCase("parent"))) {
       pay(name.length());
       out.append(name);
     } else {
@@ -271,9 +271,11 @@ final class Printer {
     } else if (value instanceof Value.Bool || value instanceof Exceptional) {
       out.append(value);
     } else if (value instanceof Value.AbsoluteTime time) {
-      out.append("absTime(\"").append(Times.format(time)).append("\")");
+      pay(STEPS_PER_REAL * Limits.CHARACTERS_PER_STEP);
+      out.append("absTime(\"").append(TimeText.format(time)).append("\")");
     } else if (value instanceof Value.RelativeTime time) {
-      out.append("relTime(\"").append(Times.format(time)).append("\")");
+      pay(STEPS_PER_REAL * Limits.CHARACTERS_PER_STEP);
+      out.append("relTime(\"").append(TimeText.format(time)).append("\")");
     } else {
       expr(Expr.of(value), CONDITIONAL);
     }
@@ -299,15 +301,15 @@ final class Printer {
 
   private void escaped(String text, int quote) {
     int plainFrom = 0;
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = 0; i < text.length(); i = Math.max(i + 1, plainFrom)) {
       char c = text.charAt(i);
       if (c == quote || (c == '\\' && style != Style.OLD)) {
         out.append(text, plainFrom, i).append('\\');
         plainFrom = i;
-      } else if (c < ' ' || (c >= 0x7f && c <= 0x9f) || c == 0x2028 || c == 0x2029) {
+      } else if (c < ' ' || (c >= 0x7f && (!isFaithful() || c <= 0x9f || c == 0x2028 || c == 0x2029))) {
         out.append(text, plainFrom, i);
-        control(c);
-        plainFrom = i + 1;
+        plainFrom = text.offsetByCodePoints(i, 1);
+        escape(text.substring(i, plainFrom));
       }
     }
     if (plainFrom == 0) {
@@ -317,14 +319,14 @@ final class Printer {
     }
   }
 
-  private void control(char c) {
+  private void escape(String character) {
     pay(4 * Limits.CHARACTERS_PER_STEP);
-    int index = ESCAPED_CONTROLS.indexOf(c);
+    int index = ESCAPED_CONTROLS.indexOf(character);
     if (index >= 0) {
       out.append('\\').append(ESCAPE_LETTERS.charAt(index));
       return;
     }
-    for (byte b : String.valueOf(c).getBytes(StandardCharsets.UTF_8)) {
+    for (byte b : character.getBytes(StandardCharsets.UTF_8)) {
       out.append('\\').append((b >> 6) & 3).append((b >> 3) & 7).append(b & 7);
     }
   }

@@ -1,0 +1,250 @@
+package allot.classad;
+
+/**
+ * Rewrites a PCRE pattern for RE2, and measures it before RE2 can expand its counted repetitions.
+ * What is wrong or needs backtracking is passed on, for RE2 to refuse.
+ */
+final class RegexTranslator {
+  private static final String BLANKS = " \\t";
+  private static final String LINE_ENDS = "\\n\\x0b\\f\\r";
+
+  private final String source;
+  private final String endOfSubject;
+  private final StringBuilder out = new StringBuilder();
+  private boolean extended;
+  private boolean multiline;
+  private int position;
+
+  /** The size so far, what it was at each open parenthesis, and the size of the last atom. */
+  private int size;
+
+  private final int[] sizeAtOpening = new int[Limits.REGEX_NESTING];
+  private int depth;
+  private int atom;
+
+  RegexTranslator(String pattern, String options, String endOfSubject) {
+    this.source = Bytes.spread(pattern);
+    this.endOfSubject = endOfSubject;
+    String letters = Ascii.lower(options);
+    extended = letters.contains("x");
+    multiline = letters.contains("m");
+    out.append(letters.contains("i") ? "(?i)" : "");
+    out.append(letters.contains("s") ? "(?s)" : "").append(multiline ? "(?m)" : "");
+    while (position < source.length()) {
+      int start = position;
+      int written = next();
+      grow(position - start, written);
+    }
+  }
+
+  String text() {
+    return out.toString();
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Translates one piece, and returns how much it adds to the size by repeating the last atom. */
+  private int next() {
+    int start = position;
+    char c = source.charAt(position++);
+    if (extended && (c == '#' || Ascii.isSpace(c))) {
+      position = c == '#' ? after("\n") : position;
+      return 0;
+    }
+    switch (c) {
+      case '(' -> open();
+      case ')' -> {
+        out.append(c);
+        atom = depth == 0 ? 1 : size + 1 - sizeAtOpening[--depth];
+        return 0;
+      }
+      case '{' -> {
+        return repetition();
+      }
+      case '*', '+', '?' -> {
+        out.append(c);
+        atom++;
+        return 0;
+      }
+      case '[' -> characterClass();
+      case '\\' -> escape(false);
+      case '$' -> out.append(multiline ? "$" : endOfSubject);
+      default -> out.append(c);
+    }
+    atom = position - start;
+    return 0;
+  }
+
+  private void grow(int characters, int repeated) {
+    size += characters + repeated;
+    if (size > Limits.REGEX_SIZE) {
+      throw new LimitExceeded(
+          "a regular expression is over " + Limits.REGEX_SIZE + " characters, repetitions included");
+    }
+  }
+
+  private int after(String terminator) {
+    int found = source.indexOf(terminator, position);
+    return found < 0 ? source.length() : found + terminator.length();
+  }
+
+  private void open() {
+    if (source.startsWith("?#", position) && source.indexOf(')', position) >= 0) {
+      position = after(")");
+      return;
+    }
+    if (depth == Limits.REGEX_NESTING) {
+      throw new LimitExceeded(
+          "a regular expression is nested more than " + Limits.REGEX_NESTING + " deep");
+    }
+    sizeAtOpening[depth++] = size;
+    out.append('(');
+    if (source.startsWith("?", position)) {
+      flags();
+    }
+  }
+
+  /** RE2 knows the flags in {@code (?im-s)}, but for x. */
+  private void flags() {
+    out.append(source.charAt(position++));
+    boolean on = true;
+    while (position < source.length() && "imsxU-".indexOf(source.charAt(position)) >= 0) {
+      char flag = source.charAt(position++);
+      on &= flag != '-';
+      multiline = flag == 'm' ? on : multiline;
+      extended = flag == 'x' ? on : extended;
+      out.append(flag == 'x' ? "" : String.valueOf(flag));
+    }
+    if (out.charAt(out.length() - 1) == '-') {
+      out.setLength(out.length() - 1);
+    }
+  }
+
+  private int repetition() {
+    int start = position;
+    int fewest = count();
+    boolean range = source.startsWith(",", position);
+    position += range ? 1 : 0;
+    int most = count();
+    if (!source.startsWith("}", position) || (fewest < 0 && most < 0)) {
+      position = start;
+      out.append("\\{");
+      atom = 1;
+      return 0;
+    }
+    position++;
+    out.append('{').append(Math.max(fewest, 0)).append(range ? "," : "");
+    out.append(most < 0 ? "" : String.valueOf(most)).append('}');
+    int added = atom * Math.max(0, Math.max(fewest, most) - 1);
+    atom += added;
+    return added;
+  }
+
+  /** The number at this position, or -1. */
+  private int count() {
+    int count = -1;
+    while (position < source.length() && Ascii.isDigit(source.charAt(position))) {
+      count = Math.min(Math.max(count, 0) * 10 + source.charAt(position++) - '0', 0xffff);
+    }
+    return count;
+  }
+
+  private void characterClass() {
+    out.append('[');
+    if (source.startsWith("^", position)) {
+      out.append(source.charAt(position++));
+    }
+    int first = position;
+    while (position < source.length()) {
+      char c = source.charAt(position++);
+      if (c == '\\') {
+        escape(true);
+      } else if (c == '[' && isPosixClass()) {
+        int end = after(":]");
+        out.append(source, position - 1, end);
+        position = end;
+      } else {
+        out.append(c == '[' ? "\\" : "").append(c);
+        if (c == ']' && position - 1 > first) {
+          return;
+        }
+      }
+    }
+  }
+
+  private boolean isPosixClass() {
+    int end = position + (source.startsWith(":^", position) ? 2 : 1);
+    while (end < source.length() && Ascii.isNameStart(source.charAt(end))) {
+      end++;
+    }
+    return source.startsWith(":", position) && source.startsWith(":]", end);
+  }
+
+  private void escape(boolean inClass) {
+    if (position == source.length()) {
+      out.append('\\');
+      return;
+    }
+    char c = source.charAt(position++);
+    switch (c) {
+      case 'Q' -> literalRun();
+      case 'h' -> out.append(inClass ? BLANKS : "[" + BLANKS + "]");
+      case 'v' -> out.append(inClass ? LINE_ENDS : "[" + LINE_ENDS + "]");
+      case 'H' -> out.append(inClass ? "\\H" : "[^" + BLANKS + "]");
+      case 'V' -> out.append(inClass ? "\\V" : "[^" + LINE_ENDS + "]");
+      case 'N' -> out.append(inClass ? "\\N" : "[^\\n]");
+      case 'R' -> out.append(inClass ? "\\R" : "(?:\\r\\n|[" + LINE_ENDS + "])");
+      case 'Z' -> out.append(inClass ? "\\Z" : endOfSubject);
+      case 'e' -> out.append("\\x1b");
+      case 'E' -> {}
+      case 'p', 'P' -> property(c, inClass);
+      case 'x' -> hexadecimal();
+      default -> out.append(c < 0x80 ? "\\" : "").append(c);
+    }
+  }
+
+  private void literalRun() {
+    while (position < source.length() && !source.startsWith("\\E", position)) {
+      char c = source.charAt(position++);
+      out.append(c < 0x80 && !Ascii.isNamePart(c) ? "\\" : "").append(c);
+    }
+  }
+
+  /** Subjects are bytes, so a Unicode property means its ASCII part. RE2's tables are costly. */
+  private void property(char letter, boolean inClass) {
+    int end = source.startsWith("{", position) ? after("}") : Math.min(position + 1, source.length());
+    String name =
+        switch (source.substring(position, end)) {
+          case "L", "{L}" -> "alpha";
+          case "{Lu}" -> "upper";
+          case "{Ll}" -> "lower";
+          case "N", "{N}", "{Nd}" -> "digit";
+          default -> "unknown";
+        };
+    position = end;
+    String posix = (letter == 'P' ? "[:^" : "[:") + name + ":]";
+    out.append(inClass ? posix : "[" + posix + "]");
+  }
+
+  /** One byte. A wider code is refused, as PCRE refuses it outside UTF mode. */
+  private void hexadecimal() {
+    boolean braced = source.startsWith("{", position);
+    position += braced ? 1 : 0;
+    int value = 0;
+    int digits = 0;
+    for (; digits < 2 && position < source.length(); digits++) {
+      int digit = Character.digit(source.charAt(position), 16);
+      if (digit < 0) {
+        break;
+      }
+      value = 16 * value + digit;
+      position++;
+    }
+    boolean closed = braced && source.startsWith("}", position);
+    position += closed ? 1 : 0;
+    String code = digits > 0 && braced == closed ? Integer.toHexString(Bytes.character(value)) : "";
+    out.append("\\x{").append(code).append('}');
+  }
+}
