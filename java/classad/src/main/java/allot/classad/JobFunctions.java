@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * quoting. In version 2, single quotes protect blanks, and a quote inside them is doubled.
  */
 final class JobFunctions {
+  /** An old environment that starts with one of these is divided by it, not by semicolons. */
+  private static final String DELIMITERS = "!#$%&*+,-/:<>?@^`|~\037";
+
   private JobFunctions() {}
 
   static Value listToArgs(Arguments args) {
@@ -59,7 +62,9 @@ final class JobFunctions {
     }
     args.evaluation.spend(text.value().length());
     List<String> assignments = new ArrayList<>();
-    for (String entry : text.value().split("[;\n]", -1)) {
+    boolean chosen = !text.value().isEmpty() && DELIMITERS.indexOf(text.value().charAt(0)) >= 0;
+    char delimiter = chosen ? text.value().charAt(0) : ';';
+    for (String entry : text.value().replace(delimiter, '\n').split("\n", -1)) {
       if (!entry.isBlank()) {
         assignments.add(entry.stripLeading());
       }

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A compiled regular expression, whose work is charged to the evaluation before it is done. The
+ * A compiled regular expression, whose work is charged to the evaluation as it is done. The
  * charge is the same whether or not the pattern was cached, so that results repeat.
  */
 final class Regex {
@@ -58,28 +58,45 @@ final class Regex {
   }
 
   boolean isFoundIn(String subject, Evaluation evaluation) {
-    String bytes = Bytes.spread(subject);
-    evaluation.spend(scanCost(bytes.length()));
-    return matcher(bytes, evaluation).find();
+    return matcher(Bytes.spread(subject), evaluation).find();
   }
 
   Matcher matcher(String bytes, Evaluation evaluation) {
-    if (!bytes.endsWith("\n")) {
-      return pattern.matcher(bytes);
+    Pattern compiled = pattern;
+    if (bytes.endsWith("\n")) {
+      // PCRE's $ also matches before a final newline, which RE2 cannot say in general.
+      String end = bytes.indexOf('\n') == bytes.length() - 1 ? "(?m:$)" : "(?:\\n?\\z)";
+      evaluation.spend(compileCost(size));
+      compiled = Pattern.compile(new RegexTranslator(source, options, end).text());
     }
-    // PCRE's $ also matches before a final newline, which RE2 cannot say in general.
-    String end = bytes.indexOf('\n') == bytes.length() - 1 ? "(?m:$)" : "(?:\\n?\\z)";
-    evaluation.spend(compileCost(size));
-    return Pattern.compile(new RegexTranslator(source, options, end).text()).matcher(bytes);
+    // Each character may advance every instruction, and each of those may copy every group.
+    int stepsPerCharacter = 1 + size * (4 + pattern.groupCount() / 8) / 16;
+    evaluation.spend(4L + stepsPerCharacter);
+    return compiled.matcher(new MeteredText(bytes, stepsPerCharacter, evaluation));
   }
 
-  /** Finds the next match. RE2 scans once more to fill in the groups, and each costs it a copy. */
-  boolean findFrom(Matcher matcher, int start, int length, Evaluation evaluation) {
-    evaluation.spend(scanCost(length - start) * (1 + matcher.groupCount()));
-    return matcher.find(start);
-  }
+  /** A subject that charges for each character read, however often RE2 comes back to it. */
+  private record MeteredText(String text, int stepsPerCharacter, Evaluation evaluation)
+      implements CharSequence {
+    @Override
+    public int length() {
+      return text.length();
+    }
 
-  private long scanCost(int length) {
-    return 4 + (length + 1L) * (size + 4) / 4;
+    @Override
+    public char charAt(int index) {
+      evaluation.spend(stepsPerCharacter);
+      return text.charAt(index);
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      return text.substring(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
   }
 }

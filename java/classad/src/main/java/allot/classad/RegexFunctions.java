@@ -104,15 +104,20 @@ final class RegexFunctions {
     Matcher matcher = regex.matcher(bytes, evaluation);
     StringBuilder result = new StringBuilder();
     int done = 0;
-    while (regex.findFrom(matcher, done, bytes.length(), evaluation)) {
+    while (matcher.find(done)) {
       evaluation.append(result, keep ? bytes.substring(done, matcher.start()) : "");
-      if ((every && matcher.start() == matcher.end())
-          || !expand(template, matcher, result, evaluation)) {
+      if (!expand(template, matcher, result, evaluation)) {
         return ERROR;
       }
       done = matcher.end();
       if (!every) {
         break;
+      } else if (matcher.start() == done) {
+        // HTCondor steps over one byte after an empty match, and fails if there is none.
+        if (done == bytes.length()) {
+          return ERROR;
+        }
+        result.append(bytes.charAt(done++));
       }
     }
     evaluation.append(result, keep ? bytes.substring(done) : "");
@@ -122,6 +127,7 @@ final class RegexFunctions {
   /** Writes the template with {@code \0} to {@code \9} filled in; false if one is past the last. */
   private static boolean expand(
       String template, Matcher matcher, StringBuilder result, Evaluation evaluation) {
+    evaluation.spend(4 + template.length() / 4);
     int plainFrom = 0;
     for (int i = 0; i + 1 < template.length(); i++) {
       if (template.charAt(i) == '\\' && Ascii.isDigit(template.charAt(i + 1))) {

@@ -7,8 +7,9 @@ import allot.classad.Expr.Reference;
 import allot.classad.Expr.Scope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +40,10 @@ final class ScopeFunctions {
     if (args.count() != 1 || !isName(args.expr(0))) {
       return ERROR;
     }
-    Expr expr = ownAttribute(args);
+    Expr expr =
+        args.expr(0) instanceof Reference name && name.scope() == Scope.NONE
+            ? args.evaluation.find(name.key, args.frame)
+            : null;
     return args.evaluation.string(
         expr == null ? "" : Printer.print(expr, Printer.Style.PRETTY, args.evaluation));
   }
@@ -48,10 +52,21 @@ final class ScopeFunctions {
     return expr instanceof Reference || expr instanceof Expr.Select;
   }
 
-  private static @Nullable Expr ownAttribute(Arguments args) {
-    return args.expr(0) instanceof Reference name && name.scope() == Scope.NONE
-        ? args.evaluation.find(name.key, args.frame)
-        : null;
+  /** An attribute's expression, and the ad that holds it. */
+  private record Definition(Expr expr, Frame frame) {}
+
+  private static @Nullable Definition define(Reference name, Frame start, Evaluation evaluation) {
+    if (name.scope() != Scope.TARGET) {
+      for (Frame frame = start; frame != null; frame = frame.parent) {
+        Expr expr = evaluation.find(name.key, frame);
+        if (expr != null) {
+          return new Definition(expr, frame);
+        }
+      }
+    }
+    Frame other = name.scope() == Scope.MY ? null : evaluation.outermost(start).fallback;
+    Expr expr = other == null ? null : evaluation.find(name.key, other);
+    return other == null || expr == null ? null : new Definition(expr, other);
   }
 
   /** The names that an attribute needs from elsewhere; with a pattern, whether any matches it. */
@@ -59,11 +74,12 @@ final class ScopeFunctions {
     if (!args.countIn(1, 2) || !isName(args.expr(0))) {
       return ERROR;
     }
-    Expr expr = ownAttribute(args);
-    if (expr == null) {
+    Definition root =
+        args.expr(0) instanceof Reference name ? define(name, args.frame, args.evaluation) : null;
+    if (root == null) {
       return UNDEFINED;
     }
-    List<String> names = externalNames(expr, args);
+    List<String> names = externalNames(root, args.evaluation);
     if (args.count() == 1) {
       return args.evaluation.string(String.join(",", names));
     }
@@ -72,35 +88,50 @@ final class ScopeFunctions {
         : ERROR;
   }
 
-  private static List<String> externalNames(Expr root, Arguments args) {
+  /** A name with no scope that only the other ad defines counts as external too. */
+  private static List<String> externalNames(Definition root, Evaluation evaluation) {
     Map<String, String> external = new TreeMap<>();
-    Set<String> followed = new HashSet<>();
-    Deque<Expr> pending = new ArrayDeque<>(List.of(root));
+    Set<Expr> followed = Collections.newSetFromMap(new IdentityHashMap<>());
+    Deque<Definition> pending = new ArrayDeque<>(List.of(root));
     while (!pending.isEmpty()) {
-      Expr next = pending.pop();
-      args.evaluation.spend(4);
-      if (next instanceof Reference name) {
-        Expr own = args.evaluation.find(name.key, args.frame);
-        if (own == null || name.scope() == Scope.TARGET) {
+      Definition next = pending.pop();
+      if (next.expr() instanceof Reference name) {
+        evaluation.spend(8);
+        Definition found = define(name, next.frame(), evaluation);
+        if (found == null || (name.scope() == Scope.NONE && found.frame() == next.frame().fallback)) {
           external.putIfAbsent(name.key, name.name());
-        } else if (followed.add(name.key)) {
-          pending.push(own);
+        } else if (followed.add(found.expr())) {
+          pending.push(found);
         }
       }
-      List<Expr> children = Exprs.children(next);
-      args.evaluation.spend(children.size());
-      pending.addAll(children);
+      for (Expr child : Exprs.children(next.expr())) {
+        evaluation.spend(4);
+        pending.add(new Definition(child, next.frame()));
+      }
     }
+    external.remove("currenttime");
     return new ArrayList<>(external.values());
   }
 
-  /** {@code evalInEachContext}, or {@code countMatches}, which counts the results that are true. */
+  /**
+   * {@code evalInEachContext}, or {@code countMatches}, which counts the results that are true. A
+   * name that the caller can see, such as {@code RequireGPUs}, stands for its expression, and the
+   * list is then evaluated in the ad that defines it.
+   */
   static Value inEachContext(Arguments args, boolean count) {
     if (args.count() != 2) {
       return ERROR;
     }
-    Expr expr = dereference(args);
-    Value contexts = args.get(1);
+    Definition test = new Definition(args.expr(0), args.frame);
+    if (args.expr(0) instanceof Reference name) {
+      Definition found = define(name, args.frame, args.evaluation);
+      if (found != null) {
+        test = found;
+      } else if (name.scope() != Scope.NONE) {
+        return count ? Value.of(0) : UNDEFINED;
+      }
+    }
+    Value contexts = args.evaluation.evaluate(args.expr(1), test.frame());
     if (!(contexts instanceof Value.ListValue list)) {
       return contexts == UNDEFINED && count ? Value.of(0) : Arguments.exceptional(contexts);
     }
@@ -111,32 +142,11 @@ final class ScopeFunctions {
       Value result = Arguments.exceptional(context);
       if (context instanceof Value.AdValue ad) {
         Frame other = args.evaluation.outermost(ad.frame).fallback;
-        result = args.evaluation.evaluate(expr, new Frame(ad.ad(), ad.frame.parent, other));
+        result = args.evaluation.evaluate(test.expr(), new Frame(ad.ad(), ad.frame.parent, other));
       }
       matches += result.isTrue() ? 1 : 0;
       results.add(result);
     }
     return count ? Value.of(matches) : args.evaluation.list(results);
-  }
-
-  /** A name that the caller can see stands for its expression, as {@code RequireGPUs} does. */
-  private static Expr dereference(Arguments args) {
-    if (!(args.expr(0) instanceof Reference name)) {
-      return args.expr(0);
-    }
-    Expr found = null;
-    if (name.scope() != Scope.TARGET) {
-      for (Frame frame = args.frame; frame != null && found == null; frame = frame.parent) {
-        found = args.evaluation.find(name.key, frame);
-      }
-    }
-    Frame other = args.evaluation.outermost(args.frame).fallback;
-    if (found == null && name.scope() != Scope.MY && other != null) {
-      found = args.evaluation.find(name.key, other);
-    }
-    if (found != null) {
-      return found;
-    }
-    return name.scope() == Scope.NONE ? name : Expr.of(UNDEFINED);
   }
 }

@@ -15,7 +15,11 @@ final class StringFunctions {
     if (value instanceof Str || value instanceof Exceptional) {
       return value;
     }
-    String text = Printer.print(new Expr.Literal(value), Printer.Style.DISPLAY, evaluation);
+    Value shown =
+        value instanceof Value.RelativeTime time
+            ? new Value.RelativeTime((double) (long) time.seconds())
+            : value;
+    String text = Printer.print(new Expr.Literal(shown), Printer.Style.DISPLAY, evaluation);
     boolean isTime = value instanceof Value.AbsoluteTime || value instanceof Value.RelativeTime;
     return evaluation.string(
         isTime ? text.substring(text.indexOf('"') + 1, text.lastIndexOf('"')) : text);
@@ -57,7 +61,7 @@ final class StringFunctions {
         separator = item.value();
         continue;
       }
-      args.evaluation.append(joined, empty ? "" : separator);
+      args.evaluation.append(joined, joined.isEmpty() ? "" : separator);
       args.evaluation.append(joined, item.value());
       empty = false;
     }

@@ -26,6 +26,7 @@ public final class Main {
   static List<Subcommand> commands() {
     List<Subcommand> all = new ArrayList<>();
     // all.add(new Subcommand("name", NameCommand.class, "what it does, in a few words"));
+    all.add(new Subcommand("eval", EvalCommand.class, "evaluate ClassAd expressions"));
     return all;
   }
 
