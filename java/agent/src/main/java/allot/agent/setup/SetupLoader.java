@@ -1,0 +1,106 @@
+package allot.agent.setup;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.config.ConfigReader;
+import allot.core.config.Configuration;
+import allot.core.config.Context;
+import allot.core.machine.Host;
+import allot.core.machine.Setup;
+import allot.core.machine.reader.BuiltIns;
+import allot.core.machine.reader.SetupReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Finds the configuration and reads it, at start and again at each reload. */
+public final class SetupLoader {
+  /** What the shipped allot.conf says, for an installation that has lost it. */
+  static final String SHIPPED = "use ALLOT : Defaults\n";
+
+  private static final Path SYSTEM_DIRECTORY = Path.of("/etc/allot");
+  private static final Duration COMMAND_LIMIT = Duration.ofSeconds(60);
+
+  private final Optional<Path> named;
+  private final Map<String, String> environment;
+  private final Host host;
+  private final Path stateDirectory;
+  private final Path systemDirectory;
+  private final LocalSurroundings surroundings;
+
+  /** One for the agent's life, so that a reload does not change what $RANDOM_* chose. */
+  private final long seed = ThreadLocalRandom.current().nextLong();
+
+  /** EXECUTE defaults to {@code execute} in the state directory. */
+  public SetupLoader(
+      Optional<Path> configOption, Map<String, String> environment, Host host, Path stateDirectory) {
+    this(configOption, environment, host, stateDirectory, SYSTEM_DIRECTORY, COMMAND_LIMIT);
+  }
+
+  SetupLoader(
+      Optional<Path> configOption,
+      Map<String, String> environment,
+      Host host,
+      Path stateDirectory,
+      Path systemDirectory,
+      Duration commandLimit) {
+    String variable = environment.getOrDefault("ALLOT_CONFIG", "");
+    this.named = configOption.or(() -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
+    this.environment = Map.copyOf(environment);
+    this.host = host;
+    this.stateDirectory = stateDirectory.toAbsolutePath();
+    this.systemDirectory = systemDirectory;
+    this.surroundings = new LocalSurroundings(commandLimit);
+  }
+
+  /** The main file; empty for the shipped default. */
+  public Optional<Path> configFile() {
+    Path system = systemDirectory.resolve("allot.conf");
+    // One that we may not see is an error to report, not a reason to use the default.
+    return named.or(() -> Files.notExists(system) ? Optional.empty() : Optional.of(system));
+  }
+
+  /**
+   * Reads the files and runs the inventories, which may take a while.
+   *
+   * @param overrides from {@code allot set}; they beat the files and the environment
+   */
+  public Setup load(Map<String, String> overrides) throws InputException {
+    return SetupReader.read(configuration(overrides), host, surroundings, now());
+  }
+
+  /** The macros alone, whether or not an agent could start with them. */
+  public Configuration configuration(Map<String, String> overrides) throws InputException {
+    Optional<Path> file = configFile();
+    Path shipped = Path.of(System.getProperty("allot.home", "/nonexistent"), "etc", "allot.conf");
+    Path path = file.orElse(shipped);
+    Place place = Place.of(path.toString());
+    Optional<String> text = surroundings.read(path.toString(), place);
+    if (text.isEmpty() && file.isPresent()) {
+      throw new InputException(place, "there is no such file; correct --config or ALLOT_CONFIG");
+    }
+    Map<String, String> builtIns = BuiltIns.of(host, stateDirectory.toString());
+    builtIns.putAll(SystemMacros.detect());
+    builtIns.put("CONFIG_ROOT", String.valueOf(path.toAbsolutePath().getParent()));
+    if (named.isEmpty() || path.toAbsolutePath().equals(systemDirectory.resolve("allot.conf"))) {
+      builtIns.put("LOCAL_CONFIG_DIR", systemDirectory.resolve("config.d").toString());
+    }
+    Configuration written =
+        ConfigReader.read(
+            text.isPresent() ? path.toString() : "the default configuration",
+            text.orElse(SHIPPED),
+            builtIns,
+            overrides,
+            surroundings,
+            new Context(environment, seed, now()));
+    return SetupReader.settle(written, host, now());
+  }
+
+  private static long now() {
+    return Instant.now().getEpochSecond();
+  }
+}

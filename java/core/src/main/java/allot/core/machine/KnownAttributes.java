@@ -1,0 +1,66 @@
+package allot.core.machine;
+
+import allot.core.config.Words;
+import java.util.List;
+import java.util.Set;
+
+/** Whose an attribute is, as far as its name tells. */
+public final class KnownAttributes {
+  /** In slot ads, beside those named after a custom resource. Some only while a job runs. */
+  private static final Set<String> AGENTS =
+      names(
+          """
+          MyType Name Machine OpSys Arch SlotID SlotType SlotTypeID PartitionableSlot DynamicSlot
+          ParentSlot SlotDepth State Activity EnteredCurrentState EnteredCurrentActivity Start
+          SlotWeight MachineResources Cpus Memory Disk TotalCpus TotalMemory TotalDisk
+          TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalVirtualMemory DetectedCpus DetectedMemory
+          LoadAvg AssignedCpus CpusShared CpuEnforcement MemoryEnforcement CgroupPath JobId
+          JobStart RemoteOwner MemoryUsage CpusUsage CurrentTime
+          """);
+
+  private static final Set<String> JOBS =
+      names(
+          """
+          Owner User ClusterId ProcId QDate Cmd Args JobBatchName JobStatus JobUniverse JobState
+          JobStartDate JobCurrentStartDate MaxRuntime AcctGroup AcctGroupUser AccountingGroup
+          ConcurrencyLimits Requirements ImageSize ResidentSetSize DiskUsage RemoteUserCpu NumPids
+          """);
+
+  /** What HTCondor's startd publishes and allot does not, so that policy brought over lacks it. */
+  private static final Set<String> HTCONDORS =
+      names(
+          """
+          KeyboardIdle ConsoleIdle CondorLoadAvg TotalLoadAvg TotalCondorLoadAvg CpuBusyValue
+          CpuBusyTime CpuIsBusy ClockMin ClockDay KFlops Mips OpSysAndVer OpSysMajorVer OpSysName
+          DaemonStartTime MonitorSelfAge TotalJobRunTime NumDynamicSlots TotalSlots VirtualMemory
+          """);
+
+  private KnownAttributes() {}
+
+  private static Set<String> names(String text) {
+    return Set.copyOf(Words.split(Words.upper(text)));
+  }
+
+  public static boolean isTheAgents(String name) {
+    return AGENTS.contains(Words.upper(name));
+  }
+
+  /** Whether the agent publishes this name for one of these resources. */
+  public static boolean isAboutOneOf(Set<String> resources, String name) {
+    for (String prefix : List.of("", "Total", "TotalSlot", "Assigned")) {
+      if (Words.startsWithIgnoreCase(name, prefix)
+          && resources.stream().anyMatch(name.substring(prefix.length())::equalsIgnoreCase)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public static boolean isAJobs(String name) {
+    return JOBS.contains(Words.upper(name)) || Words.startsWithIgnoreCase(name, "Request");
+  }
+
+  public static boolean isOnlyHtcondors(String name) {
+    return HTCONDORS.contains(Words.upper(name));
+  }
+}

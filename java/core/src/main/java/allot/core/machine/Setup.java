@@ -1,0 +1,24 @@
+package allot.core.machine;
+
+import allot.core.config.Configuration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a configuration means on one host.
+ *
+ * @param warnings to log at start
+ * @param consulted in upper case, the names that had a say or would have had if they were set
+ */
+public record Setup(
+    Configuration configuration,
+    Layout layout,
+    Settings settings,
+    List<String> warnings,
+    Set<String> consulted) {
+
+  public Setup {
+    warnings = List.copyOf(warnings);
+    consulted = Set.copyOf(consulted);
+  }
+}

@@ -1,0 +1,201 @@
+package allot.core.machine.reader;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.classad.SyntaxException;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.config.Configuration;
+import allot.core.config.Definition;
+import allot.core.config.Line;
+import allot.core.config.Lookup;
+import allot.core.config.Words;
+import allot.core.submit.Durations;
+import allot.core.submit.Sizes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Reads macros as numbers, lists and expressions. Each complaint names the knob and its line. */
+final class Knobs {
+  final Configuration configuration;
+  final Lookup lookup;
+  private final long now;
+
+  /** Many slots share a knob, which is parsed once. */
+  private final Map<String, Optional<Expr>> expressions = new HashMap<>();
+
+  Knobs(Configuration configuration, long now) {
+    this.configuration = configuration;
+    this.lookup = new Lookup(configuration);
+    this.now = now;
+  }
+
+  Place place(String name) {
+    return configuration.definition(name).map(Definition::place).orElse(Place.of(name));
+  }
+
+  InputException wrong(String name, String why) {
+    return new InputException(place(name), name + ": " + why);
+  }
+
+  void warn(String name, String message) {
+    lookup.warn(place(name), message);
+  }
+
+  /** Whether the configuration itself gives this knob a value. */
+  boolean isAssigned(String name) throws InputException {
+    return lookup.verbatim(name).isPresent()
+        && configuration.definition(name).orElseThrow().origin() != Definition.Origin.BUILT_IN;
+  }
+
+  /** What follows the prefix, in each knob that has it. */
+  List<String> suffixes(String prefix) {
+    return configuration.definitions().stream()
+        .map(Definition::knob)
+        .filter(knob -> Words.startsWithIgnoreCase(knob, prefix))
+        .map(knob -> knob.substring(prefix.length()))
+        .toList();
+  }
+
+  Optional<String> text(String name) throws InputException {
+    return lookup.repaired(name).map(Line::text);
+  }
+
+  /** For commands and patterns, in which a {@code $} or {@code #} means itself. */
+  Optional<String> verbatim(String name) throws InputException {
+    return lookup.verbatim(name).map(Line::text);
+  }
+
+  List<String> list(String name) throws InputException {
+    return Words.list(text(name).orElse(""));
+  }
+
+  Optional<String> absolutePath(String name) throws InputException {
+    Optional<String> path = text(name);
+    if (path.isPresent() && (!path.get().startsWith("/") || path.get().contains("\n"))) {
+      throw wrong(name, Text.quoted(path.get()) + " is not an absolute path; start it with /, unquoted");
+    }
+    return path;
+  }
+
+  /** What HTCondor could parse is taken as it is; only what it could not is repaired. */
+  Optional<Expr> expression(String name) throws InputException {
+    Optional<Expr> known = expressions.get(name);
+    if (known == null) {
+      Optional<String> text = verbatim(name);
+      known = text.flatMap(Knobs::tryParse);
+      if (text.isPresent() && known.isEmpty()) {
+        text = text(name);
+        known = text.isEmpty() ? Optional.empty() : Optional.of(parse(name, text.get()));
+      }
+      expressions.put(name, known);
+    }
+    return known;
+  }
+
+  Expr parse(String name, String text) throws InputException {
+    try {
+      return Expr.parse(text);
+    } catch (SyntaxException e) {
+      refuseGroupedDigits(name, text);
+      throw wrong(name, Text.quoted(text) + " is not an expression: " + e.getMessage());
+    }
+  }
+
+  static Optional<Expr> tryParse(String text) {
+    try {
+      return Optional.of(Expr.parse(text));
+    } catch (SyntaxException e) {
+      return Optional.empty();
+    }
+  }
+
+  Value evaluate(Expr expr, ClassAd ad) {
+    return Evaluator.evaluate(expr, ad, ClassAd.EMPTY, now);
+  }
+
+  boolean truth(String name, boolean otherwise) throws InputException {
+    Optional<String> text = text(name);
+    if (text.isEmpty()) {
+      return otherwise;
+    }
+    return switch (Words.upper(text.get())) {
+      case "T", "YES", "ON" -> true;
+      case "F", "NO", "OFF" -> false;
+      default -> {
+        Value value = constant(text.get());
+        if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
+          throw wrong(name, Text.quoted(text.get()) + " is neither true nor false; write one of them");
+        }
+        yield value.isTrue();
+      }
+    };
+  }
+
+  /** A number, or an expression that gives one, rounded down. */
+  OptionalLong integer(String name, long least, long most) throws InputException {
+    Optional<String> text = text(name);
+    if (text.isEmpty()) {
+      return OptionalLong.empty();
+    }
+    refuseGroupedDigits(name, text.get());
+    Value value = text.get().matches("\\d{1,18}") ? Value.of(Long.parseLong(text.get())) : constant(text.get());
+    double number = value.number().orElse(Double.NaN);
+    if (Double.isNaN(number)) {
+      throw wrong(name, Text.quoted(text.get()) + " is not a number; write one, with $(NAME) for any macro in it");
+    }
+    if (number < least || number > most) {
+      throw wrong(name, Text.quoted(text.get()) + " is out of range; use " + least + " to " + most);
+    }
+    return OptionalLong.of((long) number);
+  }
+
+  /** A number of units of {@code unit} bytes, or a size such as 16G. */
+  OptionalLong size(String name, long unit) throws InputException {
+    String text = text(name).orElse("");
+    return hasUnit(text)
+        ? OptionalLong.of(sizeWithUnit(name, text, unit))
+        : integer(name, 0, Sizes.MAX_BYTES / unit);
+  }
+
+  long sizeWithUnit(String name, String text, long unit) throws InputException {
+    return Sizes.parseMib(text, place(name)) * (Sizes.MIB / unit);
+  }
+
+  /** A number of seconds, or a time such as 5m. */
+  OptionalLong seconds(String name, long least) throws InputException {
+    String text = text(name).orElse("");
+    if (!hasUnit(text) && !text.matches("[\\d:-]*:\\d+")) {
+      return integer(name, least, Durations.MAX_SECONDS);
+    }
+    long seconds = Durations.parseSeconds(text, place(name));
+    if (seconds < least) {
+      throw wrong(name, Text.quoted(text) + " is too short; the least is " + least + "s");
+    }
+    return OptionalLong.of(seconds);
+  }
+
+  /** Whether the text starts as a number and ends as a word, which no constant expression does. */
+  static boolean hasUnit(String text) {
+    return text.matches("[\\d.][\\w. ,]{0,60}[a-zA-Z]");
+  }
+
+  Value constant(String text) {
+    return tryParse(text).map(expr -> evaluate(expr, ClassAd.EMPTY)).orElse(Value.ERROR);
+  }
+
+  /** 1,024 would be read as a list, and 16.384 as sixteen. */
+  void refuseGroupedDigits(String name, String text) throws InputException {
+    if (text.matches("[1-9]\\d{0,2}(?:[,.'_]\\d{3}){1,6}|[1-9]\\d{0,2}(?: 0\\d\\d){1,6}")) {
+      throw wrong(
+          name,
+          Text.quoted(text) + " has a separator among its digits; write " + text.replaceAll("\\D", ""));
+    }
+  }
+}

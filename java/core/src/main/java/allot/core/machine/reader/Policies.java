@@ -1,0 +1,121 @@
+package allot.core.machine.reader;
+
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.config.Words;
+import allot.core.machine.KnownAttributes;
+import allot.core.machine.SlotPolicy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads each slot's policy. SLOTn_KNOB beats SLOT_TYPE_n_KNOB, which beats KNOB. */
+final class Policies {
+  static final int MOST_ATTRIBUTES = 2000;
+
+  private final Knobs knobs;
+  private final Set<String> resources;
+  private final ClassAd inventoried;
+  private final List<String> tuned;
+  private final List<String> perSlot;
+  private final Map<Integer, SlotPolicy> byType = new HashMap<>();
+
+  /**
+   * Takes what every slot has in common.
+   *
+   * @param tuned names given to {@code allot set}, to publish even if STARTD_ATTRS omits them
+   */
+  Policies(Knobs knobs, Set<String> resources, ClassAd inventoried, List<String> tuned) {
+    this.knobs = knobs;
+    this.resources = resources;
+    this.inventoried = inventoried;
+    this.tuned = tuned;
+    this.perSlot = knobs.suffixes("SLOT");
+  }
+
+  SlotPolicy of(int id, int type) throws InputException {
+    String ofType = "SLOT_TYPE_" + type + "_";
+    // Slot 1 is read in full in any case, so that a misspelt SLOT1_ knob has a name to resemble.
+    if (id == 1 || perSlot.stream().anyMatch(suffix -> suffix.startsWith(id + "_"))) {
+      return read(List.of("SLOT" + id + "_", ofType, ""));
+    }
+    SlotPolicy shared = byType.get(type);
+    if (shared == null) {
+      shared = read(List.of(ofType, ""));
+      byType.put(type, shared);
+    }
+    return shared;
+  }
+
+  private SlotPolicy read(List<String> prefixes) throws InputException {
+    Map<String, Expr> modify = new HashMap<>();
+    for (String resource : resources) {
+      expression(prefixes, "MODIFY_REQUEST_EXPR_REQUEST" + Words.upper(resource))
+          .ifPresent(expr -> modify.put(resource, expr));
+    }
+    String start = effective(prefixes, "START");
+    return new SlotPolicy(
+        knobs.expression(start).orElseThrow(() -> knobs.wrong(start, "it is empty; write True to admit every job")),
+        expression(prefixes, "PREEMPT").orElse(Expr.of(Value.of(false))),
+        expression(prefixes, "SLOT_WEIGHT").orElse(new Expr.Reference(Expr.Scope.NONE, "Cpus")),
+        modify,
+        knobs.truth(effective(prefixes, "MUST_MODIFY_REQUEST_EXPRS"), false),
+        attributes(prefixes));
+  }
+
+  private String effective(List<String> prefixes, String knob) throws InputException {
+    for (String prefix : prefixes) {
+      if (knobs.verbatim(prefix + knob).isPresent()) {
+        return prefix + knob;
+      }
+    }
+    return knob;
+  }
+
+  private Optional<Expr> expression(List<String> prefixes, String knob) throws InputException {
+    return knobs.expression(effective(prefixes, knob));
+  }
+
+  private ClassAd attributes(List<String> prefixes) throws InputException {
+    ClassAd.Builder ad = ClassAd.builder();
+    for (ClassAd.Attribute attribute : inventoried.attributes()) {
+      if (!isTaken(attribute.name())) {
+        ad.put(attribute.name(), attribute.expr());
+      }
+    }
+    List<String> lists = new ArrayList<>(List.of("STARTD_EXPRS"));
+    prefixes.forEach(prefix -> lists.add(prefix + "STARTD_ATTRS"));
+    for (String list : lists) {
+      List<String> names = knobs.list(list);
+      if (names.size() > MOST_ATTRIBUTES) {
+        throw knobs.wrong(list, "it lists more than " + MOST_ATTRIBUTES + " names; publish fewer");
+      }
+      for (String name : names) {
+        if (!ClassAd.isValidName(name)) {
+          throw knobs.wrong(list, Text.quoted(name) + " cannot name an attribute; list only names, and set each on its own line");
+        }
+        if (isTaken(name)) {
+          knobs.warn(list, name + " is the agent's own attribute and keeps its value; use another name");
+        } else {
+          expression(prefixes, name).ifPresent(expr -> ad.put(name, expr));
+        }
+      }
+    }
+    for (String name : tuned) {
+      if (!isTaken(name) && ClassAd.isValidName(name)) {
+        knobs.verbatim(effective(prefixes, name)).flatMap(Knobs::tryParse).ifPresent(expr -> ad.put(name, expr));
+      }
+    }
+    return ad.build();
+  }
+
+  private boolean isTaken(String name) {
+    return KnownAttributes.isTheAgents(name) || KnownAttributes.isAboutOneOf(resources, name);
+  }
+}

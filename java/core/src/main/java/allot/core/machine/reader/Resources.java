@@ -1,0 +1,134 @@
+package allot.core.machine.reader;
+
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.config.Sources;
+import allot.core.config.Words;
+import allot.core.machine.CustomResource;
+import allot.core.machine.KnownAttributes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * The custom resources that MACHINE_RESOURCE_* declares.
+ *
+ * @param attributes what their inventories add to every slot's ad
+ */
+record Resources(List<CustomResource> all, ClassAd attributes) {
+  static final int MOST_RESOURCES = 100;
+  static final int MOST_IDS = 4096;
+  private static final long MOST_COUNT = 1L << 50;
+  private static final String DECLARE = "MACHINE_RESOURCE_";
+  private static final String INVENTORY = DECLARE + "INVENTORY_";
+  private static final String NAMES = DECLARE + "NAMES";
+  private static final Set<String> RESERVED = Set.of("CPU", "SWAP", "MEM", "RAM");
+
+  static Resources read(Knobs knobs, Sources sources) throws InputException {
+    List<CustomResource> all = new ArrayList<>();
+    ClassAd.Builder attributes = ClassAd.builder();
+    for (String tag : tags(knobs)) {
+      Optional<String> stated = knobs.text(DECLARE + tag);
+      Optional<String> command = stated.isPresent() ? Optional.empty() : knobs.verbatim(INVENTORY + tag);
+      if (stated.isEmpty() && command.isEmpty()) {
+        continue;
+      }
+      String knob = (stated.isPresent() ? DECLARE : INVENTORY) + tag;
+      if (!ClassAd.isValidName(tag) || RESERVED.contains(Words.upper(tag)) || KnownAttributes.isTheAgents(tag)) {
+        throw knobs.wrong(knob, Text.quoted(tag) + " cannot name a custom resource; choose another word");
+      }
+      if (all.size() == MOST_RESOURCES) {
+        throw knobs.wrong(knob, "there are more than " + MOST_RESOURCES + " resources; declare fewer");
+      }
+      Inventory inventory =
+          command.isPresent()
+              ? Inventory.run(tag, knob, command.get(), knobs, sources)
+              : new Inventory(tag, ClassAd.EMPTY);
+      Value amount = stated.isPresent() ? stated(knob, stated.get(), knobs) : reported("Detected", inventory, knobs);
+      all.add(resource(knob, amount, inventory, knobs));
+      attributes.putAll(inventory.slotAttributes());
+    }
+    return new Resources(all, attributes.build());
+  }
+
+  private static SortedSet<String> tags(Knobs knobs) throws InputException {
+    SortedSet<String> tags = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (String suffix : knobs.suffixes(DECLARE)) {
+      if (!suffix.equalsIgnoreCase("NAMES")
+          && !Words.startsWithIgnoreCase(suffix, "INVENTORY_")
+          && !Words.startsWithIgnoreCase(suffix, "DEVICES_")) {
+        tags.add(suffix);
+      }
+    }
+    tags.addAll(knobs.suffixes(INVENTORY));
+    SortedSet<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    listed.addAll(knobs.list(NAMES));
+    for (String name : listed) {
+      if (!ClassAd.isValidName(name)) {
+        throw knobs.wrong(NAMES, Text.quoted(name) + " is not a name; list only names, and give each setting its own line");
+      }
+    }
+    if (!listed.isEmpty()) {
+      listed.stream()
+          .filter(name -> !tags.contains(name))
+          .forEach(name -> knobs.warn(NAMES, name + " has no amount; set " + DECLARE + name));
+      tags.stream()
+          .filter(tag -> !listed.contains(tag))
+          .forEach(tag -> knobs.warn(NAMES, tag + " is not offered; add it to " + NAMES));
+      tags.retainAll(listed);
+    }
+    return tags;
+  }
+
+  /** A number if it evaluates to one, and otherwise a string of ids. */
+  private static Value stated(String knob, String text, Knobs knobs) throws InputException {
+    knobs.refuseGroupedDigits(knob, text);
+    Value value = knobs.constant(text);
+    if (value.number().isPresent()) {
+      return Value.of(knobs.integer(knob, 0, MOST_COUNT).orElse(0));
+    }
+    return value.string().isPresent() ? value : Value.of(text);
+  }
+
+  private static Value reported(String prefix, Inventory inventory, Knobs knobs) {
+    Expr expr = inventory.ad().lookup(prefix + inventory.tag());
+    return expr == null ? Value.UNDEFINED : knobs.evaluate(expr, inventory.ad());
+  }
+
+  private static CustomResource resource(String knob, Value amount, Inventory inventory, Knobs knobs)
+      throws InputException {
+    String tag = inventory.tag();
+    List<String> ids = new ArrayList<>(Words.list(amount.string().orElse("")));
+    if (ids.size() > MOST_IDS) {
+      throw knobs.wrong(knob, "there are more than " + MOST_IDS + " ids; give a count instead");
+    }
+    Value reportedOffline = reported("Offline", inventory, knobs);
+    Set<String> withheld = new HashSet<>(Words.list(reportedOffline.string().orElse("")));
+    String offlineKnob = "OFFLINE_" + DECLARE + tag;
+    for (String id : knobs.list(offlineKnob)) {
+      String bare = id.replace("\"", "");
+      withheld.add(bare);
+      if (!ids.contains(bare)) {
+        knobs.warn(offlineKnob, Text.quoted(bare) + " is not an id of " + tag + ", so it takes nothing offline");
+      }
+    }
+    List<String> offline = ids.stream().filter(withheld::contains).distinct().toList();
+    Map<String, ClassAd> properties = new HashMap<>();
+    ids.forEach(id -> properties.put(id, inventory.properties(id)));
+    List<CustomResource.Variable> variables = IdVariables.read(tag, ids, knobs);
+    ids.removeIf(withheld::contains);
+    double counted = amount.number().orElse(0) - reportedOffline.number().orElse(0);
+    long total = amount.string().isPresent() ? ids.size() : Math.max(0, Math.min(MOST_COUNT, (long) counted));
+    Optional<String> unassigned = knobs.verbatim("ENVIRONMENT_VALUE_FOR_UnAssigned" + tag);
+    return new CustomResource(tag, total, ids, offline, variables, unassigned, properties);
+  }
+}

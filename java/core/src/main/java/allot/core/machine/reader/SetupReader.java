@@ -1,0 +1,92 @@
+package allot.core.machine.reader;
+
+import allot.classad.ClassAd;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.config.Configuration;
+import allot.core.config.Definition;
+import allot.core.config.Words;
+import allot.core.machine.CustomResource;
+import allot.core.machine.Host;
+import allot.core.machine.Layout;
+import allot.core.machine.Settings;
+import allot.core.machine.Setup;
+import allot.core.machine.SlotSpec;
+import allot.core.resource.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Works out what a configuration means on a host. */
+public final class SetupReader {
+  private SetupReader() {}
+
+  /** Settles the detected macros that depend on what the files say. Runs nothing. */
+  public static Configuration settle(Configuration written, Host host, long now) {
+    Configuration settled = written;
+    Knobs knobs = new Knobs(written, now);
+    try {
+      if (!knobs.truth("COUNT_HYPERTHREAD_CPUS", true) && !knobs.isAssigned("DETECTED_CPUS")) {
+        settled = settled.withDetected("DETECTED_CPUS", host.topology().cores());
+      }
+      if (knobs.isAssigned("MEMORY") && !knobs.isAssigned("DETECTED_SYSTEM_MEMORY")) {
+        settled = settled.withDetected("DETECTED_SYSTEM_MEMORY", 0);
+      }
+      ClassAd smallest = ClassAd.builder().put("RequestMemory", 1).put("RequestCpus", 1).build();
+      Value quantum =
+          knobs.expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY").map(expr -> knobs.evaluate(expr, smallest)).orElse(Value.of(1));
+      if (quantum.number().orElse(0) >= 1 && !knobs.isAssigned("DETECTED_MEMORY_QUANTUM")) {
+        settled = settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum.number().orElse(1));
+      }
+      return settled;
+    } catch (InputException reportedByRead) {
+      // The values of a configuration can be shown even where they make no sense to an agent.
+      return settled;
+    }
+  }
+
+  /** Runs the inventories. The configuration is one that {@link #settle} returned. */
+  public static Setup read(Configuration configuration, Host host, Surroundings surroundings, long now)
+      throws InputException {
+    Knobs knobs = new Knobs(configuration, now);
+    knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
+    Amounts totals = Totals.read(knobs, host, surroundings);
+    Resources resources = Resources.read(knobs, surroundings);
+    for (CustomResource resource : resources.all()) {
+      totals = totals.with(resource.name(), resource.total());
+    }
+    Settings settings = SettingsReader.read(knobs, totals);
+    Divider divider = new Divider(knobs, new SlotTypes(knobs, totals).read(), totals, resources.all());
+    Policies policies = new Policies(knobs, totals.names(), resources.attributes(), tuned(knobs));
+    List<SlotSpec> slots = new ArrayList<>();
+    for (SlotType type : divider.slots()) {
+      int index = slots.size();
+      slots.add(
+          new SlotSpec(
+              index + 1,
+              type.number(),
+              type.partitionable(),
+              divider.amounts(index),
+              divider.ids(index),
+              policies.of(index + 1, type.number())));
+    }
+    boolean oversubscribed = totals.cpus() > host.topology().cpus().size();
+    Layout layout = new Layout(totals, host.swapKib(), oversubscribed, resources.all(), slots);
+    UnheededKnobs.warn(knobs);
+    List<String> warnings = new ArrayList<>(configuration.warnings());
+    warnings.addAll(knobs.lookup.warnings());
+    warnings.addAll(new BareNames(configuration, layout, settings).mistakes);
+    return new Setup(configuration, layout, settings, warnings, knobs.lookup.consulted());
+  }
+
+  /** What {@code allot set} has given, but for the knobs among it. */
+  private static List<String> tuned(Knobs knobs) {
+    Set<String> read = knobs.lookup.consulted();
+    return knobs.configuration.definitions().stream()
+        .filter(definition -> definition.origin() == Definition.Origin.OVERRIDE)
+        .map(Definition::knob)
+        .filter(name -> !read.contains(Words.upper(name)))
+        .filter(name -> !name.matches("(?i)PREEMPT|SLOT.*_.*|STARTD_.*|(MUST_)?MODIFY_REQUEST_.*"))
+        .toList();
+  }
+}

@@ -1,0 +1,26 @@
+package allot.core.machine.reader;
+
+import allot.classad.Expr;
+import java.util.Map;
+
+/**
+ * One SLOT_TYPE_n and the number of its slots.
+ *
+ * @param knob the one to blame if they do not fit
+ * @param shares by the resource's proper name
+ * @param otherwise the share of each resource that is not listed
+ * @param constraints by resource, which of its devices these slots may have
+ */
+record SlotType(
+    int number,
+    String knob,
+    int count,
+    boolean partitionable,
+    Map<String, Share> shares,
+    Share otherwise,
+    Map<String, Expr> constraints) {
+
+  Share share(String resource) {
+    return shares.getOrDefault(resource, otherwise);
+  }
+}

@@ -1,0 +1,64 @@
+package allot.core.machine.reader;
+
+import allot.core.InputException;
+import allot.core.machine.Host;
+import allot.core.resource.Amounts;
+import allot.core.submit.Sizes;
+
+/** How many CPUs, and how much memory and disk, there are to divide. */
+final class Totals {
+  static final int MOST_CPUS = 1 << 20;
+
+  private Totals() {}
+
+  static Amounts read(Knobs knobs, Host host, Surroundings surroundings) throws InputException {
+    return Amounts.of(cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, surroundings));
+  }
+
+  /** As in HTCondor, 0 means what is detected. */
+  private static long cpus(Knobs knobs, Host host) throws InputException {
+    int present = host.topology().cpus().size();
+    long cpus = knobs.integer("NUM_CPUS", 0, MOST_CPUS).orElse(0);
+    cpus = cpus == 0 ? present : cpus;
+    long most = knobs.integer("MAX_NUM_CPUS", 0, MOST_CPUS).orElse(0);
+    cpus = most == 0 ? cpus : Math.min(cpus, most);
+    if (cpus > present) {
+      knobs.warn(
+          "NUM_CPUS",
+          "NUM_CPUS is " + cpus + " but there are " + present
+              + " here, so slots share the CPUs by weight instead of owning them");
+    }
+    return cpus;
+  }
+
+  private static long memoryMib(Knobs knobs, Host host) throws InputException {
+    long memory = knobs.size("MEMORY", Sizes.MIB).orElse(0);
+    memory = memory == 0 ? host.memoryMib() : memory;
+    if (memory > host.memoryMib()) {
+      knobs.warn(
+          "MEMORY",
+          "MEMORY is " + Sizes.formatMib(memory) + " but there is " + Sizes.formatMib(host.memoryMib())
+              + " here, so jobs within their limits may still run the machine out of memory");
+    }
+    long reserved = knobs.size("RESERVED_MEMORY", Sizes.MIB).orElse(0);
+    if (reserved >= memory) {
+      throw knobs.wrong(
+          "RESERVED_MEMORY",
+          Sizes.formatMib(reserved) + " leaves nothing of " + Sizes.formatMib(memory)
+              + " for jobs; reserve less (a bare number is MiB)");
+    }
+    return memory - reserved;
+  }
+
+  private static long diskKib(Knobs knobs, Host host, Surroundings surroundings)
+      throws InputException {
+    long stated = knobs.size("DISK", Sizes.KIB).orElse(-1);
+    if (stated >= 0) {
+      return stated;
+    }
+    String execute = knobs.isAssigned("EXECUTE") ? knobs.absolutePath("EXECUTE").orElse("/") : knobs.verbatim("EXECUTE").orElse("/");
+    long free = surroundings.freeDiskKib(execute, knobs.place("EXECUTE"));
+    long reserved = knobs.size("RESERVED_DISK", Sizes.MIB).orElse(0) * 1024;
+    return Math.max(0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved);
+  }
+}
