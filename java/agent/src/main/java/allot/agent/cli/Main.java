@@ -27,6 +27,7 @@ public final class Main {
     List<Subcommand> all = new ArrayList<>();
     // all.add(new Subcommand("name", NameCommand.class, "what it does, in a few words"));
     all.add(new Subcommand("eval", EvalCommand.class, "evaluate ClassAd expressions"));
+    all.add(new Subcommand("config", ConfigCommand.class, "show or check the configuration"));
     return all;
   }
 

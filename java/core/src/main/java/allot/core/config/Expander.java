@@ -14,10 +14,16 @@ public final class Expander {
   private final Macros macros;
   private final MacroFunctions functions;
   private final List<String> open = new ArrayList<>();
+  private final long maxSteps;
   private int depth;
   private long steps;
 
   public Expander(Macros macros) {
+    this(macros, Limits.STEPS);
+  }
+
+  public Expander(Macros macros, long maxSteps) {
+    this.maxSteps = maxSteps;
     this.macros = macros;
     this.functions = new MacroFunctions(this, macros);
   }
@@ -62,6 +68,29 @@ public final class Expander {
     } finally {
       depth--;
     }
+  }
+
+  /** A new value for a macro, with its references to itself replaced by the unexpanded old one. */
+  public String withEarlierValue(String name, Line value, String earlier) throws InputException {
+    String text = value.text();
+    requireShort(text.length(), value.place());
+    int at = text.indexOf("$(");
+    while (at >= 0) {
+      int end = at + 2 + name.length();
+      boolean self =
+          text.regionMatches(true, at + 2, name, 0, name.length())
+              && (text.startsWith(")", end) || text.startsWith(":", end))
+              && !text.startsWith("$$(", at - 1);
+      int close = self ? closing(text, at + 1, value.place()) : -1;
+      if (close >= 0) {
+        String fallback = close > end ? text.substring(end + 1, close) : "";
+        text = text.substring(0, at) + (earlier.isEmpty() ? fallback : earlier) + text.substring(close + 1);
+        requireShort(text.length(), value.place());
+        charge(text.length() / 8, value.place()); // a copy is cheap beside a scan
+      }
+      at = text.indexOf("$(", at + (close < 0 ? 2 : earlier.length()));
+    }
+    return text;
   }
 
   private String replaceReferences(String text, Place place) throws InputException {
@@ -128,7 +157,7 @@ public final class Expander {
     return -1;
   }
 
-  int closing(String text, int opening, Place place) throws InputException {
+  private int closing(String text, int opening, Place place) throws InputException {
     int close = Words.closing(text, opening);
     charge((close < 0 ? text.length() : close) - opening, place);
     return close;
@@ -136,11 +165,11 @@ public final class Expander {
 
   void charge(long work, Place place) throws InputException {
     steps += work;
-    if (steps > Limits.STEPS) {
+    if (steps > maxSteps) {
       throw new InputException(
           place,
           "expanding the macros takes more than "
-              + Limits.STEPS
+              + maxSteps
               + " steps; look for macros that each use another several times");
     }
   }

@@ -38,11 +38,11 @@ final class MacroFunctions {
       case "CHOICE" -> choice(call);
       case "RANDOM_CHOICE" -> randomChoice(call);
       case "RANDOM_INTEGER" -> randomInteger(call);
-      case "DIRNAME" -> PathParts.select(operand(arguments(call).get(0)), "p");
+      case "DIRNAME" -> PathParts.select(operand(arguments(call).get(0)), "p", "");
       case "BASENAME" -> baseName(call);
       default ->
           function.startsWith("F") && PathParts.areOptions(function.substring(1))
-              ? PathParts.select(operand(expanded(call)), function.substring(1))
+              ? PathParts.select(operand(expanded(call)), function.substring(1), macros.directory())
               : null;
     };
   }
@@ -168,7 +168,7 @@ final class MacroFunctions {
 
   private String baseName(Call call) throws InputException {
     List<String> arguments = arguments(call);
-    String name = PathParts.select(operand(arguments.get(0)), "nx");
+    String name = PathParts.select(operand(arguments.get(0)), "nx", "");
     String suffix = arguments.size() > 1 ? arguments.get(1) : "";
     return name.endsWith(suffix) ? name.substring(0, name.length() - suffix.length()) : name;
   }

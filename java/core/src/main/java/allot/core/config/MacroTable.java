@@ -7,6 +7,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The macros by name, as the startd sees them. It remembers which names were asked for. */
@@ -64,8 +66,14 @@ final class MacroTable implements Macros {
       throws InputException {
     Place place = value.place();
     Repaired own = Repaired.of(value.text(), place);
-    String text = withEarlierValue(name, value, false, budget);
-    String meant = withEarlierValue(name, new Line(own.text(), place), true, budget);
+    String text = value.text();
+    String meant = own.text();
+    // In STARTD.X, both $(STARTD.X) and $(X) are references to itself.
+    for (String self : new TreeSet<>(List.of(name, withoutSubsystem(name)))) {
+      Definition old = peek(self);
+      text = budget.withEarlierValue(self, new Line(text, place), old == null ? "" : old.text());
+      meant = budget.withEarlierValue(self, new Line(meant, place), old == null ? "" : old.repaired().text());
+    }
     Repaired repaired = new Repaired(meant.equals(text) ? text : meant, own.slips());
     Definition earlier = peek(withoutSubsystem(name));
     if (earlier != null && !meant.equals(own.text())) {
@@ -74,37 +82,6 @@ final class MacroTable implements Macros {
       }
     }
     put(new Definition(name, text, repaired, place, origin));
-  }
-
-  private String withEarlierValue(String name, Line value, boolean repaired, Expander budget)
-      throws InputException {
-    String text = value.text();
-    Expander.requireShort(text.length(), value.place());
-    int at = text.indexOf("$(");
-    while (at >= 0) {
-      int end = at + 2;
-      while (end < text.length() && Words.isNameCharacter(text.charAt(end))) {
-        end++;
-      }
-      String named = text.substring(at + 2, end);
-      boolean self =
-          (named.equalsIgnoreCase(name) || named.equalsIgnoreCase(withoutSubsystem(name)))
-              && (text.startsWith(")", end) || text.startsWith(":", end))
-              && !text.startsWith("$$(", at - 1);
-      int close = self ? budget.closing(text, at + 1, value.place()) : -1;
-      if (close < 0) {
-        at = text.indexOf("$(", end);
-        continue;
-      }
-      Definition earlier = peek(named);
-      String old = earlier == null ? "" : repaired ? earlier.repaired().text() : earlier.text();
-      String fallback = close > end ? text.substring(end + 1, close) : "";
-      text = text.substring(0, at) + (old.isEmpty() ? fallback : old) + text.substring(close + 1);
-      Expander.requireShort(text.length(), value.place());
-      budget.charge(text.length() / 8, value.place()); // a copy is cheap beside a scan
-      at = text.indexOf("$(", at + old.length());
-    }
-    return text;
   }
 
   @Override

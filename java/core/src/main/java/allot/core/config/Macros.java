@@ -17,4 +17,9 @@ public interface Macros {
 
   /** For {@code time()} in an expression that a macro function evaluates. */
   long nowSeconds();
+
+  /** For {@code $Ff}: what a relative path is relative to; empty to leave it as it is. */
+  default String directory() {
+    return "";
+  }
 }

@@ -10,11 +10,14 @@ final class PathParts {
     return letters.toLowerCase(Locale.ROOT).chars().allMatch(c -> "fpdnxbqauw".indexOf(c) >= 0);
   }
 
-  static String select(String quotedPath, String letters) {
+  static String select(String quotedPath, String letters, String directory) {
     String options = letters.toLowerCase(Locale.ROOT);
     boolean quoted =
         quotedPath.length() > 1 && quotedPath.startsWith("\"") && quotedPath.endsWith("\"");
     String path = quoted ? quotedPath.substring(1, quotedPath.length() - 1) : quotedPath;
+    if (options.contains("f") && !path.startsWith("/") && !directory.isEmpty()) {
+      path = directory + "/" + path;
+    }
     String result = parts(options.contains("u") ? path.replace('\\', '/') : path, options);
     if (options.contains("w")) {
       result = result.replace('/', '\\');
