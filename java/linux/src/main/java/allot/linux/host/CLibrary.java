@@ -22,6 +22,11 @@ final class CLibrary {
   private static final int NODE_NAME = 1;
   private static final int MACHINE = 4;
 
+  static {
+    // Without this JNA runs ldconfig to learn where libraries are, which dlopen knows already.
+    System.getProperties().putIfAbsent("jna.platform.library.path", "");
+  }
+
   private CLibrary() {}
 
   /** The online CPUs that this thread may run on. */

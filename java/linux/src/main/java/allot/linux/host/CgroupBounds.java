@@ -22,11 +22,15 @@ final class CgroupBounds {
       for (Path at = mount.own(); at != null && at.startsWith(mount.top()); at = at.getParent()) {
         if (mount.version() == 2) {
           bounds.version2(at);
-        } else {
-          bounds.version1(at);
+        } else if (mount.controllers().contains("memory")) {
+          Path limit = at.resolve("memory.limit_in_bytes");
+          bounds.memory(text(limit), limit);
+        } else if (mount.controllers().contains("cpu")) {
+          Path quota = at.resolve("cpu.cfs_quota_us");
+          bounds.quota(text(quota), text(at.resolve("cpu.cfs_period_us")), quota);
         }
       }
-      if (mount.version() == 1) {
+      if (mount.version() == 1 && mount.controllers().contains("memory")) {
         bounds.aboveTheMount(mount.top());
       }
     }
@@ -41,13 +45,6 @@ final class CgroupBounds {
     if (quotaAndPeriod.length == 2) {
       quota(quotaAndPeriod[0], quotaAndPeriod[1], file);
     }
-  }
-
-  private void version1(Path cgroup) {
-    Path limit = cgroup.resolve("memory.limit_in_bytes");
-    memory(text(limit), limit);
-    Path quota = cgroup.resolve("cpu.cfs_quota_us");
-    quota(text(quota), text(cgroup.resolve("cpu.cfs_period_us")), quota);
   }
 
   /** Version 1 also tells a container of a tighter limit on a cgroup that it cannot see. */

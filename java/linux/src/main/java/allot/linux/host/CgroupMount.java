@@ -1,70 +1,48 @@
 package allot.linux.host;
 
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.Membership;
+import allot.linux.process.Self;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A mounted cgroup hierarchy that this process is in.
+ * A mounted cgroup hierarchy, and this process's place in it.
  *
  * @param version 1 or 2
  * @param controllers on v2, those that the mount's top offers
- * @param own the directory of this process's cgroup
+ * @param own the directory of this process's cgroup, or the top if the mount does not show it
  */
 public record CgroupMount(int version, Path top, List<String> controllers, Path own) {
-  private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\([0-7]{3})");
+  private static final List<String> OF_INTEREST = List.of("cpu", "cpuset", "memory", "pids");
 
-  /** Each hierarchy once, from a process's directory in /proc. */
-  static List<CgroupMount> of(Path process) {
-    List<String> mounts =
-        SmallText.read(process.resolve("mountinfo"))
-            .orElse("")
-            .lines()
-            .filter(line -> line.contains(" - cgroup"))
-            .toList();
+  /** The v2 hierarchy, and those v1 hierarchies that hold a controller of interest to allot. */
+  static List<CgroupMount> ofThisProcess() throws IOException {
+    Membership self = Membership.of(Self.pid());
     List<CgroupMount> found = new ArrayList<>();
-    for (String line : SmallText.read(process.resolve("cgroup")).orElse("").lines().toList()) {
-      String[] membership = line.split(":", 3);
-      if (membership.length == 3) {
-        mounts.stream()
-            .flatMap(mount -> showing(mount, membership[1], membership[2]).stream())
-            .findFirst()
-            .ifPresent(found::add);
+    Hierarchy unified = Hierarchy.unified();
+    if (unified != null) {
+      String words = SmallText.read(Path.of(unified.top() + "/cgroup.controllers")).orElse("");
+      List<String> offered = words.isEmpty() ? List.of() : List.of(words.split(" ", -1));
+      found.add(of(2, unified, offered, unified.resolve(self.unified())));
+    }
+    for (String controller : OF_INTEREST) {
+      String path = self.legacyPath(controller);
+      Hierarchy legacy = path == null ? null : Hierarchy.legacy(controller);
+      if (legacy != null) {
+        found.add(of(1, legacy, List.of(controller), legacy.resolve(path)));
       }
     }
     return found;
   }
 
-  /** The mount on a line of mountinfo, if it is of that hierarchy and includes that cgroup. */
-  private static Optional<CgroupMount> showing(String mount, String controllers, String cgroup) {
-    String[] place = mount.split(" ", -1);
-    String[] fileSystem = mount.substring(mount.indexOf(" - ") + 3).split(" ", -1);
-    List<String> named = List.of(controllers.split(",", -1));
-    boolean unified = fileSystem[0].equals("cgroup2");
-    boolean sameHierarchy =
-        unified ? controllers.isEmpty() : List.of(fileSystem[2].split(",", -1)).containsAll(named);
-    // A container's mount often shows only its own part of the tree.
-    Path shown = Path.of(unescape(place[3]));
-    if (!sameHierarchy || !Path.of(cgroup).startsWith(shown)) {
-      return Optional.empty();
-    }
-    Path top = Path.of(unescape(place[4]));
-    Path own = top.resolve(shown.relativize(Path.of(cgroup)));
-    if (!unified) {
-      return Optional.of(new CgroupMount(1, top, named, own));
-    }
-    String offered = SmallText.read(top.resolve("cgroup.controllers")).orElse("");
-    List<String> available = offered.isEmpty() ? List.of() : List.of(offered.split(" ", -1));
-    return Optional.of(new CgroupMount(2, top, available, own));
-  }
-
-  private static String unescape(String field) {
-    return OCTAL_ESCAPE
-        .matcher(field)
-        .replaceAll(
-            code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 8))));
+  private static CgroupMount of(
+      int version, Hierarchy hierarchy, List<String> controllers, @Nullable Cgroup own) {
+    Path top = Path.of(hierarchy.top().toString());
+    return new CgroupMount(version, top, controllers, own == null ? top : Path.of(own.toString()));
   }
 }

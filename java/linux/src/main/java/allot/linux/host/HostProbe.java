@@ -5,6 +5,8 @@ import allot.core.machine.Host.Bound;
 import allot.core.resource.Amounts;
 import allot.core.topology.Placement;
 import allot.core.topology.Topology;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +44,11 @@ public final class HostProbe {
             memory.getTotal() >> 20,
             memory.getVirtualMemory().getSwapTotal() >> 10,
             List.of());
-    return narrow(machine, CgroupMount.of(Path.of("/proc/self")), environment);
+    try {
+      return narrow(machine, CgroupMount.ofThisProcess(), environment);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The part of a machine that is within every bound. */

@@ -10,8 +10,8 @@ import java.util.Optional;
 
 /** Reads the little files in which a kernel or a batch system states a fact. */
 final class SmallText {
-  /** A machine ad is some kilobytes, and a container host's list of mounts some hundreds. */
-  static final int MAX_BYTES = 4 << 20;
+  /** A machine ad is some kilobytes. */
+  private static final int MAX_BYTES = 1 << 20;
 
   private SmallText() {}
 

@@ -10,6 +10,7 @@ import allot.linux.host.HostProbe.Survey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +33,14 @@ class AllocationTest {
           List.of());
 
   @TempDir Path files;
+  private final List<CgroupMount> mounts = new ArrayList<>();
 
   private Survey survey(String... variables) {
     Map<String, String> environment = new HashMap<>();
     for (String variable : variables) {
       environment.put(variable.split("=", 2)[0], variable.split("=", 2)[1]);
     }
-    return HostProbe.narrow(MACHINE, CgroupMount.of(files.resolve("proc")), environment);
+    return HostProbe.narrow(MACHINE, mounts, environment);
   }
 
   private Path write(String name, String text) throws IOException {
@@ -47,9 +49,9 @@ class AllocationTest {
     return Files.writeString(file, text + "\n");
   }
 
-  private String mount(String shown, String directory, String fileSystem) {
-    String point = files.resolve(directory).toString().replace(" ", "\\040");
-    return "36 27 0:32 " + shown + " " + point + " rw shared:9 - " + fileSystem + "\n";
+  private void mount(int version, String controller, String top, String own) {
+    Path directory = files.resolve(top);
+    mounts.add(new CgroupMount(version, directory, List.of(controller), directory.resolve(own)));
   }
 
   @Test
@@ -165,12 +167,11 @@ class AllocationTest {
 
   @Test
   void findsLimitsOnAncestorsInVersion2() throws IOException {
-    write("proc/mountinfo", mount("/", "v 2", "cgroup2 cgroup2 rw"));
-    write("proc/cgroup", "0::/slurm/job:7/step");
-    Path limit = write("v 2/slurm/job:7/memory.max", "536870912");
-    write("v 2/slurm/job:7/step/memory.max", "max");
-    write("v 2/slurm/job:7/step/cpu.max", "max 100000");
-    Path quota = write("v 2/slurm/cpu.max", "250000 100000");
+    mount(2, "memory", "v2", "slurm/job:7/step");
+    Path limit = write("v2/slurm/job:7/memory.max", "536870912");
+    write("v2/slurm/job:7/step/memory.max", "max");
+    write("v2/slurm/job:7/step/cpu.max", "max 100000");
+    Path quota = write("v2/slurm/cpu.max", "250000 100000");
     write("memory.max", "1048576");
 
     assertThat(survey().host().bounds().subList(2, 4))
@@ -181,13 +182,8 @@ class AllocationTest {
 
   @Test
   void findsLimitsInAContainerOnVersion1() throws IOException {
-    write(
-        "proc/mountinfo",
-        mount("/other", "elsewhere", "cgroup cgroup rw,memory")
-            + mount("/docker/c1", "memory", "cgroup cgroup rw,memory")
-            + mount("/docker/c1", "cpu", "cgroup cgroup rw,cpu,cpuacct"));
-    write("proc/cgroup", "4:memory:/docker/c1\n2:cpu,cpuacct:/docker/c1/sub\n0::/");
-    write("elsewhere/memory.limit_in_bytes", "1048576");
+    mount(1, "memory", "memory", "");
+    mount(1, "cpu", "cpu", "sub");
     write("memory/memory.limit_in_bytes", "9223372036854771712");
     write("memory/memory.stat", "cache 0\nhierarchical_memory_limit 268435456");
     write("cpu/cpu.cfs_quota_us", "50000");
