@@ -6,9 +6,6 @@ import allot.core.InputException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -67,11 +64,11 @@ final class Dispatcher {
       return fail(
           e.getMessage() + "; see `allot " + command.name() + " --help`", ExitStatus.REFUSED);
     } catch (RefusedException e) {
-      return fail(describe(e), e.exitStatus());
+      return fail(Complaints.describe(e), e.exitStatus());
     } catch (InputException | IOException e) {
-      return fail(describe(e), ExitStatus.REFUSED);
+      return fail(Complaints.describe(e), ExitStatus.REFUSED);
     } catch (UncheckedIOException e) {
-      return fail(describe(e.getCause() == null ? e : e.getCause()), ExitStatus.REFUSED);
+      return fail(Complaints.describe(e.getCause() == null ? e : e.getCause()), ExitStatus.REFUSED);
     } catch (Exception e) {
       err.println("allot: this is a bug in allot " + Version.NUMBER + ":");
       e.printStackTrace(err);
@@ -94,23 +91,9 @@ final class Dispatcher {
     return line;
   }
 
-  /** Java names the file but not the cause for the two commonest failures. */
-  static String describe(Throwable failure) {
-    String message = failure.getMessage() == null ? failure.toString() : failure.getMessage();
-    if (failure instanceof FileSystemException onFile && onFile.getReason() == null) {
-      if (failure instanceof NoSuchFileException) {
-        return message + ": no such file or directory";
-      }
-      if (failure instanceof AccessDeniedException) {
-        return message + ": permission denied";
-      }
-    }
-    return message;
-  }
-
   private int fail(String message, int status) {
     out.flush();
-    err.println("allot: " + message);
+    Complaints.print(err, message);
     return status;
   }
 }

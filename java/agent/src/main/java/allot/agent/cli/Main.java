@@ -25,7 +25,13 @@ public final class Main {
   /** In the order of {@code allot --help}. */
   static List<Subcommand> commands() {
     List<Subcommand> all = new ArrayList<>();
-    // all.add(new Subcommand("name", NameCommand.class, "what it does, in a few words"));
+    all.add(new Subcommand("status", StatusCommand.class, "show the slots and what is free"));
+    all.add(new Subcommand("queue", QueueCommand.class, "show the jobs, and why each one waits"));
+    all.add(new Subcommand("explain", ExplainCommand.class, "say whether a request would run"));
+    all.add(new Subcommand("cancel", CancelCommand.class, "end jobs, running or waiting"));
+    all.add(new Subcommand("set", SetCommand.class, "change a setting of the running agent"));
+    all.add(new Subcommand("unset", UnsetCommand.class, "undo a set"));
+    all.add(new Subcommand("reload", ReloadCommand.class, "apply the configuration files again"));
     all.add(new Subcommand("eval", EvalCommand.class, "evaluate ClassAd expressions"));
     all.add(new Subcommand("config", ConfigCommand.class, "show or check the configuration"));
     return all;

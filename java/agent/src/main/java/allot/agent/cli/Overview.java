@@ -1,5 +1,7 @@
 package allot.agent.cli;
 
+import allot.core.Text;
+import allot.core.config.NearMiss;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -42,6 +44,19 @@ final class Overview {
   static String unknown(String name, List<Subcommand> commands) {
     List<String> names = new ArrayList<>(WRAPPERS_COMMANDS);
     commands.forEach(command -> names.add(command.name()));
-    return "there is no command '" + name + "'; the commands are " + String.join(", ", names);
+    String cure =
+        names.stream()
+            .filter(known -> isShortOrLongFor(name, known))
+            .findFirst()
+            .or(() -> NearMiss.among(names, name))
+            .map(meant -> "did you mean `allot " + meant + "`?")
+            .orElse("`allot --help` lists them, and `allot run COMMAND` runs a program");
+    return "there is no command " + Text.quoted(name) + "; " + cure;
+  }
+
+  /** Such as q, STATUS or configure. */
+  private static boolean isShortOrLongFor(String typed, String known) {
+    int shared = Math.min(typed.length(), known.length());
+    return shared > 0 && typed.regionMatches(true, 0, known, 0, shared);
   }
 }

@@ -1,0 +1,57 @@
+package allot.agent.cli;
+
+import allot.agent.cli.view.AdView;
+import allot.agent.cli.view.JobTable;
+import allot.agent.client.AgentAddress;
+import allot.agent.client.AgentClient;
+import allot.agent.client.NoAgentException;
+import allot.agent.client.Query;
+import allot.core.InputException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Shows each running job with its slot, and each waiting job with the reason.",
+    preprocessor = Listing.StyleSuffix.class)
+final class QueueCommand extends AgentCall {
+  @Parameters(paramLabel = "JOB", description = "Only the jobs with these numbers.")
+  private List<String> jobs = new ArrayList<>();
+
+  @Mixin private Listing listing = new Listing();
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    listing.check();
+    List<Long> wanted = new ArrayList<>();
+    for (String job : jobs) {
+      wanted.add(JobNumber.parse(job));
+    }
+    List<AdView> shown = new ArrayList<>();
+    for (AdView job : allJobs()) {
+      if ((wanted.isEmpty() || wanted.contains(job.number("ClusterId"))) && listing.admits(job)) {
+        shown.add(job);
+      }
+    }
+    Optional<List<String>> lines = listing.render(shown);
+    print(lines.isPresent() ? lines.get() : JobTable.render(shown));
+    return 0;
+  }
+
+  /** A personal agent leaves when it has no jobs, so none need be started to learn that. */
+  private static List<AdView> allJobs() throws IOException {
+    AgentClient agent = AgentClient.find();
+    try {
+      return views(Query.JOBS, agent.ask(Query.JOBS.message()));
+    } catch (NoAgentException e) {
+      if (agent.address().kind() == AgentAddress.Kind.PERSONAL) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+}

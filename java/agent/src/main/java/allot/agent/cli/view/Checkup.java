@@ -1,0 +1,77 @@
+package allot.agent.cli.view;
+
+import allot.core.Text;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code allot doctor} found, topic by topic. */
+public final class Checkup {
+  private static final int TOPIC_WIDTH = 15;
+
+  private final List<String> lines = new ArrayList<>();
+  private String lastTopic = "";
+  private int faults;
+
+  public void note(String topic, String text) {
+    for (String line : text.split("\n", -1)) {
+      String label = topic.equals(lastTopic) ? "" : topic;
+      lines.add(label + " ".repeat(TOPIC_WIDTH - label.length()) + Text.printable(line));
+      lastTopic = topic;
+    }
+  }
+
+  public void notes(String topic, String prefix, List<String> texts) {
+    for (String text : texts) {
+      note(topic, prefix + text);
+    }
+  }
+
+  /** Something that stops jobs from running or keeps resources from them; a weak level is not. */
+  public void fault(String topic, String text) {
+    faults++;
+    note(topic, "FAULT: " + text);
+  }
+
+  /** The configuration, levels and bounds in an agent's ad, or in that of a trial without one. */
+  public void describe(AdView agent) {
+    String file = agent.text("ConfigFile");
+    note("Configuration", file.isEmpty() ? "the shipped default" : file);
+    notes("Configuration", "warning: ", agent.texts("Warnings"));
+    String shared = agent.isTrue("CpusShared") ? ", and shared by weight" : "";
+    note("Enforcement", "CPUs: " + agent.text("CpuEnforcement") + shared);
+    note("Enforcement", "memory: " + agent.text("MemoryEnforcement"));
+    note("Enforcement", "processes: " + agent.text("ProcessEnforcement"));
+    notes("Enforcement", "why: ", agent.texts("EnforcementReasons"));
+    if (agent.has("CgroupRoot")) {
+      note("Enforcement", "jobs are under " + agent.text("CgroupRoot"));
+    }
+    notes("Bounds", "", agent.texts("Bounds"));
+  }
+
+  /** What only a running agent knows. */
+  public void describeSlots(AdView agent) {
+    List<String> stuck = agent.texts("StuckSlots");
+    if (stuck.isEmpty()) {
+      note("Slots", "none is stuck");
+    }
+    for (String slot : stuck) {
+      fault(
+          "Slots",
+          slot
+              + " is stuck: SIGKILL has not emptied it, so it stays booked; look for processes in"
+              + " state D, and for the file system or device that they wait on");
+    }
+    notes("Slots", "a cgroup of no known job: ", agent.texts("Strays"));
+  }
+
+  public boolean hasFaults() {
+    return faults > 0;
+  }
+
+  public List<String> lines() {
+    List<String> all = new ArrayList<>(lines);
+    all.add("");
+    all.add(faults == 0 ? "No faults." : faults + (faults == 1 ? " fault." : " faults."));
+    return all;
+  }
+}
