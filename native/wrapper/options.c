@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -58,7 +59,7 @@ static const char COMMON_HELP[] =
     "\nStarting:\n"
     "      --no-wait            exit 75 unless the slot can be had now\n"
     "      --wait TIME          exit 75 unless it can be had within TIME\n"
-    "      --env NAME=VALUE     set a variable for the job\n"
+    "      --env NAME[=VALUE]   set a variable for the job, or keep it through --env-clear\n"
     "      --env-clear          do not hand this environment to the job\n"
     "  -q, --quiet              print no notices\n"
     "  -h, --help               print this help\n";
@@ -109,9 +110,12 @@ static void take(struct options *options, int code, const char *word) {
       options->file = optarg;
       break;
     case ENV:
-      if (optarg[0] == '=' || !strchr(optarg, '='))
-        misused(options, format("--env takes NAME=VALUE, not '%s'", optarg));
-      list_add(&options->environment, optarg);
+      if (strcspn(optarg, "=") == 0)
+        misused(options, format("--env takes NAME=VALUE or NAME, not '%s'", optarg));
+      if (strchr(optarg, '='))
+        list_add(&options->environment, optarg);
+      else if (getenv(optarg))
+        list_add(&options->environment, format("%s=%s", optarg, getenv(optarg)));
       break;
     default: list_add(&options->request, format("%s=%s", long_name(code), optarg));
   }

@@ -57,12 +57,13 @@ class DetachIT {
   void theEnvironmentCanBeReplacedButNotTheSlotsVariables() {
     agent
         .job(
-            "--detach --output env --env-clear --env A=b=c --env CORES=64",
-            "echo $A ${GONE-unset} $CORES $ALLOT_SOCKET")
+            "--detach --output env --env-clear --env A=b=c --env CORES=64 --env KEPT",
+            "echo $A $KEPT ${GONE-unset} $CORES $ALLOT_SOCKET")
         .env("GONE", "yes")
+        .env("KEPT", "secret")
         .run()
         .succeeded();
-    assertThat(outcome("env")).isEqualTo("b=c unset 1 " + agent.socket());
+    assertThat(outcome("env")).isEqualTo("b=c secret unset 1 " + agent.socket());
   }
 
   @Test

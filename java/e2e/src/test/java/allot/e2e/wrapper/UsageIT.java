@@ -24,7 +24,7 @@ class UsageIT {
         "exec --usage true | allot run",
         "run --output log true | needs --detach",
         "run --detach | a command is needed",
-        "run --env NAME true | NAME=VALUE",
+        "run --env =x true | NAME=VALUE",
         "run -f absent.sub true | absent.sub: No such file",
         "run -f /dev/zero true | over 1 MiB",
         "run -f a -f b true | only one --file",
