@@ -65,6 +65,22 @@
               </arguments>
             </configuration>
           </execution>
+          <execution>
+            <id>test-specimen</id>
+            <phase>test-compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <executable>make</executable>
+              <workingDirectory>${project.basedir}/../../native/jni</workingDirectory>
+              <arguments>
+                <argument>--silent</argument>
+                <argument>specimen</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

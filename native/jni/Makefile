@@ -14,3 +14,10 @@ $(TARGET)/native/liballot.so: $(SOURCES) bridge.h $(TARGET)/headers/allot_linux_
 		-isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux" -I"$(TARGET)/headers" \
 		$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o "$@.part" $(SOURCES)
 	mv "$@.part" "$@"
+
+.PHONY: specimen
+specimen: $(TARGET)/test-classes/specimen
+
+$(TARGET)/test-classes/specimen: test/specimen.c Makefile
+	mkdir -p "$(@D)"
+	$(CC) -std=gnu11 -D_GNU_SOURCE -pthread $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o "$@" $<

@@ -27,7 +27,7 @@ public final class Engines {
     for (int i = 0; i < names.size(); i++) {
       String name = names.get(i);
       shared = shared && i < ourNames.size() && name.equals(ourNames.get(i));
-      String engine = shared ? null : belowSlurm ? SLURM : named(parent, name);
+      String engine = shared ? null : belowSlurm ? SLURM : named(names.get(0), parent, name);
       if (engine != null) {
         return engine;
       }
@@ -53,13 +53,13 @@ public final class Engines {
     return false;
   }
 
-  private static @Nullable String named(String parent, String name) {
+  private static @Nullable String named(String top, String parent, String name) {
     if (parent.startsWith("htcondor")
         || name.startsWith("condor_")
         || (name.contains("_slot") && name.contains("@"))) {
       return "an HTCondor job";
     }
-    if (parent.startsWith("kubepods")
+    if (parent.startsWith("kubepods") || (top.equals("kubepods") && (name.startsWith("pod") || parent.startsWith("pod")))
         || name.startsWith("cri-containerd-")
         || name.startsWith("crio-")) {
       return "a Kubernetes pod";

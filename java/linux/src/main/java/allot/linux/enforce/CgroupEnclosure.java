@@ -96,7 +96,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     }
   }
 
-  private void undo(Cgroup origin, IOException failure) {
+  void undo(Cgroup origin, IOException failure) {
     owedTo = origin;
     try {
       if (putBack(origin)) {
