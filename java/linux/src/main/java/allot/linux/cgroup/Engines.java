@@ -59,7 +59,8 @@ public final class Engines {
         || (name.contains("_slot") && name.contains("@"))) {
       return "an HTCondor job";
     }
-    if (parent.startsWith("kubepods") || (top.equals("kubepods") && (name.startsWith("pod") || parent.startsWith("pod")))
+    if (parent.startsWith("kubepods")
+        || (top.equals("kubepods") && (name.startsWith("pod") || parent.startsWith("pod")))
         || name.startsWith("cri-containerd-")
         || name.startsWith("crio-")) {
       return "a Kubernetes pod";
