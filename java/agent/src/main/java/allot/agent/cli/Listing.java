@@ -24,6 +24,8 @@ import picocli.CommandLine.Option;
 
 /** The options of every command that lists ads: which ones, and in what form. */
 final class Listing {
+  static final String SYNOPSIS = "[--long | --json | --af EXPR...] [--constraint EXPR]";
+
   private static final String STYLE_OPTION = "--af-style";
 
   @Option(

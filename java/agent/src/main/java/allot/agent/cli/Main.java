@@ -29,6 +29,7 @@ public final class Main {
     all.add(new Subcommand("queue", QueueCommand.class, "show the jobs, and why each one waits"));
     all.add(new Subcommand("explain", ExplainCommand.class, "say whether a request would run"));
     all.add(new Subcommand("cancel", CancelCommand.class, "end jobs, running or waiting"));
+    all.add(new Subcommand("doctor", DoctorCommand.class, "say what can be enforced, and why"));
     all.add(new Subcommand("set", SetCommand.class, "change a setting of the running agent"));
     all.add(new Subcommand("unset", UnsetCommand.class, "undo a set"));
     all.add(new Subcommand("reload", ReloadCommand.class, "apply the configuration files again"));

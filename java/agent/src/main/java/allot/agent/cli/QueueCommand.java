@@ -16,6 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
+    customSynopsis = "allot queue [JOB...] " + Listing.SYNOPSIS,
     description = "Shows each running job with its slot, and each waiting job with the reason.",
     preprocessor = Listing.StyleSuffix.class)
 final class QueueCommand extends AgentCall {

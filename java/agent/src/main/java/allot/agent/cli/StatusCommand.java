@@ -16,6 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
+    customSynopsis = "allot status [SLOT] " + Listing.SYNOPSIS,
     description = {
       "Shows the slots, as condor_status does.",
       "A partitionable slot shows what it has free. Sub-slots are indented under their job's slot."

@@ -32,11 +32,21 @@ public final class Checkup {
     note(topic, "FAULT: " + text);
   }
 
-  /** The configuration, levels and bounds in an agent's ad, or in that of a trial without one. */
+  /** All that a running agent says in its ad. */
   public void describe(AdView agent) {
+    describeConfiguration(agent);
+    describeEnforcement(agent);
+    describeBounds(agent);
+    describeSlots(agent);
+  }
+
+  public void describeConfiguration(AdView agent) {
     String file = agent.text("ConfigFile");
     note("Configuration", file.isEmpty() ? "the shipped default" : file);
     notes("Configuration", "warning: ", agent.texts("Warnings"));
+  }
+
+  public void describeEnforcement(AdView agent) {
     String shared = agent.isTrue("CpusShared") ? ", and shared by weight" : "";
     note("Enforcement", "CPUs: " + agent.text("CpuEnforcement") + shared);
     note("Enforcement", "memory: " + agent.text("MemoryEnforcement"));
@@ -45,11 +55,13 @@ public final class Checkup {
     if (agent.has("CgroupRoot")) {
       note("Enforcement", "jobs are under " + agent.text("CgroupRoot"));
     }
+  }
+
+  public void describeBounds(AdView agent) {
     notes("Bounds", "", agent.texts("Bounds"));
   }
 
-  /** What only a running agent knows. */
-  public void describeSlots(AdView agent) {
+  void describeSlots(AdView agent) {
     List<String> stuck = agent.texts("StuckSlots");
     if (stuck.isEmpty()) {
       note("Slots", "none is stuck");

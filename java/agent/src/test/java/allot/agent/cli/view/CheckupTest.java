@@ -18,7 +18,6 @@ class CheckupTest {
             """);
 
     checkup.describe(agent);
-    checkup.describeSlots(agent);
 
     assertThat(checkup.hasFaults()).isFalse();
     assertThat(String.join("\n", checkup.lines()))

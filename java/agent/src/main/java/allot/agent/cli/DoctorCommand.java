@@ -1,0 +1,111 @@
+package allot.agent.cli;
+
+import allot.agent.cli.view.AdView;
+import allot.agent.cli.view.Checkup;
+import allot.agent.client.AgentAddress;
+import allot.agent.client.AgentClient;
+import allot.agent.client.NoAgentException;
+import allot.agent.client.Query;
+import allot.linux.host.CgroupMount;
+import allot.linux.host.HostProbe;
+import allot.linux.host.HostProbe.Survey;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = {
+      "Says what this machine can enforce and why, and looks for faults. Exits 1 if it finds one.",
+      "With no agent running it tries what one would, as you, and leaves nothing behind."
+    })
+final class DoctorCommand extends AgentCall {
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The configuration to try, if no agent is running.")
+  private @Nullable Path config;
+
+  private final Checkup checkup = new Checkup();
+
+  @Override
+  public Integer call() throws IOException {
+    Survey survey = HostProbe.survey(System.getenv());
+    checkup.note("allot", Version.NUMBER + ", on Java " + System.getProperty("java.version"));
+    checkup.note("Kernel", "Linux " + System.getProperty("os.version") + ", " + survey.host().arch());
+    describeCgroups(survey.cgroups());
+
+    AgentAddress address = AgentAddress.fromWrapper();
+    checkup.note("Socket", address.socket() + ", " + whose(address.kind()));
+    try {
+      AgentClient client = new AgentClient(address, PATIENCE);
+      describeAgent(views(Query.AGENT, client.ask(Query.AGENT.message())).get(0));
+    } catch (NoAgentException e) {
+      if (address.kind() == AgentAddress.Kind.PERSONAL) {
+        checkup.note("Agent", "none is running; " + address.howToStart());
+      } else {
+        checkup.fault("Agent", "none is running; " + address.howToStart());
+      }
+      checkup.note("Agent", "what follows is what one started here, by you, would find");
+      checkup.note("Machine", survey.host().topology().toString());
+      checkup.notes("Machine", "warning: ", survey.skipped());
+      new Trial(survey.host(), checkup).run(Optional.ofNullable(config));
+    } catch (IOException e) {
+      checkup.fault("Agent", Complaints.describe(e));
+    }
+    print(checkup.lines());
+    return checkup.hasFaults() ? 1 : 0;
+  }
+
+  private void describeCgroups(List<CgroupMount> mounts) {
+    List<String> onVersion1 = new ArrayList<>();
+    boolean hasVersion2 = false;
+    for (CgroupMount mount : mounts) {
+      if (mount.version() == 2) {
+        hasVersion2 = true;
+        String controllers = String.join(" ", mount.controllers());
+        checkup.note(
+            "cgroups",
+            "v2 at " + mount.top() + ": " + (controllers.isEmpty() ? "no controllers" : controllers));
+      } else {
+        onVersion1.addAll(mount.controllers());
+      }
+    }
+    if (!hasVersion2) {
+      checkup.note("cgroups", "v2 is not mounted");
+    }
+    if (!onVersion1.isEmpty()) {
+      checkup.note("cgroups", "v1, which allot only reads: " + String.join(" ", onVersion1));
+    }
+  }
+
+  private static String whose(AgentAddress.Kind kind) {
+    return switch (kind) {
+      case NAMED -> "from ALLOT_SOCKET";
+      case SYSTEM -> "the system agent's";
+      case PERSONAL -> "your personal agent's, which does not coordinate with other users";
+    };
+  }
+
+  private void describeAgent(AdView agent) {
+    String version = agent.text("Version");
+    checkup.note(
+        "Agent",
+        "version " + version + ", process " + agent.number("Pid") + ", uid " + agent.number("Uid"));
+    checkup.note("Agent", "state in " + agent.text("StateDirectory"));
+    if (!version.equals(Version.NUMBER)) {
+      checkup.note("Agent", "warning: not this command's version; jobs survive a restart of it");
+    }
+    if (config != null) {
+      checkup.note("Agent", "warning: --config is not tried; see `allot config --check`");
+    }
+    checkup.describe(agent);
+  }
+}

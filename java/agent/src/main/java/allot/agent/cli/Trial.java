@@ -1,0 +1,115 @@
+package allot.agent.cli;
+
+import allot.agent.cli.view.AdView;
+import allot.agent.cli.view.Checkup;
+import allot.agent.setup.SetupLoader;
+import allot.classad.ClassAd;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.machine.Enforcement;
+import allot.core.machine.Host;
+import allot.core.machine.Setup;
+import allot.linux.enforce.Capabilities;
+import allot.linux.enforce.Enforcer;
+import allot.linux.enforce.Level;
+import allot.linux.files.Directories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The first steps of an agent's start, taken for {@code allot doctor} and then undone. */
+final class Trial {
+  private final Host host;
+  private final Checkup checkup;
+
+  /** What is found, under the names that a running agent would give it. */
+  private final ClassAd.Builder found = ClassAd.builder();
+
+  Trial(Host host, Checkup checkup) {
+    this.host = host;
+    this.checkup = checkup;
+  }
+
+  void run(Optional<Path> configOption) {
+    try {
+      Path state = Files.createTempDirectory("allot-doctor-");
+      try {
+        runIn(state, configOption);
+      } finally {
+        Directories.removeTree(state);
+      }
+    } catch (IOException e) {
+      checkup.fault("Agent", "no scratch directory for a trial: " + Complaints.describe(e));
+    }
+  }
+
+  private void runIn(Path state, Optional<Path> configOption) {
+      Setup setup = load(new SetupLoader(configOption, System.getenv(), host, state));
+      Capabilities levels = tryLevels(setup, state);
+      found.put("Bounds", list(host.bounds()));
+      AdView trial = new AdView(found.build(), 0);
+      if (setup != null) {
+        checkup.describeConfiguration(trial);
+      }
+      if (levels != null) {
+        checkup.describeEnforcement(trial);
+        if (setup != null && isTooStrict(setup, levels)) {
+          checkup.fault(
+              "Enforcement", "ENFORCEMENT = strict, so no agent will start at these levels");
+        }
+      }
+      checkup.describeBounds(trial);
+  }
+
+  private @Nullable Setup load(SetupLoader loader) {
+    try {
+      Setup setup = loader.load(Map.of());
+      loader.configFile().ifPresent(file -> found.put("ConfigFile", file.toString()));
+      found.put("Warnings", list(setup.warnings()));
+      found.put("CpusShared", setup.layout().oversubscribed());
+      return setup;
+    } catch (InputException e) {
+      checkup.fault("Configuration", Complaints.describe(e));
+      return null;
+    }
+  }
+
+  private @Nullable Capabilities tryLevels(@Nullable Setup setup, Path state) {
+    Optional<String> root = setup == null ? Optional.empty() : setup.settings().cgroupRoot();
+    try {
+      Enforcer enforcer =
+          Enforcer.open(
+              new Enforcer.Options(
+                  root, state, Optional.empty(), host.topology().cpus(), System.getenv()));
+      // Slots in a configured root are those of an agent that is down, and wait for the next.
+      enforcer.close(enforcer.slotCgroups().isEmpty());
+      Capabilities levels = enforcer.capabilities();
+      found.put("CpuEnforcement", name(levels.cpus()));
+      found.put("MemoryEnforcement", name(levels.memory()));
+      found.put("ProcessEnforcement", name(levels.processes()));
+      found.put("EnforcementReasons", list(levels.reasons()));
+      return levels;
+    } catch (IOException e) {
+      checkup.fault("Enforcement", Complaints.describe(e));
+      return null;
+    }
+  }
+
+  private static boolean isTooStrict(Setup setup, Capabilities levels) {
+    return setup.settings().enforcement() == Enforcement.STRICT
+        && (levels.cpus() != Level.KERNEL || levels.memory() != Level.KERNEL);
+  }
+
+  private static String name(Level level) {
+    return level.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static Value list(List<?> items) {
+    return Value.of(items.stream().map(item -> Value.of(item.toString())).toList());
+  }
+}
