@@ -39,7 +39,8 @@ final class DoctorCommand extends AgentCall {
   public Integer call() throws IOException {
     Survey survey = HostProbe.survey(System.getenv());
     checkup.note("allot", Version.NUMBER + ", on Java " + System.getProperty("java.version"));
-    checkup.note("Kernel", "Linux " + System.getProperty("os.version") + ", " + survey.host().arch());
+    checkup.note(
+        "Kernel", "Linux " + System.getProperty("os.version") + ", " + survey.host().arch());
     describeCgroups(survey.cgroups());
 
     AgentAddress address = AgentAddress.fromWrapper();
@@ -73,7 +74,10 @@ final class DoctorCommand extends AgentCall {
         String controllers = String.join(" ", mount.controllers());
         checkup.note(
             "cgroups",
-            "v2 at " + mount.top() + ": " + (controllers.isEmpty() ? "no controllers" : controllers));
+            "v2 at "
+                + mount.top()
+                + ": "
+                + (controllers.isEmpty() ? "no controllers" : controllers));
       } else {
         onVersion1.addAll(mount.controllers());
       }

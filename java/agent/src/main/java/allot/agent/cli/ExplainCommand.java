@@ -58,7 +58,8 @@ final class ExplainCommand extends AgentCall {
       // These change nothing here, but let `explain` take the place of `run` in a command line.
       command.addOption(
           OptionSpec.builder("-q", "--quiet", "--no-wait", "--usage")
-              .type(boolean[].class).arity("0")
+              .type(boolean[].class)
+              .arity("0")
               .hidden(true)
               .build());
       command.addOption(OptionSpec.builder("--wait").type(String.class).hidden(true).build());

@@ -97,7 +97,8 @@ final class Listing {
       try {
         exprs.add(Expr.parse(text));
       } catch (SyntaxException e) {
-        throw new InputException(Place.of(option + " " + Text.quoted(text)), Complaints.describe(e));
+        throw new InputException(
+            Place.of(option + " " + Text.quoted(text)), Complaints.describe(e));
       }
     }
     return exprs;

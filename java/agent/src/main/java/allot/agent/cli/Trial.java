@@ -49,21 +49,21 @@ final class Trial {
   }
 
   private void runIn(Path state, Optional<Path> configOption) {
-      Setup setup = load(new SetupLoader(configOption, System.getenv(), host, state));
-      Capabilities levels = tryLevels(setup, state);
-      found.put("Bounds", list(host.bounds()));
-      AdView trial = new AdView(found.build(), 0);
-      if (setup != null) {
-        checkup.describeConfiguration(trial);
+    Setup setup = load(new SetupLoader(configOption, System.getenv(), host, state));
+    Capabilities levels = tryLevels(setup, state);
+    found.put("Bounds", list(host.bounds()));
+    AdView trial = new AdView(found.build(), 0);
+    if (setup != null) {
+      checkup.describeConfiguration(trial);
+    }
+    if (levels != null) {
+      checkup.describeEnforcement(trial);
+      if (setup != null && isTooStrict(setup, levels)) {
+        checkup.fault(
+            "Enforcement", "ENFORCEMENT = strict, so no agent will start at these levels");
       }
-      if (levels != null) {
-        checkup.describeEnforcement(trial);
-        if (setup != null && isTooStrict(setup, levels)) {
-          checkup.fault(
-              "Enforcement", "ENFORCEMENT = strict, so no agent will start at these levels");
-        }
-      }
-      checkup.describeBounds(trial);
+    }
+    checkup.describeBounds(trial);
   }
 
   private @Nullable Setup load(SetupLoader loader) {

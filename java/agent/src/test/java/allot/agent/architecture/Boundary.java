@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 
 /** The rules that keep the modules what they are. */
 enum Boundary {
-  CLASSAD_STANDS_ALONE(mayNotUse("allot.classad..", "allot.core..", "allot.linux..", "allot.agent..")),
+  CLASSAD_STANDS_ALONE(
+      mayNotUse("allot.classad..", "allot.core..", "allot.linux..", "allot.agent..")),
   CORE_KNOWS_NO_MACHINE(mayNotUse("allot.core..", "allot.linux..", "allot.agent..")),
   LINUX_KNOWS_NO_AGENT(mayNotUse("allot.linux..", "allot.agent..")),
 
@@ -106,8 +107,7 @@ enum Boundary {
         .accessTargetWhere(matching(members));
   }
 
-  private static DescribedPredicate<JavaAccess<?>> matching(
-      String members) {
+  private static DescribedPredicate<JavaAccess<?>> matching(String members) {
     Pattern pattern = Pattern.compile(members);
     return describe(members, access -> pattern.matcher(access.getTarget().getFullName()).matches());
   }

@@ -140,8 +140,23 @@ class AgentCommandsTest {
 
     Message question =
         sent(
-            "explain", "-c2", "-a", "x = \"1,2\"", "--mem=1G", "-q", "-f", file.toString(), "--no-wait",
-            "--cpus", "4", "-r", "Spindle=1", "make", "-j", "-c", "9");
+            "explain",
+            "-c2",
+            "-a",
+            "x = \"1,2\"",
+            "--mem=1G",
+            "-q",
+            "-f",
+            file.toString(),
+            "--no-wait",
+            "--cpus",
+            "4",
+            "-r",
+            "Spindle=1",
+            "make",
+            "-j",
+            "-c",
+            "9");
 
     assertThat(question.all("option"))
         .containsExactly(
@@ -187,6 +202,9 @@ class AgentCommandsTest {
     assertThat(allot("--version")).isZero();
     assertThat(Path.of(System.getProperty("allot.root"), "pom.xml"))
         .content()
-        .contains("<artifactId>allot</artifactId>\n  <version>" + out.toString().substring(6).strip() + "<");
+        .contains(
+            "<artifactId>allot</artifactId>\n  <version>"
+                + out.toString().substring(6).strip()
+                + "<");
   }
 }

@@ -27,7 +27,8 @@ class AllocationTest {
       new Host(
           "node",
           "X86_64",
-          new Topology(IntStream.range(0, 16).mapToObj(id -> new Cpu(id, id % 8, 0, 0, 0)).toList()),
+          new Topology(
+              IntStream.range(0, 16).mapToObj(id -> new Cpu(id, id % 8, 0, 0, 0)).toList()),
           65536,
           0,
           List.of());

@@ -27,7 +27,8 @@ class HostProbeTest {
 
     CpuSet usable =
         CpuSet.parse(field("/proc/self/status", "Cpus_allowed_list"))
-            .intersection(CpuSet.parse(Files.readString(Path.of("/sys/devices/system/cpu/online"))));
+            .intersection(
+                CpuSet.parse(Files.readString(Path.of("/sys/devices/system/cpu/online"))));
     long installed = Long.parseLong(field("/proc/meminfo", "MemTotal")) / 1024;
     assertThat(host.bounds())
         .contains(

@@ -63,7 +63,8 @@ public final class JobTable {
     for (String name : job.ad().names()) {
       if (name.regionMatches(true, 0, REQUEST, 0, REQUEST.length()) && job.number(name) > 0) {
         String resource = name.substring(REQUEST.length());
-        if (!resource.equalsIgnoreCase(Amounts.CPUS) && !resource.equalsIgnoreCase(Amounts.MEMORY)) {
+        if (!resource.equalsIgnoreCase(Amounts.CPUS)
+            && !resource.equalsIgnoreCase(Amounts.MEMORY)) {
           others.add(resource + "=" + amount(job, resource).replace(" ", ""));
         }
       }

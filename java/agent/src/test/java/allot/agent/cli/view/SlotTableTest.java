@@ -28,7 +28,8 @@ class SlotTableTest {
     return slot(
         name,
         "SlotType=\"Dynamic\"; DynamicSlot=true; State=\"Claimed\"; Activity=\"Busy\";"
-            + "RemoteOwner=\"ana\"; EnteredCurrentActivity=99995; ParentSlot=\"%s\";".formatted(parent)
+            + "RemoteOwner=\"ana\"; EnteredCurrentActivity=99995; ParentSlot=\"%s\";"
+                .formatted(parent)
             + attributes);
   }
 
