@@ -22,20 +22,28 @@ import picocli.CommandLine.Spec;
 /** {@code allot config}: shows and checks the configuration, with no agent. */
 @Command(
     customSynopsis = "allot config [--config FILE] (NAME... | --check | --dump)",
-    description = "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
+    description =
+        "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
 @SuppressWarnings("NullAway.Init")
 final class ConfigCommand implements Callable<Integer> {
   private static final Path STATE = Path.of("/var/lib/allot");
 
   @Spec private CommandSpec spec;
 
-  @Option(names = "--config", paramLabel = "FILE", description = "Read this, and not ALLOT_CONFIG or /etc/allot.")
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Read this, and not ALLOT_CONFIG or /etc/allot.")
   private @Nullable Path file;
 
-  @Option(names = "--check", description = "Load it as an agent would; list its slots, warnings and ignored knobs.")
+  @Option(
+      names = "--check",
+      description = "Load it as an agent would; list its slots, warnings and ignored knobs.")
   private boolean check;
 
-  @Option(names = {"--dump", "-dump"}, description = "Print every macro, with where it was set.")
+  @Option(
+      names = {"--dump", "-dump"},
+      description = "Print every macro, with where it was set.")
   private boolean dump;
 
   @Parameters(paramLabel = "NAME", description = "Print this macro's expanded value.")
@@ -47,7 +55,9 @@ final class ConfigCommand implements Callable<Integer> {
       throw new ParameterException(spec.commandLine(), "give names, or --check, or --dump");
     }
     Map<String, String> environment = System.getenv();
-    SetupLoader loader = new SetupLoader(Optional.ofNullable(file), environment, HostProbe.detect(environment), STATE);
+    SetupLoader loader =
+        new SetupLoader(
+            Optional.ofNullable(file), environment, HostProbe.detect(environment), STATE);
     PrintWriter out = spec.commandLine().getOut();
     if (check) {
       String source = loader.configFile().map(Path::toString).orElse("The default configuration");

@@ -72,7 +72,10 @@ final class EvalCommand implements Callable<Integer> {
   static final class NegativesAreExpressions implements CommandLine.IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      command.parser().unmatchedOptionsArePositionalParams(true).posixClusteredShortOptionsAllowed(false);
+      command
+          .parser()
+          .unmatchedOptionsArePositionalParams(true)
+          .posixClusteredShortOptionsAllowed(false);
       return command;
     }
   }
@@ -133,7 +136,9 @@ final class EvalCommand implements Callable<Integer> {
     boolean isFile = !given.strip().startsWith("[") && (!given.contains("=") || exists(given));
     String text = isFile ? Decoder.decode(read(given), given) : given;
     try {
-      return !isFile || text.strip().startsWith("[") ? ClassAd.parse(text) : ClassAd.parseLong(text);
+      return !isFile || text.strip().startsWith("[")
+          ? ClassAd.parse(text)
+          : ClassAd.parseLong(text);
     } catch (SyntaxException e) {
       if (isFile) {
         throw new InputException(
@@ -160,7 +165,8 @@ final class EvalCommand implements Callable<Integer> {
       byte[] bytes = in.readNBytes(Limits.AD_LENGTH + 1);
       if (bytes.length > Limits.AD_LENGTH) {
         throw new InputException(
-            Place.of(name), "the file is over " + Limits.AD_LENGTH + " bytes; is it the right one?");
+            Place.of(name),
+            "the file is over " + Limits.AD_LENGTH + " bytes; is it the right one?");
       }
       return bytes;
     }

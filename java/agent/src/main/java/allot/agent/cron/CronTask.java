@@ -97,7 +97,8 @@ final class CronTask {
         boolean killedOnTime = !run(start) && job.kill();
         long elapsed = System.nanoTime() - start;
         switch (job.mode()) {
-          case PERIODIC -> NANOSECONDS.sleep(killedOnTime ? period - elapsed : period - elapsed % period);
+          case PERIODIC ->
+              NANOSECONDS.sleep(killedOnTime ? period - elapsed : period - elapsed % period);
           case WAIT_FOR_EXIT -> NANOSECONDS.sleep(period);
           case ONE_SHOT, ON_DEMAND -> {
             demand.acquire();

@@ -54,7 +54,8 @@ final class LocalSurroundings implements Surroundings {
   @Override
   public Optional<List<String>> list(String directory, Place place) throws InputException {
     try (Stream<Path> entries = Files.list(path(directory, place))) {
-      return Optional.of(entries.filter(Files::isRegularFile).map(file -> file.getFileName().toString()).toList());
+      return Optional.of(
+          entries.filter(Files::isRegularFile).map(file -> file.getFileName().toString()).toList());
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException | UncheckedIOException e) {
@@ -74,7 +75,8 @@ final class LocalSurroundings implements Surroundings {
           break;
         }
       }
-      String text = decode(output.toByteArray(), place + ": the output of " + Text.printable(program));
+      String text =
+          decode(output.toByteArray(), place + ": the output of " + Text.printable(program));
       return Optional.of(new Output(text, script.exitStatus(deadline)));
     } catch (NoSuchFileException e) {
       return Optional.empty();
@@ -83,7 +85,9 @@ final class LocalSurroundings implements Surroundings {
     } catch (TimeoutException e) {
       throw new InputException(
           place,
-          Text.printable(program) + " had not finished after " + commandLimit.toSeconds()
+          Text.printable(program)
+              + " had not finished after "
+              + commandLimit.toSeconds()
               + " s and was killed; make it quicker, or have it print what was saved earlier");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -104,7 +108,8 @@ final class LocalSurroundings implements Surroundings {
   private static String decode(byte[] bytes, String source) throws InputException {
     if (bytes.length > Limits.FILE_BYTES) {
       throw new InputException(
-          Place.of(source), "this is larger than " + Limits.FILE_BYTES + " bytes; shorten or divide it");
+          Place.of(source),
+          "this is larger than " + Limits.FILE_BYTES + " bytes; shorten or divide it");
     }
     return Decoder.decode(bytes, source);
   }
@@ -114,7 +119,8 @@ final class LocalSurroundings implements Surroundings {
       return Path.of(name);
     } catch (InvalidPathException e) {
       throw new InputException(
-          place, Text.quoted(name) + " cannot name a file in this locale; use ASCII, or a UTF-8 locale");
+          place,
+          Text.quoted(name) + " cannot name a file in this locale; use ASCII, or a UTF-8 locale");
     }
   }
 
@@ -123,7 +129,10 @@ final class LocalSurroundings implements Surroundings {
     if (cause instanceof AccessDeniedException) {
       why = "permission denied; let this user read it";
     } else if (cause instanceof FileSystemException onFile) {
-      why = onFile.getReason() == null ? "it is not a directory; correct the name" : onFile.getReason();
+      why =
+          onFile.getReason() == null
+              ? "it is not a directory; correct the name"
+              : onFile.getReason();
     }
     return new InputException(place, "cannot " + action + " " + Text.printable(name + ": " + why));
   }

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.Arrays;
 
 /**
  * One run of a program that the configuration names. It has none of the agent's descriptors, and
@@ -62,7 +62,8 @@ public final class Script implements AutoCloseable {
         if (!new File(command.get(0)).exists()) {
           throw new NoSuchFileException(command.get(0), null, "no such program");
         }
-        throw new IOException(e.getMessage() + " (check its #! line, also for a carriage return)", e);
+        throw new IOException(
+            e.getMessage() + " (check its #! line, also for a carriage return)", e);
       }
       throw e;
     }

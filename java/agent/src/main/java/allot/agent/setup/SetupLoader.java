@@ -37,7 +37,10 @@ public final class SetupLoader {
 
   /** EXECUTE defaults to {@code execute} in the state directory. */
   public SetupLoader(
-      Optional<Path> configOption, Map<String, String> environment, Host host, Path stateDirectory) {
+      Optional<Path> configOption,
+      Map<String, String> environment,
+      Host host,
+      Path stateDirectory) {
     this(configOption, environment, host, stateDirectory, SYSTEM_DIRECTORY, COMMAND_LIMIT);
   }
 
@@ -49,7 +52,9 @@ public final class SetupLoader {
       Path systemDirectory,
       Duration commandLimit) {
     String variable = environment.getOrDefault("ALLOT_CONFIG", "");
-    this.named = configOption.or(() -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
+    this.named =
+        configOption.or(
+            () -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
     this.environment = Map.copyOf(environment);
     this.host = host;
     this.stateDirectory = stateDirectory.toAbsolutePath();

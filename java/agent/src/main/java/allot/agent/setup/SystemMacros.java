@@ -29,16 +29,24 @@ final class SystemMacros {
 
   static Map<String, String> ofRelease(List<String> osRelease) {
     String id = field(osRelease, "ID", "linux");
-    String name = HTCONDOR_NAMES.getOrDefault(id, Words.upper(id.substring(0, 1)) + id.substring(1));
-    List<String> version = Words.splitOutsideBrackets(field(osRelease, "VERSION_ID", "0") + ".0", '.');
+    String name =
+        HTCONDOR_NAMES.getOrDefault(id, Words.upper(id.substring(0, 1)) + id.substring(1));
+    List<String> version =
+        Words.splitOutsideBrackets(field(osRelease, "VERSION_ID", "0") + ".0", '.');
     int major = number(version.get(0));
     return Map.of(
-        "OPSYSNAME", name,
-        "OPSYSSHORTNAME", name,
-        "OPSYSLONGNAME", field(osRelease, "PRETTY_NAME", name),
-        "OPSYSMAJORVER", Integer.toString(major),
-        "OPSYSVER", Integer.toString(100 * major + number(version.get(1))),
-        "OPSYSANDVER", name + major);
+        "OPSYSNAME",
+        name,
+        "OPSYSSHORTNAME",
+        name,
+        "OPSYSLONGNAME",
+        field(osRelease, "PRETTY_NAME", name),
+        "OPSYSMAJORVER",
+        Integer.toString(major),
+        "OPSYSVER",
+        Integer.toString(100 * major + number(version.get(1))),
+        "OPSYSANDVER",
+        name + major);
   }
 
   private static int number(String text) {

@@ -84,7 +84,10 @@ public final class Expander {
       int close = self ? closing(text, at + 1, value.place()) : -1;
       if (close >= 0) {
         String fallback = close > end ? text.substring(end + 1, close) : "";
-        text = text.substring(0, at) + (earlier.isEmpty() ? fallback : earlier) + text.substring(close + 1);
+        text =
+            text.substring(0, at)
+                + (earlier.isEmpty() ? fallback : earlier)
+                + text.substring(close + 1);
         requireShort(text.length(), value.place());
         charge(text.length() / 8, value.place()); // a copy is cheap beside a scan
       }

@@ -4,11 +4,11 @@ import allot.core.InputException;
 import allot.core.Place;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The macros by name, as the startd sees them. It remembers which names were asked for. */
@@ -72,7 +72,9 @@ final class MacroTable implements Macros {
     for (String self : new TreeSet<>(List.of(name, withoutSubsystem(name)))) {
       Definition old = peek(self);
       text = budget.withEarlierValue(self, new Line(text, place), old == null ? "" : old.text());
-      meant = budget.withEarlierValue(self, new Line(meant, place), old == null ? "" : old.repaired().text());
+      meant =
+          budget.withEarlierValue(
+              self, new Line(meant, place), old == null ? "" : old.repaired().text());
     }
     Repaired repaired = new Repaired(meant.equals(text) ? text : meant, own.slips());
     Definition earlier = peek(withoutSubsystem(name));

@@ -51,9 +51,11 @@ public record CronAds(List<Report> reports) {
         Value wanted = Evaluator.evaluate(expr, slotAd, ClassAd.EMPTY, now);
         return switch (selector) {
           case "SlotMergeConstraint" -> wanted.isTrue();
-          case "SlotName" -> isNamed(wanted, Evaluator.attribute("Name", slotAd, ClassAd.EMPTY, now));
+          case "SlotName" ->
+              isNamed(wanted, Evaluator.attribute("Name", slotAd, ClassAd.EMPTY, now));
           default ->
-              magnitude(wanted) == magnitude(Evaluator.attribute(selector, slotAd, ClassAd.EMPTY, now));
+              magnitude(wanted)
+                  == magnitude(Evaluator.attribute(selector, slotAd, ClassAd.EMPTY, now));
         };
       }
     }
@@ -64,7 +66,8 @@ public record CronAds(List<Report> reports) {
   private static boolean isNamed(Value wanted, Value actual) {
     String name = actual.string().orElse("") + "@";
     String start = wanted.string().orElse("?");
-    return Words.startsWithIgnoreCase(name, start + "@") || Words.startsWithIgnoreCase(name, start + "_");
+    return Words.startsWithIgnoreCase(name, start + "@")
+        || Words.startsWithIgnoreCase(name, start + "_");
   }
 
   /** A dynamic slot's type is its parent's, negated. */

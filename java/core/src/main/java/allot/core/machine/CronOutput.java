@@ -39,7 +39,9 @@ public final class CronOutput {
     characters += printed.length() + 1;
     if (characters > AD_CHARACTERS) {
       throw new InputException(
-          "it printed an ad of more than " + AD_CHARACTERS + " characters; end each with a line of -");
+          "it printed an ad of more than "
+              + AD_CHARACTERS
+              + " characters; end each with a line of -");
     }
     try {
       AttributeLine.parse(line).ifPresent(this::add);
@@ -67,7 +69,8 @@ public final class CronOutput {
   }
 
   private CronAds.Report end(String tag) {
-    CronAds.Report report = new CronAds.Report(tag, job.slots(), selectors.build(), attributes.build());
+    CronAds.Report report =
+        new CronAds.Report(tag, job.slots(), selectors.build(), attributes.build());
     attributes = ClassAd.builder();
     selectors = ClassAd.builder();
     characters = 0;

@@ -41,6 +41,7 @@ public record Settings(
   }
 
   public boolean isSettable(String name) {
-    return Words.isName(name) && settable.stream().anyMatch(pattern -> Words.matches(pattern, name));
+    return Words.isName(name)
+        && settable.stream().anyMatch(pattern -> Words.matches(pattern, name));
   }
 }

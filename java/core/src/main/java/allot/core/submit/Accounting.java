@@ -9,6 +9,7 @@ import allot.core.config.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** What a job is charged to: its group, and its concurrency limits. */
 final class Accounting {
@@ -24,9 +25,7 @@ final class Accounting {
     Command user = description.take("accounting_group_user", USER);
     Command nice = description.take("nice_user", "NiceUser");
     if (user != null) {
-      Value name = Value.of(name(user));
-      draft.put(USER, name, user.place());
-      draft.put(GROUP_AND_USER, name, user.place());
+      draft.put(USER, Value.of(name(user)), user.place());
     }
     if (group != null) {
       setGroup(draft, name(group), group.place());
@@ -45,12 +44,22 @@ final class Accounting {
   static void setGroup(Draft draft, String group, Place place) {
     draft.put(GROUP, Value.of(group), place);
     draft.remove(GROUP_AND_USER);
+  }
+
+  /** Derives {@code AccountingGroup} last, since group and user may come from different sources. */
+  static void joinGroupAndUser(Draft draft) {
     Draft.Entry user = draft.get(USER);
-    if (user != null
-        && user.value() instanceof Expr.Literal literal
-        && literal.value() instanceof Value.Str name) {
-      draft.put(GROUP_AND_USER, Value.of(group + "." + name.value()), place);
+    if (user != null && draft.get(GROUP_AND_USER) == null) {
+      String group = text(draft.get(GROUP));
+      String joined = group.isEmpty() ? text(user) : group + "." + text(user);
+      draft.put(GROUP_AND_USER, Value.of(joined), user.place());
     }
+  }
+
+  private static String text(Draft.@Nullable Entry entry) {
+    return entry != null && entry.value() instanceof Expr.Literal literal
+        ? literal.value().string().orElse("")
+        : "";
   }
 
   static String name(Command command) throws InputException {

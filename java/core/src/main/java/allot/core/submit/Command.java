@@ -23,7 +23,11 @@ public record Command(String name, String value, Place place) {
     return new InputException(place, Text.printable(name) + ": " + causeAndCure);
   }
 
-  String warning(String text) {
+  int length() {
+    return name.length() + value.length();
+  }
+
+  public String warning(String text) {
     return place + ": " + Text.printable(name) + " " + text;
   }
 

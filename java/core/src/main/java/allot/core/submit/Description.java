@@ -2,6 +2,7 @@ package allot.core.submit;
 
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.config.Line;
 import allot.core.config.Words;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +24,7 @@ final class Description {
     final Command written;
     boolean taken;
     boolean usedAsMacro;
+    boolean beforeQueue;
 
     /** Another spelling of the same command, which was taken instead. */
     @Nullable String hiddenBy;
@@ -47,7 +49,10 @@ final class Description {
   }
 
   void assign(String name, String value, Place place) throws InputException {
-    String resolved = macros.resolveSelf(name, value, place);
+    Assignment earlier = find(name);
+    String old = earlier == null ? "" : earlier.written.value();
+    String resolved =
+        macros.expander().withEarlierValue(canonical(name), new Line(value, place), old);
     assignments.put(key(name), new Assignment(new Command(name, resolved, place)));
     if (assignments.size() > SubmitLimits.MAX_NAMES) {
       throw new InputException(
@@ -93,7 +98,7 @@ final class Description {
       assignment.taken = true;
     }
     taken.add(command);
-    takenCharacters += command.name().length() + command.value().length();
+    takenCharacters += command.length();
     if (takenCharacters > SubmitLimits.MAX_AD_CHARACTERS) {
       throw command.error(
           "the job's commands come to more than "
@@ -101,6 +106,11 @@ final class Description {
               + " characters; keep long data in a file of its own");
     }
     return command;
+  }
+
+  /** Notes that a queue statement has followed every assignment so far. */
+  void markQueued() {
+    assignments.values().forEach(assignment -> assignment.beforeQueue = true);
   }
 
   /** The commands taken since the last call. */

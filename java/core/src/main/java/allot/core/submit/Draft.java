@@ -46,6 +46,10 @@ final class Draft {
     return entries.get(key(name));
   }
 
+  boolean hasGpus() {
+    return get(GPUS) != null || get("RequestGPU") != null;
+  }
+
   void remove(String name) {
     entries.remove(key(name));
   }

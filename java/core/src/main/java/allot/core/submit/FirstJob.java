@@ -1,7 +1,6 @@
 package allot.core.submit;
 
 import allot.core.InputException;
-import allot.core.Place;
 import allot.core.config.Line;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,31 +12,44 @@ final class FirstJob {
 
   private FirstJob() {}
 
-  static Draft ofFile(SourceFile file, Resources resources, List<String> warnings)
+  static Draft ofFile(
+      SourceFile file, Resources resources, Surroundings surroundings, List<String> warnings)
       throws InputException {
-    return read(Inputs.lines(file), file.name(), resources, warnings);
+    List<Line> lines = Inputs.lines(file);
+    if (lines.isEmpty()) {
+      warnings.add(Inputs.label(file) + ": there are no commands in it");
+    }
+    return read(lines, file.name(), resources, false, surroundings, warnings);
   }
 
-  static Draft ofFragments(List<Fragment> fragments, Resources resources, List<String> warnings)
+  static Draft ofFragments(
+      List<Fragment> fragments,
+      Resources resources,
+      boolean gpusAskedElsewhere,
+      List<String> warnings)
       throws InputException {
     List<Line> lines = new ArrayList<>();
     for (Fragment fragment : fragments) {
       lines.addAll(Inputs.lines(fragment));
     }
-    return read(lines, "", resources, warnings);
+    return read(lines, "", resources, gpusAskedElsewhere, new NoSurroundings(), warnings);
   }
 
   /** The name of the file is empty if the lines are not a file's. */
   private static Draft read(
-      List<Line> lines, String file, Resources resources, List<String> warnings)
+      List<Line> lines,
+      String file,
+      Resources resources,
+      boolean gpusAskedElsewhere,
+      Surroundings surroundings,
+      List<String> warnings)
       throws InputException {
-    Surroundings none = new NoSurroundings();
-    Description description = new Description(file, CLUSTER, none);
-    Statements statements = new Statements(lines, description, none);
+    Description description = new Description(file, CLUSTER, surroundings);
+    Statements statements = new Statements(lines, description, surroundings);
     QueueStatement queue = statements.nextQueue();
     List<Line> unread = statements.unread();
     if (queue != null) {
-      long jobs = bindFirstItem(queue, description.macros(), none);
+      long jobs = bindFirstItem(queue, description.macros(), surroundings);
       if (jobs != 1 || unread.stream().anyMatch(Statements::isQueue)) {
         description.warn(
             queue.place()
@@ -46,27 +58,24 @@ final class FirstJob {
         unread.stream()
             .filter(line -> line.text().indexOf('=') > 0)
             .findFirst()
-            .ifPresent(line -> description.warn(afterLastQueue(line.place())));
+            .ifPresent(line -> description.warn(Leftovers.afterLastQueue(line.place())));
       }
     }
-    Draft draft = JobAd.read(description, resources);
+    description.markQueued();
+    Draft draft = JobAd.read(description, resources, gpusAskedElsewhere);
     Leftovers.warn(description, resources, !file.isEmpty(), unread);
     warnings.addAll(description.warnings());
     return draft;
   }
 
-  static String afterLastQueue(Place place) {
-    return place + ": this comes after the last queue statement, and is ignored; move it up";
-  }
-
   /** Returns how many jobs the statement queues, or -1 if that cannot be known here. */
-  private static long bindFirstItem(QueueStatement queue, SubmitMacros macros, Surroundings none)
-      throws InputException {
-    if (queue.needsSurroundings()) {
+  private static long bindFirstItem(
+      QueueStatement queue, SubmitMacros macros, Surroundings surroundings) throws InputException {
+    if (queue.needsSurroundings() && surroundings.submitter().isEmpty()) {
       macros.bind(queue, null);
       return -1;
     }
-    List<String> items = QueueItems.of(queue, none);
+    List<String> items = QueueItems.of(queue, surroundings);
     int[] rows = queue.slice().positions(items.size()).toArray();
     macros.moveTo(new SubmitMacros.Position(0, rows.length == 0 ? 0 : rows[0], 0));
     macros.bind(queue, rows.length == 0 ? "" : items.get(rows[0]));

@@ -26,11 +26,13 @@ final class JobAd {
     this.resources = resources;
   }
 
-  static Draft read(Description description, Resources resources) throws InputException {
+  /** The GPU constraints count if the description, or something else, asks for GPUs. */
+  static Draft read(Description description, Resources resources, boolean gpusAskedElsewhere)
+      throws InputException {
     JobAd job = new JobAd(description, resources);
     job.readStandardResources();
     job.readCustomResources();
-    boolean wantsGpus = job.draft.get(Draft.GPUS) != null || job.draft.get("RequestGPU") != null;
+    boolean wantsGpus = gpusAskedElsewhere || job.draft.hasGpus();
     if (wantsGpus) {
       GpuConstraints.read(description, job.draft);
     }
@@ -101,8 +103,14 @@ final class JobAd {
     readExpression("allowed_execute_duration", EXECUTE_DURATION);
     readExpression("allowed_job_duration", JOB_DURATION);
     readExpression("rank", "Rank");
-    readText("batch_name", Draft.BATCH_NAME);
-    readText("description", "JobDescription");
+    Command batchName = description.take("batch_name", Draft.BATCH_NAME);
+    if (batchName != null) {
+      draft.put(Draft.BATCH_NAME, Value.of(batchName.unquoted()), batchName.place());
+    }
+    Command summary = description.take("description", "JobDescription");
+    if (summary != null) {
+      draft.put("JobDescription", Value.of(summary.value()), summary.place());
+    }
     Command priority = description.take("priority", "prio", "JobPrio");
     if (priority != null) {
       Value value = Evaluator.evaluate(priority.expression(), ClassAd.EMPTY, ClassAd.EMPTY, 0);
@@ -117,13 +125,6 @@ final class JobAd {
     Command command = description.take(name, attribute);
     if (command != null) {
       draft.put(attribute, command.expression(), command.place());
-    }
-  }
-
-  private void readText(String name, String attribute) throws InputException {
-    Command command = description.take(name, attribute);
-    if (command != null) {
-      draft.put(attribute, Value.of(command.unquoted()), command.place());
     }
   }
 

@@ -1,5 +1,6 @@
 package allot.core.submit;
 
+import allot.core.Place;
 import allot.core.config.Line;
 import allot.core.submit.Description.Assignment;
 import allot.core.submit.Vocabulary.Kind;
@@ -24,7 +25,9 @@ final class Leftovers {
       Command command = assignment.written;
       boolean macro = assignment.usedAsMacro || mentioned.contains(Description.key(command.name()));
       Kind kind = Vocabulary.kind(command.name()).orElse(null);
-      if (assignment.hiddenBy != null) {
+      if (!assignment.beforeQueue) {
+        description.warn(afterLastQueue(command.place()));
+      } else if (assignment.hiddenBy != null) {
         description.warn(command.warning("is ignored, since " + assignment.hiddenBy + " is set"));
       } else if (kind == Kind.RECORDED) {
         description.warn(command.warning("goes in the job's ad, but allot does not act on it"));
@@ -42,6 +45,10 @@ final class Leftovers {
         description.warn(command.warning("is not a command, and is ignored" + cure));
       }
     }
+  }
+
+  static String afterLastQueue(Place place) {
+    return place + ": this comes after the last queue statement, and is ignored; move it up";
   }
 
   /** A command that is not taken is not expanded, so its macros are found by their look. */

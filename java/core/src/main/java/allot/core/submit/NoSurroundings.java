@@ -24,8 +24,8 @@ final class NoSurroundings implements Surroundings {
   }
 
   @Override
-  public Submitter submitter(Place place, String wanted) throws InputException {
-    throw refusal(place, "use " + Text.printable(wanted));
+  public Optional<Submitter> submitter() {
+    return Optional.empty();
   }
 
   static InputException refusal(Place place, String action) {

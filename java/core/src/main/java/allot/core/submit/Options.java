@@ -10,8 +10,6 @@ import java.util.Locale;
 
 /** The REQUEST options. Nearly every job comes this way, so only {@code -a} involves a parser. */
 final class Options {
-  private static final String APPEND = "append=";
-
   private Options() {}
 
   /** Applies each {@code NAME=VALUE} to the draft in turn, so that the last one wins. */
@@ -20,7 +18,23 @@ final class Options {
     if (options.size() > SubmitLimits.MAX_NAMES) {
       throw new InputException("a request may have at most " + SubmitLimits.MAX_NAMES + " options");
     }
-    List<Draft.Entry> appended = readAppended(options, resources, warnings);
+    List<Fragment> lines = new ArrayList<>(0);
+    applyInOrder(options, resources, List.of(), draft, lines);
+    if (!lines.isEmpty()) {
+      // The lines of -a are one description, which shares its macros and knows of -g. Once it has
+      // been read, its attributes take their turns among the other options.
+      Draft appended = FirstJob.ofFragments(lines, resources, draft.hasGpus(), warnings);
+      applyInOrder(options, resources, appended.entries(), draft, new ArrayList<>());
+    }
+  }
+
+  private static void applyInOrder(
+      List<String> options,
+      Resources resources,
+      List<Draft.Entry> appended,
+      Draft draft,
+      List<Fragment> lines)
+      throws InputException {
     for (String option : options) {
       int equals = option.indexOf('=');
       String value = option.substring(equals + 1);
@@ -34,7 +48,11 @@ final class Options {
         case "group" -> group(value, draft);
         case "name" -> draft.put(Draft.BATCH_NAME, Value.of(value), Place.of("--name"));
         case "requirements" -> requirements(value, Place.of("--requirements"), draft);
-        case "append" -> append(appended, placeOfAppended(value), draft);
+        case "append" -> {
+          Place place = Place.of("-a " + Text.quoted(value));
+          lines.add(new Fragment(value, place));
+          append(appended, place, draft);
+        }
         default -> throw new InputException(Text.quoted(option) + " is not an option of a request");
       }
     }
@@ -43,25 +61,6 @@ final class Options {
   static void requirements(String text, Place place, Draft draft) throws InputException {
     Command command = new Command("requirements", text.strip(), place);
     draft.put(Draft.REQUIREMENTS, command.expression(), place);
-  }
-
-  /** The lines of {@code -a} are one description, so that they can share macros. */
-  private static List<Draft.Entry> readAppended(
-      List<String> options, Resources resources, List<String> warnings) throws InputException {
-    List<Fragment> fragments = new ArrayList<>(0);
-    for (String option : options) {
-      if (option.startsWith(APPEND)) {
-        String text = option.substring(APPEND.length());
-        fragments.add(new Fragment(text, placeOfAppended(text)));
-      }
-    }
-    return fragments.isEmpty()
-        ? List.of()
-        : FirstJob.ofFragments(fragments, resources, warnings).entries();
-  }
-
-  private static Place placeOfAppended(String text) {
-    return Place.of("-a " + Text.quoted(text));
   }
 
   private static void append(List<Draft.Entry> appended, Place option, Draft draft) {

@@ -76,7 +76,8 @@ final class RequestCheck {
       throws InputException {
     Value amount = Evaluator.evaluate(entry.value(), draft.toAd(), ClassAd.EMPTY, 0);
     String meant = Vocabulary.requestMeant(tag, resources);
-    if (amount.number().isPresent() && !amount.isTrue() && meant.isEmpty()) {
+    boolean misspelt = !meant.isEmpty() && !Words.startsWithIgnoreCase(tag, "gpu");
+    if (amount.number().isPresent() && !amount.isTrue() && !misspelt) {
       return;
     }
     String lack =

@@ -22,18 +22,19 @@ public final class RequestReader {
     List<String> warnings = new ArrayList<>(0);
     Draft draft = new Draft();
     if (sources.file().isPresent()) {
-      draft.putAll(FirstJob.ofFile(sources.file().get(), resources, warnings));
+      draft.putAll(
+          FirstJob.ofFile(sources.file().get(), resources, new NoSurroundings(), warnings));
     }
     if (sources.specs().isPresent()) {
       Fragment specs = new Fragment(sources.specs().get(), Place.of("CONDOR_SUBMIT_SPECS"));
-      draft.putAll(FirstJob.ofFragments(List.of(specs), resources, warnings));
+      draft.putAll(FirstJob.ofFragments(List.of(specs), resources, draft.hasGpus(), warnings));
     }
     if (sources.requirements().isPresent() && !sources.requirements().get().isBlank()) {
       Options.requirements(sources.requirements().get(), Place.of("CONDOR_REQUIREMENTS"), draft);
     }
     Options.apply(sources.options(), resources, draft, warnings);
     RequestCheck.settle(draft, resources, warnings);
-    return new Request(draft.toAd(), List.copyOf(warnings));
+    return finish(draft, warnings);
   }
 
   /**
@@ -41,8 +42,17 @@ public final class RequestReader {
    * any {@code request_<tag>} is accepted, and amounts are not judged.
    */
   public static Request readFile(SourceFile file) throws InputException {
+    return readFile(file, new NoSurroundings());
+  }
+
+  /** The same for a command that runs as the file's author, and so may follow where it points. */
+  public static Request readFile(SourceFile file, Surroundings surroundings) throws InputException {
     List<String> warnings = new ArrayList<>();
-    Draft draft = FirstJob.ofFile(file, Resources.NONE, warnings);
+    return finish(FirstJob.ofFile(file, Resources.NONE, surroundings, warnings), warnings);
+  }
+
+  private static Request finish(Draft draft, List<String> warnings) {
+    Accounting.joinGroupAndUser(draft);
     return new Request(draft.toAd(), List.copyOf(warnings));
   }
 }

@@ -76,7 +76,7 @@ final class Statements {
     if (!file.conditionals().active()) {
       return null;
     }
-    if (isQueue(line)) {
+    if (isQueue(line) && !Words.rest(text).startsWith("=")) {
       String arguments = macros.expand(Words.rest(text), place);
       return QueueStatement.parse(
           arguments, place, () -> linesUpTo(file, next -> next.startsWith(")"), ")", place));
@@ -177,7 +177,9 @@ final class Statements {
   private static InputException misunderstood(Line line) {
     String first = Words.first(line.text());
     String cure;
-    if (first.equalsIgnoreCase("use")) {
+    if (!Text.printable(first).equals(first)) {
+      cure = "it holds invisible characters or a terminal's colour codes, so type it afresh";
+    } else if (first.equalsIgnoreCase("use")) {
       cure = "allot has no templates for submit files, so write the template's lines out";
     } else if (first.equalsIgnoreCase("include")) {
       cure = "write include [ifexist | command] : NAME";

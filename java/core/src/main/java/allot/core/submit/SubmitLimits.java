@@ -14,8 +14,8 @@ public final class SubmitLimits {
   /** Resources in a request beyond the number of the machine's custom ones. Each is evaluated. */
   public static final int MAX_OTHER_RESOURCES = 16;
 
-  /** Of all the values assigned, those since replaced included: {@code x = $(x)$(x)} doubles. */
-  public static final int MAX_ASSIGNED_CHARACTERS = 1 << 23;
+  /** For one job's macros. Fewer than a configuration has, since any user can spend them. */
+  public static final int MAX_EXPANSION_STEPS = 1 << 21;
 
   /** Files and commands that one description includes, at any depth. */
   public static final int MAX_INCLUDES = 100;
@@ -30,6 +30,9 @@ public final class SubmitLimits {
 
   /** Of one {@code allot submit}. Each job is a process from then on, waiting or running. */
   public static final int MAX_JOBS = 10_000;
+
+  /** Of the expanded commands of all those jobs, which are held until each has been checked. */
+  public static final int MAX_SUBMISSION_CHARACTERS = 1 << 25;
 
   /** Of CPUs or a custom resource. Far below where sums and products could overflow. */
   public static final long MAX_COUNT = 1_000_000_000_000L;

@@ -8,6 +8,7 @@ import allot.core.config.Line;
 import allot.core.config.Macros;
 import allot.core.config.Words;
 import allot.core.submit.Description.Assignment;
+import allot.core.submit.Surroundings.Submitter;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ final class SubmitMacros implements Macros {
   private Expander expander = newExpander();
   private Position position = new Position(0, 0, 0);
   private boolean itemsUnknown;
-  private long assignedCharacters;
+  private String initialDirectory = "";
 
   /** The line being expanded, for the errors of built-ins, which have no line of their own. */
   private Place current;
@@ -58,7 +59,12 @@ final class SubmitMacros implements Macros {
   }
 
   private Expander newExpander() {
-    return new Expander(this);
+    return new Expander(this, SubmitLimits.MAX_EXPANSION_STEPS);
+  }
+
+  /** Where {@code $Ff()} starts from, seen from the directory of submission. */
+  void setInitialDirectory(String directory) {
+    initialDirectory = directory;
   }
 
   void moveTo(Position job) {
@@ -86,7 +92,7 @@ final class SubmitMacros implements Macros {
 
   String expand(String text, Place place) throws InputException {
     current = place;
-    return Words.trim(expander.expand(text, place));
+    return Words.trim(text.indexOf('$') < 0 ? text : expander.expand(text, place));
   }
 
   /** A command that is set, with its macros expanded. */
@@ -115,57 +121,6 @@ final class SubmitMacros implements Macros {
                 + Text.quoted("$(" + name + ")")
                 + " is not set, and stands for nothing");
       }
-    }
-  }
-
-  /** In {@code x = $(x) more}, the earlier value goes in at once. */
-  String resolveSelf(String name, String value, Place place) throws InputException {
-    Assignment earlier = description.find(name);
-    String old = earlier == null ? "" : earlier.written.value();
-    String self = Description.key(name);
-    StringBuilder resolved = new StringBuilder();
-    int copied = 0;
-    for (int at = value.indexOf("$(");
-        at >= 0;
-        at = value.indexOf("$(", Math.max(at + 2, copied))) {
-      int end = Names.end(value, at + 2);
-      if (!Description.key(value.substring(at + 2, end)).equals(self)
-          || value.startsWith("$", at - 1)) {
-        continue;
-      }
-      int close = value.startsWith(":", end) ? closingParenthesis(value, end) : end;
-      if (value.startsWith(")", close)) {
-        String replacement = old.isEmpty() && close > end ? value.substring(end + 1, close) : old;
-        resolved.append(value, copied, at).append(replacement);
-        copied = close + 1;
-        charge(replacement.length(), place);
-      } else {
-        charge(close - end, place);
-      }
-    }
-    charge(value.length(), place);
-    return resolved.append(value, copied, value.length()).toString();
-  }
-
-  private static int closingParenthesis(String text, int from) {
-    int at = from;
-    for (int depth = 1; at < text.length(); at++) {
-      depth += text.charAt(at) == '(' ? 1 : text.charAt(at) == ')' ? -1 : 0;
-      if (depth == 0) {
-        break;
-      }
-    }
-    return at;
-  }
-
-  private void charge(int characters, Place place) throws InputException {
-    assignedCharacters += characters;
-    if (assignedCharacters > SubmitLimits.MAX_ASSIGNED_CHARACTERS) {
-      throw new InputException(
-          place,
-          "the values assigned come to more than "
-              + SubmitLimits.MAX_ASSIGNED_CHARACTERS
-              + " characters; look for a macro that repeats itself");
     }
   }
 
@@ -204,7 +159,7 @@ final class SubmitMacros implements Macros {
       case "opsys" -> "LINUX";
       case "islinux" -> "1";
       case "iswindows" -> "0";
-      case "arch" -> surroundings.submitter(current, "$(ARCH)").architecture();
+      case "arch" -> submitter(current, "$(ARCH)").architecture();
       case "submit_time" -> Long.toString(time().toEpochSecond());
       case "year" -> Integer.toString(time().getYear());
       case "month" -> twoDigits(time().getMonthValue());
@@ -214,7 +169,7 @@ final class SubmitMacros implements Macros {
   }
 
   private ZonedDateTime time() throws InputException {
-    return surroundings.submitter(current, "the date").time();
+    return submitter(current, "the date").time();
   }
 
   private static String twoDigits(int number) {
@@ -223,23 +178,35 @@ final class SubmitMacros implements Macros {
 
   @Override
   public @Nullable String environment(String name, Place place) throws InputException {
-    return surroundings.submitter(place, "$ENV()").environment().get(name);
+    return submitter(place, "$ENV()").environment().get(name);
+  }
+
+  /** Empty where no directory is at hand. */
+  @Override
+  public String directory() {
+    String base = surroundings.submitter().map(Submitter::directory).orElse("");
+    if (initialDirectory.isEmpty() || base.isEmpty()) {
+      return base;
+    }
+    return initialDirectory.startsWith("/") ? initialDirectory : base + "/" + initialDirectory;
   }
 
   /** Each job draws afresh. */
   @Override
   public long seed(Place place) throws InputException {
-    long seed = surroundings.submitter(place, "a random choice").seed();
+    long seed = submitter(place, "a random choice").seed();
     return seed + 0x9e3779b97f4a7c15L * position.process();
   }
 
   /** Zero where no clock is at hand. */
   @Override
   public long nowSeconds() {
-    try {
-      return time().toEpochSecond();
-    } catch (InputException noClock) {
-      return 0;
-    }
+    return surroundings.submitter().map(caller -> caller.time().toEpochSecond()).orElse(0L);
+  }
+
+  private Submitter submitter(Place place, String wanted) throws InputException {
+    return surroundings
+        .submitter()
+        .orElseThrow(() -> NoSurroundings.refusal(place, "use " + wanted));
   }
 }

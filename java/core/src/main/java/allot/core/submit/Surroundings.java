@@ -18,10 +18,12 @@ public interface Surroundings {
   /** The paths that match a shell pattern, sorted; a directory's ends in a slash. */
   List<String> matching(String pattern, Place place) throws InputException;
 
-  /** Who submits, where and when; {@code wanted} is the macro or function that asks. */
-  Submitter submitter(Place place, String wanted) throws InputException;
+  /** Who submits, where and when; empty if the description is read on someone else's behalf. */
+  Optional<Submitter> submitter();
 
   /**
+   * The facts that macros can use.
+   *
    * @param directory absolute; relative paths start from it
    * @param architecture as in a slot's {@code Arch}
    * @param seed decides every random choice

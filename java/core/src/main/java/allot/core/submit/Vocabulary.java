@@ -68,6 +68,10 @@ final class Vocabulary {
     Kind(String commands) {
       this.commands = Words.split(commands);
     }
+
+    List<String> commands() {
+      return commands;
+    }
   }
 
   private Vocabulary() {}
@@ -84,8 +88,8 @@ final class Vocabulary {
       return didYouMean(Optional.of("+MaxRuntime, in seconds"));
     }
     List<String> commands = new ArrayList<>(List.of("queue"));
-    resources.custom().forEach(tag -> commands.add(requestFor(tag)));
     Stream.of(Kind.values()).forEach(kind -> commands.addAll(kind.commands));
+    resources.custom().forEach(tag -> commands.add(requestFor(tag)));
     String tag = squeezed.startsWith("request") ? squeezed.substring(7) : squeezed;
     return didYouMean(closest(name, commands).or(() -> request(tag, resources)));
   }
@@ -101,7 +105,7 @@ final class Vocabulary {
     Optional<String> meant =
         switch (tag.toLowerCase(Locale.ROOT)) {
           case "mem", "ram" -> Optional.of("memory");
-          case "cores", "threads" -> Optional.of("cpus");
+          case "cpu", "cores", "threads" -> Optional.of("cpus");
           // One letter from `cpus`, and yet no slip for it.
           case "gpu", "gpus" -> closest(tag, resources.custom());
           default -> closest(tag, tags).or(() -> closest(tag, List.of("gpus")));

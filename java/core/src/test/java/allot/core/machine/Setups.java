@@ -65,7 +65,9 @@ public final class Setups implements Surroundings {
   public Configuration configuration(String text) throws InputException {
     Context context = new Context(environment, 1, 0);
     return SetupReader.settle(
-        ConfigReader.read("test.conf", text, BuiltIns.of(host, "/state"), overrides, this, context), host, 0);
+        ConfigReader.read("test.conf", text, BuiltIns.of(host, "/state"), overrides, this, context),
+        host,
+        0);
   }
 
   public Setup load(String text) throws InputException {

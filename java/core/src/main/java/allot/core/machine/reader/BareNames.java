@@ -69,7 +69,8 @@ final class BareNames {
         Expr value = published.lookup(name);
         if (value != null) {
           pending.push(value);
-        } else if (!KnownAttributes.isTheAgents(name) && !KnownAttributes.isAboutOneOf(layout.totals().names(), name)) {
+        } else if (!KnownAttributes.isTheAgents(name)
+            && !KnownAttributes.isAboutOneOf(layout.totals().names(), name)) {
           judge(slot, knob, reference);
         }
       }
@@ -80,11 +81,27 @@ final class BareNames {
     String name = Text.printable(reference.name());
     boolean bare = reference.scope() == Expr.Scope.NONE;
     String finding =
-        place(slot, knob) + ": " + knob + " uses " + name + ", which the slot does not define, so "
+        place(slot, knob)
+            + ": "
+            + knob
+            + " uses "
+            + name
+            + ", which the slot does not define, so "
             + (bare ? "a job could supply it" : "it is undefined");
-    boolean macro = configuration.definition(name).filter(d -> d.origin() != Definition.Origin.BUILT_IN).isPresent();
-    if (macro || (settings.isSettable(name) && !KnownAttributes.isAJobs(name) && !settings.settable().contains("*"))) {
-      mistakes.add(finding + (macro ? "; add it to STARTD_ATTRS" : "; give it a value and add it to STARTD_ATTRS"));
+    boolean macro =
+        configuration
+            .definition(name)
+            .filter(d -> d.origin() != Definition.Origin.BUILT_IN)
+            .isPresent();
+    if (macro
+        || (settings.isSettable(name)
+            && !KnownAttributes.isAJobs(name)
+            && !settings.settable().contains("*"))) {
+      mistakes.add(
+          finding
+              + (macro
+                  ? "; add it to STARTD_ATTRS"
+                  : "; give it a value and add it to STARTD_ATTRS"));
     } else if (KnownAttributes.isOnlyHtcondors(name)) {
       mistakes.add(finding + "; allot does not measure it, but a STARTD_CRON script can");
     } else if (bare && !KnownAttributes.isAJobs(name)) {
@@ -92,9 +109,15 @@ final class BareNames {
       known.addAll(layout.totals().names());
       Optional<String> near = NearMiss.among(known, name);
       doubts.add(
-          finding + "; "
+          finding
+              + "; "
               + near.map(other -> "did you mean " + other + "?")
-                  .orElse("write TARGET." + name + " if it is the job's, or MY." + name + " if a script publishes it"));
+                  .orElse(
+                      "write TARGET."
+                          + name
+                          + " if it is the job's, or MY."
+                          + name
+                          + " if a script publishes it"));
     }
   }
 

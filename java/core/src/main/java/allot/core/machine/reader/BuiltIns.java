@@ -111,7 +111,8 @@ public final class BuiltIns {
     for (Line line : Line.split(HTCONDOR + ALLOT, "")) {
       macros.put(Words.first(line.text()), Words.rest(Words.rest(line.text())));
     }
-    for (String other : Words.split("Master Collector Negotiator Schedd Shadow Starter Submit Tool Windows")) {
+    for (String other :
+        Words.split("Master Collector Negotiator Schedd Shadow Starter Submit Tool Windows")) {
       macros.put("Is" + other, "false");
     }
     String cpus = Integer.toString(host.topology().cpus().size());
@@ -136,6 +137,8 @@ public final class BuiltIns {
    */
   private static long systemMemoryMib(Host host) {
     long total = host.memoryMib();
-    return host.memoryIsAnAllocation() ? 0 : Math.min(Math.min(total / 8, 512 + total / 64), 16_384);
+    return host.memoryIsAnAllocation()
+        ? 0
+        : Math.min(Math.min(total / 8, 512 + total / 64), 16_384);
   }
 }

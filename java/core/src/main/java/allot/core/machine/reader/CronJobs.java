@@ -45,14 +45,16 @@ final class CronJobs {
 
   private static boolean isWanted(String stem, Knobs knobs, Amounts totals) throws InputException {
     if (knobs.text(stem + "METRICS").isPresent()) {
-      knobs.warn(stem + "METRICS", "allot does not gather " + stem + "METRICS, so that script is not run");
+      knobs.warn(
+          stem + "METRICS", "allot does not gather " + stem + "METRICS, so that script is not run");
       return false;
     }
     Optional<Expr> condition = knobs.expression(stem + "CONDITION");
     ClassAd.Builder machine = ClassAd.builder().put("OpSys", "LINUX");
     totals.names().forEach(resource -> machine.put("Total" + resource, totals.get(resource)));
     if (condition.isPresent() && !knobs.evaluate(condition.get(), machine.build()).isTrue()) {
-      knobs.warn(stem + "CONDITION", stem + "CONDITION is not true here, so that script is not run");
+      knobs.warn(
+          stem + "CONDITION", stem + "CONDITION is not true here, so that script is not run");
       return false;
     }
     return true;
@@ -63,18 +65,25 @@ final class CronJobs {
     command.add(
         knobs
             .absolutePath(stem + "EXECUTABLE")
-            .orElseThrow(() -> knobs.wrong(LIST, name + " has nothing to run; set " + stem + "EXECUTABLE")));
-    command.addAll(Words.arguments(knobs.verbatim(stem + "ARGS").orElse(""), knobs.place(stem + "ARGS")));
+            .orElseThrow(
+                () -> knobs.wrong(LIST, name + " has nothing to run; set " + stem + "EXECUTABLE")));
+    command.addAll(
+        Words.arguments(knobs.verbatim(stem + "ARGS").orElse(""), knobs.place(stem + "ARGS")));
     Mode mode = mode(stem + "MODE", knobs);
     OptionalLong period = knobs.seconds(stem + "PERIOD", mode == Mode.PERIODIC ? 1 : 0);
     if (mode == Mode.PERIODIC && period.isEmpty()) {
-      throw knobs.wrong(LIST, name + " is periodic but has no period; set " + stem + "PERIOD = 5m, say");
+      throw knobs.wrong(
+          LIST, name + " is periodic but has no period; set " + stem + "PERIOD = 5m, say");
     }
     String prefix = knobs.text(stem + "PREFIX").orElse("").replace("\"", "");
     if (!ClassAd.isValidName(prefix + "x")) {
-      throw knobs.wrong(stem + "PREFIX", Text.quoted(prefix) + " cannot start a name; use letters, digits and _");
+      throw knobs.wrong(
+          stem + "PREFIX", Text.quoted(prefix) + " cannot start a name; use letters, digits and _");
     }
-    long timeout = knobs.seconds(stem + "TIMEOUT", 0).orElse(mode == Mode.WAIT_FOR_EXIT ? 0 : DEFAULT_TIMEOUT_SECONDS);
+    long timeout =
+        knobs
+            .seconds(stem + "TIMEOUT", 0)
+            .orElse(mode == Mode.WAIT_FOR_EXIT ? 0 : DEFAULT_TIMEOUT_SECONDS);
     return new CronJob(
         name,
         command,
@@ -96,7 +105,9 @@ final class CronJobs {
         return mode;
       }
     }
-    throw knobs.wrong(knob, Text.quoted(word) + " is not a mode; write Periodic, WaitForExit, OneShot or OnDemand");
+    throw knobs.wrong(
+        knob,
+        Text.quoted(word) + " is not a mode; write Periodic, WaitForExit, OneShot or OnDemand");
   }
 
   private static List<Long> slots(String knob, Knobs knobs) throws InputException {
@@ -113,7 +124,8 @@ final class CronJobs {
   /** {@code A=1;B=2}, or {@code "A=1 B='two words'"}. */
   private static Map<String, String> environment(String knob, Knobs knobs) throws InputException {
     String text = knobs.verbatim(knob).orElse("");
-    List<String> items = text.startsWith("\"") ? Words.arguments(text, knobs.place(knob)) : List.of(text.split(";"));
+    List<String> items =
+        text.startsWith("\"") ? Words.arguments(text, knobs.place(knob)) : List.of(text.split(";"));
     Map<String, String> variables = new HashMap<>();
     for (String item : items) {
       String[] parts = Words.trimStart(item).split("=", 2);

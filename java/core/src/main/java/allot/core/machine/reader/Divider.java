@@ -92,11 +92,18 @@ final class Divider {
     return given;
   }
 
-  private InputException doesNotFit(int index, String resource, long needed, long left, long total) {
+  private InputException doesNotFit(
+      int index, String resource, long needed, long left, long total) {
     return knobs.wrong(
         slots.get(index).knob(),
-        "slot" + (index + 1) + " needs " + format(resource, needed) + ", but the other slots leave "
-            + left + " of the machine's " + format(resource, total)
+        "slot"
+            + (index + 1)
+            + " needs "
+            + format(resource, needed)
+            + ", but the other slots leave "
+            + left
+            + " of the machine's "
+            + format(resource, total)
             + (resource.equals(Amounts.CPUS) ? " (a part of a CPU uses up a whole one)" : "")
             + "; ask for less, or for fewer slots");
   }
@@ -120,10 +127,13 @@ final class Divider {
           continue;
         }
         List<String> taken = new ArrayList<>();
-        for (Iterator<String> next = free.iterator(); next.hasNext() && taken.size() < counts[i]; ) {
+        for (Iterator<String> next = free.iterator();
+            next.hasNext() && taken.size() < counts[i]; ) {
           String id = next.next();
           if (constraint == null
-              || knobs.evaluate(constraint, resource.properties(id).overlay().put("Id", id).build()).isTrue()) {
+              || knobs
+                  .evaluate(constraint, resource.properties(id).overlay().put("Id", id).build())
+                  .isTrue()) {
             taken.add(id);
             next.remove();
           }
@@ -131,8 +141,16 @@ final class Divider {
         if (taken.size() < counts[i]) {
           throw knobs.wrong(
               slots.get(i).knob(),
-              "slot" + (i + 1) + " needs " + counts[i] + " " + resource.name() + " with "
-                  + Text.quoted(String.valueOf(constraint)) + ", but only " + taken.size()
+              "slot"
+                  + (i + 1)
+                  + " needs "
+                  + counts[i]
+                  + " "
+                  + resource.name()
+                  + " with "
+                  + Text.quoted(String.valueOf(constraint))
+                  + ", but only "
+                  + taken.size()
                   + " such are free; ask for fewer, or relax the condition");
         }
         bound.set(i, taken);

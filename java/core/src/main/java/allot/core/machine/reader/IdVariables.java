@@ -32,22 +32,33 @@ final class IdVariables {
       String name = Words.first(rest.replace(',', ' ').replace('=', ' '));
       rest = rest.substring(name.length());
       if (!isVariableName(name)) {
-        throw knobs.wrong(knob, Text.quoted(name + rest) + " names no variable; list VAR or VAR=/regex/replacement/");
+        throw knobs.wrong(
+            knob,
+            Text.quoted(name + rest) + " names no variable; list VAR or VAR=/regex/replacement/");
       }
       UnaryOperator<String> spelling = id -> plain(name, id);
       if (rest.startsWith("=")) {
         int middle = rest.length() < 2 ? -1 : rest.indexOf(rest.charAt(1), 2);
         int end = middle < 0 ? -1 : rest.indexOf(rest.charAt(1), middle + 1);
         if (end < 0 || end - middle > LONGEST_PART) {
-          throw knobs.wrong(knob, Text.quoted(name + rest) + " is incomplete; write " + name + "=/regex/replacement/");
+          throw knobs.wrong(
+              knob,
+              Text.quoted(name + rest) + " is incomplete; write " + name + "=/regex/replacement/");
         }
         Pattern pattern = Regexes.compile(rest.substring(2, middle), knobs.place(knob));
         String replacement = rest.substring(middle + 1, end);
         spelling = id -> replace(pattern.matcher(id), id, replacement);
         rest = rest.substring(end + 1);
       }
-      if (variables.size() == MOST_VARIABLES || ids.stream().anyMatch(id -> id.length() > LONGEST_PART)) {
-        throw knobs.wrong(knob, "use at most " + MOST_VARIABLES + " variables, and ids of at most " + LONGEST_PART + " characters");
+      if (variables.size() == MOST_VARIABLES
+          || ids.stream().anyMatch(id -> id.length() > LONGEST_PART)) {
+        throw knobs.wrong(
+            knob,
+            "use at most "
+                + MOST_VARIABLES
+                + " variables, and ids of at most "
+                + LONGEST_PART
+                + " characters");
       }
       Map<String, String> spellings = new HashMap<>();
       for (String id : ids) {
@@ -61,8 +72,11 @@ final class IdVariables {
 
   /** The GPU runtimes want CUDA0 as 0. A UUID they take as it is. */
   private static String plain(String variable, String id) {
-    boolean ordinal = variable.equals("CUDA_VISIBLE_DEVICES") || variable.equals("GPU_DEVICE_ORDINAL");
-    return ordinal && !id.startsWith("GPU-") && !id.startsWith("MIG-") ? id.replaceAll("\\D", "") : id;
+    boolean ordinal =
+        variable.equals("CUDA_VISIBLE_DEVICES") || variable.equals("GPU_DEVICE_ORDINAL");
+    return ordinal && !id.startsWith("GPU-") && !id.startsWith("MIG-")
+        ? id.replaceAll("\\D", "")
+        : id;
   }
 
   /** Replaces every match that is not empty. In the replacement, {@code \1} is a group. */

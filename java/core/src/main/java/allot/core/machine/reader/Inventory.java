@@ -23,15 +23,19 @@ record Inventory(String tag, ClassAd ad) {
     if (output.isEmpty() && program.endsWith("condor_gpu_discovery")) {
       knobs.warn(
           knob,
-          Text.printable(program) + " is not installed and allot cannot yet find GPUs through NVML, so"
-              + " none are offered; list them in MACHINE_RESOURCE_" + tag);
+          Text.printable(program)
+              + " is not installed and allot cannot yet find GPUs through NVML, so"
+              + " none are offered; list them in MACHINE_RESOURCE_"
+              + tag);
       return new Inventory(tag, ClassAd.EMPTY);
     }
     if (output.isEmpty()) {
-      throw knobs.wrong(knob, "there is no program " + Text.quoted(program) + "; give its full path");
+      throw knobs.wrong(
+          knob, "there is no program " + Text.quoted(program) + "; give its full path");
     }
     if (output.get().status() != 0) {
-      knobs.warn(knob, knob + " ended with status " + output.get().status() + "; what it printed is used");
+      knobs.warn(
+          knob, knob + " ended with status " + output.get().status() + "; what it printed is used");
     }
     Inventory inventory = new Inventory(tag, parse(output.get().text(), knob, knobs));
     if (inventory.ad.lookup("Detected" + tag) == null) {
@@ -45,7 +49,8 @@ record Inventory(String tag, ClassAd ad) {
     int complaints = 0;
     for (String line : output.lines().toList()) {
       try {
-        AttributeLine.parse(line).ifPresent(attribute -> ad.put(attribute.name(), attribute.expr()));
+        AttributeLine.parse(line)
+            .ifPresent(attribute -> ad.put(attribute.name(), attribute.expr()));
       } catch (InputException e) {
         if (complaints++ < MOST_COMPLAINTS) {
           knobs.warn(knob, "a line from " + knob + " is skipped: " + e.getMessage());

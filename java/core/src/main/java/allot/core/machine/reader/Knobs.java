@@ -79,7 +79,8 @@ final class Knobs {
   Optional<String> absolutePath(String name) throws InputException {
     Optional<String> path = text(name);
     if (path.isPresent() && (!path.get().startsWith("/") || path.get().contains("\n"))) {
-      throw wrong(name, Text.quoted(path.get()) + " is not an absolute path; start it with /, unquoted");
+      throw wrong(
+          name, Text.quoted(path.get()) + " is not an absolute path; start it with /, unquoted");
     }
     return path;
   }
@@ -131,7 +132,8 @@ final class Knobs {
       default -> {
         Value value = constant(text.get());
         if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
-          throw wrong(name, Text.quoted(text.get()) + " is neither true nor false; write one of them");
+          throw wrong(
+              name, Text.quoted(text.get()) + " is neither true nor false; write one of them");
         }
         yield value.isTrue();
       }
@@ -145,10 +147,16 @@ final class Knobs {
       return OptionalLong.empty();
     }
     refuseGroupedDigits(name, text.get());
-    Value value = text.get().matches("\\d{1,18}") ? Value.of(Long.parseLong(text.get())) : constant(text.get());
+    Value value =
+        text.get().matches("\\d{1,18}")
+            ? Value.of(Long.parseLong(text.get()))
+            : constant(text.get());
     double number = value.number().orElse(Double.NaN);
     if (Double.isNaN(number)) {
-      throw wrong(name, Text.quoted(text.get()) + " is not a number; write one, with $(NAME) for any macro in it");
+      throw wrong(
+          name,
+          Text.quoted(text.get())
+              + " is not a number; write one, with $(NAME) for any macro in it");
     }
     if (number < least || number > most) {
       throw wrong(name, Text.quoted(text.get()) + " is out of range; use " + least + " to " + most);
@@ -195,7 +203,9 @@ final class Knobs {
     if (text.matches("[1-9]\\d{0,2}(?:[,.'_]\\d{3}){1,6}|[1-9]\\d{0,2}(?: 0\\d\\d){1,6}")) {
       throw wrong(
           name,
-          Text.quoted(text) + " has a separator among its digits; write " + text.replaceAll("\\D", ""));
+          Text.quoted(text)
+              + " has a separator among its digits; write "
+              + text.replaceAll("\\D", ""));
     }
   }
 }

@@ -61,7 +61,9 @@ final class Policies {
     }
     String start = effective(prefixes, "START");
     return new SlotPolicy(
-        knobs.expression(start).orElseThrow(() -> knobs.wrong(start, "it is empty; write True to admit every job")),
+        knobs
+            .expression(start)
+            .orElseThrow(() -> knobs.wrong(start, "it is empty; write True to admit every job")),
         expression(prefixes, "PREEMPT").orElse(Expr.of(Value.of(false))),
         expression(prefixes, "SLOT_WEIGHT").orElse(new Expr.Reference(Expr.Scope.NONE, "Cpus")),
         modify,
@@ -98,10 +100,14 @@ final class Policies {
       }
       for (String name : names) {
         if (!ClassAd.isValidName(name)) {
-          throw knobs.wrong(list, Text.quoted(name) + " cannot name an attribute; list only names, and set each on its own line");
+          throw knobs.wrong(
+              list,
+              Text.quoted(name)
+                  + " cannot name an attribute; list only names, and set each on its own line");
         }
         if (isTaken(name)) {
-          knobs.warn(list, name + " is the agent's own attribute and keeps its value; use another name");
+          knobs.warn(
+              list, name + " is the agent's own attribute and keeps its value; use another name");
         } else {
           expression(prefixes, name).ifPresent(expr -> ad.put(name, expr));
         }
@@ -109,7 +115,10 @@ final class Policies {
     }
     for (String name : tuned) {
       if (!isTaken(name) && ClassAd.isValidName(name)) {
-        knobs.verbatim(effective(prefixes, name)).flatMap(Knobs::tryParse).ifPresent(expr -> ad.put(name, expr));
+        knobs
+            .verbatim(effective(prefixes, name))
+            .flatMap(Knobs::tryParse)
+            .ifPresent(expr -> ad.put(name, expr));
       }
     }
     return ad.build();

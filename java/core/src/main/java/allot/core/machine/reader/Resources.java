@@ -38,22 +38,30 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
     ClassAd.Builder attributes = ClassAd.builder();
     for (String tag : tags(knobs)) {
       Optional<String> stated = knobs.text(DECLARE + tag);
-      Optional<String> command = stated.isPresent() ? Optional.empty() : knobs.verbatim(INVENTORY + tag);
+      Optional<String> command =
+          stated.isPresent() ? Optional.empty() : knobs.verbatim(INVENTORY + tag);
       if (stated.isEmpty() && command.isEmpty()) {
         continue;
       }
       String knob = (stated.isPresent() ? DECLARE : INVENTORY) + tag;
-      if (!ClassAd.isValidName(tag) || RESERVED.contains(Words.upper(tag)) || KnownAttributes.isTheAgents(tag)) {
-        throw knobs.wrong(knob, Text.quoted(tag) + " cannot name a custom resource; choose another word");
+      if (!ClassAd.isValidName(tag)
+          || RESERVED.contains(Words.upper(tag))
+          || KnownAttributes.isTheAgents(tag)) {
+        throw knobs.wrong(
+            knob, Text.quoted(tag) + " cannot name a custom resource; choose another word");
       }
       if (all.size() == MOST_RESOURCES) {
-        throw knobs.wrong(knob, "there are more than " + MOST_RESOURCES + " resources; declare fewer");
+        throw knobs.wrong(
+            knob, "there are more than " + MOST_RESOURCES + " resources; declare fewer");
       }
       Inventory inventory =
           command.isPresent()
               ? Inventory.run(tag, knob, command.get(), knobs, sources)
               : new Inventory(tag, ClassAd.EMPTY);
-      Value amount = stated.isPresent() ? stated(knob, stated.get(), knobs) : reported("Detected", inventory, knobs);
+      Value amount =
+          stated.isPresent()
+              ? stated(knob, stated.get(), knobs)
+              : reported("Detected", inventory, knobs);
       all.add(resource(knob, amount, inventory, knobs));
       attributes.putAll(inventory.slotAttributes());
     }
@@ -74,7 +82,10 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
     listed.addAll(knobs.list(NAMES));
     for (String name : listed) {
       if (!ClassAd.isValidName(name)) {
-        throw knobs.wrong(NAMES, Text.quoted(name) + " is not a name; list only names, and give each setting its own line");
+        throw knobs.wrong(
+            NAMES,
+            Text.quoted(name)
+                + " is not a name; list only names, and give each setting its own line");
       }
     }
     if (!listed.isEmpty()) {
@@ -104,8 +115,8 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
     return expr == null ? Value.UNDEFINED : knobs.evaluate(expr, inventory.ad());
   }
 
-  private static CustomResource resource(String knob, Value amount, Inventory inventory, Knobs knobs)
-      throws InputException {
+  private static CustomResource resource(
+      String knob, Value amount, Inventory inventory, Knobs knobs) throws InputException {
     String tag = inventory.tag();
     List<String> ids = new ArrayList<>(Words.list(amount.string().orElse("")));
     if (ids.size() > MOST_IDS) {
@@ -118,7 +129,9 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
       String bare = id.replace("\"", "");
       withheld.add(bare);
       if (!ids.contains(bare)) {
-        knobs.warn(offlineKnob, Text.quoted(bare) + " is not an id of " + tag + ", so it takes nothing offline");
+        knobs.warn(
+            offlineKnob,
+            Text.quoted(bare) + " is not an id of " + tag + ", so it takes nothing offline");
       }
     }
     List<String> offline = ids.stream().filter(withheld::contains).distinct().toList();
@@ -127,7 +140,10 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
     List<CustomResource.Variable> variables = IdVariables.read(tag, ids, knobs);
     ids.removeIf(withheld::contains);
     double counted = amount.number().orElse(0) - reportedOffline.number().orElse(0);
-    long total = amount.string().isPresent() ? ids.size() : Math.max(0, Math.min(MOST_COUNT, (long) counted));
+    long total =
+        amount.string().isPresent()
+            ? ids.size()
+            : Math.max(0, Math.min(MOST_COUNT, (long) counted));
     Optional<String> unassigned = knobs.verbatim("ENVIRONMENT_VALUE_FOR_UnAssigned" + tag);
     return new CustomResource(tag, total, ids, offline, variables, unassigned, properties);
   }

@@ -36,7 +36,12 @@ public record Review(List<String> warnings, List<String> ignored) {
             .sorted(
                 Comparator.comparing((Definition definition) -> definition.place().source())
                     .thenComparing(definition -> definition.place().line()))
-            .map(d -> d.place() + ": " + d.name() + advice(d.knob(), known).map(text -> "; " + text).orElse(""))
+            .map(
+                d ->
+                    d.place()
+                        + ": "
+                        + d.name()
+                        + advice(d.knob(), known).map(text -> "; " + text).orElse(""))
             .toList();
     return new Review(warnings, ignored);
   }
@@ -66,7 +71,9 @@ public record Review(List<String> warnings, List<String> ignored) {
     List<String> candidates = new ArrayList<>(known);
     candidates.addAll(List.of("SLOT_TYPE_" + digits, "SLOT_TYPE_" + digits + "_PARTITIONABLE"));
     candidates.removeIf(name -> !name.replaceAll("\\D", "").equals(digits) || name.endsWith("_"));
-    return NearMiss.among(candidates, knob).or(() -> nearStem(knob)).map(name -> "did you mean " + name + "?");
+    return NearMiss.among(candidates, knob)
+        .or(() -> nearStem(knob))
+        .map(name -> "did you mean " + name + "?");
   }
 
   private static Optional<String> nearStem(String knob) {

@@ -44,13 +44,16 @@ final class SettingsReader {
     return switch (Words.upper(word)) {
       case "BEST" -> Enforcement.BEST;
       case "STRICT" -> Enforcement.STRICT;
-      default -> throw knobs.wrong("ENFORCEMENT", Text.quoted(word) + " is not a choice; write best or strict");
+      default ->
+          throw knobs.wrong(
+              "ENFORCEMENT", Text.quoted(word) + " is not a choice; write best or strict");
     };
   }
 
   private static Expr maxProcesses(Knobs knobs) throws InputException {
     String knob = "JOB_MAX_PROCESSES";
-    Expr limit = knobs.expression(knob).orElseThrow(() -> knobs.wrong(knob, "it is empty; write a number"));
+    Expr limit =
+        knobs.expression(knob).orElseThrow(() -> knobs.wrong(knob, "it is empty; write a number"));
     if (limit instanceof Expr.Literal) {
       return Expr.of(Value.of(knobs.integer(knob, 1, Integer.MAX_VALUE).orElseThrow()));
     }
@@ -66,7 +69,10 @@ final class SettingsReader {
       String knob = "JOB_DEFAULT_REQUEST" + Words.upper(resource);
       String text = knobs.text(knob).orElse("");
       knobs.refuseGroupedDigits(knob, text);
-      long unit = resource.equals(Amounts.MEMORY) ? Sizes.MIB : resource.equals(Amounts.DISK) ? Sizes.KIB : 0;
+      long unit =
+          resource.equals(Amounts.MEMORY)
+              ? Sizes.MIB
+              : resource.equals(Amounts.DISK) ? Sizes.KIB : 0;
       if (unit != 0 && Knobs.hasUnit(text)) {
         defaults.put(resource, Expr.of(Value.of(knobs.sizeWithUnit(knob, text, unit))));
       } else {

@@ -34,9 +34,13 @@ public final class SetupReader {
       }
       ClassAd smallest = ClassAd.builder().put("RequestMemory", 1).put("RequestCpus", 1).build();
       Value quantum =
-          knobs.expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY").map(expr -> knobs.evaluate(expr, smallest)).orElse(Value.of(1));
+          knobs
+              .expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY")
+              .map(expr -> knobs.evaluate(expr, smallest))
+              .orElse(Value.of(1));
       if (quantum.number().orElse(0) >= 1 && !knobs.isAssigned("DETECTED_MEMORY_QUANTUM")) {
-        settled = settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum.number().orElse(1));
+        settled =
+            settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum.number().orElse(1));
       }
       return settled;
     } catch (InputException reportedByRead) {
@@ -46,7 +50,8 @@ public final class SetupReader {
   }
 
   /** Runs the inventories. The configuration is one that {@link #settle} returned. */
-  public static Setup read(Configuration configuration, Host host, Surroundings surroundings, long now)
+  public static Setup read(
+      Configuration configuration, Host host, Surroundings surroundings, long now)
       throws InputException {
     Knobs knobs = new Knobs(configuration, now);
     knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
@@ -56,7 +61,8 @@ public final class SetupReader {
       totals = totals.with(resource.name(), resource.total());
     }
     Settings settings = SettingsReader.read(knobs, totals);
-    Divider divider = new Divider(knobs, new SlotTypes(knobs, totals).read(), totals, resources.all());
+    Divider divider =
+        new Divider(knobs, new SlotTypes(knobs, totals).read(), totals, resources.all());
     Policies policies = new Policies(knobs, totals.names(), resources.attributes(), tuned(knobs));
     List<SlotSpec> slots = new ArrayList<>();
     for (SlotType type : divider.slots()) {

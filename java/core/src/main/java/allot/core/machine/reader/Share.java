@@ -14,7 +14,9 @@ sealed interface Share {
   record Fraction(BigDecimal numerator, BigDecimal denominator) implements Share {
     /** Exact where the result is whole, so that a third of 12 is 4. */
     BigDecimal of(long total) {
-      return BigDecimal.valueOf(total).multiply(numerator).divide(denominator, 6, RoundingMode.FLOOR);
+      return BigDecimal.valueOf(total)
+          .multiply(numerator)
+          .divide(denominator, 6, RoundingMode.FLOOR);
     }
 
     boolean exceedsTheWhole() {

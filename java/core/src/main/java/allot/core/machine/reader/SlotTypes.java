@@ -23,7 +23,8 @@ final class SlotTypes {
   private static final int MOST_TYPES = 1000;
   private static final String SWAP = "Swap";
   private static final String NUMBER = "(\\d{1,18}(?:\\.\\d{0,18})?|\\.\\d{1,18})";
-  private static final Pattern AMOUNT = Pattern.compile(NUMBER + "\\s*(?:(%)|/\\s*" + NUMBER + ")?");
+  private static final Pattern AMOUNT =
+      Pattern.compile(NUMBER + "\\s*(?:(%)|/\\s*" + NUMBER + ")?");
 
   private final Knobs knobs;
   private final Amounts totals;
@@ -42,7 +43,8 @@ final class SlotTypes {
       int count = (int) knobs.integer(countKnob, 0, MOST_SLOTS).orElse(0);
       slots += count;
       if (slots > MOST_SLOTS) {
-        throw knobs.wrong(countKnob, "there are more than " + MOST_SLOTS + " slots; use a partitionable one");
+        throw knobs.wrong(
+            countKnob, "there are more than " + MOST_SLOTS + " slots; use a partitionable one");
       }
       if (count > 0) {
         types.add(type(number, count));
@@ -65,7 +67,8 @@ final class SlotTypes {
     String knob = "SLOT_TYPE_" + number;
     String text = knobs.text(knob).orElse("");
     if (Pattern.compile("\\d,\\d{3}\\b(?!\\s*[%/])").matcher(text).find() && !text.contains(":")) {
-      throw knobs.wrong(knob, Text.quoted(text) + " has a comma among a number's digits; remove it");
+      throw knobs.wrong(
+          knob, Text.quoted(text) + " has a comma among a number's digits; remove it");
     }
     Map<String, Share> shares = new HashMap<>();
     Map<String, Expr> constraints = new HashMap<>();
@@ -140,11 +143,16 @@ final class SlotTypes {
     if (share instanceof Share.Absolute absolute && absolute.amount().signum() > 0) {
       throw knobs.wrong(
           knob,
-          "this machine has no " + Text.quoted(name) + "; use one of " + String.join(", ", totals.names())
-              + ", or declare it with MACHINE_RESOURCE_" + Text.printable(name));
+          "this machine has no "
+              + Text.quoted(name)
+              + "; use one of "
+              + String.join(", ", totals.names())
+              + ", or declare it with MACHINE_RESOURCE_"
+              + Text.printable(name));
     }
     if (near != null) {
-      knobs.warn(knob, Text.quoted(name) + " is no resource and is skipped; did you mean " + near + "?");
+      knobs.warn(
+          knob, Text.quoted(name) + " is no resource and is skipped; did you mean " + near + "?");
     }
   }
 
@@ -152,7 +160,11 @@ final class SlotTypes {
     Share share = share(knob, "", item);
     if (share instanceof Share.Absolute absolute && absolute.amount().signum() > 0) {
       throw knobs.wrong(
-          knob, Text.quoted(item) + " does not say of what; write cpus=" + item + ", or a share such as 25%");
+          knob,
+          Text.quoted(item)
+              + " does not say of what; write cpus="
+              + item
+              + ", or a share such as 25%");
     }
     return share;
   }
@@ -171,7 +183,9 @@ final class SlotTypes {
       }
       throw knobs.wrong(
           knob,
-          Text.quoted(text) + " is not an amount" + (resource.isEmpty() ? "" : " of " + Text.printable(resource))
+          Text.quoted(text)
+              + " is not an amount"
+              + (resource.isEmpty() ? "" : " of " + Text.printable(resource))
               + "; write a number, a share such as 1/4 or 25%, or auto, with commas between the items");
     }
     BigDecimal number = new BigDecimal(amount.group(1));
@@ -182,7 +196,8 @@ final class SlotTypes {
     BigDecimal whole = new BigDecimal(amount.group(2) == null ? amount.group(3) : "100");
     Share.Fraction fraction = new Share.Fraction(number, whole);
     if (whole.signum() == 0 || fraction.exceedsTheWhole()) {
-      throw knobs.wrong(knob, Text.quoted(text) + " is more than the whole machine; use a share up to 100%");
+      throw knobs.wrong(
+          knob, Text.quoted(text) + " is more than the whole machine; use a share up to 100%");
     }
     return fraction;
   }

@@ -12,7 +12,8 @@ final class Totals {
   private Totals() {}
 
   static Amounts read(Knobs knobs, Host host, Surroundings surroundings) throws InputException {
-    return Amounts.of(cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, surroundings));
+    return Amounts.of(
+        cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, surroundings));
   }
 
   /** As in HTCondor, 0 means what is detected. */
@@ -25,7 +26,10 @@ final class Totals {
     if (cpus > present) {
       knobs.warn(
           "NUM_CPUS",
-          "NUM_CPUS is " + cpus + " but there are " + present
+          "NUM_CPUS is "
+              + cpus
+              + " but there are "
+              + present
               + " here, so slots share the CPUs by weight instead of owning them");
     }
     return cpus;
@@ -37,14 +41,19 @@ final class Totals {
     if (memory > host.memoryMib()) {
       knobs.warn(
           "MEMORY",
-          "MEMORY is " + Sizes.formatMib(memory) + " but there is " + Sizes.formatMib(host.memoryMib())
+          "MEMORY is "
+              + Sizes.formatMib(memory)
+              + " but there is "
+              + Sizes.formatMib(host.memoryMib())
               + " here, so jobs within their limits may still run the machine out of memory");
     }
     long reserved = knobs.size("RESERVED_MEMORY", Sizes.MIB).orElse(0);
     if (reserved >= memory) {
       throw knobs.wrong(
           "RESERVED_MEMORY",
-          Sizes.formatMib(reserved) + " leaves nothing of " + Sizes.formatMib(memory)
+          Sizes.formatMib(reserved)
+              + " leaves nothing of "
+              + Sizes.formatMib(memory)
               + " for jobs; reserve less (a bare number is MiB)");
     }
     return memory - reserved;
@@ -56,7 +65,10 @@ final class Totals {
     if (stated >= 0) {
       return stated;
     }
-    String execute = knobs.isAssigned("EXECUTE") ? knobs.absolutePath("EXECUTE").orElse("/") : knobs.verbatim("EXECUTE").orElse("/");
+    String execute =
+        knobs.isAssigned("EXECUTE")
+            ? knobs.absolutePath("EXECUTE").orElse("/")
+            : knobs.verbatim("EXECUTE").orElse("/");
     long free = surroundings.freeDiskKib(execute, knobs.place("EXECUTE"));
     long reserved = knobs.size("RESERVED_DISK", Sizes.MIB).orElse(0) * 1024;
     return Math.max(0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved);

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Policy that someone has asked for and allot does not carry out, which must not pass in silence. */
+/**
+ * Policy that someone has asked for and allot does not carry out, which must not pass in silence.
+ */
 final class UnheededKnobs {
   private record Family(List<String> patterns, String instead) {
     Family(String patterns, String instead) {
@@ -17,28 +19,39 @@ final class UnheededKnobs {
 
   private static final List<Family> FAMILIES =
       List.of(
-          new Family("SUSPEND WANT_SUSPEND CONTINUE WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA",
+          new Family(
+              "SUSPEND WANT_SUSPEND CONTINUE WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA",
               "jobs are never suspended; PREEMPT can end them"),
           new Family("RANK", "no job displaces another; START can choose among them"),
-          new Family("IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA"
-              + " SUBMIT_REQUIREMENT_NAMES", "START alone decides which jobs run"),
-          new Family("KILL KILL_VANILLA WANT_VACATE WANT_VACATE_VANILLA MachineMaxVacateTime MaxVacateTime",
+          new Family(
+              "IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA"
+                  + " SUBMIT_REQUIREMENT_NAMES",
+              "START alone decides which jobs run"),
+          new Family(
+              "KILL KILL_VANILLA WANT_VACATE WANT_VACATE_VANILLA MachineMaxVacateTime MaxVacateTime",
               "a job has KILLING_TIMEOUT between SIGTERM and SIGKILL"),
           new Family("MaxJobRetirementTime", "a job is ended as soon as PREEMPT is true"),
-          new Family("WANT_HOLD PREEMPT_VANILLA SYSTEM_PERIODIC_HOLD SYSTEM_PERIODIC_REMOVE",
+          new Family(
+              "WANT_HOLD PREEMPT_VANILLA SYSTEM_PERIODIC_HOLD SYSTEM_PERIODIC_REMOVE",
               "jobs are never held; only PREEMPT ends them"),
-          new Family("CGROUP_MEMORY_LIMIT_POLICY CGROUP_HARD_MEMORY_LIMIT* CGROUP_LOW_MEMORY_LIMIT*"
-              + " DISABLE_SWAP_FOR_JOB STARTER_RLIMIT_AS", "a job's limit is always its slot's Memory, with no swap"),
+          new Family(
+              "CGROUP_MEMORY_LIMIT_POLICY CGROUP_HARD_MEMORY_LIMIT* CGROUP_LOW_MEMORY_LIMIT*"
+                  + " DISABLE_SWAP_FOR_JOB STARTER_RLIMIT_AS",
+              "a job's limit is always its slot's Memory, with no swap"),
           new Family("BASE_CGROUP", "CGROUP_ROOT says where its cgroups go"),
           new Family("CONSUMPTION_*", "MODIFY_REQUEST_EXPR_* can round what a job takes"),
-          new Family("USER_JOB_WRAPPER STARTER_JOB_ENVIRONMENT JOB_RENICE_INCREMENT MOUNT_UNDER_SCRATCH"
-              + " SINGULARITY_JOB *_JOB_HOOK_KEYWORD SLOT*_USER", "a job runs as its caller started it"),
+          new Family(
+              "USER_JOB_WRAPPER STARTER_JOB_ENVIRONMENT JOB_RENICE_INCREMENT MOUNT_UNDER_SCRATCH"
+                  + " SINGULARITY_JOB *_JOB_HOOK_KEYWORD SLOT*_USER",
+              "a job runs as its caller started it"),
           new Family("SLOT*_EXECUTE", "all scratch space is under EXECUTE"),
           new Family("STARTD_SLOT_ATTRS STARTD_LATCH_EXPRS", "those attributes are not published"),
           new Family("GROUP_* USER_*QUOTA*", "groups and quotas are not enforced yet"),
-          new Family("*_LIMIT CONCURRENCY_LIMIT_DEFAULT*", "concurrency limits are not enforced yet"),
+          new Family(
+              "*_LIMIT CONCURRENCY_LIMIT_DEFAULT*", "concurrency limits are not enforced yet"),
           new Family("DEFRAG_*", "it does not drain or defragment yet"),
-          new Family("DEVICE_FENCE MACHINE_RESOURCE_DEVICES_* NVML_LIBRARY STARTER_HIDE_GPU_DEVICES",
+          new Family(
+              "DEVICE_FENCE MACHINE_RESOURCE_DEVICES_* NVML_LIBRARY STARTER_HIDE_GPU_DEVICES",
               "devices are booked, but not yet discovered or fenced"),
           new Family("POOL_ETCD", "it cannot join a pool yet"),
           new Family("METRICS_ADDRESS", "it serves no metrics yet"));
@@ -47,7 +60,9 @@ final class UnheededKnobs {
 
   /** What allot does instead, if this is such a knob. */
   static Optional<String> instead(String knob) {
-    String general = knob.replaceFirst("(?i)^(SLOT_TYPE_\\d+_|SLOT\\d+_|NEGOTIATOR\\.|STARTER\\.|DEFRAG\\.)", "");
+    String general =
+        knob.replaceFirst(
+            "(?i)^(SLOT_TYPE_\\d+_|SLOT\\d+_|NEGOTIATOR\\.|STARTER\\.|DEFRAG\\.)", "");
     for (Family family : FAMILIES) {
       for (String pattern : family.patterns()) {
         if (Words.matches(pattern, general) || Words.matches(pattern, knob)) {
@@ -60,7 +75,10 @@ final class UnheededKnobs {
 
   /** Those without a wildcard. */
   static List<String> names() {
-    return FAMILIES.stream().flatMap(family -> family.patterns().stream()).filter(name -> !name.contains("*")).toList();
+    return FAMILIES.stream()
+        .flatMap(family -> family.patterns().stream())
+        .filter(name -> !name.contains("*"))
+        .toList();
   }
 
   static void warn(Knobs knobs) throws InputException {
@@ -72,9 +90,12 @@ final class UnheededKnobs {
       }
       Optional<String> instead = instead(knob);
       // A site's own macro, such as MEMORY_LIMIT, may only look like one of a family.
-      boolean lookalike = used.contains(Words.upper(knob)) && names().stream().noneMatch(knob::equalsIgnoreCase);
+      boolean lookalike =
+          used.contains(Words.upper(knob)) && names().stream().noneMatch(knob::equalsIgnoreCase);
       if (instead.isPresent() && !lookalike && !isHarmless(definition, knobs)) {
-        knobs.lookup.warn(definition.place(), "allot does not act on " + definition.name() + ": " + instead.get());
+        knobs.lookup.warn(
+            definition.place(),
+            "allot does not act on " + definition.name() + ": " + instead.get());
       }
     }
   }
@@ -87,7 +108,9 @@ final class UnheededKnobs {
           case "SUSPEND", "KILL" -> text.equals("False");
           case "WANT_SUSPEND", "CONTINUE", "WANT_VACATE", "IS_OWNER" -> true;
           case "MAXJOBRETIREMENTTIME" ->
-              text.equals("0") || text.endsWith(",-1,0)") || knobs.verbatim("PREEMPT").orElse("False").equals("False");
+              text.equals("0")
+                  || text.endsWith(",-1,0)")
+                  || knobs.verbatim("PREEMPT").orElse("False").equals("False");
           default -> false;
         };
   }

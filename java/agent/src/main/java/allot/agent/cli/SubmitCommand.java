@@ -1,0 +1,165 @@
+package allot.agent.cli;
+
+import allot.agent.client.AgentClient;
+import allot.agent.protocol.ExitStatus;
+import allot.agent.submit.CallerSurroundings;
+import allot.agent.submit.Preflight;
+import allot.agent.submit.Starter;
+import allot.agent.submit.TargetMachine;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.submit.SourceFile;
+import allot.core.submit.Submission;
+import allot.core.submit.Submission.Job;
+import allot.core.submit.Surroundings.Submitter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    customSynopsis = "allot submit [--dry-run] FILE [NAME=VALUE]...",
+    description = {
+      "Starts the jobs of an HTCondor submit file in the background, and prints their numbers.",
+      "Every job is checked before any starts. A FILE of - is standard input, and each NAME=VALUE"
+          + " is read as a line before the file's first."
+    })
+final class SubmitCommand implements Callable<Integer> {
+  /** A thousand jobs that wait would otherwise each say so. */
+  private static final int MOST_NOTICES = 5;
+
+  @SuppressWarnings("NullAway.Init") // picocli sets it
+  @Spec
+  private CommandSpec spec;
+
+  @Option(
+      names = {"--dry-run", "-dry-run"},
+      description = "Check the jobs and print the command for each, but start none.")
+  private boolean dryRun;
+
+  @Parameters(hidden = true)
+  private List<String> words = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    String name = fileName();
+    SourceFile file = read(name);
+    List<String> definitions = new ArrayList<>(words);
+    definitions.remove(name);
+
+    TargetMachine machine = new TargetMachine(AgentClient.find());
+    CallerSurroundings surroundings = CallerSurroundings.here();
+    Submitter caller = surroundings.caller();
+    Path base = Path.of(caller.directory());
+    long cluster = caller.time().toInstant().toEpochMilli();
+    Submission submission =
+        Submission.read(file, definitions, cluster, machine.customResources(), surroundings);
+    submission.warnings().forEach(this::say);
+    List<Job> jobs = submission.jobs();
+    Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
+    machine.requireRunnable(jobs);
+
+    Path wrapper = Path.of(System.getProperty("allot.home", ""), "bin", "allot");
+    Starter starter = new Starter(wrapper, base, caller.environment().keySet());
+    if (dryRun) {
+      jobs.forEach(job -> spec.commandLine().getOut().println(shellLine(starter, job)));
+      return 0;
+    }
+    return start(jobs, starter);
+  }
+
+  /** A file's name may hold an = too. */
+  private String fileName() throws InputException {
+    List<String> names = words.stream().filter(word -> word.indexOf('=') < 0).toList();
+    if (names.isEmpty()) {
+      names = words.stream().filter(word -> Files.exists(Path.of(word))).toList();
+    }
+    if (names.size() != 1) {
+      throw new InputException("name one submit file; see `allot submit --help`");
+    }
+    return names.get(0);
+  }
+
+  private static SourceFile read(String name) throws IOException, InputException {
+    if (name.equals("-")) {
+      return CallerSurroundings.read("standard input", System.in);
+    }
+    if (Files.isDirectory(Path.of(name))) {
+      throw new InputException(
+          Place.of(Text.printable(name)), "this is a directory; name a submit file");
+    }
+    try (InputStream in = Files.newInputStream(Path.of(name))) {
+      return CallerSurroundings.read(name, in);
+    }
+  }
+
+  private int start(List<Job> jobs, Starter starter) throws IOException {
+    PrintWriter err = spec.commandLine().getErr();
+    Set<String> notices = new HashSet<>();
+    int started = 0;
+    try {
+      for (Job job : jobs) {
+        Starter.Outcome outcome = starter.start(job);
+        if (outcome.number().isEmpty()) {
+          outcome.messages().forEach(err::println);
+          return ExitStatus.REFUSED;
+        }
+        started++;
+        spec.commandLine().getOut().println(outcome.number().get());
+        for (String notice : outcome.messages()) {
+          // A warning about a line of the request has been given, with its place in the file.
+          boolean repeated = notice.contains("-a '");
+          if (!repeated && notices.size() < MOST_NOTICES && notices.add(notice)) {
+            err.println(notice);
+          }
+        }
+      }
+      return 0;
+    } finally {
+      say(summary(started, jobs.size()));
+    }
+  }
+
+  private static String summary(int started, int all) {
+    if (started == 0) {
+      return "no job was submitted";
+    }
+    String count = started < all ? "only the first " + started + " of " + all : "" + all;
+    return "submitted "
+        + count
+        + (all == 1 ? " job" : " jobs")
+        + "; follow with `allot queue`, or stop with `allot cancel NUMBER...`";
+  }
+
+  private static String shellLine(Starter starter, Job job) {
+    return "cd "
+        + shellWord(starter.directory(job).toString())
+        + " && allot "
+        + starter.arguments(job).stream()
+            .map(SubmitCommand::shellWord)
+            .collect(Collectors.joining(" "));
+  }
+
+  private static String shellWord(String word) {
+    return word.matches("[\\w./=:,+@%-]+")
+        ? word
+        : "'" + Text.printable(word).replace("'", "'\\''") + "'";
+  }
+
+  private void say(String message) {
+    spec.commandLine().getErr().println("allot: " + message);
+  }
+}
