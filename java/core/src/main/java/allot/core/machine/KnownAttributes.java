@@ -15,7 +15,7 @@ public final class KnownAttributes {
           SlotWeight MachineResources Cpus Memory Disk TotalCpus TotalMemory TotalDisk
           TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalVirtualMemory DetectedCpus DetectedMemory
           LoadAvg AssignedCpus CpusShared CpuEnforcement MemoryEnforcement CgroupPath JobId
-          JobStart RemoteOwner MemoryUsage CpusUsage CurrentTime
+          JobStart RemoteOwner MemoryUsage CpusUsage CurrentTime ProcessEnforcement TotalJobRunTime
           """);
 
   private static final Set<String> JOBS =
@@ -32,7 +32,7 @@ public final class KnownAttributes {
           """
           KeyboardIdle ConsoleIdle CondorLoadAvg TotalLoadAvg TotalCondorLoadAvg CpuBusyValue
           CpuBusyTime CpuIsBusy ClockMin ClockDay KFlops Mips OpSysAndVer OpSysMajorVer OpSysName
-          DaemonStartTime MonitorSelfAge TotalJobRunTime NumDynamicSlots TotalSlots VirtualMemory
+          DaemonStartTime MonitorSelfAge NumDynamicSlots TotalSlots VirtualMemory
           """);
 
   private KnownAttributes() {}

@@ -72,6 +72,15 @@ public final class Amounts {
     return new Amounts(left);
   }
 
+  /** These resources, each cut down to what {@code limit} has of it. */
+  public Amounts atMost(Amounts limit) {
+    TreeMap<String, Long> cut = new TreeMap<>(amounts);
+    for (Map.Entry<String, Long> entry : cut.entrySet()) {
+      entry.setValue(Math.min(entry.getValue(), limit.get(entry.getKey())));
+    }
+    return new Amounts(cut);
+  }
+
   /** Whether there is at least as much here of everything in {@code other}. */
   public boolean covers(Amounts other) {
     for (Map.Entry<String, Long> entry : other.amounts.entrySet()) {

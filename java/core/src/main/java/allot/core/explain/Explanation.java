@@ -1,0 +1,220 @@
+package allot.core.explain;
+
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.core.job.Job;
+import allot.core.job.JobAds;
+import allot.core.match.Clause;
+import allot.core.match.Matcher;
+import allot.core.match.Obstacle;
+import allot.core.match.Outcome;
+import allot.core.match.Sizing;
+import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import allot.core.resource.Share;
+import allot.core.schedule.Admission;
+import allot.core.schedule.Decision;
+import allot.core.schedule.Hold;
+import allot.core.slot.Books;
+import allot.core.slot.Claim;
+import allot.core.slot.Machine;
+import allot.core.slot.Offer;
+import allot.core.slot.SlotAds;
+import allot.core.submit.Durations;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The text of {@code allot explain}: the verdict, every test behind it, and what would change it.
+ */
+public final class Explanation {
+  private static final int MAX_SLOTS = 8;
+  private static final String ROW = "  %-12s %12s %12s %12s%s";
+
+  private final List<String> lines = new ArrayList<>();
+  private final Books books;
+  private final Machine machine;
+  private final Job job;
+  private final long now;
+  private Optional<String> never = Optional.empty();
+
+  private Explanation(Books books, Job job, long now) {
+    this.books = books;
+    this.machine = books.machine();
+    this.job = job;
+    this.now = now;
+  }
+
+  /**
+   * Explains a job that waits or runs, or one that has only been imagined.
+   *
+   * @param subject how the first sentence should name it
+   */
+  public static Explanation of(Books books, Hold hold, Job job, String subject, long now) {
+    Explanation explanation = new Explanation(books, job, now);
+    Claim claim = books.claimOf(job.number());
+    if (claim == null) {
+      explanation.pending(hold, subject);
+    } else {
+      explanation.running(claim, subject);
+    }
+    return explanation;
+  }
+
+  public List<String> lines() {
+    return List.copyOf(lines);
+  }
+
+  /** Why the job would be refused at once, if it would. */
+  public Optional<String> refusal() {
+    return never;
+  }
+
+  private void running(Claim claim, String subject) {
+    String since = Durations.format(Math.max(0, now - claim.startedAt()));
+    lines.add(subject + " has run for " + since + " in " + holding(claim) + ".");
+    ClassAd slot = SlotAds.claimed(machine, claim).build();
+    lines.add("");
+    lines.add(claim.slot());
+    if (claim.depth() == 0) {
+      clauses("START", machine.homeOf(claim).spec().policy().start(), slot, claim.job().ad());
+    }
+    requirements(claim.job().ad(), slot);
+  }
+
+  private void pending(Hold hold, String subject) {
+    Admission admission = new Admission(books, job.origin(), now);
+    Decision decision = hold.apply(job, admission.decide(job));
+    if (decision instanceof Decision.Start start) {
+      lines.add(subject + " would start now, in " + holding(start.claim()) + ".");
+    } else if (decision instanceof Decision.Wait wait) {
+      lines.add(subject + " has to wait: " + wait.reason() + ".");
+      if (!hold.covers(job)) {
+        when();
+      }
+    } else if (decision instanceof Decision.Refuse refusal) {
+      never = Optional.of(refusal.reason());
+      lines.add(subject + " can never run here: " + refusal.reason() + ".");
+    }
+    List<Matcher> slots = admission.distinctSlots();
+    slots.stream().limit(MAX_SLOTS).forEach(this::slot);
+    if (slots.size() > MAX_SLOTS) {
+      lines.add("");
+      lines.add("(" + (slots.size() - MAX_SLOTS) + " smaller slots are not shown.)");
+    }
+    if (!(decision instanceof Decision.Start) && !hold.covers(job)) {
+      lines.add("");
+      lines.addAll(
+          Remedies.advice(books, admission, job, decision instanceof Decision.Refuse, now));
+    }
+  }
+
+  /** Lets the running jobs go in the order of their time limits, until this one fits. */
+  private void when() {
+    List<Claim> limited = new ArrayList<>(books.claims());
+    limited.removeIf(claim -> endOf(claim).isEmpty());
+    limited.sort(Comparator.comparingLong(claim -> endOf(claim).orElse(0)));
+    Books later = books;
+    for (Claim claim : limited) {
+      later = later.without(claim.job().number());
+      if (new Admission(later, job.origin(), now).claimFor(job).isPresent()) {
+        String left = Durations.format(Math.max(0, endOf(claim).orElse(0) - now));
+        lines.add(
+            "There will be room within "
+                + left
+                + ", when job "
+                + claim.job().number()
+                + " reaches its time limit, unless other waiting jobs take it.");
+        return;
+      }
+    }
+  }
+
+  private static OptionalLong endOf(Claim claim) {
+    OptionalLong limit = JobAds.maxRuntimeSeconds(claim.job().ad());
+    return limit.isEmpty() ? limit : OptionalLong.of(claim.startedAt() + limit.getAsLong());
+  }
+
+  private String holding(Claim claim) {
+    Share share = claim.share();
+    List<String> parts = new ArrayList<>();
+    for (String resource : machine.resources()) {
+      long amount = share.amounts().get(resource);
+      String which =
+          resource.equals(Amounts.CPUS) && !claim.cpusShared()
+              ? share.cpus().toString()
+              : String.join(",", share.idsOf(resource));
+      if (amount > 0) {
+        parts.add(
+            Quantities.phrase(resource, amount) + (which.isEmpty() ? "" : " [" + which + "]"));
+      }
+    }
+    return claim.slot() + ", with " + String.join(", ", parts);
+  }
+
+  private void slot(Matcher matcher) {
+    Offer offer = matcher.offer();
+    lines.add("");
+    lines.add(offer.name() + " (" + offer.kind().name().toLowerCase(Locale.ROOT) + ")");
+    Sizing sizing = matcher.size(job.ad());
+    if (sizing.fault() != null) {
+      return;
+    }
+    resources(offer, sizing);
+    Outcome outcome = matcher.match(job.ad());
+    if (outcome instanceof Obstacle.Start start) {
+      clauses("START", start.expr(), start.slot(), start.job());
+    } else if (offer.kind() != Offer.Kind.ENCLOSING) {
+      clauses("START", offer.home().spec().policy().start(), matcher.offeredAd(), sizing.ad());
+    }
+    Share share =
+        matcher.atBest().match(job.ad()) instanceof Outcome.Fit fit
+            ? fit.share()
+            : offer.kind() == Offer.Kind.STATIC
+                ? offer.whole()
+                : Share.NONE.withAmounts(sizing.usable());
+    requirements(sizing.ad(), SlotAds.proposed(machine, offer, share));
+  }
+
+  private void resources(Offer offer, Sizing sizing) {
+    lines.add(String.format(Locale.ROOT, ROW, "Resource", "Asked", "Free", "Total", ""));
+    for (String resource : machine.resources()) {
+      long asked = sizing.usable().get(resource);
+      long free = offer.free().amounts().get(resource);
+      long total = offer.whole().amounts().get(resource);
+      String remark =
+          asked > total ? "  more than there is" : asked > free ? "  too little free" : "";
+      if (resource.equals(Amounts.MEMORY) && sizing.defaultMemory()) {
+        remark += "  (the default)";
+      }
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              ROW,
+              resource,
+              Quantities.amount(resource, asked),
+              Quantities.amount(resource, free),
+              Quantities.amount(resource, total),
+              remark));
+    }
+  }
+
+  private void requirements(ClassAd ad, ClassAd slot) {
+    Expr requirements = ad.lookup(Sizing.REQUIREMENTS);
+    if (requirements != null) {
+      clauses("Requirements, tested on the slot that the job gets", requirements, ad, slot);
+    }
+  }
+
+  private void clauses(String title, Expr policy, ClassAd my, ClassAd target) {
+    lines.add("  " + title);
+    for (Clause clause : Clause.allOf(policy, my, target, now)) {
+      lines.add(String.format(Locale.ROOT, "    %-10s %s", clause.result(), clause.text()));
+      clause.attributes().forEach(attribute -> lines.add(" ".repeat(17) + attribute));
+    }
+  }
+}

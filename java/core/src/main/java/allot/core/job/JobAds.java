@@ -1,0 +1,155 @@
+package allot.core.job;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Value;
+import allot.core.InputException;
+import allot.core.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** The attributes of a job that the agent vouches for, and so keeps out of a request's reach. */
+public final class JobAds {
+  public static final String MAX_RUNTIME = "MaxRuntime";
+  public static final String OOM_KILLS_WHOLE_JOB = "OomKillsWholeJob";
+
+  private static final long VANILLA = 5;
+  private static final long WAITING = 1;
+  private static final long RUNNING = 2;
+
+  /** A century: far beyond real use, and far from overflowing a count of nanoseconds. */
+  private static final long LONGEST_RUNTIME_SECONDS = 100L * 365 * 86_400;
+
+  private static final Set<String> FACTS =
+      Set.of(
+          "owner",
+          "user",
+          "osuser",
+          "clusterid",
+          "procid",
+          "jobpid",
+          "qdate",
+          "jobstatus",
+          "jobstate",
+          "jobuniverse",
+          "waitreason",
+          "enclosingslot",
+          "remotehost",
+          "jobstartdate",
+          "jobcurrentstartdate",
+          "memoryusage",
+          "residentsetsize",
+          "imagesize",
+          "diskusage",
+          "cpususage",
+          "remoteusercpu",
+          "numpids",
+          "currenttime");
+
+  /** Who is calling, as the kernel tells it. */
+  public record Caller(String owner, String host, int pid, List<String> command) {}
+
+  private JobAds() {}
+
+  public static boolean isFact(String name) {
+    return FACTS.contains(name.toLowerCase(Locale.ROOT));
+  }
+
+  /** The attributes that a request tried to set and may not. */
+  public static List<String> forgedFacts(ClassAd request) {
+    List<String> forged = new ArrayList<>(0);
+    for (String name : request.names()) {
+      if (isFact(name)) {
+        forged.add(name);
+      }
+    }
+    return forged;
+  }
+
+  /** The ad of a new job: its request, with the facts in place of any that it claimed. */
+  public static ClassAd submitted(ClassAd request, long number, Caller caller, long now) {
+    ClassAd.Builder ad = request.toBuilder();
+    for (String forged : forgedFacts(request)) {
+      ad.remove(forged);
+    }
+    ad.put("MyType", "Job")
+        .put("ClusterId", number)
+        .put("ProcId", 0L)
+        .put("Owner", caller.owner())
+        .put("User", caller.owner() + "@" + caller.host())
+        .put("JobPid", (long) caller.pid())
+        .put("JobUniverse", VANILLA)
+        .put("QDate", now)
+        .put("JobStatus", WAITING);
+    List<String> command = caller.command();
+    if (!command.isEmpty()) {
+      ad.put("Cmd", command.get(0))
+          .put("Args", String.join(" ", command.subList(1, command.size())));
+    }
+    return ad.build();
+  }
+
+  public static ClassAd.Builder started(ClassAd ad, String slotAtHost, long startedAt) {
+    return ad.overlay()
+        .put("JobStatus", RUNNING)
+        .put("JobState", "Running")
+        .put("RemoteHost", slotAtHost)
+        .put("JobStartDate", startedAt)
+        .put("JobCurrentStartDate", startedAt);
+  }
+
+  /**
+   * Works out the attributes that say how the job is held, and fixes them in its ad, so that
+   * neither the clock nor a new configuration changes them later.
+   */
+  public static ClassAd withLimits(
+      ClassAd ad, OptionalLong defaultMaxRuntime, boolean defaultOomKillsWholeJob, long now)
+      throws InputException {
+    ClassAd.Builder fixed = ad.toBuilder();
+    if (ad.lookup(MAX_RUNTIME) != null) {
+      fixed.put(MAX_RUNTIME, seconds(Evaluator.attribute(MAX_RUNTIME, ad, ClassAd.EMPTY, now)));
+    } else if (defaultMaxRuntime.isPresent()) {
+      fixed.put(MAX_RUNTIME, Math.min(defaultMaxRuntime.getAsLong(), LONGEST_RUNTIME_SECONDS));
+    }
+    boolean whole = defaultOomKillsWholeJob;
+    if (ad.lookup(OOM_KILLS_WHOLE_JOB) != null) {
+      Value value = Evaluator.attribute(OOM_KILLS_WHOLE_JOB, ad, ClassAd.EMPTY, now);
+      if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
+        throw notA(OOM_KILLS_WHOLE_JOB, value, "true or false");
+      }
+      whole = value.isTrue();
+    }
+    return fixed.put(OOM_KILLS_WHOLE_JOB, whole).build();
+  }
+
+  private static long seconds(Value value) throws InputException {
+    OptionalDouble seconds = value.number();
+    if (seconds.isEmpty() || !(seconds.getAsDouble() > 0)) {
+      throw notA(MAX_RUNTIME, value, "a positive number of seconds, or use -t as in -t 15m");
+    }
+    return Math.min((long) Math.ceil(seconds.getAsDouble()), LONGEST_RUNTIME_SECONDS);
+  }
+
+  private static InputException notA(String name, Value value, String cure) {
+    return new InputException(
+        "+" + name + " comes to " + Text.printable(value.toString()) + "; make it " + cure);
+  }
+
+  public static OptionalLong maxRuntimeSeconds(ClassAd ad) {
+    return Evaluator.attribute(MAX_RUNTIME, ad, ClassAd.EMPTY, 0) instanceof Value.Int seconds
+        ? OptionalLong.of(seconds.value())
+        : OptionalLong.empty();
+  }
+
+  public static boolean oomKillsWholeJob(ClassAd ad) {
+    return Evaluator.attribute(OOM_KILLS_WHOLE_JOB, ad, ClassAd.EMPTY, 0).isTrue();
+  }
+
+  public static String owner(ClassAd ad) {
+    return Evaluator.attribute("Owner", ad, ClassAd.EMPTY, 0).string().orElse("");
+  }
+}

@@ -1,0 +1,124 @@
+package allot.core.match;
+
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.core.job.Origin;
+import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import allot.core.slot.Offer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Puts an obstacle into words. */
+public final class Reasons {
+  private Reasons() {}
+
+  /** Why the job cannot have the slot now. */
+  public static String forWaiting(Obstacle obstacle, Offer offer, Origin origin, long now) {
+    if (obstacle instanceof Obstacle.Shortage shortage) {
+      List<String> parts = new ArrayList<>();
+      for (String resource : shortOf(shortage)) {
+        parts.add(
+            "needs "
+                + asked(shortage, resource)
+                + ", and "
+                + offer.name()
+                + " has "
+                + Quantities.amount(resource, shortage.free().get(resource))
+                + " free of "
+                + Quantities.amount(resource, offer.whole().amounts().get(resource)));
+      }
+      return String.join("; ", parts) + surroundings(offer, origin);
+    }
+    return other(obstacle, offer, now) + surroundings(offer, origin);
+  }
+
+  /** Why the job could not have the slot even if it were empty. */
+  public static String forRefusing(Obstacle obstacle, Offer offer, Origin origin, long now) {
+    if (obstacle instanceof Obstacle.Shortage shortage) {
+      List<String> parts = new ArrayList<>();
+      List<String> cures = new ArrayList<>();
+      for (String resource : shortOf(shortage)) {
+        long most = shortage.free().get(resource);
+        parts.add(
+            "it needs "
+                + asked(shortage, resource)
+                + ", and "
+                + offer.name()
+                + (most == 0 ? " has none" : " has only " + Quantities.amount(resource, most)));
+        if (most > 0) {
+          cures.add(Quantities.option(resource, most));
+        }
+      }
+      String cure = cures.isEmpty() ? "" : "; ask for at most " + String.join(" ", cures);
+      return String.join("; ", parts) + surroundings(offer, origin) + cure;
+    }
+    return other(obstacle, offer, now) + surroundings(offer, origin);
+  }
+
+  private static String other(Obstacle obstacle, Offer offer, long now) {
+    if (obstacle instanceof Obstacle.NoAmount fault) {
+      return fault.request()
+          + " comes to "
+          + Clause.brief(fault.value().toString())
+          + ", which is not an amount; give a number";
+    }
+    if (obstacle instanceof Obstacle.Start start) {
+      return "START of "
+          + offer.name()
+          + " does not admit it: "
+          + failing(start.expr(), start.slot(), start.job(), now);
+    }
+    if (obstacle instanceof Obstacle.Requirements unmet) {
+      return "its Requirements reject the slot that "
+          + offer.name()
+          + " would give it: "
+          + failing(unmet.expr(), unmet.job(), unmet.slot(), now);
+    }
+    return offer.name() + " is taken";
+  }
+
+  private static String failing(Expr policy, ClassAd my, ClassAd target, long now) {
+    return Clause.firstFailing(policy, my, target, now)
+        .map(Clause::describe)
+        .orElse("the whole is not true");
+  }
+
+  private static List<String> shortOf(Obstacle.Shortage shortage) {
+    List<String> resources = new ArrayList<>(shortage.asked().names());
+    resources.removeIf(name -> shortage.asked().get(name) <= shortage.free().get(name));
+    if (shortage.sizing().defaultMemory() && resources.contains(Amounts.CPUS)) {
+      // The default memory usually follows the CPUs, and would only repeat their shortage.
+      resources.remove(Amounts.MEMORY);
+    }
+    return resources;
+  }
+
+  private static String asked(Obstacle.Shortage shortage, String resource) {
+    String phrase = Quantities.phrase(resource, shortage.asked().get(resource));
+    Expr test = shortage.sizing().ad().lookup("Require" + resource);
+    if (test != null) {
+      return phrase + " with " + Clause.brief(test.toString());
+    }
+    return resource.equals(Amounts.MEMORY) && shortage.sizing().defaultMemory()
+        ? phrase + " (the default; -m sets it)"
+        : phrase;
+  }
+
+  private static String surroundings(Offer offer, Origin origin) {
+    if (origin instanceof Origin.InsideEngine engine) {
+      return " (within " + engine.description() + ")";
+    }
+    if (origin instanceof Origin.InsideJob) {
+      Amounts size = offer.whole().amounts();
+      return " (the caller is inside "
+          + offer.name()
+          + ", of "
+          + Quantities.phrase(Amounts.CPUS, size.cpus())
+          + " and "
+          + Quantities.phrase(Amounts.MEMORY, size.memoryMib())
+          + ")";
+    }
+    return "";
+  }
+}

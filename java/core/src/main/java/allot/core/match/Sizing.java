@@ -1,0 +1,129 @@
+package allot.core.match;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.resource.Amounts;
+import allot.core.slot.Machine;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much a job wants from one slot.
+ *
+ * @param ad the job's ad, with a number for each of its requests
+ * @param defaultMemory whether the memory is the configuration's choice
+ * @param fault why some request is no amount at all, if one is not
+ */
+public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullable Obstacle fault) {
+  public static final String REQUIREMENTS = "Requirements";
+
+  /** What a request for no memory at all is given, as HTCondor's rounding would. */
+  private static final long LEAST_MEMORY_MIB = 128;
+
+  public static String requestFor(String resource) {
+    return "Request" + resource;
+  }
+
+  /** Takes what the job asked for; failing that, its Requirements' bound or the default. */
+  static Sizing of(Machine machine, ClassAd job, ClassAd slot, long now) {
+    ClassAd filled = job;
+    boolean defaultMemory = false;
+    for (String resource : machine.resources()) {
+      if (job.lookup(requestFor(resource)) == null) {
+        Expr standard = forResource(machine.settings().defaultRequests(), resource);
+        Value value = standard == null ? null : Evaluator.evaluate(standard, filled, slot, now);
+        Value bounded = raisedByRequirements(resource, value, filled, slot, now);
+        defaultMemory |= resource.equals(Amounts.MEMORY) && bounded == null;
+        value = bounded == null ? value : bounded;
+        if (value != null) {
+          filled = filled.overlay().put(requestFor(resource), value).build();
+        }
+      }
+    }
+    return evaluated(machine, filled, slot, defaultMemory, now);
+  }
+
+  private static @Nullable Value raisedByRequirements(
+      String resource, @Nullable Value standard, ClassAd job, ClassAd slot, long now) {
+    Expr requirements = job.lookup(REQUIREMENTS);
+    if (requirements == null) {
+      return null;
+    }
+    // `Memory >= RequestMemory` is about the default, so the default has to be in view.
+    ClassAd view =
+        standard == null ? job : job.overlay().put(requestFor(resource), standard).build();
+    Optional<LowerBounds.Bound> bound = new LowerBounds(resource, view, slot, now).in(requirements);
+    double usual = standard == null ? 0 : standard.number().orElse(0);
+    if (bound.isEmpty() || (!bound.get().exact() && bound.get().amount() <= usual)) {
+      return null;
+    }
+    return Value.of(bound.get().amount());
+  }
+
+  private static Sizing evaluated(
+      Machine machine, ClassAd job, ClassAd slot, boolean defaultMemory, long now) {
+    ClassAd.Builder numbers = job.overlay();
+    Amounts amounts = Amounts.NONE;
+    for (String resource : machine.resources()) {
+      String name = requestFor(resource);
+      long amount = 0;
+      if (job.lookup(name) != null) {
+        Value value = Evaluator.attribute(name, job, slot, now);
+        boolean needed = resource.equals(Amounts.CPUS) || resource.equals(Amounts.MEMORY);
+        amount = value.isUndefined() && !needed ? 0 : wholeAmount(value);
+        if (amount < 0) {
+          return new Sizing(job, amounts, defaultMemory, new Obstacle.NoAmount(name, value));
+        }
+        numbers.put(name, amount);
+      }
+      amounts = amounts.with(resource, amount);
+    }
+    return new Sizing(numbers.build(), amounts, defaultMemory, null);
+  }
+
+  /** The same request after the MODIFY_REQUEST_EXPR_* of a slot's type. */
+  Sizing rounded(Map<String, Expr> rules, ClassAd slot, long now) {
+    ClassAd job = ad;
+    Amounts result = amounts;
+    // Alphabetical, which is also HTCondor's order for CPUs, disk and memory.
+    for (String resource : amounts.names()) {
+      Expr rule = forResource(rules, resource);
+      boolean unasked = amounts.get(resource) == 0 && resource.equals(Amounts.DISK);
+      if (rule != null && !unasked && job.lookup(requestFor(resource)) != null) {
+        long amount = wholeAmount(Evaluator.evaluate(rule, job, slot, now));
+        if (amount >= 0 && amount != result.get(resource)) {
+          result = result.with(resource, amount);
+          job = job.overlay().put(requestFor(resource), amount).build();
+        }
+      }
+    }
+    return new Sizing(job, result, defaultMemory, fault);
+  }
+
+  /** The amounts, made large enough for a process to run in. */
+  public Amounts usable() {
+    Amounts usable = amounts.cpus() > 0 ? amounts : amounts.with(Amounts.CPUS, 1);
+    return usable.memoryMib() > 0 ? usable : usable.with(Amounts.MEMORY, LEAST_MEMORY_MIB);
+  }
+
+  /** Rounded up, or -1 for anything but a number that is not negative. */
+  private static long wholeAmount(Value value) {
+    OptionalDouble number = value.number();
+    return number.isPresent() && number.getAsDouble() >= 0
+        ? (long) Math.ceil(number.getAsDouble())
+        : -1;
+  }
+
+  private static @Nullable Expr forResource(Map<String, Expr> rules, String resource) {
+    for (Map.Entry<String, Expr> rule : rules.entrySet()) {
+      if (rule.getKey().equalsIgnoreCase(resource)) {
+        return rule.getValue();
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,15 @@
+package allot.core.schedule;
+
+import allot.core.slot.Claim;
+
+/** What becomes of a request, as the books stand. */
+public sealed interface Decision {
+  /** It runs now. */
+  record Start(Claim claim) implements Decision {}
+
+  /** Time or an administrator can remove what is in its way. */
+  record Wait(String reason) implements Decision {}
+
+  /** It would fail even on the empty machine, or in its parent's empty slot. */
+  record Refuse(String reason) implements Decision {}
+}

@@ -1,0 +1,236 @@
+package allot.core.slot;
+
+import allot.core.job.Origin;
+import allot.core.resource.Amounts;
+import allot.core.resource.Share;
+import allot.core.topology.CpuSet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Who holds what. Every change gives new books, and leaves the old ones as they were. */
+public final class Books {
+  /** The account that every claim outside another job is also charged to. */
+  private static final String WHOLE_MACHINE = "machine";
+
+  private final Machine machine;
+  private final SortedMap<Long, Claim> claims;
+
+  /** What has been taken from the machine, each partition, each job's slot and each engine. */
+  private final Map<String, Share> taken;
+
+  /** The last number given to a slot carved from each slot. Numbers are not used twice. */
+  private final Map<String, Long> lastNumbers;
+
+  private Books(
+      Machine machine,
+      SortedMap<Long, Claim> claims,
+      Map<String, Share> taken,
+      Map<String, Long> lastNumbers) {
+    this.machine = machine;
+    this.claims = claims;
+    this.taken = taken;
+    this.lastNumbers = lastNumbers;
+  }
+
+  public static Books empty(Machine machine) {
+    return new Books(machine, new TreeMap<>(), Map.of(), Map.of());
+  }
+
+  public Machine machine() {
+    return machine;
+  }
+
+  /** In the order of their jobs' numbers. */
+  public Collection<Claim> claims() {
+    return Collections.unmodifiableCollection(claims.values());
+  }
+
+  public @Nullable Claim claimOf(long job) {
+    return claims.get(job);
+  }
+
+  /** The same claims under another configuration. What they hold stays theirs until they end. */
+  public Books on(Machine other) {
+    return new Books(other, claims, taken, lastNumbers);
+  }
+
+  public Books with(Claim claim) {
+    SortedMap<Long, Claim> newClaims = new TreeMap<>(claims);
+    newClaims.put(claim.job().number(), claim);
+    Map<String, Share> newTaken = new HashMap<>(taken);
+    for (String account : accountsOf(claim)) {
+      newTaken.put(account, takenFrom(account).plus(owned(claim)));
+    }
+    Map<String, Long> newNumbers = new HashMap<>(lastNumbers);
+    if (!claim.isStatic()) {
+      long number = Long.parseLong(claim.slot().substring(claim.source().length() + 1));
+      newNumbers.put(claim.source(), Math.max(number, lastNumber(claim.source())));
+    }
+    return new Books(machine, newClaims, newTaken, newNumbers);
+  }
+
+  public Books without(long job) {
+    Claim claim = claims.get(job);
+    if (claim == null) {
+      return this;
+    }
+    SortedMap<Long, Claim> newClaims = new TreeMap<>(claims);
+    newClaims.remove(job);
+    Map<String, Share> newTaken = new HashMap<>(taken);
+    for (String account : accountsOf(claim)) {
+      Share left = takenFrom(account).minus(owned(claim));
+      if (left.amounts().equals(Amounts.NONE)) {
+        newTaken.remove(account);
+      } else {
+        newTaken.put(account, left);
+      }
+    }
+    Map<String, Long> newNumbers = new HashMap<>(lastNumbers);
+    if (!claim.isStatic()) {
+      newNumbers.remove(claim.slot());
+    }
+    return new Books(machine, newClaims, newTaken, newNumbers);
+  }
+
+  /** What a caller in this place could be given. Empty if the job around it has ended. */
+  public List<Offer> offersTo(Origin origin) {
+    if (origin instanceof Origin.InsideJob inside) {
+      Claim enclosing = claims.get(inside.number());
+      return enclosing == null ? List.of() : List.of(within(enclosing));
+    }
+    List<Offer> offers = new ArrayList<>(machine.partitions().size());
+    for (Partition partition : machine.partitions()) {
+      Offer offer = offerOf(partition);
+      offers.add(origin instanceof Origin.InsideEngine engine ? confine(offer, engine) : offer);
+    }
+    return offers;
+  }
+
+  private Offer within(Claim claim) {
+    return new Offer(
+        claim.slot(),
+        Offer.Kind.ENCLOSING,
+        machine.homeOf(claim),
+        claim.share(),
+        claim.share().minus(takenFrom(jobAccount(claim.job().number()))),
+        claim.cpusShared(),
+        nextSlotIn(claim.slot()),
+        claim.depth() + 1);
+  }
+
+  private Offer offerOf(Partition partition) {
+    Share whole = partition.share();
+    Share free = freeIn(partition);
+    boolean divisible = partition.spec().partitionable();
+    return new Offer(
+        partition.name(),
+        divisible ? Offer.Kind.PARTITIONABLE : Offer.Kind.STATIC,
+        partition,
+        whole,
+        divisible || free.amounts().covers(whole.amounts()) ? free : Share.NONE,
+        machine.cpusShared(),
+        divisible ? nextSlotIn(partition.name()) : partition.name(),
+        0);
+  }
+
+  /**
+   * After a change of layout a job may hold things that now belong to another partition, so what is
+   * free is checked against the whole machine as well.
+   */
+  private Share freeIn(Partition partition) {
+    Share whole = partition.share();
+    Share everywhere = takenFrom(WHOLE_MACHINE);
+    Share here = whole.minus(takenFrom(partition.name()));
+    Amounts inMachine = machine.layout().totals().minus(everywhere.amounts());
+    Amounts amounts = here.amounts().atMost(inMachine);
+    CpuSet cpus = machine.cpusShared() ? whole.cpus() : whole.cpus().minus(everywhere.cpus());
+    if (!machine.cpusShared() && cpus.size() < amounts.cpus()) {
+      amounts = amounts.with(Amounts.CPUS, cpus.size());
+    }
+    Map<String, List<String>> ids = new HashMap<>();
+    for (String resource : whole.ids().keySet()) {
+      List<String> unheld = unheldIds(resource, everywhere);
+      List<String> members = new ArrayList<>(here.idsOf(resource));
+      members.removeIf(id -> !unheld.remove(id));
+      ids.put(resource, members);
+      amounts = amounts.with(resource, Math.min(amounts.get(resource), members.size()));
+    }
+    return new Share(amounts, cpus, ids);
+  }
+
+  private List<String> unheldIds(String resource, Share held) {
+    List<String> ids = new ArrayList<>();
+    machine.partitions().forEach(partition -> ids.addAll(partition.share().idsOf(resource)));
+    held.idsOf(resource).forEach(ids::remove);
+    return ids;
+  }
+
+  private Offer confine(Offer offer, Origin.InsideEngine engine) {
+    Amounts granted =
+        offer
+            .whole()
+            .amounts()
+            .with(Amounts.CPUS, engine.cpuCount())
+            .with(Amounts.MEMORY, engine.memoryMib().orElse(Long.MAX_VALUE));
+    Amounts left = granted.minus(takenFrom(engineAccount(engine)).amounts());
+    return offer.withShares(
+        cutTo(offer.whole(), granted, engine.cpus()), cutTo(offer.free(), left, engine.cpus()));
+  }
+
+  private Share cutTo(Share share, Amounts limit, CpuSet allowed) {
+    CpuSet cpus = share.cpus().intersection(allowed);
+    long count =
+        machine.cpusShared() && !cpus.isEmpty()
+            ? limit.cpus()
+            : Math.min(limit.cpus(), cpus.size());
+    Amounts amounts = share.amounts();
+    return new Share(
+        amounts
+            .with(Amounts.CPUS, Math.min(amounts.cpus(), count))
+            .with(Amounts.MEMORY, Math.min(amounts.memoryMib(), limit.memoryMib())),
+        cpus,
+        share.ids());
+  }
+
+  private String nextSlotIn(String slot) {
+    return slot + "_" + (lastNumber(slot) + 1);
+  }
+
+  private long lastNumber(String slot) {
+    return lastNumbers.getOrDefault(slot, 0L);
+  }
+
+  private Share takenFrom(String account) {
+    return taken.getOrDefault(account, Share.NONE);
+  }
+
+  private static Share owned(Claim claim) {
+    return claim.cpusShared() ? claim.share().withCpus(CpuSet.EMPTY) : claim.share();
+  }
+
+  private static List<String> accountsOf(Claim claim) {
+    Origin origin = claim.job().origin();
+    if (origin instanceof Origin.InsideJob inside) {
+      return List.of(jobAccount(inside.number()));
+    }
+    if (origin instanceof Origin.InsideEngine engine) {
+      return List.of(WHOLE_MACHINE, claim.source(), engineAccount(engine));
+    }
+    return List.of(WHOLE_MACHINE, claim.source());
+  }
+
+  private static String jobAccount(long job) {
+    return "job " + job;
+  }
+
+  private static String engineAccount(Origin.InsideEngine engine) {
+    return "engine " + engine.description();
+  }
+}

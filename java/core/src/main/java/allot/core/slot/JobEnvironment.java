@@ -1,0 +1,119 @@
+package allot.core.slot;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.machine.CustomResource;
+import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes that tell a job what it has. They are made in the order of the components.
+ *
+ * @param capped variables to set unless they hold a smaller number already
+ */
+public record JobEnvironment(
+    List<String> unsetPrefixes,
+    List<String> unset,
+    Map<String, String> set,
+    Map<String, Long> capped) {
+
+  private static final String ASSIGNED = "_CONDOR_Assigned";
+  private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
+
+  private static final List<String> NOT_INHERITED =
+      List.of(
+          "CONDOR_REQUIREMENTS",
+          "CONDOR_SUBMIT_SPECS",
+          "DISK",
+          "_CONDOR_SCRATCH_DIR",
+          "ALLOT_CGROUP");
+
+  /**
+   * Where the things that a job is pointed to lie.
+   *
+   * @param inheritsScratch whether the caller's TMPDIR is the scratch directory of a slot
+   */
+  public record Paths(
+      String machineAd,
+      String jobAd,
+      String jobFeatures,
+      String machineFeatures,
+      @Nullable String cgroup,
+      @Nullable String scratch,
+      boolean inheritsScratch) {}
+
+  public static JobEnvironment of(Machine machine, Claim claim, Paths paths) {
+    Amounts amounts = claim.share().amounts();
+    List<String> unset = new ArrayList<>(NOT_INHERITED);
+    Map<String, String> set = new LinkedHashMap<>();
+    set.put("CORES", Long.toString(amounts.cpus()));
+    set.put("MEMORY", Long.toString(amounts.memoryMib()));
+    set.put("GPUS", "0");
+    set.put("ALLOT_JOB", Long.toString(claim.job().number()));
+    set.put("ALLOT_SLOT", claim.slot());
+    set.put("_CONDOR_MACHINE_AD", paths.machineAd());
+    set.put("_CONDOR_JOB_AD", paths.jobAd());
+    set.put("JOBFEATURES", paths.jobFeatures());
+    set.put("MACHINEFEATURES", paths.machineFeatures());
+    if (paths.cgroup() != null) {
+      set.put("ALLOT_CGROUP", paths.cgroup());
+    }
+    if (paths.scratch() != null) {
+      set.put("DISK", Long.toString(Math.max(1, amounts.diskKib() / 1024)));
+      set.put("TMPDIR", paths.scratch());
+      set.put("_CONDOR_SCRATCH_DIR", paths.scratch());
+    } else if (paths.inheritsScratch()) {
+      unset.add("TMPDIR");
+    }
+    for (CustomResource resource : machine.layout().resources()) {
+      unset.addAll(resource.environmentNames());
+      describe(resource, claim, set);
+    }
+    Map<String, Long> capped = new LinkedHashMap<>();
+    for (String variable : machine.settings().threadVariables()) {
+      capped.put(variable, amounts.cpus());
+    }
+    return new JobEnvironment(List.of(ASSIGNED), unset, set, capped);
+  }
+
+  private static void describe(CustomResource resource, Claim claim, Map<String, String> set) {
+    List<String> ids = claim.share().idsOf(resource.name());
+    long count = claim.share().amounts().get(resource.name());
+    if (!ids.isEmpty()) {
+      set.put(ASSIGNED + resource.name(), String.join(",", ids));
+    }
+    Map<String, String> configured = resource.environment(ids);
+    set.putAll(configured);
+    if (!Quantities.isGpu(resource.name())) {
+      return;
+    }
+    if (count > 0) {
+      set.put("GPUS", Long.toString(count));
+    }
+    if (count == 0 && resource.total() + resource.offline().size() > 0) {
+      set.put(VISIBLE_GPUS, "");
+    } else if (!ids.isEmpty()) {
+      List<String> names = ids.stream().map(id -> cudaName(resource, id)).toList();
+      if (!configured.containsKey(VISIBLE_GPUS) || names.stream().allMatch(n -> isUuid(n))) {
+        set.put(VISIBLE_GPUS, String.join(",", names));
+      }
+    }
+  }
+
+  /** The full UUID where the inventory gives one, since CUDA rejects lists of short ones. */
+  private static String cudaName(CustomResource resource, String id) {
+    return Evaluator.attribute("DeviceUuid", resource.properties(id), ClassAd.EMPTY, 0)
+        .string()
+        .map(uuid -> isUuid(uuid) ? uuid : (id.startsWith("MIG-") ? "MIG-" : "GPU-") + uuid)
+        .orElse(id.startsWith("CUDA") ? id.substring("CUDA".length()) : id);
+  }
+
+  private static boolean isUuid(String name) {
+    return name.startsWith("GPU-") || name.startsWith("MIG-");
+  }
+}
