@@ -1,0 +1,286 @@
+package allot.agent.jobs;
+
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.agent.state.JobRecord;
+import allot.linux.enforce.Enclosure;
+import allot.linux.enforce.Remains;
+import allot.linux.files.Directories;
+import allot.linux.process.Pidfd;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Ends jobs. A slot is free again only when its processes, its cgroup and its record are gone. */
+final class Ender {
+  private static final Logger LOG = LoggerFactory.getLogger(Ender.class);
+  private static final int SIGTERM = 15;
+  private static final int SIGCONT = 18;
+
+  /** A slot that takes longer than this to empty is shown as stuck, and tried again and again. */
+  private static final long STUCK_AFTER_MILLIS = 10_000;
+
+  private static final long RETRY_MILLIS = 2000;
+
+  private final Services services;
+  private final Ledger ledger;
+  private final Runnable whenReleased;
+
+  Ender(Services services, Ledger ledger, Runnable whenReleased) {
+    this.services = services;
+    this.ledger = ledger;
+    this.whenReleased = whenReleased;
+  }
+
+  /** From now on the job ends when its first process or its wrapper does. */
+  void follow(LiveJob job, @Nullable Pidfd process, @Nullable Pidfd supervisor) throws IOException {
+    try {
+      if (process != null) {
+        job.process = new ProcessWatch(process);
+        job.process.start(services.loop(), () -> end(job));
+      }
+      if (supervisor != null) {
+        job.supervisor = new ProcessWatch(supervisor);
+        job.supervisor.start(services.loop(), () -> wrapperExited(job));
+      }
+    } catch (IOException e) {
+      ledger.forget(job);
+      throw e;
+    }
+  }
+
+  private void wrapperExited(LiveJob job) {
+    if (job.stage == LiveJob.Stage.ENDED) {
+      sayFarewell(job);
+    } else {
+      end(job);
+    }
+  }
+
+  /** Removes a job that has not started and has not been moved. Nothing is killed. */
+  void withdraw(LiveJob job, int status, String message) {
+    boolean booked = job.stage != LiveJob.Stage.WAITING;
+    job.stage = LiveJob.Stage.ENDING;
+    job.destroying = true;
+    job.cancelTimers();
+    if (!booked) {
+      ledger.release(job);
+    }
+    JobRecord record = job.record;
+    Runnable done =
+        () -> {
+          Connection client = job.takeClient();
+          ledger.release(job);
+          job.stage = LiveJob.Stage.ENDED;
+          ledger.forget(job);
+          if (client != null) {
+            client.answer(Message.refusal(status, message));
+          }
+          afterRelease(job);
+        };
+    job.lane.offload(
+        () -> {
+          removeStored(record);
+          services.files().remove(job.number);
+          return record;
+        },
+        removed -> done.run(),
+        error -> {
+          LOG.warn("job {} has left files behind: {}", job.number, Reports.cause(error));
+          done.run();
+        });
+  }
+
+  /** Asks a job to end with SIGTERM, and kills it when the grace has passed. */
+  void stop(LiveJob job, String message, OptionalLong status) {
+    if (job.stage == LiveJob.Stage.WAITING) {
+      withdraw(job, ExitStatus.REFUSED, message);
+    } else if (condemn(job, message, status, graceMillis())) {
+      Enclosure enclosure = job.enclosure();
+      background(
+          job,
+          () -> {
+            enclosure.signalAll(SIGTERM);
+            // A stopped process would never handle the signal.
+            enclosure.signalAll(SIGCONT);
+          });
+      awaitGrace(job);
+    }
+  }
+
+  /** Ends a job at once, for the reason given unless it has one already. */
+  void kill(LiveJob job, String message, OptionalLong status) {
+    if (job.stage == LiveJob.Stage.WAITING) {
+      withdraw(job, ExitStatus.REFUSED, message);
+    } else {
+      condemn(job, message, status, 0);
+      end(job);
+    }
+  }
+
+  void awaitGrace(LiveJob job) {
+    JobRecord.Stop stop = job.record.stop();
+    if (stop != null) {
+      job.setAlarm(services.loop().after(stop.killAt() - Self.bootMillis(), () -> end(job)));
+    }
+  }
+
+  private long graceMillis() {
+    return ledger.machine().settings().killingTimeoutSeconds() * 1000;
+  }
+
+  private boolean condemn(LiveJob job, String message, OptionalLong status, long graceMillis) {
+    if (job.record.stop() != null || job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+      return false;
+    }
+    LOG.info(message);
+    JobRecord record =
+        job.record.stopped(new JobRecord.Stop(message, status, Self.bootMillis() + graceMillis));
+    job.record = record;
+    background(job, () -> services.records().write(record));
+    Connection client = job.takeClient();
+    if (client != null) {
+      client.refuse(message);
+    }
+    return true;
+  }
+
+  /** Kills whatever is left of a job and of its sub-jobs, and then frees its slot. */
+  void end(LiveJob job) {
+    if (job.stage == LiveJob.Stage.WAITING) {
+      withdraw(job, ExitStatus.REFUSED, "job " + job.number + " lost its wrapper or its slot");
+      return;
+    }
+    if (job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+      return;
+    }
+    job.stage = LiveJob.Stage.ENDING;
+    job.cancelTimers();
+    job.setAlarm(services.loop().after(STUCK_AFTER_MILLIS, () -> markStuck(job)));
+    if (!job.children.isEmpty()) {
+      // Its own processes must not wait for a sub-slot that may be stuck.
+      Enclosure enclosure = job.enclosure();
+      background(job, () -> enclosure.signalAll(Pidfd.SIGKILL));
+      List.copyOf(job.children).forEach(this::end);
+    }
+    destroyIfChildless(job);
+  }
+
+  private void destroyIfChildless(LiveJob job) {
+    if (job.stage == LiveJob.Stage.ENDING && !job.destroying && job.children.isEmpty()) {
+      job.destroying = true;
+      destroy(job);
+    }
+  }
+
+  private void destroy(LiveJob job) {
+    Enclosure enclosure = job.enclosure();
+    JobRecord record = job.record;
+    job.lane.offload(
+        () -> {
+          Optional<Remains> remains = enclosure.destroy(STUCK_AFTER_MILLIS);
+          if (remains.isPresent()) {
+            removeStored(record);
+          }
+          return remains;
+        },
+        remains -> destroyed(job, remains),
+        error -> {
+          if (!job.stuck) {
+            LOG.warn("job {} cannot be removed: {}", job.number, Reports.cause(error));
+          }
+          destroyed(job, Optional.empty());
+        });
+  }
+
+  private void destroyed(LiveJob job, Optional<Remains> remains) {
+    if (remains.isEmpty()) {
+      services.loop().after(RETRY_MILLIS, () -> destroy(job));
+      return;
+    }
+    job.cancelTimers();
+    Reports.noteRemains(job, remains.get());
+    job.stage = LiveJob.Stage.ENDED;
+    job.stuck = false;
+    ledger.release(job);
+    sayFarewell(job);
+    afterRelease(job);
+    String summary = Reports.summary(job);
+    services.loop().detach(() -> tidyUp(job.number, summary));
+  }
+
+  private void afterRelease(LiveJob job) {
+    if (job.parent != null) {
+      destroyIfChildless(job.parent);
+    }
+    whenReleased.run();
+  }
+
+  private void markStuck(LiveJob job) {
+    job.stuck = true;
+    LOG.warn(Reports.stuck(job));
+    sayFarewell(job);
+  }
+
+  /** Answers the wrapper if it has asked, and forgets the job once nobody is left to ask. */
+  void sayFarewell(LiveJob job) {
+    Runnable farewell = job.farewell;
+    job.farewell = null;
+    if (farewell != null) {
+      farewell.run();
+      job.heard = true;
+    }
+    if (job.stage == LiveJob.Stage.ENDED
+        && (job.heard || job.supervisor == null || job.supervisor.hasExited())) {
+      Connection client = job.takeClient();
+      if (client != null) {
+        client.close();
+      }
+      ledger.forget(job);
+    }
+  }
+
+  /** Runs on a worker. The record goes last, so that a crash leaves the rest to the next agent. */
+  void removeStored(JobRecord record) throws IOException {
+    JobRecord.Grant grant = record.grant();
+    if (grant != null && grant.scratch() != null) {
+      try {
+        Directories.removeTree(Path.of(grant.scratch()));
+      } catch (IOException e) {
+        LOG.warn("cannot remove {}: {}", grant.scratch(), Reports.cause(e));
+      }
+    }
+    services.records().remove(record.job().number());
+  }
+
+  private void tidyUp(long number, String summary) {
+    Reports.JOB_LOG.info(summary);
+    try {
+      services.files().remove(number);
+    } catch (IOException e) {
+      LOG.warn("job {} has left files behind: {}", number, Reports.cause(e));
+    }
+  }
+
+  /** A step whose failure is only logged, because the kill that follows it is what counts. */
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private void background(LiveJob job, Step step) {
+    job.lane.offload(
+        () -> {
+          step.run();
+          return job;
+        },
+        done -> {},
+        error -> LOG.warn("while ending job {}: {}", job.number, Reports.cause(error)));
+  }
+}

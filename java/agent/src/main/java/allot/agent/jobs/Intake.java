@@ -1,0 +1,222 @@
+package allot.agent.jobs;
+
+import allot.agent.loop.Lane;
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.job.Job;
+import allot.core.job.JobAds;
+import allot.core.job.Origin;
+import allot.core.machine.Settings;
+import allot.core.schedule.Decision;
+import allot.core.slot.Machine;
+import allot.core.submit.Durations;
+import allot.core.submit.Request;
+import allot.core.submit.RequestReader;
+import allot.core.submit.RequestSources;
+import allot.core.submit.SourceFile;
+import allot.linux.process.Caller;
+import allot.linux.process.Pidfd;
+import allot.linux.process.Self;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Turns a {@code request} into a job, or joins it to the job that it already made. */
+final class Intake {
+  private static final int MAX_TOKEN = 64;
+  private static final int MAX_COMMAND = 4096;
+  private static final String NO_WAIT = "none";
+
+  /** A century, which keeps the arithmetic on moments far from overflowing. */
+  private static final long LONGEST_WAIT_SECONDS = 100L * 365 * 86_400;
+
+  private final Services services;
+  private final Ledger ledger;
+  private final Origins origins;
+  private final WaitingRoom waitingRoom;
+  private final Launcher launcher;
+  private final Ender ender;
+
+  Intake(
+      Services services,
+      Ledger ledger,
+      Origins origins,
+      WaitingRoom waitingRoom,
+      Launcher launcher,
+      Ender ender) {
+    this.services = services;
+    this.ledger = ledger;
+    this.origins = origins;
+    this.waitingRoom = waitingRoom;
+    this.launcher = launcher;
+    this.ender = ender;
+  }
+
+  void request(Connection client, Account account, Message message)
+      throws IOException, InputException {
+    String token = message.text("token").orElse("");
+    if (token.isEmpty() || token.length() > MAX_TOKEN) {
+      throw new InputException("a request needs a token of 1 to " + MAX_TOKEN + " bytes");
+    }
+    Caller caller = Caller.identify(client.peer(), message.isYes("supervised"));
+    boolean kept = false;
+    try {
+      LiveJob known = ledger.jobOf(caller.process().id(), token);
+      if (known != null) {
+        rejoin(known, client);
+      } else {
+        kept = admit(client, account, message, caller, token);
+      }
+    } finally {
+      if (!kept) {
+        caller.close();
+      }
+    }
+  }
+
+  /** The job that a message describes, as it would be if this caller asked for it now. */
+  Job read(Message message, Account account, Caller caller, List<String> notices)
+      throws IOException, InputException {
+    Machine machine = ledger.machine();
+    Request request = RequestReader.read(sourcesOf(message), machine.customResources());
+    notices.addAll(request.warnings());
+    for (String forged : JobAds.forgedFacts(request.ad())) {
+      notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
+    }
+    long now = Services.now();
+    long number = ledger.nextNumber();
+    JobAds.Caller facts =
+        new JobAds.Caller(
+            account.name(),
+            machine.host().hostname(),
+            caller.process().id().pid(),
+            commandOf(message));
+    Origin origin = origins.of(caller);
+    Settings settings = machine.settings();
+    ClassAd ad =
+        JobAds.withLimits(
+            JobAds.submitted(request.ad(), number, facts, now),
+            // A sub-job ends with its parent, whatever limit that was given.
+            origin instanceof Origin.InsideJob
+                ? OptionalLong.empty()
+                : settings.defaultMaxRuntimeSeconds(),
+            settings.oomKillsWholeJob(),
+            now);
+    return new Job(number, ad, origin);
+  }
+
+  /** Returns whether the job was taken, and with it the caller's descriptors. */
+  private boolean admit(
+      Connection client, Account account, Message message, Caller caller, String token)
+      throws IOException, InputException {
+    Optional<String> wait = message.text("wait");
+    boolean noWait = wait.isPresent() && wait.get().equals(NO_WAIT);
+    OptionalLong waitUntil = OptionalLong.empty();
+    if (wait.isPresent() && !noWait) {
+      long seconds = Durations.parseSeconds(wait.get(), Place.of("--wait"));
+      waitUntil =
+          OptionalLong.of(Self.bootMillis() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
+    }
+    List<String> notices = new ArrayList<>(0);
+    Job job = read(message, account, caller, notices);
+    LiveJob parent =
+        job.origin() instanceof Origin.InsideJob inside ? ledger.job(inside.number()) : null;
+    if (parent != null && parent.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+      throw new InputException("the enclosing " + parent.claim().slot() + " is ending");
+    }
+    Decision decision = waitingRoom.decide(job);
+    if (decision instanceof Decision.Refuse refusal) {
+      throw new InputException("this job can never run here: " + refusal.reason());
+    }
+    if (decision instanceof Decision.Wait busy && noWait) {
+      client.answer(Message.refusal(ExitStatus.NOT_NOW, "cannot start now: " + busy.reason()));
+      return false;
+    }
+    if (job.origin() instanceof Origin.InsideEngine engine) {
+      notices.add(
+          "the job stays inside " + engine.description() + ", where its limits are only watched");
+    }
+    Pidfd supervisor = caller.supervisor();
+    JobRecord.Requester requester =
+        new JobRecord.Requester(
+            services.bootId(),
+            account.uid(),
+            account.gid(),
+            token,
+            caller.process().id(),
+            supervisor == null ? null : supervisor.id());
+    LiveJob live =
+        new LiveJob(
+            new JobRecord(requester, job, waitUntil, null, null),
+            parent,
+            new Lane(services.loop()));
+    ender.follow(live, caller.process(), supervisor);
+    live.notices.addAll(notices);
+    ledger.add(live);
+    attach(live, client);
+    if (decision instanceof Decision.Start start) {
+      launcher.launch(live, start.claim());
+    } else {
+      waitingRoom.enqueue(live, WaitingRoom.reasonIn(decision));
+    }
+    return true;
+  }
+
+  private void rejoin(LiveJob job, Connection client) throws InputException {
+    JobRecord.Stop stop = job.record.stop();
+    if (stop != null || job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+      throw new InputException(stop == null ? "job " + job.number + " has ended" : stop.message());
+    }
+    Connection earlier = job.takeClient();
+    if (earlier != null) {
+      earlier.close();
+    }
+    attach(job, client);
+    if (job.stage == LiveJob.Stage.WAITING) {
+      waitingRoom.tell(job, waitingRoom.reasonFor(job));
+    } else {
+      launcher.resume(job);
+    }
+  }
+
+  private void attach(LiveJob job, Connection client) {
+    job.client = client;
+    client.whenLost(
+        () -> {
+          if (client.equals(job.client) && job.stage == LiveJob.Stage.WAITING) {
+            ender.end(job);
+          }
+        });
+  }
+
+  private static RequestSources sourcesOf(Message message) {
+    Optional<byte[]> bytes = message.bytes("file");
+    return new RequestSources(
+        bytes.isEmpty()
+            ? Optional.empty()
+            : Optional.of(new SourceFile(message.text("file_name").orElse("-f"), bytes.get())),
+        message.text("specs"),
+        message.text("requirements"),
+        message.all("option"));
+  }
+
+  private static List<String> commandOf(Message message) {
+    List<String> command = new ArrayList<>();
+    int room = MAX_COMMAND;
+    for (String argument : message.all("argument")) {
+      if (room > 0) {
+        command.add(argument.length() > room ? argument.substring(0, room) : argument);
+        room -= argument.length() + 1;
+      }
+    }
+    return command;
+  }
+}

@@ -1,0 +1,171 @@
+package allot.agent.jobs;
+
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
+import allot.core.InputException;
+import allot.core.job.Job;
+import allot.core.job.JobAds;
+import allot.core.job.Origin;
+import allot.core.schedule.Hold;
+import allot.core.slot.Books;
+import allot.core.slot.Machine;
+import allot.linux.process.Caller;
+import allot.linux.process.ProcessId;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/**
+ * The door to this package. A job goes from {@link Intake} to the {@link WaitingRoom} if it must,
+ * and then through {@link Launcher}, {@link Watcher} and {@link Ender}.
+ */
+public final class Jobs {
+  private final Ledger ledger;
+  private final Ender ender;
+  private final WaitingRoom waitingRoom;
+  private final Origins origins;
+  private final Intake intake;
+  private final Adoption adoption;
+  private final Listings listings;
+
+  public Jobs(Services services, Machine machine) {
+    ledger = new Ledger(machine, services.records().lastEnded());
+    ender = new Ender(services, ledger, this::schedule);
+    Launcher launcher = new Launcher(services, ledger, ender, new Watcher(services, ledger, ender));
+    waitingRoom = new WaitingRoom(services, ledger, launcher, ender);
+    origins = new Origins(services, ledger);
+    intake = new Intake(services, ledger, origins, waitingRoom, launcher, ender);
+    adoption = new Adoption(services, ledger, waitingRoom, launcher, ender);
+    listings = new Listings(ledger);
+  }
+
+  private void schedule() {
+    waitingRoom.schedule();
+  }
+
+  public void adopt(List<JobRecord> records) throws IOException {
+    adoption.adopt(records);
+  }
+
+  public Books books() {
+    return ledger.books();
+  }
+
+  public Hold hold() {
+    return waitingRoom.hold();
+  }
+
+  /** Whether no job waits, runs or has yet to be heard of by its wrapper. */
+  public boolean isEmpty() {
+    return ledger.jobs().isEmpty();
+  }
+
+  /** Goes on under other attributes, and reconsiders the queue at once. */
+  public void retune(Machine machine) {
+    ledger.use(machine);
+    schedule();
+  }
+
+  /** The same for a new configuration, under which some waiting jobs may never fit. */
+  public void reconfigure(Machine machine) {
+    retune(machine);
+    waitingRoom.refuseTheHopeless();
+  }
+
+  public void request(Connection client, Account account, Message message)
+      throws IOException, InputException {
+    intake.request(client, account, message);
+  }
+
+  /** The job that a request would make. Nothing is queued or booked. */
+  public Job imagine(Connection client, Account account, Message message, List<String> notices)
+      throws IOException, InputException {
+    try (Caller caller = Caller.identify(client.peer(), false)) {
+      return intake.read(message, account, caller, notices);
+    }
+  }
+
+  public Optional<Job> find(long number) {
+    LiveJob job = ledger.job(number);
+    return job == null || job.stage == LiveJob.Stage.ENDED
+        ? Optional.empty()
+        : Optional.of(job.record.job());
+  }
+
+  /** A wrapper has seen its job exit, and waits to hear why and for the slot to be free. */
+  public void finish(Connection wrapper, long number, Message finish) {
+    LiveJob job = ledger.job(number);
+    ProcessId supervisor = job == null ? null : job.record.requester().supervisor();
+    if (job == null
+        || job.record.grant() == null
+        || supervisor == null
+        || supervisor.pid() != wrapper.peer().pid()
+        || job.record.requester().uid() != wrapper.peer().uid()
+        || !job.record.requester().token().equals(finish.text("token").orElse(""))) {
+      // An earlier agent may have cleared the job away before it could answer.
+      wrapper.answer(new Message("done"));
+      return;
+    }
+    job.farewell = () -> wrapper.answer(Reports.done(job, finish));
+    if (job.stage == LiveJob.Stage.ENDED || job.stuck) {
+      ender.sayFarewell(job);
+    } else {
+      ender.end(job);
+    }
+  }
+
+  public void cancel(long number, Account asker, boolean administrator) throws InputException {
+    LiveJob job = ledger.job(number);
+    if (job == null || job.stage == LiveJob.Stage.ENDED) {
+      throw new InputException("there is no job " + number + "; `allot queue` lists the jobs");
+    }
+    if (job.record.requester().uid() != asker.uid() && !administrator) {
+      throw new InputException(
+          "job "
+              + number
+              + " belongs to "
+              + JobAds.owner(job.record.job().ad())
+              + "; only its owner or an administrator may cancel it");
+    }
+    ender.stop(job, "job " + number + " was cancelled by " + asker.name(), OptionalLong.empty());
+  }
+
+  /** Ends every job at once, and starts no more. */
+  public void killAll(String why) {
+    waitingRoom.hold(new Hold(why));
+    for (LiveJob job : List.copyOf(ledger.jobs())) {
+      if (job.stage.compareTo(LiveJob.Stage.ENDING) < 0) {
+        ender.kill(job, "job " + job.number + " was ended: " + why, OptionalLong.empty());
+      }
+    }
+  }
+
+  public List<ClassAd> slotAds(Connection asker) {
+    Origin origin;
+    try (Caller caller = Caller.identify(asker.peer(), false)) {
+      origin = origins.of(caller);
+    } catch (IOException e) {
+      // The listing then only lacks the mark on the asker's own slot.
+      origin = Origin.ANYWHERE;
+    }
+    return listings.slots(origin);
+  }
+
+  /** The result may be slow, and may be called on any thread. */
+  public Supplier<List<ClassAd>> jobAds() {
+    return listings.jobs(waitingRoom);
+  }
+
+  public List<String> stuckSlots() {
+    return ledger.jobs().stream().filter(job -> job.stuck).map(job -> job.claim().slot()).toList();
+  }
+
+  public List<String> strays() {
+    return adoption.strays();
+  }
+}

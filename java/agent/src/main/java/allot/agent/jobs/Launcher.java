@@ -1,0 +1,270 @@
+package allot.agent.jobs;
+
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.agent.state.JobFiles;
+import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.job.JobAds;
+import allot.core.job.Origin;
+import allot.core.slot.Claim;
+import allot.core.slot.Features;
+import allot.core.slot.JobEnvironment;
+import allot.core.slot.Machine;
+import allot.core.slot.SlotAds;
+import allot.linux.enforce.Enclosure;
+import allot.linux.enforce.EnclosureSpec;
+import allot.linux.files.Directories;
+import allot.linux.process.Pidfd;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a job from its claim to its start: record, apply, read back, move, and only then go. */
+final class Launcher {
+  private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+  private static final String UNGROUPED = "ungrouped";
+  private static final int WEIGHT_PER_CPU = 100;
+  private static final int MAX_WEIGHT = 10_000;
+
+  /** The most that {@code pids.max} takes. */
+  private static final long MAX_PROCESSES = 4 << 20;
+
+  /** Long enough for a refused process to say why and exit by itself. */
+  private static final long EXIT_MILLIS = 1000;
+
+  private final Services services;
+  private final Ledger ledger;
+  private final Ender ender;
+  private final Watcher watcher;
+
+  Launcher(Services services, Ledger ledger, Ender ender, Watcher watcher) {
+    this.services = services;
+    this.ledger = ledger;
+    this.ender = ender;
+    this.watcher = watcher;
+  }
+
+  void launch(LiveJob job, Claim claim) {
+    job.setAlarm(null);
+    job.record = job.record.granted(grantFor(job, claim));
+    book(job);
+    apply(job, false);
+  }
+
+  /** Takes over a job that an earlier agent granted, and may or may not have let start. */
+  void adopt(LiveJob job) {
+    book(job);
+    job.unconfirmed = true;
+    running(job);
+  }
+
+  /** A process asks again for a slot that it has been granted, so it never heard the answer. */
+  void resume(LiveJob job) {
+    if (job.stage == LiveJob.Stage.LAUNCHING) {
+      return;
+    }
+    if (job.unconfirmed && job.children.isEmpty()) {
+      job.unconfirmed = false;
+      job.cancelTimers();
+      apply(job, true);
+    } else {
+      go(job);
+    }
+  }
+
+  private void book(LiveJob job) {
+    ledger.book(job);
+    JobRecord.Grant grant = job.grant();
+    Claim claim = grant.claim();
+    long weight = Math.min(MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
+    job.enclosure =
+        services
+            .enforcer()
+            .enclosure(
+                new EnclosureSpec(
+                    grant.cgroup() == null ? null : grant.cgroup().path(),
+                    claim.share().cpus(),
+                    claim.cpusShared() ? (int) weight : 0,
+                    claim.share().amounts().memoryMib(),
+                    grant.maxProcesses(),
+                    JobAds.oomKillsWholeJob(claim.job().ad()),
+                    claim.depth(),
+                    job.record.requester().process(),
+                    job.record.requester().supervisor()));
+  }
+
+  private JobRecord.Grant grantFor(LiveJob job, Claim claim) {
+    Machine machine = ledger.machine();
+    long grantedAt = Self.bootMillis();
+    OptionalLong deadline =
+        job.parent == null ? OptionalLong.empty() : job.parent.grant().deadline();
+    OptionalLong limit = JobAds.maxRuntimeSeconds(claim.job().ad());
+    if (limit.isPresent()) {
+      long own = grantedAt + limit.getAsLong() * 1000;
+      deadline = OptionalLong.of(Math.min(own, deadline.orElse(own)));
+    }
+    ClassAd jobAd = claim.job().ad();
+    boolean wantsDisk =
+        Evaluator.attribute("RequestDisk", jobAd, ClassAd.EMPTY, 0).number().orElse(0) > 0;
+    double processes =
+        Evaluator.evaluate(
+                machine.settings().maxProcesses(),
+                SlotAds.claimed(machine, claim).build(),
+                jobAd,
+                claim.startedAt())
+            .number()
+            .orElse(0);
+    return new JobRecord.Grant(
+        claim,
+        cgroupFor(job, claim),
+        wantsDisk ? scratchFor(job, machine) : null,
+        Math.min(MAX_PROCESSES, (long) processes),
+        grantedAt,
+        deadline);
+  }
+
+  private JobRecord.@Nullable Cgroup cgroupFor(LiveJob job, Claim claim) {
+    if (job.parent != null) {
+      JobRecord.Cgroup outer = job.parent.grant().cgroup();
+      return outer == null
+          ? null
+          : new JobRecord.Cgroup(outer.root(), outer.path() + "/" + claim.slot());
+    }
+    String root = services.enforcer().root().orElse(null);
+    return root == null || claim.job().origin() instanceof Origin.InsideEngine
+        ? null
+        : new JobRecord.Cgroup(root, UNGROUPED + "/" + claim.slot());
+  }
+
+  /** Agents may share an EXECUTE, so the name has more than the job's number. */
+  private String scratchFor(LiveJob job, Machine machine) {
+    return machine.settings().execute().orElse(services.defaultExecute().toString())
+        + "/allot_"
+        + job.number
+        + "_"
+        + job.record.requester().process().pid();
+  }
+
+  private void apply(LiveJob job, boolean again) {
+    job.stage = LiveJob.Stage.LAUNCHING;
+    JobRecord record = job.record;
+    Machine machine = ledger.machine();
+    Enclosure enclosure = job.enclosure();
+    Pidfd process = Objects.requireNonNull(job.process).pidfd();
+    job.lane.offload(
+        () -> {
+          services.records().write(record);
+          furnish(record, machine, again);
+          enclosure.enter(process);
+          return record;
+        },
+        done -> {
+          if (job.stage == LiveJob.Stage.LAUNCHING) {
+            go(job);
+            running(job);
+          }
+        },
+        error -> failed(job, error, again));
+  }
+
+  /** Runs on a worker. */
+  private void furnish(JobRecord record, Machine machine, boolean again) throws IOException {
+    JobRecord.Grant grant = Objects.requireNonNull(record.grant());
+    Claim claim = grant.claim();
+    long number = claim.job().number();
+    if (grant.maxProcesses() < 1) {
+      throw new IOException("JOB_MAX_PROCESSES does not come to a positive number for this slot");
+    }
+    if (again) {
+      services.files().remove(number);
+    }
+    OptionalLong secondsLeft =
+        grant.deadline().isPresent()
+            ? OptionalLong.of(Math.max(0, grant.deadline().getAsLong() - grant.grantedAt()) / 1000)
+            : OptionalLong.empty();
+    services
+        .files()
+        .write(
+            number,
+            claim.jobAd(machine.host().hostname()).build(),
+            SlotAds.claimed(machine, claim).build(),
+            Features.ofJob(machine, claim, grant.scratch() != null, secondsLeft));
+    if (grant.scratch() != null) {
+      Path scratch = Path.of(grant.scratch());
+      Path execute = Objects.requireNonNull(scratch.getParent());
+      if (!Files.isDirectory(execute)) {
+        Directories.claim(execute, true).close();
+      }
+      Directories.removeTree(scratch);
+      Directories.makePrivate(scratch, record.requester().uid(), record.requester().gid());
+    }
+  }
+
+  private void failed(LiveJob job, Exception error, boolean again) {
+    if (job.stage != LiveJob.Stage.LAUNCHING) {
+      return;
+    }
+    String message = "job " + job.number + " was not started: " + Reports.cause(error);
+    LOG.warn(message, error instanceof IOException ? null : error);
+    if (again) {
+      // An earlier agent may have let it in, so the slot is not free until it has been emptied.
+      Connection client = job.takeClient();
+      if (client != null) {
+        client.refuse(message);
+      }
+      job.setAlarm(services.loop().after(EXIT_MILLIS, () -> ender.end(job)));
+    } else {
+      ender.withdraw(job, ExitStatus.REFUSED, message);
+    }
+  }
+
+  private void running(LiveJob job) {
+    job.stage = LiveJob.Stage.RUNNING;
+    watcher.watch(job);
+  }
+
+  private void go(LiveJob job) {
+    Connection client = job.takeClient();
+    if (client == null) {
+      return;
+    }
+    JobEnvironment environment = JobEnvironment.of(ledger.machine(), job.claim(), pathsOf(job));
+    Message go =
+        new Message("go")
+            .add("job", job.number)
+            .addAll("notice", job.notices)
+            .addAll("unset_prefix", environment.unsetPrefixes())
+            .addAll("unset", environment.unset());
+    for (Map.Entry<String, String> variable : environment.set().entrySet()) {
+      go.add("set", variable.getKey() + "=" + variable.getValue());
+    }
+    for (Map.Entry<String, Long> variable : environment.capped().entrySet()) {
+      go.add("cap", variable.getKey() + "=" + variable.getValue());
+    }
+    job.notices.clear();
+    client.answer(go);
+  }
+
+  private JobEnvironment.Paths pathsOf(LiveJob job) {
+    JobFiles files = services.files();
+    JobRecord.Grant grant = job.grant();
+    return new JobEnvironment.Paths(
+        files.machineAd(job.number),
+        files.jobAd(job.number),
+        files.features(job.number),
+        files.machineFeatures(),
+        grant.cgroup() == null ? null : grant.cgroup().directory(),
+        grant.scratch(),
+        job.parent != null && job.parent.grant().scratch() != null);
+  }
+}

@@ -1,0 +1,145 @@
+package allot.agent.jobs;
+
+import allot.agent.state.JobRecord;
+import allot.core.job.Job;
+import allot.core.slot.Books;
+import allot.core.slot.Machine;
+import allot.linux.process.ProcessId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The books, the queue and every job that the agent knows. Only the loop's thread touches it. */
+final class Ledger {
+  private final SortedMap<Long, LiveJob> jobs = new TreeMap<>();
+  private final SortedMap<Long, Job> queue = new TreeMap<>();
+  private final Map<RequestKey, LiveJob> byRequest = new HashMap<>();
+  private final Map<String, LiveJob> byCgroup = new HashMap<>();
+  private Books books;
+  private long lastNumber;
+  private int heldInPlace;
+
+  private record RequestKey(int pid, long startTicks, String token) {
+    RequestKey(ProcessId process, String token) {
+      this(process.pid(), process.startTicks(), token);
+    }
+  }
+
+  Ledger(Machine machine, long lastNumber) {
+    this.books = Books.empty(machine);
+    this.lastNumber = lastNumber;
+  }
+
+  Books books() {
+    return books;
+  }
+
+  Machine machine() {
+    return books.machine();
+  }
+
+  void use(Machine machine) {
+    books = books.on(machine);
+  }
+
+  long nextNumber() {
+    return lastNumber + 1;
+  }
+
+  Collection<LiveJob> jobs() {
+    return jobs.values();
+  }
+
+  /** A copy of the jobs in one stage, safe to end while going through. */
+  List<LiveJob> jobsIn(LiveJob.Stage stage) {
+    List<LiveJob> found = new ArrayList<>(jobs.values());
+    found.removeIf(job -> job.stage != stage);
+    return found;
+  }
+
+  Collection<Job> queue() {
+    return queue.values();
+  }
+
+  @Nullable LiveJob job(long number) {
+    return jobs.get(number);
+  }
+
+  @Nullable LiveJob jobOf(ProcessId process, String token) {
+    return byRequest.get(new RequestKey(process, token));
+  }
+
+  /** The innermost job whose slot holds this cgroup. */
+  @Nullable LiveJob jobAround(String cgroup) {
+    for (int end = cgroup.length(); end > 0; end = cgroup.lastIndexOf('/', end - 1)) {
+      LiveJob job = byCgroup.get(cgroup.substring(0, end));
+      if (job != null) {
+        return job;
+      }
+    }
+    return null;
+  }
+
+  /** Whether any job has no cgroup, so that only ancestry shows who is inside it. */
+  boolean hasJobsInPlace() {
+    return heldInPlace > 0;
+  }
+
+  void add(LiveJob job) {
+    jobs.put(job.number, job);
+    queue.put(job.number, job.record.job());
+    byRequest.put(keyOf(job), job);
+    lastNumber = Math.max(lastNumber, job.number);
+    if (job.parent != null) {
+      job.parent.children.add(job);
+    }
+  }
+
+  void book(LiveJob job) {
+    queue.remove(job.number);
+    books = books.with(job.claim());
+    JobRecord.Cgroup cgroup = job.grant().cgroup();
+    if (cgroup == null) {
+      heldInPlace++;
+    } else {
+      byCgroup.put(cgroup.path(), job);
+    }
+  }
+
+  /** Takes a job out of the queue or the books, but still knows of it. */
+  void release(LiveJob job) {
+    queue.remove(job.number);
+    if (books.claimOf(job.number) != null) {
+      books = books.without(job.number);
+      JobRecord.Cgroup cgroup = job.grant().cgroup();
+      if (cgroup == null) {
+        heldInPlace--;
+      } else {
+        byCgroup.remove(cgroup.path());
+      }
+    }
+    if (job.parent != null) {
+      job.parent.children.remove(job);
+    }
+  }
+
+  void forget(LiveJob job) {
+    jobs.remove(job.number);
+    byRequest.remove(keyOf(job));
+    if (job.process != null) {
+      job.process.close();
+    }
+    if (job.supervisor != null) {
+      job.supervisor.close();
+    }
+  }
+
+  private static RequestKey keyOf(LiveJob job) {
+    return new RequestKey(job.record.requester().process(), job.record.requester().token());
+  }
+}

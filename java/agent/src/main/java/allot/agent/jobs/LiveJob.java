@@ -1,0 +1,115 @@
+package allot.agent.jobs;
+
+import allot.agent.loop.EventLoop;
+import allot.agent.loop.Lane;
+import allot.agent.server.Connection;
+import allot.agent.state.JobRecord;
+import allot.core.job.Use;
+import allot.core.slot.Claim;
+import allot.linux.enforce.Enclosure;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A job as the loop knows it: its record, and the descriptors and timers that go with it. */
+final class LiveJob {
+  /** A job goes through these in order, though it may skip some. */
+  enum Stage {
+    WAITING,
+    /** Booked, and its limits are being applied. */
+    LAUNCHING,
+    RUNNING,
+    /** What is left of it is being killed and removed. Its slot is still booked. */
+    ENDING,
+    /** Its slot is free. It is remembered until its wrapper has heard how it ended. */
+    ENDED
+  }
+
+  final long number;
+  final Lane lane;
+  final @Nullable LiveJob parent;
+
+  /** Its sub-jobs that are waiting or hold a slot. */
+  final Set<LiveJob> children = new LinkedHashSet<>();
+
+  JobRecord record;
+  Stage stage = Stage.WAITING;
+  Use use = Use.NONE;
+  boolean stuck;
+  boolean unmeasurable;
+  boolean outOfMemory;
+  long endedAt;
+
+  /** Adopted, so its limits may have been only half applied when the last agent went. */
+  boolean unconfirmed;
+
+  /** Set once its own processes are being destroyed, which follows its sub-jobs'. */
+  boolean destroying;
+
+  /** What its wrapper should say at the end, beside the reason for a stop. */
+  final List<String> remarks = new ArrayList<>(0);
+
+  /** What its wrapper should say with the next answer. */
+  final List<String> notices = new ArrayList<>(0);
+
+  @Nullable ProcessWatch process;
+  @Nullable ProcessWatch supervisor;
+  @Nullable Enclosure enclosure;
+
+  /** The process that is waiting to become the job. Absent between two agents. */
+  @Nullable Connection client;
+
+  /** Tells the wrapper how the job ended, once it has asked. */
+  @Nullable Runnable farewell;
+
+  /** Whether the wrapper has been told. */
+  boolean heard;
+
+  /** The end of its wait, its time limit or its grace, whichever is next. */
+  private EventLoop.@Nullable Timer alarm;
+
+  EventLoop.@Nullable Timer nextSample;
+
+  LiveJob(JobRecord record, @Nullable LiveJob parent, Lane lane) {
+    this.number = record.job().number();
+    this.record = record;
+    this.parent = parent;
+    this.lane = lane;
+  }
+
+  JobRecord.Grant grant() {
+    return Objects.requireNonNull(record.grant());
+  }
+
+  Claim claim() {
+    return grant().claim();
+  }
+
+  Enclosure enclosure() {
+    return Objects.requireNonNull(enclosure);
+  }
+
+  void setAlarm(EventLoop.@Nullable Timer timer) {
+    if (alarm != null) {
+      alarm.cancel();
+    }
+    alarm = timer;
+  }
+
+  void cancelTimers() {
+    setAlarm(null);
+    if (nextSample != null) {
+      nextSample.cancel();
+    }
+  }
+
+  /** The connection that awaits the job's start, which is then no longer the job's. */
+  @Nullable Connection takeClient() {
+    Connection taken = client;
+    client = null;
+    return taken;
+  }
+}

@@ -1,0 +1,47 @@
+package allot.agent.jobs;
+
+import allot.agent.loop.EventLoop;
+import allot.linux.process.Pidfd;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A process whose exit the loop is waiting for. */
+final class ProcessWatch {
+  private final Pidfd pidfd;
+  private EventLoop.@Nullable Watch watch;
+  private boolean exited;
+
+  ProcessWatch(Pidfd pidfd) {
+    this.pidfd = pidfd;
+  }
+
+  void start(EventLoop loop, Runnable whenExited) throws IOException {
+    watch =
+        loop.watch(
+            pidfd.fd(),
+            () -> {
+              exited = true;
+              stop();
+              whenExited.run();
+            });
+  }
+
+  Pidfd pidfd() {
+    return pidfd;
+  }
+
+  boolean hasExited() {
+    return exited;
+  }
+
+  private void stop() {
+    if (watch != null) {
+      watch.cancel();
+    }
+  }
+
+  void close() {
+    stop();
+    pidfd.close();
+  }
+}

@@ -1,0 +1,231 @@
+package allot.agent.jobs;
+
+import allot.agent.protocol.ExitStatus;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.core.job.JobAds;
+import allot.core.job.Use;
+import allot.core.match.Clause;
+import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import allot.core.submit.Durations;
+import allot.linux.enforce.Enclosure;
+import allot.linux.enforce.Usage;
+import allot.linux.files.Directories;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Measures running jobs, and holds them to their time, to PREEMPT and to watched limits. */
+final class Watcher {
+  private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
+  private static final long QUICKEST_MILLIS = 100;
+  private static final long SLOWEST_WATCH_MILLIS = 1000;
+
+  /** Sampling slows down so as to take about one part in this many of a core. */
+  private static final long IDLE_PARTS = 50;
+
+  private static final long NANOS_PER_MILLI = 1_000_000;
+
+  /** One measurement, and what the next needs to know of it. */
+  private record Sample(Use use, long costNanos, Slow slow) {}
+
+  /** The figures that are taken only now and then: disk, and CPU time for an average. */
+  private record Slow(long takenAt, long costNanos, long cpuMicros) {}
+
+  private final Services services;
+  private final Ledger ledger;
+  private final Ender ender;
+
+  Watcher(Services services, Ledger ledger, Ender ender) {
+    this.services = services;
+    this.ledger = ledger;
+    this.ender = ender;
+  }
+
+  void watch(LiveJob job) {
+    OptionalLong limit = JobAds.maxRuntimeSeconds(job.record.job().ad());
+    if (job.record.stop() != null) {
+      ender.awaitGrace(job);
+    } else if (limit.isPresent()) {
+      long left = job.grant().grantedAt() + limit.getAsLong() * 1000 - Self.bootMillis();
+      job.setAlarm(services.loop().after(left, () -> outOfTime(job, limit.getAsLong())));
+    }
+    long grantedAt = job.grant().grantedAt();
+    Sample none = new Sample(Use.NONE, 0, new Slow(grantedAt, 0, 0));
+    sampleAfter(
+        job.enclosure().needsWatching() ? QUICKEST_MILLIS : SLOWEST_WATCH_MILLIS, job, none);
+  }
+
+  private void outOfTime(LiveJob job, long seconds) {
+    ender.stop(
+        job,
+        "job "
+            + job.number
+            + " reached its time limit of "
+            + Durations.format(seconds)
+            + "; raise it with -t",
+        OptionalLong.of(ExitStatus.TIME_LIMIT));
+  }
+
+  private void sampleAfter(long millis, LiveJob job, Sample last) {
+    if (job.nextSample != null) {
+      job.nextSample.cancel();
+    }
+    job.nextSample = services.loop().after(millis, () -> sample(job, last));
+  }
+
+  private void sample(LiveJob job, Sample last) {
+    Enclosure enclosure = job.enclosure();
+    String scratch = job.grant().scratch();
+    services
+        .loop()
+        .offload(
+            () -> measure(enclosure, scratch, last),
+            sample -> {
+              if (job.stage == LiveJob.Stage.RUNNING) {
+                job.use = sample.use();
+                sampleAfter(pause(job, sample), job, sample);
+                judge(job, !sample.slow().equals(last.slow()));
+              }
+            },
+            error -> {
+              if (job.stage == LiveJob.Stage.RUNNING) {
+                if (!job.unmeasurable && !job.unconfirmed) {
+                  LOG.warn("cannot measure job {}: {}", job.number, Reports.cause(error));
+                }
+                job.unmeasurable = true;
+                sampleAfter(SLOWEST_WATCH_MILLIS, job, last);
+              }
+            });
+  }
+
+  /** Runs on a worker. */
+  private static Sample measure(Enclosure enclosure, @Nullable String scratch, Sample last)
+      throws IOException {
+    long began = System.nanoTime();
+    Usage usage = enclosure.sample();
+    long cost = System.nanoTime() - began;
+    long now = Self.bootMillis();
+    Slow slow = last.slow();
+    long disk = last.use().diskBytes();
+    double cpus = last.use().cpusInUse();
+    long elapsed = now - slow.takenAt();
+    if (elapsed
+        >= Math.max(SLOWEST_WATCH_MILLIS, IDLE_PARTS * slow.costNanos() / NANOS_PER_MILLI)) {
+      disk = scratch == null ? 0 : Directories.usedBytes(Path.of(scratch));
+      cpus = Math.max(0, usage.cpuMicros() - slow.cpuMicros()) / (elapsed * 1000.0);
+      slow = new Slow(now, System.nanoTime() - began - cost, usage.cpuMicros());
+    }
+    long peak = Math.max(last.use().peakMemoryBytes(), usage.peakMemoryBytes());
+    Use use = new Use(usage.memoryBytes(), peak, disk, usage.cpuMicros(), cpus, usage.processes());
+    return new Sample(use, cost, slow);
+  }
+
+  private long pause(LiveJob job, Sample sample) {
+    if (!job.enclosure().needsWatching()) {
+      return job.grant().scratch() != null
+          ? SLOWEST_WATCH_MILLIS
+          : ledger.machine().settings().pollingIntervalSeconds() * 1000;
+    }
+    long fair = IDLE_PARTS * ledger.books().claims().size() * sample.costNanos() / NANOS_PER_MILLI;
+    return Math.min(SLOWEST_WATCH_MILLIS, Math.max(QUICKEST_MILLIS, fair));
+  }
+
+  private void judge(LiveJob job, boolean askPolicy) {
+    Amounts limits = job.claim().share().amounts();
+    if (job.enclosure().watchesMemory() && job.use.memoryBytes() > limits.memoryMib() << 20) {
+      overMemory(job);
+    } else if (job.enclosure().watchesProcesses()
+        && job.use.processes() > job.grant().maxProcesses()) {
+      ender.kill(job, Reports.outOfProcesses(job, "was killed for passing"), OptionalLong.empty());
+    } else if (job.use.diskBytes() > limits.diskKib() << 10) {
+      ender.kill(
+          job,
+          "job "
+              + job.number
+              + " was killed for writing more than its "
+              + Quantities.phrase(Amounts.DISK, limits.diskKib())
+              + "; raise the limit with -d",
+          OptionalLong.empty());
+    } else if (askPolicy && job.parent == null && job.record.stop() == null) {
+      askPreempt(job);
+    }
+  }
+
+  /** As under the kernel, a sub-job goes before the job that started it. */
+  private void overMemory(LiveJob job) {
+    LiveJob victim = job;
+    for (LiveJob next = job; next != null; next = largestChild(next)) {
+      victim = next;
+      if (next.stage != LiveJob.Stage.RUNNING) {
+        return;
+      }
+    }
+    boolean overItsOwn =
+        victim.use.memoryBytes() > victim.claim().share().amounts().memoryMib() << 20;
+    LiveJob limitOf = overItsOwn ? victim : job;
+    boolean whole = JobAds.oomKillsWholeJob(victim.record.job().ad());
+    String message = Reports.outOfMemory(victim, limitOf, whole);
+    if (whole) {
+      ender.kill(victim, message, OptionalLong.of(ExitStatus.OUT_OF_MEMORY));
+    } else {
+      killLargestProcess(victim, message);
+    }
+  }
+
+  /** One that is ending counts as the largest, since what it frees may be enough. */
+  private static @Nullable LiveJob largestChild(LiveJob job) {
+    LiveJob largest = null;
+    for (LiveJob child : job.children) {
+      if (child.stage == LiveJob.Stage.ENDING) {
+        return child;
+      }
+      if (child.stage == LiveJob.Stage.RUNNING
+          && (largest == null || child.use.memoryBytes() > largest.use.memoryBytes())) {
+        largest = child;
+      }
+    }
+    return largest;
+  }
+
+  private void killLargestProcess(LiveJob job, String message) {
+    if (!job.outOfMemory) {
+      job.outOfMemory = true;
+      job.remarks.add(message);
+      LOG.info(message);
+    }
+    Enclosure enclosure = job.enclosure();
+    job.lane.offload(
+        () -> {
+          enclosure.killLargestProcess();
+          return job;
+        },
+        done -> {},
+        error -> ender.kill(job, message, OptionalLong.of(ExitStatus.OUT_OF_MEMORY)));
+  }
+
+  private void askPreempt(LiveJob job) {
+    Expr preempt = ledger.machine().homeOf(job.claim()).spec().policy().preempt();
+    if (preempt instanceof Expr.Literal constant && !constant.value().isTrue()) {
+      return;
+    }
+    long now = Services.now();
+    ClassAd slot = Listings.slotAd(ledger.machine(), job).build();
+    ClassAd ad = Listings.runningAd(ledger.machine(), job);
+    if (Evaluator.evaluate(preempt, slot, ad, now).isTrue()) {
+      ender.stop(
+          job,
+          "job "
+              + job.number
+              + " was stopped by the machine's PREEMPT policy: "
+              + Clause.whyTrue(preempt, slot, ad, now).describe(),
+          OptionalLong.empty());
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package allot.agent.loop;
+
+import allot.linux.event.Poller;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+
+/**
+ * The one thread that owns the books. It sleeps until a descriptor is ready, a timer is due or a
+ * worker has finished. Only {@link #post} may be called from another thread.
+ */
+public final class EventLoop {
+  private static final long NANOS_PER_MILLI = 1_000_000;
+
+  /** Work that may be slow or hang, and so runs on another thread. */
+  public interface Work<T> {
+    T run() throws Exception;
+  }
+
+  /** Interest in a descriptor. Cancel it before closing the descriptor. */
+  public final class Watch {
+    private final int fd;
+    private final long token;
+
+    private Watch(int fd, long token) {
+      this.fd = fd;
+      this.token = token;
+    }
+
+    public void alsoWhenWritable(boolean wanted) throws IOException {
+      poller.setWritable(fd, token, wanted);
+    }
+
+    public void cancel() {
+      if (handlers.remove(token) != null) {
+        poller.remove(fd);
+      }
+    }
+  }
+
+  /** Something to do later. */
+  public final class Timer implements Comparable<Timer> {
+    private final long due;
+    private final long order = ++lastToken;
+    private final Runnable action;
+
+    private Timer(long due, Runnable action) {
+      this.due = due;
+      this.action = action;
+    }
+
+    public void cancel() {
+      timers.remove(this);
+    }
+
+    @Override
+    public int compareTo(Timer other) {
+      return due == other.due ? Long.compare(order, other.order) : Long.signum(due - other.due);
+    }
+  }
+
+  private final Poller poller;
+  private final Map<Long, Runnable> handlers = new HashMap<>();
+  private final TreeSet<Timer> timers = new TreeSet<>();
+  private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
+
+  // Unbounded, so that work which hangs holds up nothing but its own job.
+  private final ExecutorService workers = Executors.newCachedThreadPool(EventLoop::newWorker);
+
+  private long lastToken;
+  private boolean stopped;
+
+  public EventLoop(Poller poller) {
+    this.poller = poller;
+  }
+
+  private static Thread newWorker(Runnable work) {
+    Thread thread = new Thread(work, "allot-worker");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  public Watch watch(int fd, Runnable whenReady) throws IOException {
+    long token = ++lastToken;
+    poller.add(fd, token);
+    handlers.put(token, whenReady);
+    return new Watch(fd, token);
+  }
+
+  public Timer after(long millis, Runnable action) {
+    Timer timer = new Timer(System.nanoTime() + Math.max(0, millis) * NANOS_PER_MILLI, action);
+    timers.add(timer);
+    return timer;
+  }
+
+  public void post(Runnable action) {
+    posted.add(action);
+    poller.wake();
+  }
+
+  /** Runs the work elsewhere, and then one of the two handlers here. */
+  public <T> void offload(Work<T> work, Consumer<T> done, Consumer<Exception> failed) {
+    workers.execute(
+        () -> {
+          try {
+            T result = work.run();
+            post(() -> done.accept(result));
+          } catch (Exception e) {
+            post(() -> failed.accept(e));
+          } catch (Error e) {
+            post(() -> failed.accept(new IllegalStateException(e)));
+          }
+        });
+  }
+
+  /** Runs work whose end nobody waits for. */
+  public void detach(Runnable work) {
+    workers.execute(work);
+  }
+
+  public void stop() {
+    stopped = true;
+  }
+
+  /**
+   * Returns after {@link #stop}. A handler's exception ends it too: jobs outlive the agent, and the
+   * next one reads sound books from their records.
+   */
+  public void run() throws IOException {
+    long[] ready = new long[64];
+    while (!stopped) {
+      int count = poller.await(ready, millisToNextTimer());
+      for (int i = 0; i < count; i++) {
+        Runnable handler = handlers.get(ready[i]);
+        if (handler != null) {
+          handler.run();
+        }
+      }
+      for (Runnable action = posted.poll(); action != null; action = posted.poll()) {
+        action.run();
+      }
+      runDueTimers();
+    }
+  }
+
+  private void runDueTimers() {
+    long now = System.nanoTime();
+    while (!timers.isEmpty() && timers.first().due - now <= 0) {
+      Timer timer = timers.first();
+      timers.remove(timer);
+      timer.action.run();
+    }
+  }
+
+  private int millisToNextTimer() {
+    if (timers.isEmpty()) {
+      return -1;
+    }
+    long nanos = Math.max(0, timers.first().due - System.nanoTime());
+    return (int) Math.min(Integer.MAX_VALUE, (nanos + NANOS_PER_MILLI - 1) / NANOS_PER_MILLI);
+  }
+}

@@ -1,0 +1,178 @@
+package allot.agent.service;
+
+import allot.agent.jobs.Jobs;
+import allot.agent.jobs.Services;
+import allot.agent.loop.EventLoop;
+import allot.agent.server.Server;
+import allot.agent.setup.SetupLoader;
+import allot.agent.state.JobFiles;
+import allot.agent.state.JobRecord;
+import allot.agent.state.RecordStore;
+import allot.agent.state.StoredSettings;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.InputException;
+import allot.core.machine.Host;
+import allot.core.machine.Settings;
+import allot.linux.enforce.Enforcer;
+import allot.linux.event.Listener;
+import allot.linux.event.Poller;
+import allot.linux.files.Directories;
+import allot.linux.host.HostProbe;
+import allot.linux.process.Self;
+import allot.linux.process.Signals;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the agent together from its parts, runs it, and takes it apart again. */
+public final class Agent {
+  private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+  /**
+   * How an agent was started.
+   *
+   * @param facts its version and the like, for {@code doctor}
+   */
+  public record Options(Optional<Path> config, Locations locations, ClassAd facts) {}
+
+  /** A running agent, as its {@link Lifetime} sees it. */
+  record Running(EventLoop loop, Server server, Jobs jobs, Locations locations) {}
+
+  private final Options options;
+  private final Map<String, String> environment = System.getenv();
+  private final Deque<Closeable> opened = new ArrayDeque<>();
+
+  /** Until the books are known, the records say whether the cgroup tree is still needed. */
+  private BooleanSupplier noSlotIsHeld = () -> false;
+
+  private Agent(Options options) {
+    this.options = options;
+  }
+
+  /** Serves for as long as the lifetime says, and returns the exit status. */
+  public static int run(Options options, Lifetime lifetime) throws IOException, InputException {
+    Agent agent = new Agent(options);
+    try {
+      Running running = agent.start();
+      lifetime.begin(running);
+      running.loop().run();
+      return lifetime.exitStatus();
+    } finally {
+      agent.close();
+    }
+  }
+
+  private Running start() throws IOException, InputException {
+    Locations locations = options.locations();
+    Path temporary = locations.temporary();
+    if (temporary != null) {
+      opened.push(() -> Directories.removeTree(temporary));
+    }
+    Self.raiseFileLimit();
+    Evaluator.useTimeZone(ZoneId.systemDefault());
+    EventLoop loop = new EventLoop(Poller.open());
+    Accounts accounts = new Accounts(loop);
+    // The first lookup loads a library, which can go on beside the rest of the start.
+    accounts.find(Self.uid(), account -> {});
+
+    // The configuration comes first, so that a bad one leaves nothing behind.
+    Path state = locations.state();
+    Host host = HostProbe.detect(environment);
+    Tuning.Source source = sourceFor(host);
+    Tuning.Loaded loaded = source.load(source.stored().read());
+    boolean root = Self.uid() == 0;
+    opened.push(Directories.claim(state, root));
+    RecordStore store = new RecordStore(state);
+    opened.push(store);
+    List<JobRecord> records = store.readAll();
+    Enforcer enforcer = openEnforcer(loaded.setup().settings(), host, records);
+    Levels levels = new Levels(enforcer.capabilities());
+    levels.require(loaded.setup().settings());
+    if (!enforcer.usableCpus().equals(host.topology().cpus())) {
+      host = withCpusOf(enforcer, host);
+      source = sourceFor(host);
+      loaded = source.load(source.stored().read());
+    }
+    locations.makeSocketDirectory();
+    Listener listener = Listener.bind(locations.socket(), root);
+    opened.push(listener);
+
+    JobFiles files = new JobFiles(state);
+    Tuning tuning = new Tuning(loop, source, loaded, host, levels, files);
+    opened.push(tuning::stop);
+    Jobs jobs =
+        new Jobs(
+            new Services(loop, enforcer, store, files, state.resolve("execute"), Self.bootId()),
+            tuning.machine());
+    Report report = new Report(options, tuning, levels, enforcer.root(), jobs);
+    report.log();
+    jobs.adopt(records);
+    noSlotIsHeld = () -> jobs.books().claims().isEmpty() && jobs.strays().isEmpty();
+    tuning.start(jobs::retune, jobs::reconfigure);
+    Signals.onHangUp(() -> loop.post(() -> tuning.reload(answer -> {})));
+    Router router = new Router(accounts, jobs, new Queries(loop, jobs, report::ad), tuning);
+    Server server = new Server(loop, listener, router::receive);
+    server.listen();
+    return new Running(loop, server, jobs, locations);
+  }
+
+  private Tuning.Source sourceFor(Host host) {
+    Path state = options.locations().state();
+    return new Tuning.Source(
+        new SetupLoader(options.config(), environment, host, state), new StoredSettings(state));
+  }
+
+  private Enforcer openEnforcer(Settings settings, Host host, List<JobRecord> records)
+      throws IOException {
+    String bootId = Self.bootId();
+    Optional<String> previousRoot = Optional.empty();
+    for (JobRecord record : records) {
+      JobRecord.Grant grant = record.grant();
+      if (grant != null && grant.cgroup() != null && record.requester().bootId().equals(bootId)) {
+        previousRoot = Optional.of(grant.cgroup().root());
+      }
+    }
+    Enforcer enforcer =
+        Enforcer.open(
+            new Enforcer.Options(
+                settings.cgroupRoot(),
+                options.locations().state(),
+                previousRoot,
+                host.topology().cpus(),
+                environment));
+    noSlotIsHeld = previousRoot::isEmpty;
+    opened.push(() -> enforcer.close(noSlotIsHeld.getAsBoolean()));
+    return enforcer;
+  }
+
+  private static Host withCpusOf(Enforcer enforcer, Host host) {
+    return new Host(
+        host.hostname(),
+        host.arch(),
+        host.topology().restrictTo(enforcer.usableCpus()),
+        host.memoryMib(),
+        host.swapKib(),
+        host.bounds(),
+        host.gpus());
+  }
+
+  private void close() {
+    while (!opened.isEmpty()) {
+      try {
+        opened.pop().close();
+      } catch (IOException e) {
+        LOG.warn("while leaving: {}", e.getMessage());
+      }
+    }
+  }
+}

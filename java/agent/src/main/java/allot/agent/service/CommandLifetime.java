@@ -1,0 +1,80 @@
+package allot.agent.service;
+
+import allot.agent.protocol.ExitStatus;
+import allot.core.Text;
+import allot.linux.process.Signals;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An agent that serves one command, and ends its jobs when that command ends. */
+final class CommandLifetime extends Lifetime {
+  private static final Logger LOG = LoggerFactory.getLogger(CommandLifetime.class);
+  private static final long CHECK_MILLIS = 10;
+
+  /** How long wrappers get to hear how their jobs ended, and stuck slots to empty. */
+  private static final long WRAPPERS_MILLIS = 2000;
+
+  private static final long SLOTS_MILLIS = 30_000;
+
+  private final List<String> command;
+  private int exitStatus;
+
+  CommandLifetime(List<String> command) {
+    this.command = command;
+  }
+
+  @Override
+  void begin(Agent.Running agent) {
+    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+    Map<String, String> environment = builder.environment();
+    environment.put("ALLOT_SOCKET", agent.locations().socket().toString());
+    String locale = System.getProperty("allot.caller.LC_ALL");
+    if (locale != null) {
+      environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+    }
+    // The terminal's Ctrl-C reaches the command as well, and is the command's to answer.
+    Signals.onInterrupt(() -> {});
+    try {
+      Process process = builder.start();
+      Signals.onTerminate(process.toHandle()::destroy);
+      agent
+          .loop()
+          .offload(
+              process::waitFor,
+              status -> finish(agent, status),
+              error -> finish(agent, ExitStatus.REFUSED));
+    } catch (IOException e) {
+      String cause = String.valueOf((e.getCause() == null ? e : e.getCause()).getMessage());
+      boolean missing = cause.contains("No such file");
+      System.err.println(
+          "allot: " + Text.printable(command.get(0)) + ": " + (missing ? "not found" : cause));
+      finish(agent, missing ? ExitStatus.NOT_FOUND : ExitStatus.CANNOT_EXECUTE);
+    }
+  }
+
+  private void finish(Agent.Running agent, int status) {
+    exitStatus = status;
+    drain(agent, 0);
+  }
+
+  private static void drain(Agent.Running agent, long waitedMillis) {
+    agent.jobs().killAll("the command that its agent served has ended");
+    boolean freed = agent.jobs().books().claims().isEmpty();
+    if (agent.jobs().isEmpty() || waitedMillis >= (freed ? WRAPPERS_MILLIS : SLOTS_MILLIS)) {
+      if (!freed) {
+        LOG.warn("leaving stuck slots behind: {}", agent.jobs().stuckSlots());
+      }
+      agent.loop().stop();
+    } else {
+      agent.loop().after(CHECK_MILLIS, () -> drain(agent, waitedMillis + CHECK_MILLIS));
+    }
+  }
+
+  @Override
+  int exitStatus() {
+    return exitStatus;
+  }
+}

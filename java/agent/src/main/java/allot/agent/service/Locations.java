@@ -1,0 +1,82 @@
+package allot.agent.service;
+
+import allot.core.InputException;
+import allot.linux.files.SmallFiles;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an agent listens and keeps its state.
+ *
+ * @param temporary a directory made for this agent alone, to be removed when it ends
+ */
+public record Locations(Path socket, Path state, @Nullable Path temporary) {
+  private static final Path SYSTEM_SOCKET = Path.of("/run/allot/socket");
+  private static final Path SYSTEM_STATE = Path.of("/var/lib/allot");
+
+  /** For {@code allot agent -- COMMAND}: private, unless told otherwise. */
+  public static Locations forCommand(@Nullable Path socket, @Nullable Path state)
+      throws IOException {
+    if (socket != null && state != null) {
+      return new Locations(socket.toAbsolutePath(), state.toAbsolutePath(), null);
+    }
+    Path directory = Files.createTempDirectory("allot-");
+    if (Self.uid() == 0) {
+      // Root's command may go on to run jobs as other users.
+      Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+    return new Locations(
+        socket == null ? directory.resolve("socket") : socket.toAbsolutePath(),
+        state == null ? directory.resolve("state") : state.toAbsolutePath(),
+        directory);
+  }
+
+  /** For an agent that stays: wherever this user's clients will look for it. */
+  public static Locations forResident(@Nullable Path socket, @Nullable Path state)
+      throws InputException {
+    Path chosen = socket == null ? clientsSocket() : socket.toAbsolutePath();
+    if (state != null) {
+      return new Locations(chosen, state.toAbsolutePath(), null);
+    }
+    if (chosen.equals(SYSTEM_SOCKET)) {
+      return new Locations(chosen, SYSTEM_STATE, null);
+    }
+    boolean personal = socket == null && socketKind().equals("personal");
+    return new Locations(
+        chosen,
+        Path.of(personal ? System.getProperty("allot.personal.state") : chosen + ".state"),
+        null);
+  }
+
+  private static Path clientsSocket() throws InputException {
+    String kind = socketKind();
+    if (Self.uid() == 0 && !kind.equals("named")) {
+      return SYSTEM_SOCKET;
+    }
+    if (kind.equals("system")) {
+      throw new InputException(
+          "only root can start the system agent; for one of your own, use"
+              + " `allot agent --socket PATH` or `allot agent -- COMMAND`");
+    }
+    return Path.of(System.getProperty("allot.socket")).toAbsolutePath();
+  }
+
+  private static String socketKind() {
+    return System.getProperty("allot.socket.kind", "system");
+  }
+
+  void makeSocketDirectory() throws IOException {
+    makeDirectory(socket.getParent());
+  }
+
+  private static void makeDirectory(@Nullable Path directory) throws IOException {
+    if (directory != null && !Files.isDirectory(directory)) {
+      makeDirectory(directory.getParent());
+      SmallFiles.mkdir(directory.toString());
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package allot.agent.service;
+
+import allot.agent.jobs.Jobs;
+import allot.agent.jobs.Services;
+import allot.agent.loop.EventLoop;
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.classad.ClassAd;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.explain.Explanation;
+import allot.core.job.Job;
+import allot.core.schedule.Hold;
+import allot.core.slot.Books;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers questions. The books are values, so the writing of an answer is left to a worker. */
+final class Queries {
+  private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
+
+  private final EventLoop loop;
+  private final Jobs jobs;
+  private final Supplier<ClassAd> agentAd;
+
+  Queries(EventLoop loop, Jobs jobs, Supplier<ClassAd> agentAd) {
+    this.loop = loop;
+    this.jobs = jobs;
+    this.agentAd = agentAd;
+  }
+
+  void query(Connection client, String what) throws InputException {
+    Supplier<List<ClassAd>> ads =
+        switch (what) {
+          case "slots" -> constant(jobs.slotAds(client));
+          case "jobs" -> jobs.jobAds();
+          case "agent" -> constant(List.of(agentAd.get()));
+          default -> throw new InputException("the agent has no list of " + Text.quoted(what));
+        };
+    answer(
+        client,
+        () -> new Message("ads").addAll("ad", ads.get().stream().map(ClassAd::toString).toList()));
+  }
+
+  private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {
+    return () -> ads;
+  }
+
+  void explainJob(Connection client, long number) throws InputException {
+    Job job =
+        jobs.find(number)
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "there is no job " + number + "; `allot queue` lists the jobs"));
+    explain(client, job, "Job " + number, List.of());
+  }
+
+  void explainRequest(Connection client, Account account, Message message)
+      throws InputException, IOException {
+    List<String> notices = new ArrayList<>();
+    explain(client, jobs.imagine(client, account, message, notices), "This request", notices);
+  }
+
+  private void explain(Connection client, Job job, String subject, List<String> notices) {
+    Books books = jobs.books();
+    Hold hold = jobs.hold();
+    long now = Services.now();
+    answer(
+        client,
+        () -> {
+          Explanation explanation = Explanation.of(books, hold, job, subject, now);
+          Message answer =
+              new Message("ok").addAll("message", notices).addAll("line", explanation.lines());
+          explanation.refusal().ifPresent(reason -> answer.add("never", reason));
+          return answer;
+        });
+  }
+
+  private void answer(Connection client, EventLoop.Work<Message> work) {
+    loop.offload(
+        work,
+        client::answer,
+        error -> {
+          LOG.error("a question met a bug", error);
+          client.refuse("this is a bug in the agent, whose log has more: " + error);
+        });
+  }
+}

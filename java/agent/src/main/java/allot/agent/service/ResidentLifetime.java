@@ -1,0 +1,59 @@
+package allot.agent.service;
+
+import allot.linux.process.Signals;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An agent that stays until a signal, or a personal one that also leaves when nobody needs it. */
+final class ResidentLifetime extends Lifetime {
+  private static final Logger LOG = LoggerFactory.getLogger(ResidentLifetime.class);
+  private static final long IDLE_CHECK_MILLIS = 60_000;
+  private static final int IDLE_CHECKS = 5;
+
+  private final boolean personal;
+
+  ResidentLifetime(boolean personal) {
+    this.personal = personal;
+  }
+
+  @Override
+  void begin(Agent.Running agent) {
+    Runnable leave = () -> agent.loop().post(() -> leave(agent));
+    Signals.onTerminate(leave);
+    Signals.onInterrupt(leave);
+    if (personal) {
+      System.out.println("ready");
+      checkLater(agent, agent.server().acceptedConnections(), 0);
+    }
+  }
+
+  private static void leave(Agent.Running agent) {
+    int held = agent.jobs().books().claims().size();
+    LOG.info(held == 0 ? "stopping" : "stopping; the next agent will adopt {} running jobs", held);
+    agent.loop().stop();
+  }
+
+  private static void checkLater(Agent.Running agent, long accepted, int idleChecks) {
+    agent
+        .loop()
+        .after(
+            IDLE_CHECK_MILLIS,
+            () -> {
+              long now = agent.server().acceptedConnections();
+              boolean idle =
+                  now == accepted
+                      && agent.jobs().isEmpty()
+                      && agent.server().openConnections() == 0;
+              if (idle && idleChecks + 1 == IDLE_CHECKS) {
+                leave(agent);
+              } else {
+                checkLater(agent, now, idle ? idleChecks + 1 : 0);
+              }
+            });
+  }
+
+  @Override
+  int exitStatus() {
+    return 0;
+  }
+}

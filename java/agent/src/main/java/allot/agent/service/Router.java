@@ -1,0 +1,159 @@
+package allot.agent.service;
+
+import allot.agent.jobs.Jobs;
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.agent.server.Connection;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.linux.process.Self;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks who may send each kind of message, and hands it to what deals with it. */
+final class Router {
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+  private static final int ROOT = 0;
+
+  private final int ownUid = Self.uid();
+  private final Accounts accounts;
+  private final Jobs jobs;
+  private final Queries queries;
+  private final Tuning tuning;
+
+  Router(Accounts accounts, Jobs jobs, Queries queries, Tuning tuning) {
+    this.accounts = accounts;
+    this.jobs = jobs;
+    this.queries = queries;
+    this.tuning = tuning;
+  }
+
+  void receive(Connection client, Message message) {
+    String version = message.text("version").orElse("none");
+    int uid = client.peer().uid();
+    if (!version.equals(Integer.toString(Message.VERSION))) {
+      client.refuse(
+          "the client speaks version "
+              + Text.quoted(version)
+              + " of the protocol and the agent version "
+              + Message.VERSION
+              + "; use the allot that the agent was started from, or restart the agent");
+    } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
+      client.refuse("this agent is not root's, and so runs only the jobs of uid " + ownUid);
+    } else {
+      accounts.find(uid, account -> serve(client, account, message));
+    }
+  }
+
+  private static boolean isRequest(Message message) {
+    return message.kind().equals("request");
+  }
+
+  private void serve(Connection client, Account account, Message message) {
+    if (!client.isOpen()) {
+      return;
+    }
+    try {
+      route(client, account, message);
+    } catch (InputException | IOException e) {
+      client.refuse(e.getMessage() == null ? e.toString() : e.getMessage());
+    } catch (RuntimeException | StackOverflowError e) {
+      // Reading and deciding come before the books change, so one message costs only its sender.
+      LOG.error("a {} message met a bug", Text.quoted(message.kind()), e);
+      client.refuse("this is a bug in the agent, whose log has more: " + e);
+    }
+  }
+
+  private void route(Connection client, Account account, Message message)
+      throws InputException, IOException {
+    switch (message.kind()) {
+      case "request" -> jobs.request(client, account, message);
+      case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
+      case "query" -> queries.query(client, field(message, "what"));
+      case "explain" -> explain(client, account, message);
+      case "cancel" -> client.answer(cancel(message.all("job"), account));
+      case "set" -> {
+        requireAdministrator(account, "set");
+        tuning.set(field(message, "name"), field(message, "value"), account, client::answer);
+      }
+      case "unset" -> {
+        requireAdministrator(account, "unset");
+        tuning.unset(field(message, "name"), account, client::answer);
+      }
+      case "reload" -> {
+        requireAdministrator(account, "reload");
+        tuning.reload(client::answer);
+      }
+      default -> throw new InputException("the agent knows no " + Text.quoted(message.kind()));
+    }
+  }
+
+  private void explain(Connection client, Account account, Message message)
+      throws InputException, IOException {
+    if (message.text("job").isPresent()) {
+      queries.explainJob(client, jobNumber(field(message, "job")));
+    } else {
+      queries.explainRequest(client, account, message);
+    }
+  }
+
+  private Message cancel(List<String> names, Account account) {
+    Message answer = new Message("ok");
+    boolean failed = false;
+    for (String name : names) {
+      try {
+        long number = jobNumber(name);
+        jobs.cancel(number, account, isAdministrator(account));
+        answer.add("line", "job " + number + " is cancelled");
+      } catch (InputException e) {
+        answer.add("message", String.valueOf(e.getMessage()));
+        failed = true;
+      }
+    }
+    return failed ? answer.add("status", ExitStatus.REFUSED) : answer;
+  }
+
+  private void requireAdministrator(Account account, String command) throws InputException {
+    if (!isAdministrator(account)) {
+      throw new InputException(
+          "only an administrator may use `allot "
+              + command
+              + "`: root, the agent's user, or one of ADMINISTRATORS, which "
+              + account.name()
+              + " is not");
+    }
+  }
+
+  private boolean isAdministrator(Account account) {
+    if (account.uid() == ROOT || account.uid() == ownUid) {
+      return true;
+    }
+    for (String entry : jobs.books().machine().settings().administrators()) {
+      if (entry.startsWith("@")
+          ? account.groups().contains(entry.substring(1))
+          : entry.equals(account.name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String field(Message message, String key) throws InputException {
+    return message
+        .text(key)
+        .orElseThrow(() -> new InputException("the message lacks its field " + key));
+  }
+
+  /** HTCondor's users write job 12 as 12.0. */
+  private static long jobNumber(String text) throws InputException {
+    try {
+      return Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
+    } catch (NumberFormatException e) {
+      throw new InputException(
+          Text.quoted(text) + " is not a job's number; `allot queue` lists the jobs");
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package allot.agent.service;
+
+import allot.agent.cron.CronRunner;
+import allot.agent.jobs.Services;
+import allot.agent.loop.EventLoop;
+import allot.agent.loop.Lane;
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.agent.setup.SetupLoader;
+import allot.agent.state.JobFiles;
+import allot.agent.state.StoredSettings;
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.classad.SyntaxException;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.machine.CronAds;
+import allot.core.machine.Host;
+import allot.core.machine.Setup;
+import allot.core.slot.Features;
+import allot.core.slot.Machine;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The configuration in force, and what changes it: a reload, {@code allot set} and cron scripts.
+ */
+final class Tuning {
+  private static final Logger LOG = LoggerFactory.getLogger(Tuning.class);
+  private static final int MAX_VALUE = 4096;
+  private static final int MAX_SETTINGS = 1000;
+
+  /** A configuration, with the values of {@code allot set} as attributes. */
+  record Loaded(Setup setup, ClassAd published) {}
+
+  /** Reads configurations. It blocks, so after the start only workers use it. */
+  record Source(SetupLoader loader, StoredSettings stored) {
+    Loaded load(Map<String, String> overrides) throws InputException {
+      Setup setup = loader.load(overrides);
+      ClassAd.Builder published = ClassAd.builder();
+      for (String name : overrides.keySet()) {
+        try {
+          published.put(name, Expr.parse(setup.configuration().value(name).orElse("undefined")));
+        } catch (SyntaxException e) {
+          throw new InputException(
+              "the value of `allot set "
+                  + name
+                  + "` is not an expression: "
+                  + e.getMessage()
+                  + "; a string needs its own double quotes, as in '"
+                  + name
+                  + "=\"text\"'");
+        }
+      }
+      return new Loaded(setup, published.build());
+    }
+  }
+
+  /** Edits the stored values, on a worker. */
+  private interface Edit {
+    /** Returns whether it changed anything. */
+    boolean apply(Map<String, String> overrides) throws InputException;
+  }
+
+  private final EventLoop loop;
+  private final Lane lane;
+  private final Source source;
+  private final Host host;
+  private final Levels levels;
+  private final JobFiles files;
+  private final CronRunner cron;
+  private Loaded loaded;
+  private CronAds cronAds = CronAds.NONE;
+  private Consumer<Machine> whenRetuned = machine -> {};
+  private Consumer<Machine> whenReconfigured = machine -> {};
+
+  Tuning(EventLoop loop, Source source, Loaded first, Host host, Levels levels, JobFiles files) {
+    this.loop = loop;
+    this.lane = new Lane(loop);
+    this.source = source;
+    this.loaded = first;
+    this.host = host;
+    this.levels = levels;
+    this.files = files;
+    this.cron = new CronRunner(ads -> loop.post(() -> publish(ads)));
+  }
+
+  /**
+   * Starts the cron scripts.
+   *
+   * @param retuned hears of new attributes
+   * @param reconfigured hears of a new configuration, whose slots may differ too
+   */
+  void start(Consumer<Machine> retuned, Consumer<Machine> reconfigured) throws IOException {
+    whenRetuned = retuned;
+    whenReconfigured = reconfigured;
+    files.writeMachineFeatures(Features.ofMachine(machine()));
+    cron.configure(setup().settings().cronJobs());
+  }
+
+  void stop() {
+    cron.close();
+  }
+
+  Optional<Path> configFile() {
+    return source.loader().configFile();
+  }
+
+  Setup setup() {
+    return loaded.setup();
+  }
+
+  Machine machine() {
+    return machineOf(loaded, cronAds);
+  }
+
+  private Machine machineOf(Loaded of, CronAds ads) {
+    ClassAd published = levels.addTo(of.published().toBuilder()).build();
+    return Machine.of(
+        host, of.setup().layout(), of.setup().settings(), published, ads, Services.now());
+  }
+
+  private void publish(CronAds ads) {
+    cronAds = ads;
+    whenRetuned.accept(machine());
+  }
+
+  void reload(Consumer<Message> answer) {
+    change(overrides -> false, "reloaded the configuration", true, answer);
+  }
+
+  void set(String name, String value, Account by, Consumer<Message> answer) throws InputException {
+    if (!ClassAd.isValidName(name)) {
+      throw new InputException(Text.quoted(name) + " is not a name; write `allot set NAME=VALUE`");
+    }
+    if (!setup().settings().isSettable(name)) {
+      throw new InputException(
+          name
+              + " may not be set while the agent runs; add it to SETTABLE_ATTRS_ADMINISTRATOR in"
+              + " the configuration, and run `allot reload`");
+    }
+    if (value.isBlank() || value.length() > MAX_VALUE || !Text.printable(value).equals(value)) {
+      throw new InputException(
+          "a value is one line of 1 to " + MAX_VALUE + " characters; `allot unset` removes one");
+    }
+    Edit edit =
+        overrides -> {
+          if (overrides.size() >= MAX_SETTINGS && !overrides.containsKey(name)) {
+            throw new InputException(MAX_SETTINGS + " names are set already; unset some");
+          }
+          overrides.put(name, value.strip());
+          return true;
+        };
+    change(edit, by.name() + " set " + name + " = " + value.strip(), false, answer);
+  }
+
+  void unset(String name, Account by, Consumer<Message> answer) {
+    Edit edit =
+        overrides -> {
+          if (overrides.remove(name) == null) {
+            throw new InputException(Text.quoted(name) + " has not been set with `allot set`");
+          }
+          return true;
+        };
+    change(edit, by.name() + " unset " + Text.printable(name), false, answer);
+  }
+
+  /** Nothing is stored or used until the whole new configuration has been found good. */
+  private void change(Edit edit, String what, boolean allWarnings, Consumer<Message> answer) {
+    lane.offload(
+        () -> {
+          SortedMap<String, String> overrides = source.stored().read();
+          boolean edited = edit.apply(overrides);
+          Loaded next = source.load(overrides);
+          levels.require(next.setup().settings());
+          files.writeMachineFeatures(Features.ofMachine(machineOf(next, CronAds.NONE)));
+          if (edited) {
+            source.stored().write(overrides);
+          }
+          return next;
+        },
+        next -> answer.accept(adopt(next, what, allWarnings)),
+        error -> {
+          boolean expected = error instanceof InputException || error instanceof IOException;
+          String message = (expected ? error.getMessage() : error) + "; nothing was changed";
+          LOG.warn(message, expected ? null : error);
+          answer.accept(Message.refusal(ExitStatus.REFUSED, message));
+        });
+  }
+
+  private Message adopt(Loaded next, String what, boolean allWarnings) {
+    List<String> warnings = new ArrayList<>(next.setup().warnings());
+    if (!allWarnings) {
+      warnings.removeAll(setup().warnings());
+    }
+    if (!next.setup().settings().cgroupRoot().equals(setup().settings().cgroupRoot())) {
+      warnings.add("a new CGROUP_ROOT counts only once the agent restarts with no job running");
+    }
+    loaded = next;
+    LOG.info(what);
+    warnings.forEach(LOG::warn);
+    cron.configure(setup().settings().cronJobs());
+    whenReconfigured.accept(machine());
+    return new Message("ok").add("line", what).addAll("message", warnings);
+  }
+}

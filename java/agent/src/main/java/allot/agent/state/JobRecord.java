@@ -1,0 +1,72 @@
+package allot.agent.state;
+
+import allot.core.job.Job;
+import allot.core.slot.Claim;
+import allot.linux.process.ProcessId;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the next agent needs to adopt a job. Moments are in milliseconds since boot,
+ * which no change of the clock disturbs.
+ *
+ * @param waitUntil when {@code --wait} runs out
+ * @param grant absent while the job waits
+ * @param stop present once the agent has decided to end the job
+ */
+public record JobRecord(
+    Requester requester,
+    Job job,
+    OptionalLong waitUntil,
+    @Nullable Grant grant,
+    @Nullable Stop stop) {
+
+  /**
+   * Who asked.
+   *
+   * @param token tells one request from another that the same process makes after an exec
+   * @param supervisor the waiting wrapper of {@code allot run}
+   */
+  public record Requester(
+      String bootId,
+      int uid,
+      int gid,
+      String token,
+      ProcessId process,
+      @Nullable ProcessId supervisor) {}
+
+  /**
+   * A claim, and how it is held.
+   *
+   * @param deadline when the job's own time limit or an enclosing job's runs out
+   */
+  public record Grant(
+      Claim claim,
+      @Nullable Cgroup cgroup,
+      @Nullable String scratch,
+      long maxProcesses,
+      long grantedAt,
+      OptionalLong deadline) {}
+
+  /** A slot's directory, as a path below the agent's root. */
+  public record Cgroup(String root, String path) {
+    public String directory() {
+      return root + "/" + path;
+    }
+  }
+
+  /**
+   * Why a job is being ended.
+   *
+   * @param status the wrapper's exit status, if not the job's own
+   */
+  public record Stop(String message, OptionalLong status, long killAt) {}
+
+  public JobRecord granted(Grant newGrant) {
+    return new JobRecord(requester, newGrant.claim().job(), waitUntil, newGrant, stop);
+  }
+
+  public JobRecord stopped(Stop newStop) {
+    return new JobRecord(requester, job, waitUntil, grant, newStop);
+  }
+}

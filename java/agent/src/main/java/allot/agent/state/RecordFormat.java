@@ -1,0 +1,178 @@
+package allot.agent.state;
+
+import allot.classad.ClassAd;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.job.Job;
+import allot.core.job.Origin;
+import allot.core.resource.Amounts;
+import allot.core.resource.Share;
+import allot.core.slot.Claim;
+import allot.core.topology.CpuSet;
+import allot.linux.process.ProcessId;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+
+/** A job's record as text. Released versions must stay readable: see docs/state.md. */
+final class RecordFormat {
+  static final int VERSION = 1;
+
+  private static final String AMOUNT = "Amount.";
+  private static final String IDS = "Ids.";
+  private static final String AD = "Ad.";
+
+  private RecordFormat() {}
+
+  static String write(JobRecord record) {
+    JobRecord.Requester requester = record.requester();
+    Fields.Writer out =
+        new Fields.Writer(VERSION)
+            .number("Job", record.job().number())
+            .text("BootId", requester.bootId())
+            .number("Uid", requester.uid())
+            .number("Gid", requester.gid())
+            .text("Token", requester.token())
+            .number("Pid", requester.process().pid())
+            .number("StartTicks", requester.process().startTicks())
+            .number("WaitUntil", record.waitUntil());
+    ProcessId supervisor = requester.supervisor();
+    if (supervisor != null) {
+      out.number("WrapperPid", supervisor.pid())
+          .number("WrapperStartTicks", supervisor.startTicks());
+    }
+    if (record.job().origin() instanceof Origin.InsideJob inside) {
+      out.number("EnclosingJob", inside.number());
+    } else if (record.job().origin() instanceof Origin.InsideEngine engine) {
+      out.text("Engine", engine.description())
+          .text("EngineCpus", engine.cpus().toString())
+          .number("EngineCpuCount", engine.cpuCount())
+          .number("EngineMemory", engine.memoryMib());
+    }
+    if (record.grant() != null) {
+      writeGrant(record.grant(), out);
+    }
+    JobRecord.Stop stop = record.stop();
+    if (stop != null) {
+      out.text("StopMessage", stop.message())
+          .number("StopStatus", stop.status())
+          .number("KillAt", stop.killAt());
+    }
+    ClassAd ad = record.job().ad();
+    for (String name : ad.names()) {
+      out.expr(AD + name, Objects.requireNonNull(ad.lookup(name)));
+    }
+    return out.finish();
+  }
+
+  private static void writeGrant(JobRecord.Grant grant, Fields.Writer out) {
+    Claim claim = grant.claim();
+    out.text("Slot", claim.slot())
+        .text("Source", claim.source())
+        .number("Depth", claim.depth())
+        .text("Cpus", claim.share().cpus().toString())
+        .flag("CpusShared", claim.cpusShared())
+        .flag("DefaultMemory", claim.defaultMemory())
+        .number("StartedAt", claim.startedAt())
+        .text("Scratch", grant.scratch())
+        .number("MaxProcesses", grant.maxProcesses())
+        .number("GrantedAt", grant.grantedAt())
+        .number("Deadline", grant.deadline());
+    if (grant.cgroup() != null) {
+      out.text("CgroupRoot", grant.cgroup().root()).text("Cgroup", grant.cgroup().path());
+    }
+    for (String resource : claim.share().amounts().names()) {
+      out.number(AMOUNT + resource, claim.share().amounts().get(resource));
+    }
+    for (Map.Entry<String, List<String>> named : claim.share().ids().entrySet()) {
+      out.text(IDS + named.getKey(), String.join(",", named.getValue()));
+    }
+  }
+
+  static JobRecord read(String text) throws IOException {
+    Fields in = new Fields(text, VERSION);
+    try {
+      Job job = new Job(in.number("Job"), readAd(in), readOrigin(in));
+      return new JobRecord(
+          new JobRecord.Requester(
+              in.text("BootId"),
+              (int) in.number("Uid"),
+              (int) in.number("Gid"),
+              in.text("Token"),
+              new ProcessId((int) in.number("Pid"), in.number("StartTicks")),
+              in.has("WrapperPid")
+                  ? new ProcessId((int) in.number("WrapperPid"), in.number("WrapperStartTicks"))
+                  : null),
+          job,
+          in.optionalNumber("WaitUntil"),
+          in.has("Slot") ? readGrant(in, job) : null,
+          in.has("KillAt")
+              ? new JobRecord.Stop(
+                  in.text("StopMessage"), in.optionalNumber("StopStatus"), in.number("KillAt"))
+              : null);
+    } catch (IllegalArgumentException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private static ClassAd readAd(Fields in) {
+    ClassAd.Builder ad = ClassAd.builder();
+    for (String name : in.under(AD)) {
+      try {
+        ad.put(name, in.expr(AD + name));
+      } catch (IOException e) {
+        // Printing can take a user's expression past the parser's limits. The claim still counts.
+        ad.put(name, Expr.of(Value.ERROR));
+      }
+    }
+    return ad.build();
+  }
+
+  private static Origin readOrigin(Fields in) throws IOException {
+    OptionalLong enclosing = in.optionalNumber("EnclosingJob");
+    if (enclosing.isPresent()) {
+      return new Origin.InsideJob(enclosing.getAsLong());
+    }
+    return in.has("Engine")
+        ? new Origin.InsideEngine(
+            in.text("Engine"),
+            CpuSet.parse(in.text("EngineCpus")),
+            in.number("EngineCpuCount"),
+            in.optionalNumber("EngineMemory"))
+        : Origin.ANYWHERE;
+  }
+
+  private static JobRecord.Grant readGrant(Fields in, Job job) throws IOException {
+    Amounts amounts = Amounts.NONE;
+    for (String resource : in.under(AMOUNT)) {
+      amounts = amounts.with(resource, in.number(AMOUNT + resource));
+    }
+    Map<String, List<String>> ids = new HashMap<>();
+    for (String resource : in.under(IDS)) {
+      ids.put(resource, List.of(in.text(IDS + resource).split(",", -1)));
+    }
+    Claim claim =
+        new Claim(
+            job,
+            in.text("Slot"),
+            in.text("Source"),
+            (int) in.number("Depth"),
+            new Share(amounts, CpuSet.parse(in.text("Cpus")), ids),
+            in.flag("CpusShared"),
+            in.flag("DefaultMemory"),
+            in.number("StartedAt"));
+    if (!claim.isStatic() && !claim.slot().matches("\\Q" + claim.source() + "\\E_[0-9]{1,18}")) {
+      throw new IOException("Slot is not a part of Source");
+    }
+    return new JobRecord.Grant(
+        claim,
+        in.has("Cgroup") ? new JobRecord.Cgroup(in.text("CgroupRoot"), in.text("Cgroup")) : null,
+        in.optionalText("Scratch"),
+        in.number("MaxProcesses"),
+        in.number("GrantedAt"),
+        in.optionalNumber("Deadline"));
+  }
+}

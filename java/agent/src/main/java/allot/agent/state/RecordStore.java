@@ -1,0 +1,127 @@
+package allot.agent.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import allot.linux.files.SmallFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One file for each job that waits or runs. Nothing is synced: a record matters only while its
+ * processes live, and whatever loses the page cache ends those too.
+ */
+public final class RecordStore implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(RecordStore.class);
+  private static final int COUNTER_VERSION = 1;
+  private static final String UNFINISHED = ".new";
+
+  private final Path directory;
+  private final RandomAccessFile counter;
+  private long lastEnded;
+
+  public RecordStore(Path state) throws IOException {
+    directory = state.resolve("records");
+    if (!Files.isDirectory(directory)) {
+      SmallFiles.mkdir(directory.toString());
+    }
+    Path counterFile = state.resolve("last-job");
+    lastEnded = readCounter(counterFile);
+    counter = new RandomAccessFile(counterFile.toFile(), "rw");
+  }
+
+  private static long readCounter(Path file) throws IOException {
+    if (!Files.exists(file) || Files.size(file) == 0) {
+      return 0;
+    }
+    try {
+      return new Fields(Files.readString(file), COUNTER_VERSION).number("LastJob");
+    } catch (Fields.NewerFormatException e) {
+      throw tooNew(file, e);
+    } catch (IOException e) {
+      LOG.warn("{} is damaged ({}), so job numbers start again", file, e.getMessage());
+      Files.delete(file);
+      return 0;
+    }
+  }
+
+  /** The highest number of any job whose record has been removed. */
+  public synchronized long lastEnded() {
+    return lastEnded;
+  }
+
+  public void write(JobRecord record) throws IOException {
+    String file = fileOf(record.job().number());
+    SmallFiles.write(file + UNFINISHED, RecordFormat.write(record).getBytes(UTF_8));
+    Files.move(Path.of(file + UNFINISHED), Path.of(file), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  public void remove(long job) throws IOException {
+    try {
+      count(job);
+    } finally {
+      Files.deleteIfExists(Path.of(fileOf(job)));
+    }
+  }
+
+  private synchronized void count(long job) throws IOException {
+    if (job > lastEnded) {
+      // The number only grows, so each text covers the one before.
+      counter.seek(0);
+      counter.write(
+          new Fields.Writer(COUNTER_VERSION).number("LastJob", job).finish().getBytes(UTF_8));
+      lastEnded = job;
+    }
+  }
+
+  /** Every record in the order of the jobs' numbers. A damaged one is set aside, not deleted. */
+  public List<JobRecord> readAll() throws IOException {
+    List<Path> files;
+    try (Stream<Path> listing = Files.list(directory)) {
+      files = listing.toList();
+    }
+    List<JobRecord> records = new ArrayList<>();
+    for (Path file : files) {
+      String name = file.getFileName().toString();
+      if (name.endsWith(UNFINISHED)) {
+        Files.delete(file);
+      } else if (name.matches("[0-9]{1,18}")) {
+        try {
+          records.add(RecordFormat.read(new String(Files.readAllBytes(file), UTF_8)));
+        } catch (Fields.NewerFormatException e) {
+          throw tooNew(file, e);
+        } catch (IOException e) {
+          Path aside = file.resolveSibling(name + ".damaged");
+          LOG.error("the record {} is damaged ({}); it is now {}", file, e.getMessage(), aside);
+          Files.move(file, aside, StandardCopyOption.REPLACE_EXISTING);
+          count(Long.parseLong(name));
+        }
+      }
+    }
+    records.sort(Comparator.comparingLong(record -> record.job().number()));
+    return records;
+  }
+
+  private static IOException tooNew(Path file, IOException cause) {
+    return new IOException(
+        file + ": " + cause.getMessage() + "; run the allot that wrote it, or a later one", cause);
+  }
+
+  private String fileOf(long job) {
+    return directory + "/" + job;
+  }
+
+  @Override
+  public void close() throws IOException {
+    counter.close();
+  }
+}
