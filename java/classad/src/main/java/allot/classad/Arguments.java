@@ -66,7 +66,9 @@ final class Arguments {
 
   /** The result for arguments that will not do: undefined spreads, unless there is an error. */
   static Value exceptional(Value... values) {
-    return has(values, Value.UNDEFINED) && !has(values, Value.ERROR) ? Value.UNDEFINED : Value.ERROR;
+    return has(values, Value.UNDEFINED) && !has(values, Value.ERROR)
+        ? Value.UNDEFINED
+        : Value.ERROR;
   }
 
   private Value paid(Value value) {

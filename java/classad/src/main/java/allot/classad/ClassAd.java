@@ -176,7 +176,7 @@ public final class ClassAd {
     }
 
     public Builder put(String name, double value) {
-      return put(name, new Expr.Literal(Value.of(value)));
+      return put(name, Value.of(value));
     }
 
     public Builder put(String name, boolean value) {

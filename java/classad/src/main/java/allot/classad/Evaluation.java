@@ -64,9 +64,7 @@ final class Evaluation {
     } else if (expr instanceof Expr.Select select) {
       Expr base = select.base();
       spendOnText(select.name().length());
-      return select(
-          base == null ? root(frame) : evaluate(base, frame),
-          Ascii.lower(select.name()));
+      return select(base == null ? root(frame) : evaluate(base, frame), Ascii.lower(select.name()));
     }
     return new Value.AdValue(new Frame(((Expr.AdLiteral) expr).ad(), frame, null));
   }
@@ -155,7 +153,7 @@ final class Evaluation {
 
   /** Seeks a name in one ad. */
   @Nullable Expr find(String key, Frame frame) {
-    spendOnText(key.length() + Limits.CHARACTERS_PER_STEP);
+    spend(1 + key.length() / 32);
     return frame.ad.find(key);
   }
 
@@ -197,7 +195,7 @@ final class Evaluation {
         selected.add(select(evaluate(element, list.frame), key));
       }
       ascend();
-      return list(selected);
+      return new Value.ListValue(list(selected).elements(), list.frame);
     }
     return base == UNDEFINED ? UNDEFINED : ERROR;
   }
@@ -231,14 +229,14 @@ final class Evaluation {
 
   private static void checkLength(long characters) {
     if (characters > Limits.STRING_LENGTH) {
-      throw new LimitExceeded("it makes a string of more than " + Limits.STRING_LENGTH + " characters");
+      throw new Aborted("it makes a string of more than " + Limits.STRING_LENGTH + " characters");
     }
   }
 
   /** A list that a function has made. It is paid for as text, so sharing cannot make it huge. */
-  Value list(List<Value> values) {
+  Value.ListValue list(List<Value> values) {
     if (values.size() > Limits.LIST_SIZE) {
-      throw new LimitExceeded("it makes a list of more than " + Limits.LIST_SIZE + " elements");
+      throw new Aborted("it makes a list of more than " + Limits.LIST_SIZE + " elements");
     }
     List<Expr> elements = new ArrayList<>(values.size());
     for (Value value : values) {
@@ -262,7 +260,7 @@ final class Evaluation {
   void spend(long cost) {
     steps += cost;
     if (steps > Limits.STEPS) {
-      throw new LimitExceeded("it takes more than " + Limits.STEPS + " steps");
+      throw new Aborted("it takes more than " + Limits.STEPS + " steps");
     }
   }
 
@@ -281,7 +279,7 @@ final class Evaluation {
   void descend() {
     spend(1);
     if (++depth > Limits.DEPTH) {
-      throw new LimitExceeded(
+      throw new Aborted(
           "an attribute refers to itself, or the references are over " + Limits.DEPTH + " deep");
     }
   }

@@ -36,7 +36,7 @@ public final class Evaluator {
     }
     try {
       return new Evaluation(nowSeconds, seed).evaluate(expr, Frame.matching(my, target));
-    } catch (LimitExceeded e) {
+    } catch (Aborted e) {
       return Value.ERROR;
     }
   }
@@ -55,7 +55,7 @@ public final class Evaluator {
       for (Expr element : list.elements()) {
         values.add(evaluation.evaluate(element, list.frame));
       }
-    } catch (LimitExceeded e) {
+    } catch (Aborted e) {
       while (values.size() < list.elements().size()) {
         values.add(Value.ERROR);
       }
@@ -63,12 +63,12 @@ public final class Evaluator {
     return values;
   }
 
-  /** Which limit stops this evaluation, in words, if one does. */
+  /** The limit or the refusal that stops this evaluation, in words, if one does. */
   public static Optional<String> limitHit(Expr expr, ClassAd my, ClassAd target, long nowSeconds) {
     try {
       new Evaluation(nowSeconds, nowSeconds).evaluate(expr, Frame.matching(my, target));
       return Optional.empty();
-    } catch (LimitExceeded e) {
+    } catch (Aborted e) {
       return Optional.ofNullable(e.getMessage());
     }
   }

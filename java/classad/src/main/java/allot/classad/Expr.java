@@ -25,6 +25,9 @@ public sealed interface Expr {
     if (value instanceof Value.ListValue list) {
       return new ListLiteral(list.elements());
     }
+    if (value instanceof Value.Real real && Double.isNaN(real.value())) {
+      return new Call("real", List.of(new Literal(Value.of("NaN"))));
+    }
     return value instanceof Value.AdValue ad ? new AdLiteral(ad.ad()) : new Literal(value);
   }
 
@@ -108,7 +111,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code name}, {@code MY.name} or {@code TARGET.name}. */
@@ -151,7 +153,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code base.name}; with no base, {@code .name}, which is sought in the outermost ad. */
@@ -160,7 +161,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code base[index]}, of a list or an ad. */
@@ -169,7 +169,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code -operand} and the like. */
@@ -178,7 +177,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code left + right} and the like. */
@@ -212,7 +210,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code condition ? whenTrue : whenFalse}; {@code a ? : b} has no middle. */
@@ -221,7 +218,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** Parentheses, kept so that an expression prints as it was written. */
@@ -230,7 +226,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** A call of a built-in function. An unknown function gives error. */
@@ -267,7 +262,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code {a, b}}. */
@@ -280,7 +274,6 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 
   /** {@code [a = 1; b = 2]}. */
@@ -289,6 +282,5 @@ public sealed interface Expr {
     public String toString() {
       return unparse(Syntax.OLD);
     }
-
   }
 }

@@ -89,8 +89,16 @@ final class Functions {
       case "splittime" -> TimeFunctions.split(args);
       case "formattime" -> TimeFunctions.format(args);
       case "interval" -> TimeFunctions.interval(args);
-      case "getyear", "getmonth", "getdayofyear", "getdayofmonth", "getdayofweek", "getdays",
-          "gethours", "getminutes", "getseconds" -> TimeFunctions.field(name, args);
+      case "getyear",
+          "getmonth",
+          "getdayofyear",
+          "getdayofmonth",
+          "getdayofweek",
+          "getdays",
+          "gethours",
+          "getminutes",
+          "getseconds" ->
+          TimeFunctions.field(name, args);
       case "listtoargs" -> JobFunctions.listToArgs(args);
       case "argstolist" -> JobFunctions.argsToList(args);
       case "envv1tov2" -> JobFunctions.convertEnvironment(args);

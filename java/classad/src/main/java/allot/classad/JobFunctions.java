@@ -31,6 +31,7 @@ final class JobFunctions {
           || (version == 1 && word.value().chars().anyMatch(JobFunctions::isBlank))) {
         return ERROR;
       }
+      args.evaluation.spend(word.value().length() / 2);
       args.evaluation.append(line, line.isEmpty() ? "" : " ");
       args.evaluation.append(line, version == 1 ? word.value() : quoted(word.value()));
     }

@@ -9,19 +9,22 @@ public final class Limits {
   public static final int AD_LENGTH = 8 * 1024 * 1024;
 
   /** Levels of syntax above the innermost term. A chain such as {@code a || b || c} is one. */
-  public static final int NESTING = 400;
+  public static final int NESTING = 256;
+
+  /** The same for text given to {@code eval()}, which is parsed on top of an evaluation's stack. */
+  public static final int EVAL_NESTING = 32;
 
   /** Levels of evaluation, across attributes. This is also what ends a circular reference. */
   public static final int DEPTH = 1000;
 
   /** Work in one evaluation: a step for each node, list element or few characters handled. */
-  public static final int STEPS = 200_000;
+  public static final int STEPS = 100_000;
 
   /** Characters in a string that a function makes. */
-  public static final int STRING_LENGTH = 256 * 1024;
+  public static final int STRING_LENGTH = 128 * 1024;
 
   /** Elements in a list that a function makes. */
-  public static final int LIST_SIZE = 20_000;
+  public static final int LIST_SIZE = 10_000;
 
   /** Characters in a regular expression once its counted repetitions are written out. */
   public static final int REGEX_SIZE = 4096;
@@ -29,7 +32,7 @@ public final class Limits {
   /** Levels of parentheses in a regular expression. */
   public static final int REGEX_NESTING = 50;
 
-  static final int CHARACTERS_PER_STEP = 8;
+  static final int CHARACTERS_PER_STEP = 4;
 
   private Limits() {}
 }

@@ -46,7 +46,8 @@ final class NumberFunctions {
         default -> UNDEFINED;
       };
     }
-    return Operators.truth(value instanceof Value.RelativeTime time ? Value.of(time.seconds()) : value);
+    return Operators.truth(
+        value instanceof Value.RelativeTime time ? Value.of(time.seconds()) : value);
   }
 
   static Value round(String name, Arguments args) {
@@ -69,7 +70,8 @@ final class NumberFunctions {
     }
     Value base = args.get(0);
     Value exponent = args.get(1);
-    if (!(toReal(base, args.evaluation) instanceof Real x) || !(toReal(exponent, args.evaluation) instanceof Real y)) {
+    if (!(toReal(base, args.evaluation) instanceof Real x)
+        || !(toReal(exponent, args.evaluation) instanceof Real y)) {
       return ERROR;
     }
     args.evaluation.spend(4);
@@ -117,8 +119,10 @@ final class NumberFunctions {
 
   static Value random(Arguments args) {
     Value bound = args.count() == 0 ? Value.of(1.0) : args.only();
-    if (bound.number().isEmpty() || toDouble(bound) <= 0) {
+    if (bound.number().isEmpty()) {
       return ERROR;
+    } else if (toDouble(bound) <= 0) {
+      throw new Aborted("random() needs a bound above 0");
     }
     double drawn = args.evaluation.random() * toDouble(bound);
     return bound instanceof Int ? Value.of((long) drawn) : Value.of(drawn);
@@ -157,6 +161,8 @@ final class NumberFunctions {
   private static Value extreme(boolean least, Value best, Value next) {
     boolean better = Operators.apply(least ? Operator.LESS : Operator.GREATER, next, best).isTrue();
     Value winner = better ? next : best;
-    return best instanceof Real || next instanceof Real ? Value.of(toDouble(winner)) : Value.of(Operators.toLong(winner));
+    return best instanceof Real || next instanceof Real
+        ? Value.of(toDouble(winner))
+        : Value.of(Operators.toLong(winner));
   }
 }

@@ -26,8 +26,6 @@ final class Operators {
     return value == UNDEFINED ? UNDEFINED : ERROR;
   }
 
-  
-
   /** Whether arithmetic takes it: a boolean counts as 0 or 1. */
   static boolean isNumeric(Value value) {
     return value instanceof Int || value instanceof Real || value instanceof Bool;
@@ -98,7 +96,10 @@ final class Operators {
       same = left == right;
     } else if (isNumeric(left)) {
       same = toDouble(left) == toDouble(right);
-    } else if (left instanceof Value.ListValue || left instanceof Value.AdValue) {
+    } else if (left instanceof Value.ListValue a && right instanceof Value.ListValue b) {
+      // To HTCondor a list that a function made is of another type than one that was written.
+      return (a.frame == Frame.NOWHERE) == (b.frame == Frame.NOWHERE) ? ERROR : Value.of(!wanted);
+    } else if (left instanceof Value.AdValue) {
       return ERROR;
     } else {
       same = left.equals(right);
@@ -178,7 +179,9 @@ final class Operators {
       }
       return operator == Operator.DIVIDE ? new RelativeTime(a.seconds() / toDouble(right)) : ERROR;
     }
-    return right instanceof RelativeTime && operator == Operator.MULTIPLY && left.number().isPresent()
+    return right instanceof RelativeTime
+            && operator == Operator.MULTIPLY
+            && left.number().isPresent()
         ? times(operator, right, left)
         : ERROR;
   }

@@ -20,6 +20,8 @@ final class Parser {
   /** How far the tree just parsed reaches below its root. This bounds whatever walks the tree. */
   private int height;
 
+  private int mostNesting = Limits.NESTING;
+
   private Parser(String text, int from, int end, Syntax syntax) throws SyntaxException {
     lexer = new Lexer(text, from, end, syntax);
   }
@@ -29,12 +31,19 @@ final class Parser {
     return new Parser(text, 0, text.length(), syntax).wholeExpression();
   }
 
+  static Expr argumentOfEval(String text) throws SyntaxException {
+    Parser parser = new Parser(text, 0, text.length(), Syntax.NEW);
+    parser.mostNesting = Limits.EVAL_NESTING;
+    return parser.wholeExpression();
+  }
+
   static ClassAd ad(String text) throws SyntaxException {
     checkLength(text, Limits.AD_LENGTH, "ad");
     Parser parser = new Parser(text, afterByteOrderMark(text), text.length(), Syntax.NEW);
     Lexer lexer = parser.lexer;
     if (!lexer.take('[')) {
-      throw lexer.error(lexer.start, "expected '[' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
+      throw lexer.error(
+          lexer.start, "expected '[' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
     }
     // The outermost brackets are not a level, so that an ad can hold any expression.
     parser.depth = -1;
@@ -231,7 +240,8 @@ final class Parser {
       tallest = Math.max(tallest, height);
       if (!lexer.at(';') && !lexer.at(']')) {
         throw lexer.error(
-            lexer.start, "expected ';' or ']' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
+            lexer.start,
+            "expected ';' or ']' but found " + Advice.found(lexer) + "; " + AD_EXAMPLE);
       }
       while (lexer.at(';')) {
         lexer.advance();
@@ -279,10 +289,10 @@ final class Parser {
   }
 
   private void checkNesting(int levels) throws SyntaxException {
-    if (levels > Limits.NESTING) {
+    if (levels > mostNesting) {
       throw lexer.error(
           lexer.start,
-          "the expression is nested more than " + Limits.NESTING + " levels deep; flatten it");
+          "the expression is nested more than " + mostNesting + " levels deep; flatten it");
     }
   }
 }

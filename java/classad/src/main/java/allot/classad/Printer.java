@@ -142,7 +142,9 @@ final class Printer {
 
   /** Whether an adjacent sign or point would be read as part of this number. */
   private boolean needsSpaceAfter(@Nullable Expr expr) {
-    return isFaithful() && expr instanceof Expr.Literal number && number.value().number().isPresent();
+    return isFaithful()
+        && expr instanceof Expr.Literal number
+        && number.value().number().isPresent();
   }
 
   private boolean isFaithful() {
@@ -266,7 +268,9 @@ final class Printer {
     } else if (value instanceof Value.Int integer) {
       out.append(integer.value());
     } else if (value instanceof Value.Real real) {
-      pay(STEPS_PER_REAL * Limits.CHARACTERS_PER_STEP);
+      // The exact decimal form grows with the exponent.
+      int exponent = real.value() == 0 ? 0 : Math.abs(Math.getExponent(real.value()));
+      pay((STEPS_PER_REAL + exponent / 2) * Limits.CHARACTERS_PER_STEP);
       out.append(real(real.value()));
     } else if (value instanceof Value.Bool || value instanceof Exceptional) {
       out.append(value);
@@ -284,6 +288,9 @@ final class Printer {
   private String real(double value) {
     if (Double.isNaN(value)) {
       return "real(\"NaN\")";
+    } else if (Double.isInfinite(value) && style == Style.EXACT) {
+      // A constant that overflows reads back as a constant, where a call would not.
+      return value > 0 ? "1E+999" : "-1E+999";
     } else if (Double.isInfinite(value)) {
       return value > 0 ? "real(\"INF\")" : "real(\"-INF\")";
     } else if (style == Style.OLD) {
@@ -306,7 +313,8 @@ final class Printer {
       if (c == quote || (c == '\\' && style != Style.OLD)) {
         out.append(text, plainFrom, i).append('\\');
         plainFrom = i;
-      } else if (c < ' ' || (c >= 0x7f && (!isFaithful() || c <= 0x9f || c == 0x2028 || c == 0x2029))) {
+      } else if (c < ' '
+          || (c >= 0x7f && (!isFaithful() || c <= 0x9f || c == 0x2028 || c == 0x2029))) {
         out.append(text, plainFrom, i);
         plainFrom = text.offsetByCodePoints(i, 1);
         escape(text.substring(i, plainFrom));

@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A compiled regular expression, whose work is charged to the evaluation as it is done. The
- * charge is the same whether or not the pattern was cached, so that results repeat.
+ * A compiled regular expression, whose work is charged to the evaluation as it is done. The charge
+ * is the same whether or not the pattern was cached, so that results repeat.
  */
 final class Regex {
   private static final int CACHED_PATTERNS = 64;
@@ -29,7 +29,7 @@ final class Regex {
     this.size = translator.size();
   }
 
-  /** Null if the pattern is wrong, or needs backtracking. */
+  /** Null if the pattern is wrong. */
   static @Nullable Regex compile(String source, String options, Evaluation evaluation) {
     String key = options.isEmpty() ? source : options + '\0' + source;
     Regex regex = CACHE.get(key);
@@ -59,6 +59,17 @@ final class Regex {
 
   boolean isFoundIn(String subject, Evaluation evaluation) {
     return matcher(Bytes.spread(subject), evaluation).find();
+  }
+
+  /** Whether there is a match that is not empty. */
+  boolean coversPartOf(String subject, Evaluation evaluation) {
+    Matcher matcher = matcher(Bytes.spread(subject), evaluation);
+    while (matcher.find()) {
+      if (matcher.end() > matcher.start()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Matcher matcher(String bytes, Evaluation evaluation) {

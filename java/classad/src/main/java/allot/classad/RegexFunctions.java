@@ -25,7 +25,7 @@ final class RegexFunctions {
         : Arguments.exceptional(values);
   }
 
-  static Value matchesAny(
+  private static Value matchesAny(
       String pattern, String options, List<String> subjects, Evaluation evaluation) {
     Regex regex = Regex.compile(pattern, options, evaluation);
     if (regex == null) {
@@ -55,9 +55,9 @@ final class RegexFunctions {
       Value element = args.element(list, i);
       if (element == UNDEFINED) {
         result = UNDEFINED;
-      } else if (regex == null || !(element instanceof Str subject)) {
+      } else if (!(element instanceof Str subject)) {
         return ERROR;
-      } else if (regex.isFoundIn(subject.value(), args.evaluation)) {
+      } else if (regex != null && regex.isFoundIn(subject.value(), args.evaluation)) {
         return Value.of(true);
       }
     }

@@ -2,9 +2,10 @@ package allot.classad;
 
 /**
  * Rewrites a PCRE pattern for RE2, and measures it before RE2 can expand its counted repetitions.
- * What is wrong or needs backtracking is passed on, for RE2 to refuse.
+ * What needs backtracking stops the evaluation. What is wrong is passed on, for RE2 to refuse.
  */
 final class RegexTranslator {
+  private static final String[] BACKTRACKING_GROUPS = {"?=", "?!", "?<=", "?<!", "?>"};
   private static final String BLANKS = " \\t";
   private static final String LINE_ENDS = "\\n\\x0b\\f\\r";
 
@@ -14,6 +15,7 @@ final class RegexTranslator {
   private boolean extended;
   private boolean multiline;
   private int position;
+  private int afterFlags = -1;
 
   /** The size so far, what it was at each open parenthesis, and the size of the last atom. */
   private int size;
@@ -32,8 +34,8 @@ final class RegexTranslator {
     out.append(letters.contains("s") ? "(?s)" : "").append(multiline ? "(?m)" : "");
     while (position < source.length()) {
       int start = position;
-      int written = next();
-      grow(position - start, written);
+      int repeated = next();
+      grow(position - start, repeated);
     }
   }
 
@@ -54,10 +56,15 @@ final class RegexTranslator {
       return 0;
     }
     switch (c) {
-      case '(' -> open();
+      case '(' -> {
+        open();
+        return 0;
+      }
       case ')' -> {
         out.append(c);
-        atom = depth == 0 ? 1 : size + 1 - sizeAtOpening[--depth];
+        // After a bare (?i), a repetition applies to the atom before it.
+        int group = depth == 0 ? 1 : size + 1 - sizeAtOpening[--depth];
+        atom = position == afterFlags + 1 ? atom + group : group;
         return 0;
       }
       case '{' -> {
@@ -65,11 +72,18 @@ final class RegexTranslator {
       }
       case '*', '+', '?' -> {
         out.append(c);
+        refuseIf(source.startsWith("+", position), "a possessive repetition");
         atom++;
         return 0;
       }
       case '[' -> characterClass();
-      case '\\' -> escape(false);
+      case '\\' -> {
+        int written = out.length();
+        escape(false);
+        if (out.length() == written) {
+          return 0;
+        }
+      }
       case '$' -> out.append(multiline ? "$" : endOfSubject);
       default -> out.append(c);
     }
@@ -80,8 +94,17 @@ final class RegexTranslator {
   private void grow(int characters, int repeated) {
     size += characters + repeated;
     if (size > Limits.REGEX_SIZE) {
-      throw new LimitExceeded(
-          "a regular expression is over " + Limits.REGEX_SIZE + " characters, repetitions included");
+      throw new Aborted(
+          "a regular expression is over "
+              + Limits.REGEX_SIZE
+              + " characters, repetitions included");
+    }
+  }
+
+  private static void refuseIf(boolean found, String construct) {
+    if (found) {
+      throw new Aborted(
+          "a regular expression has " + construct + ", which needs backtracking; rewrite it");
     }
   }
 
@@ -96,12 +119,15 @@ final class RegexTranslator {
       return;
     }
     if (depth == Limits.REGEX_NESTING) {
-      throw new LimitExceeded(
+      throw new Aborted(
           "a regular expression is nested more than " + Limits.REGEX_NESTING + " deep");
     }
     sizeAtOpening[depth++] = size;
     out.append('(');
     if (source.startsWith("?", position)) {
+      for (String opening : BACKTRACKING_GROUPS) {
+        refuseIf(source.startsWith(opening, position), "a look-around or an atomic group");
+      }
       flags();
     }
   }
@@ -117,6 +143,7 @@ final class RegexTranslator {
       extended = flag == 'x' ? on : extended;
       out.append(flag == 'x' ? "" : String.valueOf(flag));
     }
+    afterFlags = position;
     if (out.charAt(out.length() - 1) == '-') {
       out.setLength(out.length() - 1);
     }
@@ -137,6 +164,7 @@ final class RegexTranslator {
     position++;
     out.append('{').append(Math.max(fewest, 0)).append(range ? "," : "");
     out.append(most < 0 ? "" : String.valueOf(most)).append('}');
+    refuseIf(source.startsWith("+", position), "a possessive repetition");
     int added = atom * Math.max(0, Math.max(fewest, most) - 1);
     atom += added;
     return added;
@@ -188,6 +216,7 @@ final class RegexTranslator {
       return;
     }
     char c = source.charAt(position++);
+    refuseIf(!inClass && "123456789gk".indexOf(c) >= 0, "a back-reference");
     switch (c) {
       case 'Q' -> literalRun();
       case 'h' -> out.append(inClass ? BLANKS : "[" + BLANKS + "]");
@@ -214,7 +243,8 @@ final class RegexTranslator {
 
   /** Subjects are bytes, so a Unicode property means its ASCII part. RE2's tables are costly. */
   private void property(char letter, boolean inClass) {
-    int end = source.startsWith("{", position) ? after("}") : Math.min(position + 1, source.length());
+    int end =
+        source.startsWith("{", position) ? after("}") : Math.min(position + 1, source.length());
     String name =
         switch (source.substring(position, end)) {
           case "L", "{L}" -> "alpha";

@@ -29,7 +29,7 @@ final class ScopeFunctions {
     }
     args.evaluation.spend(8 + 2L * text.value().length());
     try {
-      return args.evaluation.evaluate(Expr.parse(text.value(), Syntax.NEW), args.frame);
+      return args.evaluation.evaluate(Parser.argumentOfEval(text.value()), args.frame);
     } catch (SyntaxException e) {
       args.evaluation.spend(STEPS_PER_SYNTAX_ERROR);
       return ERROR;
@@ -83,9 +83,13 @@ final class ScopeFunctions {
     if (args.count() == 1) {
       return args.evaluation.string(String.join(",", names));
     }
-    return args.get(1) instanceof Value.Str pattern
-        ? RegexFunctions.matchesAny(pattern.value(), "i", names, args.evaluation)
-        : ERROR;
+    if (!(args.evaluation.evaluate(args.expr(1), root.frame()) instanceof Value.Str pattern)) {
+      throw new Aborted("the pattern given to unresolved() is not a string");
+    }
+    Regex regex = Regex.compile(pattern.value(), "i", args.evaluation);
+    return regex == null
+        ? ERROR
+        : Value.of(names.stream().anyMatch(name -> regex.coversPartOf(name, args.evaluation)));
   }
 
   /** A name with no scope that only the other ad defines counts as external too. */
@@ -98,7 +102,8 @@ final class ScopeFunctions {
       if (next.expr() instanceof Reference name) {
         evaluation.spend(8);
         Definition found = define(name, next.frame(), evaluation);
-        if (found == null || (name.scope() == Scope.NONE && found.frame() == next.frame().fallback)) {
+        if (found == null
+            || (name.scope() == Scope.NONE && found.frame() == next.frame().fallback)) {
           external.putIfAbsent(name.key, name.name());
         } else if (followed.add(found.expr())) {
           pending.push(found);

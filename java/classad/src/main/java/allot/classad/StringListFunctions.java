@@ -20,12 +20,17 @@ final class StringListFunctions {
 
   /** The items, trimmed, without the empty ones. */
   static List<String> items(String list, String separators, Evaluation evaluation) {
+    return items(list, separators, true, evaluation);
+  }
+
+  private static List<String> items(
+      String list, String separators, boolean trim, Evaluation evaluation) {
     payForScan(list, separators, evaluation);
     List<String> items = new ArrayList<>();
     int start = 0;
     for (int end = 0; end <= list.length(); end++) {
       if (end == list.length() || separators.indexOf(list.charAt(end)) >= 0) {
-        String item = end == start ? "" : Ascii.trim(list.substring(start, end));
+        String item = trim ? Ascii.trim(list.substring(start, end)) : list.substring(start, end);
         if (!item.isEmpty()) {
           evaluation.spend(STEPS_PER_ITEM);
           items.add(item);
@@ -101,15 +106,19 @@ final class StringListFunctions {
     return lower;
   }
 
+  /** Unlike its kin, this does not trim the items. */
   static Value intersect(Arguments args) {
     Value[] values = pairArguments(args);
-    if (!(values[0] instanceof Str a && values[1] instanceof Str b && values[2] instanceof Str by)) {
+    if (!(values[0] instanceof Str a
+        && values[1] instanceof Str b
+        && values[2] instanceof Str by)) {
       return Arguments.exceptional(values);
     }
+    String separators = by.value().isEmpty() ? ", " : by.value();
     return Value.of(
         !Collections.disjoint(
-            new HashSet<>(items(a.value(), by.value(), args.evaluation)),
-            items(b.value(), by.value(), args.evaluation)));
+            new HashSet<>(items(a.value(), separators, false, args.evaluation)),
+            items(b.value(), separators, false, args.evaluation)));
   }
 
   /** The sum, average, least or greatest: an integer if every item is written as one. */

@@ -1,7 +1,6 @@
 package allot.classad;
 
 import static allot.classad.Value.ERROR;
-import static allot.classad.Value.UNDEFINED;
 
 import allot.classad.Value.AbsoluteTime;
 import allot.classad.Value.RelativeTime;
@@ -53,7 +52,7 @@ final class TimeFunctions {
     }
     Value time = args.count() > 2 ? ERROR : args.get(0, Value.of(args.evaluation.now));
     Value offset = args.get(1, Value.of(0));
-    if (!isSeconds(offset)) {
+    if (!isSeconds(offset) || seconds(offset) == -1) {
       return ERROR;
     } else if (time instanceof AbsoluteTime || time instanceof Value.Str) {
       return time;
@@ -158,7 +157,8 @@ final class TimeFunctions {
     } else if (value instanceof Value.AdValue parts) {
       value = unsplit(parts, args.evaluation);
     }
-    if (!(value instanceof AbsoluteTime time && args.get(1, Value.of("%c")) instanceof Value.Str form)) {
+    if (!(value instanceof AbsoluteTime time
+        && args.get(1, Value.of("%c")) instanceof Value.Str form)) {
       return ERROR;
     }
     args.evaluation.spend((long) form.value().length() * STEPS_PER_FORMAT_CHARACTER);
@@ -189,7 +189,9 @@ final class TimeFunctions {
     }
     args.evaluation.spend(STEPS_PER_CALL);
     long seconds = Math.abs((long) (int) integer.value());
-    String text = TimeText.daysHoursMinutes(seconds) + TimeText.twoDigits(seconds % TimeText.MINUTE);
-    return Value.of(((int) integer.value() < 0 ? "-" : "") + text.substring(text.startsWith("0") ? 1 : 0));
+    String text =
+        TimeText.daysHoursMinutes(seconds) + TimeText.twoDigits(seconds % TimeText.MINUTE);
+    return Value.of(
+        ((int) integer.value() < 0 ? "-" : "") + text.substring(text.startsWith("0") ? 1 : 0));
   }
 }

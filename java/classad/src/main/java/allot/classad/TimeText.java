@@ -95,7 +95,8 @@ final class TimeText {
 
   /** What a clock at the time's own offset shows. A time beyond the calendar shows its end. */
   static LocalDateTime wallClock(Value.AbsoluteTime time) {
-    return LocalDateTime.ofEpochSecond(inCalendar(time.seconds()) + time.offset(), 0, ZoneOffset.UTC);
+    return LocalDateTime.ofEpochSecond(
+        inCalendar(time.seconds()) + time.offset(), 0, ZoneOffset.UTC);
   }
 
   static long inCalendar(long seconds) {

@@ -8,8 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What an expression evaluates to. {@code toString} gives the text that HTCondor prints. */
 public sealed interface Value
-    permits Exceptional, Value.Bool, Value.Int, Value.Real, Value.Str, Value.AbsoluteTime,
-        Value.RelativeTime, Value.ListValue, Value.AdValue {
+    permits Exceptional,
+        Value.Bool,
+        Value.Int,
+        Value.Real,
+        Value.Str,
+        Value.AbsoluteTime,
+        Value.RelativeTime,
+        Value.ListValue,
+        Value.AdValue {
   Value UNDEFINED = new Exceptional("undefined");
   Value ERROR = new Exceptional("error");
 
@@ -77,7 +84,6 @@ public sealed interface Value
       return value;
     }
 
-
     @Override
     public String typeName() {
       return "boolean";
@@ -100,7 +106,6 @@ public sealed interface Value
     public OptionalDouble number() {
       return OptionalDouble.of((double) value);
     }
-
 
     @Override
     public String typeName() {
@@ -125,7 +130,6 @@ public sealed interface Value
       return OptionalDouble.of(value);
     }
 
-
     @Override
     public String typeName() {
       return "real";
@@ -143,7 +147,6 @@ public sealed interface Value
     public Optional<String> string() {
       return Optional.of(value);
     }
-
 
     @Override
     public String typeName() {
@@ -209,7 +212,6 @@ public sealed interface Value
       return elements.hashCode();
     }
 
-
     @Override
     public String typeName() {
       return "list";
@@ -242,7 +244,6 @@ public sealed interface Value
     public int hashCode() {
       return ad().hashCode();
     }
-
 
     @Override
     public String typeName() {

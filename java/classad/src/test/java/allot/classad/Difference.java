@@ -1,8 +1,10 @@
 package allot.classad;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.DoublePredicate;
 
 /** The deliberate differences from HTCondor that docs/classads.md lists, and how to spot each. */
 enum Difference {
@@ -13,34 +15,60 @@ enum Difference {
   UNDEFINED_IN_ANY_COMPARE,
   UPPER_CASE_REGEX_OPTION,
   BARE_NAME_IN_CONTEXT,
-  STRING_LIST_EXTREMES,
   BACKTRACKING_REGEX,
+  EMPTY_MATCH_RETRY,
+  STRING_LIST_EXTREMES,
   TIME_BEYOND_32_BITS,
-  MALFORMED_CONDITIONAL;
+  SCOPE_AFTER_CONTEXT,
+  MATCH_INTERNALS,
+  MALFORMED_TEXT;
 
-  /** The difference that covers an innermost expression on which the two disagree. */
-  static Optional<Difference> explaining(Expr expr, Function<Expr, Value> evaluator) {
-    if (!(expr instanceof Expr.Call call) || call.arguments().isEmpty()) {
-      return Optional.empty();
-    }
-    List<Value> values = call.arguments().stream().map(evaluator).toList();
-    for (Difference difference : values()) {
-      if (difference.covers(call, values, evaluator.apply(call))) {
-        return Optional.of(difference);
-      }
-    }
-    return Optional.empty();
-  }
+  private static final Set<String> IN_CONTEXT = Set.of("countmatches", "evalineachcontext");
+  private static final Set<String> MATCH_NAMES = Set.of("parent", "ad", "left", "right");
 
   /** The difference that covers text that allot refuses and HTCondor reads. */
   static Optional<Difference> explaining(String text, SyntaxException refusal) {
     if (refusal.problem().contains("64 bits")) {
       return Optional.of(HUGE_INTEGER_LITERAL);
     }
-    int questionMark = text.indexOf(" ? ");
-    return questionMark >= 0 && questionMark < refusal.column()
-        ? Optional.of(MALFORMED_CONDITIONAL)
+    int conditional = text.indexOf(" ?");
+    return (conditional >= 0 && conditional < refusal.column()) || text.contains("..")
+        ? Optional.of(MALFORMED_TEXT)
         : Optional.empty();
+  }
+
+  /** The difference that covers an innermost expression on which the two disagree. */
+  static Optional<Difference> explaining(Expr expr, ClassAd my, ClassAd target) {
+    if (expr instanceof Expr.Reference name && MATCH_NAMES.contains(name.key)) {
+      return Optional.of(MATCH_INTERNALS);
+    } else if (expr instanceof Expr.Call call && !call.arguments().isEmpty()) {
+      List<Value> values = new ArrayList<>();
+      for (Expr argument : call.arguments()) {
+        values.add(Evaluator.evaluate(argument, my, target, Outcome.NOW));
+      }
+      Value result = Evaluator.evaluate(call, my, target, Outcome.NOW);
+      if (Evaluator.limitHit(call, my, target, Outcome.NOW).orElse("").contains("backtracking")) {
+        return Optional.of(BACKTRACKING_REGEX);
+      }
+      for (Difference difference : values()) {
+        if (difference.covers(call, values, result)) {
+          return Optional.of(difference);
+        }
+      }
+    }
+    return Exprs.children(expr).size() > 1
+            && Exprs.children(expr).stream().anyMatch(child -> readsTargetsText(child, target))
+        ? Optional.of(SCOPE_AFTER_CONTEXT)
+        : Optional.empty();
+  }
+
+  private static boolean readsTargetsText(Expr expr, ClassAd target) {
+    return (expr instanceof Expr.Call call
+            && (IN_CONTEXT.contains(call.key) || call.key.equals("unresolved"))
+            && !call.arguments().isEmpty()
+            && call.arguments().get(0) instanceof Expr.Reference name
+            && target.lookup(name.name()) != null)
+        || Exprs.children(expr).stream().anyMatch(child -> readsTargetsText(child, target));
   }
 
   private boolean covers(Expr.Call call, List<Value> values, Value result) {
@@ -49,43 +77,50 @@ enum Difference {
     String text = first.string().orElse("");
     String last = values.get(values.size() - 1).string().orElse("");
     boolean isRegex = name.contains("regexp") || name.startsWith("replace");
+    double number = result.number().orElse(Double.NaN);
     return switch (this) {
-      case HUGE_INTEGER_LITERAL, MALFORMED_CONDITIONAL -> false;
-      case TIME_BEYOND_32_BITS -> name.endsWith("time") && Math.abs(first.number().orElse(0)) > Integer.MAX_VALUE;
       case EXACT_INTEGER_STRING -> name.equals("int") && text.matches("-?\\d{16,}.*");
-      case NEGATIVE_POWER -> name.equals("pow") && result instanceof Value.Int n && n.value() < 0;
+      case NEGATIVE_POWER -> name.equals("pow") && result instanceof Value.Int && number < 0;
       case NEGATIVE_QUANTIZE ->
           name.equals("quantize")
-              && (result.isError() ? first.equals(Value.of(Long.MAX_VALUE)) : result instanceof Value.Int)
-              && (first.equals(Value.of(Long.MAX_VALUE))
-                  || result.number().orElse(0) > 0x1p62
-                  || elementsOf(values).stream().anyMatch(v -> v.number().orElse(0) < 0));
+              && first instanceof Value.Int
+              && anyNumber(values, n -> n < 0 || n > 0x1p62);
       case UNDEFINED_IN_ANY_COMPARE ->
           name.equals("anycompare") && elementsOf(values).contains(Value.UNDEFINED);
       case UPPER_CASE_REGEX_OPTION -> isRegex && last.matches(".*[IMSXFG].*");
       case BARE_NAME_IN_CONTEXT ->
-          (name.equals("countmatches") || name.equals("evalineachcontext"))
+          IN_CONTEXT.contains(name)
               && call.arguments().get(0) instanceof Expr.Reference bare
               && bare.scope() == Expr.Scope.NONE
+              && !bare.key.equals("need")
               && first.isUndefined();
+      case EMPTY_MATCH_RETRY ->
+          (name.equals("replaceall") || (isRegex && last.contains("g")))
+              && text.matches(".*(([*?}]|\\\\b)\\||[*?}]\\?).*");
       case STRING_LIST_EXTREMES ->
-          (name.equals("stringlistmax") && result.number().orElse(1) <= 0)
-              || (name.equals("stringlistmin") && result.number().orElse(0) > Float.MAX_VALUE);
-      case BACKTRACKING_REGEX ->
-          isRegex && ((result.isError() && text.matches(".*([*+?}]\\+|\\\\[1-9]|\\(\\?<?[=!]).*"))
-              || ((name.equals("replaceall") || last.contains("g")) && text.matches(".*([*?}]|\\\\b)[|?].*")));
+          name.matches("stringlist(max|min|sum|avg)")
+              && (text.contains("inf")
+                  || (name.endsWith("max") && number <= 0)
+                  || (name.endsWith("min") && number > Float.MAX_VALUE));
+      case TIME_BEYOND_32_BITS ->
+          name.endsWith("time") && anyNumber(values, n -> !(Math.abs(n) <= Integer.MAX_VALUE));
+      default -> false;
     };
+  }
+
+  private static boolean anyNumber(List<Value> values, DoublePredicate test) {
+    return elementsOf(values).stream().anyMatch(value -> value.number().stream().anyMatch(test));
   }
 
   /** The values, with each list replaced by its elements. */
   private static List<Value> elementsOf(List<Value> values) {
-    return values.stream()
-        .flatMap(
-            value ->
-                (value instanceof Value.ListValue list
-                        ? Evaluator.elements(list, Outcome.NOW)
-                        : List.of(value))
-                    .stream())
-        .toList();
+    List<Value> elements = new ArrayList<>();
+    for (Value value : values) {
+      elements.addAll(
+          value instanceof Value.ListValue list
+              ? Evaluator.elements(list, Outcome.NOW)
+              : List.of(value));
+    }
+    return elements;
   }
 }

@@ -49,7 +49,8 @@ class DifferentialCheck {
 
     Map<String, Integer> tally = new TreeMap<>();
     for (String text : expressions) {
-      String verdict = differs(text) ? "differs: " + cause(text) : "same: " + htcondor.get(text).type();
+      String verdict =
+          differs(text) ? "differs: " + cause(text) : "same: " + htcondor.get(text).type();
       tally.merge(verdict, 1, Integer::sum);
     }
     tally.forEach((verdict, times) -> System.out.printf("%7d %s%n", times, verdict));
@@ -90,7 +91,7 @@ class DifferentialCheck {
     }
     try {
       Expr expr = Expr.parse(text);
-      return Difference.explaining(expr, part -> Evaluator.evaluate(part, my, target, Outcome.NOW))
+      return Difference.explaining(expr, my, target)
           .map(Difference::name)
           .orElseGet(() -> report(text));
     } catch (SyntaxException e) {
@@ -112,14 +113,23 @@ class DifferentialCheck {
     for (String text : expressions) {
       questions.add(
           JSON.writeValueAsString(
-              Map.of("expr", text, "my", ExpressionGenerator.MY, "target", ExpressionGenerator.TARGET)));
+              Map.of(
+                  "expr",
+                  text,
+                  "my",
+                  ExpressionGenerator.MY,
+                  "target",
+                  ExpressionGenerator.TARGET)));
     }
     Path input = Files.write(Files.createTempFile("questions", ".jsonl"), questions);
     try {
       ProcessBuilder builder = new ProcessBuilder(python, "src/test/python/htcondor_oracle.py");
       builder.environment().putAll(Map.of("TZ", "UTC", "PYTHONUTF8", "1"));
       Process oracle =
-          builder.redirectInput(input.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+          builder
+              .redirectInput(input.toFile())
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start();
       List<String> answers = oracle.inputReader().lines().toList();
       Assertions.assertEquals(0, oracle.waitFor(), "the oracle's exit status");
       Assertions.assertEquals(expressions.size(), answers.size(), "answers");

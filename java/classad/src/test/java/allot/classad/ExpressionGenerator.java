@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * Makes expressions in the old syntax from a seed. Operands mostly have the type that is wanted,
- * so that results are not all errors, and now and then any type at all.
+ * Makes expressions in the old syntax from a seed. Operands mostly have the type that is wanted, so
+ * that results are not all errors, and now and then any type at all.
  */
 final class ExpressionGenerator {
   static final String MY =
