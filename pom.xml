@@ -193,6 +193,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <allot.root>${allot.root}</allot.root>
+              <allot.native>${allot.root}/java/linux/target/native</allot.native>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -38,6 +38,7 @@ final class Remedies {
   private static final double COST_OF_ATTRIBUTE = 1;
 
   private static final double COST_OF_DROPPING = 2;
+  private static final double COST_OF_A_STEP = 0.1;
 
   /**
    * A changed request.
@@ -48,7 +49,7 @@ final class Remedies {
     Attempt with(String key, String words, ClassAd changed, double extra) {
       Map<String, String> all = new LinkedHashMap<>(changes);
       all.put(key, words);
-      return new Attempt(changed, all, cost + extra);
+      return new Attempt(changed, all, cost + COST_OF_A_STEP + extra);
     }
   }
 
@@ -214,6 +215,10 @@ final class Remedies {
     List<Expr> parts = new ArrayList<>(List.of(clause.expr()));
     for (int i = 0; i < parts.size() && i < 4 * MAX_OPERANDS; i++) {
       Expr part = parts.get(i);
+      if (part instanceof Expr.Reference own && resourceOf(own.name()).isPresent()) {
+        // The amount that is being changed is no target to aim for.
+        continue;
+      }
       if (part instanceof Expr.Parens parens) {
         parts.add(parens.inner());
       } else if (part instanceof Expr.Binary binary) {
