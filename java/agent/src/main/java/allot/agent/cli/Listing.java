@@ -81,7 +81,8 @@ final class Listing {
     if (!columnTexts.isEmpty() && (longForm || json)) {
       throw new InputException("--af cannot go with --long or --json; choose one");
     }
-    for (char letter : style.toCharArray()) {
+    for (int i = 0; i < style.length(); i++) {
+      char letter = style.charAt(i);
       if (AdText.STYLE_LETTERS.indexOf(letter) < 0) {
         throw new InputException(
             Place.of("-af:" + style), "the letters are h, l, t, V and a comma, not " + letter);
