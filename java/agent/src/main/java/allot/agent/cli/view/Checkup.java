@@ -47,10 +47,11 @@ public final class Checkup {
   }
 
   public void describeEnforcement(AdView agent) {
-    String shared = agent.isTrue("CpusShared") ? ", and shared by weight" : "";
+    String shared = agent.isTrue("CpusShared") ? ", and shared among jobs" : "";
     note("Enforcement", "CPUs: " + agent.text("CpuEnforcement") + shared);
     note("Enforcement", "memory: " + agent.text("MemoryEnforcement"));
     note("Enforcement", "processes: " + agent.text("ProcessEnforcement"));
+    note("Enforcement", "custom resources: booked");
     notes("Enforcement", "why: ", agent.texts("EnforcementReasons"));
     if (agent.has("CgroupRoot")) {
       note("Enforcement", "jobs are under " + agent.text("CgroupRoot"));

@@ -25,9 +25,10 @@ class CheckupTest {
             """
             Configuration  the shipped default
                            warning: odd\\x1b
-            Enforcement    CPUs: kernel, and shared by weight
+            Enforcement    CPUs: kernel, and shared among jobs
                            memory: watched
                            processes: kernel
+                           custom resources: booked
                            why: memory is on v1; boot with v2
             Bounds         Cpus 8: affinity
                            Cpus 2: CORES
