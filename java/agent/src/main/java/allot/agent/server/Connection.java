@@ -149,7 +149,8 @@ public final class Connection {
   private void flush() {
     try {
       for (ByteBuffer next = unsent.peek(); next != null; next = unsent.peek()) {
-        int count = peer.write(next.array(), next.position(), next.remaining());
+        int count =
+            peer.write(next.array(), next.arrayOffset() + next.position(), next.remaining());
         if (count == 0) {
           awaitRoom(true);
           return;

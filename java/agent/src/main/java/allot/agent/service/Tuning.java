@@ -71,7 +71,6 @@ final class Tuning {
     boolean apply(Map<String, String> overrides) throws InputException;
   }
 
-  private final EventLoop loop;
   private final Lane lane;
   private final Source source;
   private final Host host;
@@ -84,7 +83,6 @@ final class Tuning {
   private Consumer<Machine> whenReconfigured = machine -> {};
 
   Tuning(EventLoop loop, Source source, Loaded first, Host host, Levels levels, JobFiles files) {
-    this.loop = loop;
     this.lane = new Lane(loop);
     this.source = source;
     this.loaded = first;
