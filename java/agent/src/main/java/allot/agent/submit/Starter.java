@@ -23,6 +23,8 @@ public record Starter(Path wrapper, Path base, Set<String> callerVariables) {
   private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
 
   /**
+   * The agent's first answer.
+   *
    * @param number absent if the job was refused
    * @param messages what the wrapper said: notices, or the refusal
    */

@@ -23,7 +23,10 @@ final class Leftovers {
     description.assignments().forEach(each -> addMentions(each.written.value(), mentioned));
     for (Assignment assignment : description.assignments()) {
       Command command = assignment.written;
-      boolean macro = assignment.usedAsMacro || mentioned.contains(Description.key(command.name()));
+      boolean used =
+          assignment.taken
+              || assignment.usedAsMacro
+              || mentioned.contains(Description.key(command.name()));
       Kind kind = Vocabulary.kind(command.name()).orElse(null);
       if (!assignment.beforeQueue) {
         description.warn(afterLastQueue(command.place()));
@@ -33,13 +36,11 @@ final class Leftovers {
         description.warn(command.warning("goes in the job's ad, but allot does not act on it"));
       } else if (kind == Kind.UNSUPPORTED || (kind == Kind.ESSENTIAL && !assignment.taken)) {
         description.warn(command.warning("is not supported, and is ignored"));
-      } else if (assignment.taken) {
-        continue;
-      } else if (kind == Kind.GPU) {
+      } else if (kind == Kind.GPU && !assignment.taken) {
         description.warn(command.warning("is ignored without request_gpus"));
       } else if (kind == Kind.LAUNCH && !launchExpected) {
         description.warn(command.warning("is ignored: only `allot submit` acts on it"));
-      } else if (kind == null && !macro && !description.hasEnoughWarnings()) {
+      } else if (kind == null && !used && !description.hasEnoughWarnings()) {
         String meant = Vocabulary.commandMeant(command.name(), resources);
         String cure = meant.isEmpty() ? "; an attribute is written with a + before it" : meant;
         description.warn(command.warning("is not a command, and is ignored" + cure));

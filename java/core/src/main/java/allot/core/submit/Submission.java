@@ -10,12 +10,16 @@ import java.util.List;
 public record Submission(List<Job> jobs, List<String> warnings) {
 
   /**
+   * One job, with its macros expanded.
+   *
    * @param request lines for {@code allot run -a}, which expand to themselves
    * @param queuedAt its queue statement
    */
   public record Job(Launch launch, List<String> request, Place queuedAt) {}
 
   /**
+   * Reads a whole file, for a machine with these custom resources.
+   *
    * @param definitions {@code NAME=VALUE} from the command line, read before the file
    * @param cluster the value of {@code $(Cluster)}
    */

@@ -3,10 +3,11 @@ package allot.core.submit;
 import allot.core.config.NearMiss;
 import allot.core.config.Words;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The commands that HTCondor knows, by what allot makes of them, and the likely slips for them. */
 final class Vocabulary {
@@ -63,22 +64,30 @@ final class Vocabulary {
         allow_startup_script dagman_log
         """);
 
-    private final List<String> commands;
+    private final String names;
 
-    Kind(String commands) {
-      this.commands = Words.split(commands);
+    Kind(String names) {
+      this.names = names;
     }
 
     List<String> commands() {
-      return commands;
+      return Words.split(names);
+    }
+  }
+
+  /** In the order above, so that a slip is taken for a supported command first. */
+  private static final Map<String, Kind> KINDS = new LinkedHashMap<>();
+
+  static {
+    for (Kind kind : Kind.values()) {
+      kind.commands().forEach(command -> KINDS.put(command, kind));
     }
   }
 
   private Vocabulary() {}
 
   static Optional<Kind> kind(String name) {
-    String command = name.toLowerCase(Locale.ROOT);
-    return Stream.of(Kind.values()).filter(kind -> kind.commands.contains(command)).findFirst();
+    return Optional.ofNullable(KINDS.get(name.toLowerCase(Locale.ROOT)));
   }
 
   /** "; did you mean ...?" for a name that is no command, or nothing. */
@@ -88,7 +97,7 @@ final class Vocabulary {
       return didYouMean(Optional.of("+MaxRuntime, in seconds"));
     }
     List<String> commands = new ArrayList<>(List.of("queue"));
-    Stream.of(Kind.values()).forEach(kind -> commands.addAll(kind.commands));
+    commands.addAll(KINDS.keySet());
     resources.custom().forEach(tag -> commands.add(requestFor(tag)));
     String tag = squeezed.startsWith("request") ? squeezed.substring(7) : squeezed;
     return didYouMean(closest(name, commands).or(() -> request(tag, resources)));
