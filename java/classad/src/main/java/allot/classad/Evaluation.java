@@ -278,7 +278,13 @@ final class Evaluation {
 
   void descend() {
     spend(1);
-    if (++depth > Limits.DEPTH) {
+    depth++;
+    reserveLevels(0);
+  }
+
+  /** Checks that there is room for work that recurses on its own. */
+  void reserveLevels(int levels) {
+    if (depth + levels > Limits.DEPTH) {
       throw new Aborted(
           "an attribute refers to itself, or the references are over " + Limits.DEPTH + " deep");
     }

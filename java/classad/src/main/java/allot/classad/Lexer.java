@@ -137,10 +137,9 @@ final class Lexer {
   }
 
   private void number() throws SyntaxException {
+    boolean negative = peek(0) == '-';
+    position += negative ? 1 : 0;
     boolean leadingZero = peek(0) == '0' && Ascii.isDigit(peek(1));
-    if (peek(0) == '-') {
-      position++;
-    }
     skipDigits();
     int wholeEnd = position;
     if (peek(0) == '.') {
@@ -158,7 +157,8 @@ final class Lexer {
     kind = Kind.LITERAL;
     if (position > wholeEnd) {
       literal = Value.of(Double.parseDouble(spelling()));
-    } else if (leadingZero) {
+    } else if (leadingZero && (!negative || spelling().contains("8") || spelling().contains("9"))) {
+      // HTCondor reads a negative one as decimal, provided that it could have been octal.
       throw error(start, "an integer cannot begin with 0; remove the leading zeros");
     } else {
       try {

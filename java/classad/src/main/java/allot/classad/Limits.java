@@ -15,7 +15,7 @@ public final class Limits {
   public static final int EVAL_NESTING = 32;
 
   /** Levels of evaluation, across attributes. This is also what ends a circular reference. */
-  public static final int DEPTH = 1000;
+  public static final int DEPTH = 600;
 
   /** Work in one evaluation: a step for each node, list element or few characters handled. */
   public static final int STEPS = 100_000;
@@ -26,7 +26,7 @@ public final class Limits {
   /** Elements in a list that a function makes. */
   public static final int LIST_SIZE = 10_000;
 
-  /** Characters in a regular expression once its counted repetitions are written out. */
+  /** A regular expression's length with repetitions written out; operators count as several. */
   public static final int REGEX_SIZE = 4096;
 
   /** Levels of parentheses in a regular expression. */

@@ -118,7 +118,7 @@ final class Printer {
     } else if (expr instanceof Expr.Unary unary) {
       unary(unary);
     } else if (expr instanceof Expr.ListLiteral list) {
-      String separator = open('{');
+      String separator = open('{', list.elements().isEmpty());
       separated(list.elements(), "," + separator);
       close('}');
     } else if (expr instanceof Expr.Conditional choice) {
@@ -205,7 +205,7 @@ final class Printer {
       pay(attributes.size() * 8 * Limits.CHARACTERS_PER_STEP);
       attributes.sort(Printer::shorterNameFirst);
     }
-    String separator = "; " + open('[');
+    String separator = "; " + open('[', attributes.isEmpty());
     for (int i = 0; i < attributes.size(); i++) {
       out.append(i == 0 ? "" : separator);
       pay(separator.length());
@@ -226,14 +226,14 @@ final class Printer {
   }
 
   /** Opens a list or an ad, and returns what starts each further line of it. */
-  private String open(char bracket) {
+  private String open(char bracket, boolean empty) {
     if (style != Style.PRETTY) {
       out.append(bracket).append(' ');
       return "";
     }
     out.append(newLine(bracket == '{' ? 3 : 4)).append(bracket);
     String line = newLine(bracket == '{' ? 3 : 4);
-    out.append(line);
+    out.append(empty ? "" : line);
     return line;
   }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Regex {
   private static final int CACHED_PATTERNS = 64;
+  private static final int CHARACTERS_PER_LEVEL = 8;
   private static final int STEPS_TO_COMPILE = 200;
   private static final int STEPS_TO_COMPILE_A_CHARACTER = 16;
   private static final Map<String, Regex> CACHE = new ConcurrentHashMap<>();
@@ -34,11 +35,11 @@ final class Regex {
     String key = options.isEmpty() ? source : options + '\0' + source;
     Regex regex = CACHE.get(key);
     if (regex != null && regex.options.equals(options)) {
-      evaluation.spendOnce(key, compileCost(regex.size));
+      admit(key, regex.size, evaluation);
       return regex;
     }
     RegexTranslator translator = new RegexTranslator(source, options, "\\z");
-    evaluation.spendOnce(key, compileCost(translator.size()));
+    admit(key, translator.size(), evaluation);
     try {
       regex = new Regex(source, options, translator);
     } catch (PatternSyntaxException e) {
@@ -51,6 +52,12 @@ final class Regex {
     }
     CACHE.put(key, regex);
     return regex;
+  }
+
+  private static void admit(String key, int size, Evaluation evaluation) {
+    // RE2 recurses along a pattern, both to compile it and to match it.
+    evaluation.reserveLevels(size / CHARACTERS_PER_LEVEL);
+    evaluation.spendOnce(key, compileCost(size));
   }
 
   private static long compileCost(int size) {

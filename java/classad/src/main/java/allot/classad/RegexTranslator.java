@@ -6,6 +6,12 @@ package allot.classad;
  */
 final class RegexTranslator {
   private static final String[] BACKTRACKING_GROUPS = {"?=", "?!", "?<=", "?<!", "?>"};
+
+  /** RE2 recurses at each group and each choice, so these count for more than their text. */
+  private static final int OPERATOR_WEIGHT = 4;
+
+  private static final int OPTIONAL_COPY_WEIGHT = 8;
+
   private static final String BLANKS = " \\t";
   private static final String LINE_ENDS = "\\n\\x0b\\f\\r";
 
@@ -32,10 +38,12 @@ final class RegexTranslator {
     multiline = letters.contains("m");
     out.append(letters.contains("i") ? "(?i)" : "");
     out.append(letters.contains("s") ? "(?s)" : "").append(multiline ? "(?m)" : "");
+    checkSize(source.length());
     while (position < source.length()) {
       int start = position;
       int repeated = next();
-      grow(position - start, repeated);
+      size += position - start + repeated;
+      checkSize(size);
     }
   }
 
@@ -47,7 +55,7 @@ final class RegexTranslator {
     return size;
   }
 
-  /** Translates one piece, and returns how much it adds to the size by repeating the last atom. */
+  /** Translates one piece, and returns what it adds to the size beyond its own length. */
   private int next() {
     int start = position;
     char c = source.charAt(position++);
@@ -58,7 +66,7 @@ final class RegexTranslator {
     switch (c) {
       case '(' -> {
         open();
-        return 0;
+        return OPERATOR_WEIGHT;
       }
       case ')' -> {
         out.append(c);
@@ -73,8 +81,12 @@ final class RegexTranslator {
       case '*', '+', '?' -> {
         out.append(c);
         refuseIf(source.startsWith("+", position), "a possessive repetition");
-        atom++;
-        return 0;
+        atom += 1 + OPERATOR_WEIGHT;
+        return OPERATOR_WEIGHT;
+      }
+      case '|' -> {
+        out.append(c);
+        return OPERATOR_WEIGHT;
       }
       case '[' -> characterClass();
       case '\\' -> {
@@ -91,13 +103,10 @@ final class RegexTranslator {
     return 0;
   }
 
-  private void grow(int characters, int repeated) {
-    size += characters + repeated;
+  private static void checkSize(int size) {
     if (size > Limits.REGEX_SIZE) {
       throw new Aborted(
-          "a regular expression is over "
-              + Limits.REGEX_SIZE
-              + " characters, repetitions included");
+          "a regular expression is over " + Limits.REGEX_SIZE + " in size, with its repetitions");
     }
   }
 
@@ -166,6 +175,7 @@ final class RegexTranslator {
     out.append(most < 0 ? "" : String.valueOf(most)).append('}');
     refuseIf(source.startsWith("+", position), "a possessive repetition");
     int added = atom * Math.max(0, Math.max(fewest, most) - 1);
+    added += OPTIONAL_COPY_WEIGHT * Math.max(0, most - Math.max(fewest, 0));
     atom += added;
     return added;
   }
@@ -203,11 +213,8 @@ final class RegexTranslator {
   }
 
   private boolean isPosixClass() {
-    int end = position + (source.startsWith(":^", position) ? 2 : 1);
-    while (end < source.length() && Ascii.isNameStart(source.charAt(end))) {
-      end++;
-    }
-    return source.startsWith(":", position) && source.startsWith(":]", end);
+    int end = source.startsWith(":", position) ? source.indexOf(']', position) : -1;
+    return end > position + 1 && source.charAt(end - 1) == ':';
   }
 
   private void escape(boolean inClass) {

@@ -21,6 +21,7 @@ enum Difference {
   TIME_BEYOND_32_BITS,
   SCOPE_AFTER_CONTEXT,
   MATCH_INTERNALS,
+  CUT_CHARACTER,
   MALFORMED_TEXT;
 
   private static final Set<String> IN_CONTEXT = Set.of("countmatches", "evalineachcontext");
@@ -57,18 +58,18 @@ enum Difference {
       }
     }
     return Exprs.children(expr).size() > 1
-            && Exprs.children(expr).stream().anyMatch(child -> readsTargetsText(child, target))
+            && Exprs.children(expr).stream().anyMatch(child -> seeksTextElsewhere(child, my))
         ? Optional.of(SCOPE_AFTER_CONTEXT)
         : Optional.empty();
   }
 
-  private static boolean readsTargetsText(Expr expr, ClassAd target) {
+  private static boolean seeksTextElsewhere(Expr expr, ClassAd my) {
     return (expr instanceof Expr.Call call
             && (IN_CONTEXT.contains(call.key) || call.key.equals("unresolved"))
             && !call.arguments().isEmpty()
             && call.arguments().get(0) instanceof Expr.Reference name
-            && target.lookup(name.name()) != null)
-        || Exprs.children(expr).stream().anyMatch(child -> readsTargetsText(child, target));
+            && (name.scope() == Expr.Scope.TARGET || my.lookup(name.name()) == null))
+        || Exprs.children(expr).stream().anyMatch(child -> seeksTextElsewhere(child, my));
   }
 
   private boolean covers(Expr.Call call, List<Value> values, Value result) {
@@ -104,6 +105,7 @@ enum Difference {
                   || (name.endsWith("min") && number > Float.MAX_VALUE));
       case TIME_BEYOND_32_BITS ->
           name.endsWith("time") && anyNumber(values, n -> !(Math.abs(n) <= Integer.MAX_VALUE));
+      case CUT_CHARACTER -> values.stream().anyMatch(v -> v.string().orElse("").contains("\ufffd"));
       default -> false;
     };
   }

@@ -32,6 +32,7 @@ class DifferencesTest {
           stringListMax("-1,-2") -> integer -1
           getYear(absTime(5000000000)) -> integer 2128
           countMatches(Need, Devices) + MY.Cpus -> integer 9
+          size(substr("ö", 1)) -> integer 3
           LEFT.Cpus -> undefined
           true ? 1 : 2 3 -> parse-error
           G0..Cap -> parse-error

@@ -8,6 +8,16 @@ import java.util.stream.IntStream;
 
 /** Ads whose attribute {@code a0} would take for ever, or all the memory or stack, if it could. */
 final class HostileExpressions {
+  /** Each is near the limit on size, in a shape along which RE2 recurses. */
+  private static final String[] DEEPEST_PATTERNS = {
+    "a?".repeat(680),
+    "()".repeat(680),
+    "^|".repeat(680),
+    "a{0,450}",
+    "(a??){0,150}",
+    "\\\\b{2}".repeat(500)
+  };
+
   private HostileExpressions() {}
 
   static Map<String, String> byName() {
@@ -23,7 +33,12 @@ final class HostileExpressions {
         deepThen("eval(\"" + nest("size(", "1", ")", Limits.EVAL_NESTING) + "\")"));
     ads.put("recursion, then deep printing", deepThen("string(" + nest("{", "1", "}", 250) + ")"));
     ads.put(
-        "recursion, then a deep regex", deepThen("regexp(\"" + "a?".repeat(2000) + "\", \"b\")"));
+        "recursion, then a deep regex", deepThen("regexp(\"" + "a?".repeat(600) + "\", \"b\")"));
+    for (String pattern : DEEPEST_PATTERNS) {
+      String use = "regexps(" + quote(pattern) + ", \"\", \"\\\\0\") + a0";
+      ads.put("a long regex: " + pattern.substring(0, 4), chain(20, "debug(#)", use));
+    }
+
     ads.put("doubling strings", ladder("strcat(#, #)", "\"xx\""));
     ads.put("doubling by join", ladder("join(#, 1, 2, 3)", "\"xx\""));
     ads.put("doubling by replacement", ladder("replaceAll(\".\", #, \"\\\\0\\\\0\")", "\"xx\""));
@@ -53,9 +68,9 @@ final class HostileExpressions {
         "compiling choices",
         "regexp(" + quote(joined(80, i -> "a".repeat(i) + "b", "|")) + ", \"\\n\")");
     costly.put("failing to compile", "isError(regexp(\"(\", \"\"))");
-    costly.put("matching", "regexp(\"(a*){500}b\", " + quote("a".repeat(100_000)) + ")");
+    costly.put("matching", "regexp(\"(a*){200}b\", " + quote("a".repeat(100_000)) + ")");
     costly.put(
-        "capturing", "size(regexps(" + quote("(a*)".repeat(500)) + ", \"aaaaaaaa\", \"\\\\1\"))");
+        "capturing", "size(regexps(" + quote("(a*)".repeat(300)) + ", \"aaaaaaaa\", \"\\\\1\"))");
     costly.put(
         "rescanning", "size(replaceAll(\"a(.*z)?\", " + quote("a".repeat(50_000)) + ", \"\"))");
     costly.put("many matches", "size(replaceAll(\"a\", " + quote("a".repeat(1000)) + ", \"\"))");
@@ -76,7 +91,9 @@ final class HostileExpressions {
 
   private static String deepThen(String last) {
     return "[a0 = b0 + a0; "
-        + chain(490, "debug(#)", last).replaceAll("\\ba(\\d+)", "b$1").substring(1);
+        + chain(Limits.DEPTH / 2 - 10, "debug(#)", last)
+            .replaceAll("\\ba(\\d+)", "b$1")
+            .substring(1);
   }
 
   static String chain(int length, String link, String last) {

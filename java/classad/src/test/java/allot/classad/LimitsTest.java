@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Both sides of every limit. */
 class LimitsTest {
-  /** Three quarters of a default stack, which leaves room for the caller. */
-  private static final long STACK_BYTES = 768 * 1024;
+  /** Well under the default of 1 MiB, which leaves room for the caller. */
+  private static final long STACK_BYTES = 640 * 1024;
 
   private static <T> T onSmallStack(Callable<T> work) throws Exception {
     FutureTask<T> task = new FutureTask<>(work);
@@ -104,7 +104,7 @@ class LimitsTest {
   @Test
   void depth() throws Exception {
     assertThat(run(chain(Limits.DEPTH, "#", "7"))).isEqualTo("7");
-    assertThat(run(chain(Limits.DEPTH + 1, "#", "7"))).contains("over 1000 deep");
+    assertThat(run(chain(Limits.DEPTH + 1, "#", "7"))).contains("over 600 deep");
   }
 
   @Test
