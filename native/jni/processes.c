@@ -1,6 +1,6 @@
 /* Processes, this one included. */
 #include <grp.h>
-#include <sched.h>
+#include <linux/kcmp.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -14,6 +14,8 @@ NATIVE(jint, pidfdOpen, jint pid) { return RESULT(syscall(SYS_pidfd_open, pid, 0
 NATIVE(jint, pidfdSignal, jint pidfd, jint number) {
   return RESULT(syscall(SYS_pidfd_send_signal, pidfd, number, NULL, 0));
 }
+
+NATIVE(jint, compareMemory, jint pid, jint other) { return RESULT(syscall(SYS_kcmp, pid, other, KCMP_VM, 0, 0)); }
 
 NATIVE(jint, getAffinity, jint thread, jlongArray mask) {
   jlong words[MASK_WORDS] = {0};

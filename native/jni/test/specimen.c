@@ -2,8 +2,8 @@
  *
  *   specimen run|exec SOCKET COMMAND...   connects as the wrapper would, and runs COMMAND once a
  *                                         byte comes, with the socket as its input and output
- *   specimen hold MIB [shared|hidden|headless]   holds memory: with three children, not dumpable,
- *                                         or after its first thread has ended
+ *   specimen hold MIB [MANNER]            holds memory: `shared` with three children, `vforked` with
+ *                                         one, `hidden` (not dumpable) or `headless` (no first thread)
  *   specimen hop                          forks and exits, over and over
  *   specimen widen                        lets a second thread run on every CPU
  *
@@ -29,6 +29,12 @@ static void *linger(void *unused) {
   (void)unused;
   sleep(LIFE_SECONDS);
   _exit(0);
+}
+
+static int announce(void *unused) {
+  dprintf(1, "ready\n");
+  linger(unused);
+  return 0;
 }
 
 static void become_job(const char *path, char **command) {
@@ -57,6 +63,7 @@ static void hold(size_t mib, const char *manner) {
   if (is(manner, "hidden")) prctl(PR_SET_DUMPABLE, 0);
   for (int children = is(manner, "shared") ? 3 : 0; children > 0; children--)
     if (fork() == 0) linger(NULL);
+  if (is(manner, "vforked")) clone(announce, (char *)malloc(1 << 16) + (1 << 16), CLONE_VM | CLONE_VFORK, NULL);
   pthread_t thread;
   if (is(manner, "headless")) pthread_create(&thread, NULL, linger, NULL);
   dprintf(1, "ready\n");

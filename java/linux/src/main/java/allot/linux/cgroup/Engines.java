@@ -6,12 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognizes batch jobs and containers by how their engines name cgroups. */
 public final class Engines {
-  public static final String SLURM = "a Slurm job";
+  private static final String SLURM = "a Slurm job";
 
   private Engines() {}
 
   /**
-   * What holds a process at the path, such as "a Docker container", or null if nothing does.
+   * What holds a process at the path, or null if nothing does. The answer is the same throughout
+   * one job or container, and for no other: "a Docker container (/docker/0a1b)".
    *
    * @param ours another path in that hierarchy; an engine that holds it too does not count
    */
@@ -22,18 +23,12 @@ public final class Engines {
     List<String> names = names(path);
     List<String> ourNames = ours == null ? List.of() : names(ours);
     boolean shared = true;
-    boolean belowSlurm = false;
-    String parent = "";
     for (int i = 0; i < names.size(); i++) {
-      String name = names.get(i);
-      shared = shared && i < ourNames.size() && name.equals(ourNames.get(i));
-      String engine = shared ? null : belowSlurm ? SLURM : named(names.get(0), parent, name);
+      shared = shared && i < ourNames.size() && names.get(i).equals(ourNames.get(i));
+      String engine = shared ? null : named(names, i);
       if (engine != null) {
-        return engine;
+        return engine + " (/" + String.join("/", names.subList(0, i + 1)) + ")";
       }
-      belowSlurm |=
-          name.equals("slurm") || name.startsWith("slurm_") || name.endsWith("slurmstepd.scope");
-      parent = name;
     }
     return null;
   }
@@ -45,25 +40,34 @@ public final class Engines {
       paths.add(process.unified());
     }
     for (String path : paths) {
-      // With all but its last name shared, only the innermost engine shows.
-      if (SLURM.equals(holding(path, path.substring(0, path.lastIndexOf('/'))))) {
-        return true;
+      List<String> names = names(path);
+      for (int i = 0; i < names.size(); i++) {
+        if (SLURM.equals(named(names, i))) {
+          return true;
+        }
       }
     }
     return false;
   }
 
-  private static @Nullable String named(String top, String parent, String name) {
+  /** The engine of which the path, up to that name, is one job or container. */
+  private static @Nullable String named(List<String> names, int index) {
+    String name = names.get(index);
+    String parent = index > 0 ? names.get(index - 1) : "";
+    if (parent.endsWith("slurmstepd.scope")
+        || (name.startsWith("job_") && parent.startsWith("uid_"))) {
+      return SLURM;
+    }
     if (parent.startsWith("htcondor")
         || name.startsWith("condor_")
         || (name.contains("_slot") && name.contains("@"))) {
       return "an HTCondor job";
     }
-    if (parent.startsWith("kubepods")
-        || (top.equals("kubepods") && (name.startsWith("pod") || parent.startsWith("pod")))
+    if ((parent.startsWith("pod") && isBelow(names, index, "kubepods"))
+        || (parent.contains("kubepods") && parent.contains("-pod"))
         || name.startsWith("cri-containerd-")
         || name.startsWith("crio-")) {
-      return "a Kubernetes pod";
+      return "a Kubernetes container";
     }
     if (parent.equals("docker") || (name.startsWith("docker-") && name.endsWith(".scope"))) {
       return "a Docker container";
@@ -75,6 +79,10 @@ public final class Engines {
       return "an LXC container";
     }
     return Names.isSlot(parent) && name.equals(Names.LEAF) ? "another allot agent's slot" : null;
+  }
+
+  private static boolean isBelow(List<String> names, int index, String ancestor) {
+    return names.subList(0, index).contains(ancestor);
   }
 
   private static List<String> names(String path) {

@@ -18,9 +18,6 @@ public final class RootFinder {
     }
   }
 
-  private static final String CURE =
-      "; run the agent as root, or set CGROUP_ROOT to an empty cgroup that this user may write";
-
   private final Hierarchy hierarchy;
   private final Path stateDirectory;
   private final Map<String, String> environment;
@@ -78,7 +75,12 @@ public final class RootFinder {
     } catch (Root.Taken e) {
       throw e;
     } catch (IOException e) {
-      throw new NoRoot(e.getMessage() + CURE);
+      String asRoot = Self.uid() == 0 ? "" : "run the agent as root, or ";
+      throw new NoRoot(
+          e.getMessage()
+              + "; "
+              + asRoot
+              + "set CGROUP_ROOT to an empty cgroup that the agent may write");
     }
   }
 
@@ -129,7 +131,7 @@ public final class RootFinder {
     boolean hasUse =
         offered.contains("cpuset") || offered.contains("memory") || offered.contains("pids");
     if (!start.mayMoveWithin()) {
-      throw new IOException("this user may not write the agent's cgroup, " + start);
+      throw new IOException("the agent may not write its own cgroup, " + start);
     }
     if (hasUse && !Vacating.isPossible(start)) {
       throw new IOException("the agent shares its cgroup, " + start + ", with other processes");

@@ -53,19 +53,28 @@ public final class Enforcer {
               options.stateDirectory(),
               options.environment());
     } catch (RootFinder.NoRoot e) {
-      List<String> reasons = List.of("every limit is only watched: " + e.getMessage());
-      Capabilities watched =
-          new Capabilities(Level.WATCHED, Level.WATCHED, Level.WATCHED, false, reasons);
-      return new Enforcer(null, watched, options.cpus(), new Locator(Hierarchy.unified(), null));
+      return withoutCgroups(options, e.getMessage());
     }
     try {
       Tree tree = new Tree(root, options.cpus());
       return new Enforcer(
           tree, tree.capabilities, tree.usableCpus, new Locator(root.hierarchy(), root.cgroup()));
     } catch (IOException e) {
-      root.unlock();
-      throw e;
+      if (options.cgroupRoot().isPresent() || options.previousRoot().isPresent()) {
+        root.unlock();
+        throw e;
+      }
+      release(root, true);
+      return withoutCgroups(
+          options, e.getMessage() + "; set CGROUP_ROOT to a cgroup that can have children");
     }
+  }
+
+  private static Enforcer withoutCgroups(Options options, String why) throws IOException {
+    List<String> reasons = List.of("every limit is only watched: " + why);
+    Capabilities watched =
+        new Capabilities(Level.WATCHED, Level.WATCHED, Level.WATCHED, false, reasons);
+    return new Enforcer(null, watched, options.cpus(), new Locator(Hierarchy.unified(), null));
   }
 
   public Capabilities capabilities() {
@@ -138,13 +147,17 @@ public final class Enforcer {
    */
   public void close(boolean removeRoot) throws IOException {
     if (tree != null) {
-      try {
-        if (removeRoot) {
-          tree.root.remove();
-        }
-      } finally {
-        tree.root.unlock();
+      release(tree.root, removeRoot);
+    }
+  }
+
+  private static void release(Root root, boolean remove) throws IOException {
+    try {
+      if (remove) {
+        root.remove();
       }
+    } finally {
+      root.unlock();
     }
   }
 }

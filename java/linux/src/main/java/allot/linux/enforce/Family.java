@@ -4,6 +4,7 @@ import allot.linux.process.Children;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessId;
 import allot.linux.process.ProcessStat;
+import allot.linux.process.Processes;
 import allot.linux.process.Self;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -26,6 +27,7 @@ final class Family {
   private static final int STOP_MILLIS = 200;
 
   private static final int RECHECK_MILLIS = 50;
+  private static final int CHASE_ATTEMPTS = 16;
 
   private final ProcessId first;
   private final @Nullable ProcessId supervisor;
@@ -57,6 +59,7 @@ final class Family {
   /** Returns whether all are gone by the deadline, which is in {@link Self#bootMillis}. */
   boolean kill(long deadline) throws IOException {
     Set<Integer> met = Set.of(first.pid());
+    int restless = 0;
     while (true) {
       Walk walk = killOnce(met, deadline);
       // A newcomer that was already dead may have left a child that this walk could not see.
@@ -74,8 +77,33 @@ final class Family {
           }
         }
       }
+      if (walk.metNewcomer && ++restless > 1) {
+        killTheYoungest();
+      }
       met = walk.visited;
     }
+  }
+
+  /**
+   * A job that forks and exits without pause can outrun a walk, the more so the more zombies it has
+   * left. But its living end is nearly always the machine's youngest process.
+   */
+  private void killTheYoungest() throws IOException {
+    ProcessStat wrapper = wrapper();
+    for (int attempt = 0; wrapper != null && attempt < CHASE_ATTEMPTS; attempt++) {
+      ProcessStat young = ProcessStat.read(Processes.youngest());
+      if (young != null
+          && (isAdopted(young, wrapper) || isAdopted(ProcessStat.read(young.parent()), wrapper))) {
+        Pidfd.trySignal(young.id(), Pidfd.SIGKILL);
+      }
+    }
+  }
+
+  private boolean isAdopted(@Nullable ProcessStat process, ProcessStat wrapper) {
+    return process != null
+        && process.parent() == wrapper.pid()
+        && process.pid() != Self.pid()
+        && !process.id().startedBefore(first);
   }
 
   private synchronized Walk killOnce(Set<Integer> met, long deadline) throws IOException {

@@ -1,5 +1,6 @@
 package allot.linux.enforce;
 
+import allot.core.Text;
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Engines;
 import allot.linux.cgroup.Hierarchy;
@@ -53,7 +54,7 @@ final class Locator {
           holder == null
               ? MOVABLE
               : new Whereabouts.Confined(
-                  holder,
+                  Text.printable(holder),
                   Affinity.of(pid),
                   OuterLimits.memoryMib(hierarchy, theirs),
                   OuterLimits.cpuQuota(hierarchy, theirs));
@@ -93,8 +94,9 @@ final class Locator {
       }
       allowed |= engine != null;
     }
-    if (!allowed && Processes.isInDeeperPidNamespace(pid)) {
-      return "a container with its own process ids";
+    String namespace = allowed ? null : Processes.deeperPidNamespace(pid);
+    if (namespace != null) {
+      return "a container (" + namespace + ")";
     }
     return hierarchy == null || cgroup == null || destination == null
         ? null

@@ -4,8 +4,11 @@ import allot.linux.process.ProcessStat;
 import allot.linux.process.Processes;
 import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
+import allot.linux.sys.Native;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the anonymous, shared and swapped memory of processes that no memory cgroup counts. */
@@ -35,8 +38,17 @@ final class MemoryCount {
   }
 
   private static long proportional(List<ProcessStat> processes) throws IOException {
+    Set<Integer> pids = new HashSet<>();
+    for (ProcessStat process : processes) {
+      pids.add(process.pid());
+    }
     long bytes = 0;
     for (ProcessStat process : processes) {
+      // Between vfork and exec, a child shows all its parent's memory as its own.
+      if (pids.contains(process.parent())
+          && Native.compareMemory(process.pid(), process.parent()) == 0) {
+        continue;
+      }
       String rollup = read(process, "smaps_rollup", "Pss_Anon:");
       // A process that is not dumpable hides its shares, so all that it maps is counted.
       bytes +=

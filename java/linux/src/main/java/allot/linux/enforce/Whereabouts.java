@@ -20,7 +20,8 @@ public sealed interface Whereabouts {
   /**
    * It must stay where it is.
    *
-   * @param description what holds it, to follow "inside": "a Docker container"
+   * @param description what holds it, to follow "inside": "a Docker container (/docker/0a1b)". It
+   *     is the same for every caller in there, and for no other
    * @param cpus those that it may run on
    * @param cpuQuota how many CPUs' worth of time it may use, rounded up
    */

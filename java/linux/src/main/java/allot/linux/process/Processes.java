@@ -9,6 +9,7 @@ import allot.linux.sys.Stat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about other processes that {@code /proc} answers. */
 public final class Processes {
@@ -59,14 +60,23 @@ public final class Processes {
     return numbers;
   }
 
-  /** Whether a process that we can see lives in a pid namespace below ours. */
-  public static boolean isInDeeperPidNamespace(int pid) throws IOException {
+  /** The pid that the kernel handed out last. */
+  public static int youngest() throws IOException {
+    int[] numbers = KernelText.numbers(KernelText.read("/proc/loadavg"));
+    return numbers.length == 0 ? 0 : numbers[numbers.length - 1];
+  }
+
+  /** Names a process's pid namespace if it is below ours; null if it is ours. */
+  public static @Nullable String deeperPidNamespace(int pid) throws IOException {
     try {
       Stat theirs = Stat.ofTarget("/proc/" + pid + "/ns/pid");
-      return theirs != null && !theirs.isSameFile(Stat.ofTarget("/proc/self/ns/pid"));
+      return theirs == null || theirs.isSameFile(Stat.ofTarget("/proc/self/ns/pid"))
+          ? null
+          : "pid:[" + theirs.inode() + "]";
     } catch (Errno e) {
       // That link needs the right to trace the process. This slower file does not.
-      return namespaceDepth("/proc/" + pid) > namespaceDepth("/proc/self");
+      boolean deeper = namespaceDepth("/proc/" + pid) > namespaceDepth("/proc/self");
+      return deeper ? "a pid namespace that the agent may not examine" : null;
     }
   }
 

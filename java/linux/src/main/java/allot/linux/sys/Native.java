@@ -117,6 +117,9 @@ public final class Native {
 
   public static native int pidfdSignal(int pidfd, int signal);
 
+  /** 0 if two processes have one address space. */
+  public static native int compareMemory(int pid, int other);
+
   /** Returns how many of the mask's {@link #MASK_WORDS} words the kernel uses. */
   public static native int getAffinity(int thread, long[] mask);
 

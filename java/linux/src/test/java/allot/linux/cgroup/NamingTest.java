@@ -29,9 +29,9 @@ class NamingTest {
           /docker/0a1b2c, /docker/ffffff/allot, a Docker container
           /system.slice/docker.service, /allot,
           /machine.slice/libpod-0a1b2c.scope/container, /allot, a Podman container
-          /kubepods/burstable/pod12/0a1b2c, /allot, a Kubernetes pod
-          /kubepods/burstable/pod12/0a1b2c, /kubepods/burstable/pod34/ffffff, a Kubernetes pod
-          /kubepods.slice/kubepods-pod12.slice/cri-containerd-0a.scope, /allot, a Kubernetes pod
+          /kubepods/burstable/pod12/0a1b2c, /allot, a Kubernetes container
+          /kubepods/burstable/pod12/0a1b2c, /kubepods/burstable/pod34/ffffff, a Kubernetes container
+          /kubepods.slice/kubepods-pod12.slice/cri-containerd-0a.scope, /allot, a Kubernetes container
           /lxc.payload.box/init.scope, /allot, an LXC container
           /lxc/box, /, an LXC container
           /allot-x/ungrouped/slot1_7/job, /allot, another allot agent's slot
@@ -40,7 +40,16 @@ class NamingTest {
           /, /allot,
           """)
   void enginesAreKnownByWhatIsNotShared(String caller, String ours, String engine) {
-    assertThat(Engines.holding(caller, ours)).isEqualTo(engine);
+    String holder = Engines.holding(caller, ours);
+    assertThat(holder == null ? null : holder.substring(0, holder.indexOf(" ("))).isEqualTo(engine);
+  }
+
+  @Test
+  void aHolderIsNamedByTheJobOrContainerAlone() {
+    assertThat(Engines.holding("/slurm/uid_0/job_7/step_1", "/"))
+        .isEqualTo("a Slurm job (/slurm/uid_0/job_7)");
+    assertThat(Engines.holding("/kubepods/burstable/pod1/0a/init", "/"))
+        .isEqualTo("a Kubernetes container (/kubepods/burstable/pod1/0a)");
   }
 
   @Test

@@ -3,6 +3,7 @@ package allot.linux.enforce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.linux.cgroup.Cgroup;
+import allot.linux.testing.Job;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,14 @@ class BareCgroupTest extends CgroupContract {
     Cgroup bare = subtree.top().child("bare/root");
     bare.make();
     return subtree.open(subtree.options(null, bare.toString()));
+  }
+
+  @Test
+  void aChildInItsParentsAddressSpaceAddsNothing() throws Exception {
+    Job job = lab.run("exec specimen hold 40 vforked");
+    Enclosure enclosure = start(job, 64);
+    job.awaitReady();
+    assertThat(enclosure.sample().memoryBytes()).isBetween(39 * MIB, 48 * MIB);
   }
 
   @Test

@@ -44,7 +44,11 @@ class LocateTest {
     engine.write("cpu.max", "150000 100000");
     assertThat(from("slurmstepd.scope/job_7/step_0"))
         .isEqualTo(
-            new Confined("a Slurm job", Lab.oneCpu(), OptionalLong.of(300), OptionalInt.of(2)));
+            new Confined(
+                "a Slurm job (/" + subtree.top().name() + "/slurmstepd.scope/job_7)",
+                Lab.oneCpu(),
+                OptionalLong.of(300),
+                OptionalInt.of(2)));
   }
 
   @Test
@@ -81,6 +85,7 @@ class LocateTest {
   void aDeeperPidNamespaceIsAContainer() throws Exception {
     Job inside = lab.launch("exec unshare --pid --fork specimen run socket $1", "true", true);
     assertThat(((Confined) enforcer.locate(inside.caller(), List.of())).description())
-        .contains("container");
+        .isEqualTo(
+            "a container (" + lab.output("readlink /proc/$1/ns/pid", "" + inside.pid()) + ")");
   }
 }
