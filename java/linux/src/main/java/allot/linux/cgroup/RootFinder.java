@@ -29,6 +29,8 @@ public final class RootFinder {
   }
 
   /**
+   * Makes or finds the root, and locks it.
+   *
    * @param previous the last agent's root, which wins while it exists since its jobs are there
    * @throws IOException if the root that was asked for cannot be used, or another agent has it
    */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Holds jobs to their shares by the best means that this machine gives this agent. */
 public final class Enforcer {
   /**
+   * What decides where the cgroups go.
+   *
    * @param cgroupRoot {@code CGROUP_ROOT}: absolute, or relative to the v2 mount
    * @param previousRoot what {@link #root} was for the last agent of this state in this boot
    * @param cpus those that the agent hands out
@@ -53,7 +55,7 @@ public final class Enforcer {
               options.stateDirectory(),
               options.environment());
     } catch (RootFinder.NoRoot e) {
-      return withoutCgroups(options, e.getMessage());
+      return withoutCgroups(options, String.valueOf(e.getMessage()));
     }
     try {
       Tree tree = new Tree(root, options.cpus());
@@ -92,6 +94,8 @@ public final class Enforcer {
   }
 
   /**
+   * Finds out whether the caller is in a slot, free to be moved, or held by something else.
+   *
    * @param movableCgroups {@code MOVABLE_CGROUPS}
    * @throws IOException also if the caller has ended
    */
@@ -143,6 +147,8 @@ public final class Enforcer {
   }
 
   /**
+   * Lets go of the root.
+   *
    * @param removeRoot whether to take away all that agents have made, once the jobs are gone
    */
   public void close(boolean removeRoot) throws IOException {

@@ -24,6 +24,8 @@ public final class Caller implements Closeable {
   }
 
   /**
+   * Takes hold of the process, and of its wrapper if it has one.
+   *
    * @param supervised whether the process says that its parent is its wrapper
    * @throws IOException if either has ended, or does not belong to the user who connected
    */
