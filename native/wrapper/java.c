@@ -1,5 +1,6 @@
 #include "java.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -73,6 +74,15 @@ static struct runtime find_runtime(const char *home) {
                                          : "sudo apt-get install default-jre-headless");
 }
 
+/* It fits one Java and one place. Elsewhere, naming it would cost the JVM its own archive too. */
+static void add_class_archive(struct list *line, const char *home, const char *version) {
+  cleanup_free char *record = format("%s/lib/classes.home", home);
+  cleanup_free char *made_for = read_file(record, PATH_MAX, NULL);
+  cleanup_free char *archive = format("%s/lib/classes-%s.jsa", home, version);
+  if (made_for && strcmp(made_for, home) == 0 && access(archive, R_OK) == 0)
+    list_add(line, format("-XX:SharedArchiveFile=%s", archive));
+}
+
 static void add_properties(struct list *line, const char *home, const struct address *address) {
   static const char *const KINDS[] = {
       [NAMED_AGENT] = "named", [SYSTEM_AGENT] = "system", [PERSONAL_AGENT] = "personal"};
@@ -103,10 +113,7 @@ void exec_java(const struct address *address, const char *const *arguments) {
   struct list line = {0};
   list_add(&line, runtime.program);
   for (size_t i = 0; i < COUNT(FLAGS); i++) list_add(&line, FLAGS[i]);
-  if (runtime.version) {
-    const char *archive = format("%s/lib/classes-%s.jsa", home, runtime.version);
-    if (access(archive, R_OK) == 0) list_add(&line, format("-XX:SharedArchiveFile=%s", archive));
-  }
+  if (runtime.version) add_class_archive(&line, home, runtime.version);
   add_properties(&line, home, address);
   force_utf8(&line);
   const char *extra = variable("ALLOT_JAVA_OPTIONS");
