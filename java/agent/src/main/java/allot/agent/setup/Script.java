@@ -25,6 +25,9 @@ public final class Script implements AutoCloseable {
   private static final int ERROR_BYTES = 1024;
   private static final byte[] END = new byte[0];
 
+  /** After this silence, output that only a child of the program holds open counts as ended. */
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final Process process;
 
   /** Short, so that a script that prints faster than it is read is made to wait. */
@@ -78,12 +81,17 @@ public final class Script implements AutoCloseable {
 
   /** The next piece of output, which is empty at the end. The deadline is a {@code nanoTime}. */
   public byte[] read(long deadline) throws InterruptedException, TimeoutException {
-    long wait = deadline - System.nanoTime();
-    byte[] chunk = wait <= 0 ? null : chunks.poll(wait, TimeUnit.NANOSECONDS);
-    if (chunk == null) {
-      throw new TimeoutException();
+    for (long wait = deadline - System.nanoTime(); wait > 0; wait = deadline - System.nanoTime()) {
+      boolean exited = !process.isAlive();
+      byte[] chunk = chunks.poll(Math.min(wait, QUIET_NANOS), TimeUnit.NANOSECONDS);
+      if (chunk != null) {
+        return chunk;
+      }
+      if (exited && wait >= QUIET_NANOS) {
+        return END;
+      }
     }
-    return chunk;
+    throw new TimeoutException();
   }
 
   public int exitStatus(long deadline) throws InterruptedException, TimeoutException {

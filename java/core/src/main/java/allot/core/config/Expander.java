@@ -31,9 +31,10 @@ public final class Expander {
   /** The macro's expanded text, which may be empty, or null if nothing has assigned it. */
   public @Nullable String value(String name) throws InputException {
     Line macro = macros.find(name);
-    if (macro == null) {
-      return null;
-    }
+    return macro == null ? null : follow(name, macro);
+  }
+
+  private String follow(String name, Line macro) throws InputException {
     for (int i = 0; i < open.size(); i++) {
       if (open.get(i).equalsIgnoreCase(name)) {
         String circle = String.join(" -> ", open.subList(i, open.size())) + " -> " + name;
@@ -140,9 +141,9 @@ public final class Expander {
     if (name.equalsIgnoreCase("DOLLAR")) {
       return "$";
     }
-    String value = value(name);
-    if (value != null && !value.isEmpty()) {
-      return value;
+    Line macro = macros.find(name);
+    if (macro != null && !macro.text().isEmpty()) {
+      return follow(name, macro);
     }
     return colon < 0 ? "" : expand(body.substring(colon + 1), place);
   }

@@ -39,7 +39,7 @@ public record Repaired(String text, List<Slip> slips) {
         out.append(c);
         quoted = !quoted || c != '"' || previous == '\\';
         curly &= quoted;
-      } else if (c == '#' && (Words.isSpace(previous) || Character.isDigit(previous))) {
+      } else if (c == '#' && startsAComment(value, i)) {
         found =
             found.with(
                 new Slip(
@@ -71,6 +71,15 @@ public record Repaired(String text, List<Slip> slips) {
       }
     }
     return value.contentEquals(out) ? found : new Repaired(Words.trim(out.toString()), found.slips);
+  }
+
+  /** After a space or a number, but not inside a word such as {@code gpu0#1}. */
+  private static boolean startsAComment(String value, int hash) {
+    int start = hash;
+    while (start > 0 && Character.isDigit(value.charAt(start - 1))) {
+      start--;
+    }
+    return start == 0 || Words.isSpace(value.charAt(start - 1));
   }
 
   /** Where a shell's {@code $NAME} or <code>${NAME}</code> ends, or -1 if none starts here. */

@@ -33,6 +33,11 @@ record Statement(String head, char operator, Line value) {
     return new Statement(text, NONE, new Line("", line.place()));
   }
 
+  /** Whether the text starts like an assignment or a directive, and not like a comparison. */
+  static boolean looksLikeOne(String text) {
+    return text.matches("(?is)[+\\w.]++\\s*+@?=(?![=?!]).*|(if|elif|else|endif|use|include|queue)\\b.*");
+  }
+
   private static String block(String end, Place place, Iterator<Line> following)
       throws InputException {
     StringJoiner value = new StringJoiner("\n");

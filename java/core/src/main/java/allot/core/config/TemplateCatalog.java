@@ -26,7 +26,7 @@ final class TemplateCatalog {
     empty(
         "FEATURE",
         "Adstash AssignAccountingGroup ChildCollector DefaultCheckpointDestination Ganglia"
-            + " GPUsMonitor HPC_Annex JobsHaveInstanceIDs Krb OAuth PelicanCache PelicanRetryPolicy"
+            + " HPC_Annex JobsHaveInstanceIDs Krb OAuth PelicanCache PelicanRetryPolicy"
             + " ScheddCronContinuous ScheddCronOneShot ScheddCronPeriodic ScheddUsermapFile"
             + " SetJobAttrFromUsermap TestingMode_Policy_Values");
     // allot measures CpusUsage itself.
@@ -122,6 +122,12 @@ final class TemplateCatalog {
           $(LIBEXEC)/condor_gpu_discovery <options> -properties $(GPU_DISCOVERY_EXTRA)
         ENVIRONMENT_VALUE_FOR_UnAssignedGPUs = 10000
         ENVIRONMENT_FOR_AssignedGPUs = GPU_DEVICE_ORDINAL=/(CUDA|OCL)//  CUDA_VISIBLE_DEVICES=/CUDA//
+        use FEATURE : GPUsMonitor
+        """);
+    add("FEATURE", "GPUsMonitor", "",
+        """
+        use FEATURE : Monitor(GPUs, WaitForExit, 300, $(LIBEXEC)/condor_gpu_utilization, \\
+          SUM:GPUs, PEAK:GPUsMemory)
         """);
   }
 

@@ -1,5 +1,6 @@
 package allot.core.machine.reader;
 
+import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.InputException;
 import allot.core.Text;
@@ -130,10 +131,7 @@ final class Divider {
         for (Iterator<String> next = free.iterator();
             next.hasNext() && taken.size() < counts[i]; ) {
           String id = next.next();
-          if (constraint == null
-              || knobs
-                  .evaluate(constraint, resource.properties(id).overlay().put("Id", id).build())
-                  .isTrue()) {
+          if (constraint == null || suits(resource, id, constraint, slots.get(i))) {
             taken.add(id);
             next.remove();
           }
@@ -157,5 +155,12 @@ final class Divider {
       }
     }
     return bound;
+  }
+
+  private boolean suits(CustomResource resource, String id, Expr constraint, SlotType type)
+      throws InputException {
+    knobs.charge(type.knob(), 64);
+    ClassAd device = resource.properties(id).overlay().put("Id", id).build();
+    return knobs.evaluate(constraint, device).isTrue();
   }
 }

@@ -23,6 +23,11 @@ import java.util.OptionalLong;
 
 /** Reads macros as numbers, lists and expressions. Each complaint names the knob and its line. */
 final class Knobs {
+  /** Characters parsed and attributes published, in all: what the agent must then keep in memory. */
+  static final int MOST_WORK = 1 << 20;
+
+  private long work;
+
   final Configuration configuration;
   final Lookup lookup;
   private final long now;
@@ -90,6 +95,7 @@ final class Knobs {
     Optional<Expr> known = expressions.get(name);
     if (known == null) {
       Optional<String> text = verbatim(name);
+      charge(name, text.orElse("").length());
       known = text.flatMap(Knobs::tryParse);
       if (text.isPresent() && known.isEmpty()) {
         text = text(name);
@@ -100,7 +106,15 @@ final class Knobs {
     return known;
   }
 
+  void charge(String name, long more) throws InputException {
+    work += more;
+    if (work > MOST_WORK) {
+      throw wrong(name, "all the slots' policy together is over " + MOST_WORK + " characters; shorten it");
+    }
+  }
+
   Expr parse(String name, String text) throws InputException {
+    charge(name, text.length());
     try {
       return Expr.parse(text);
     } catch (SyntaxException e) {
@@ -173,7 +187,9 @@ final class Knobs {
   }
 
   long sizeWithUnit(String name, String text, long unit) throws InputException {
-    return Sizes.parseMib(text, place(name)) * (Sizes.MIB / unit);
+    long mib = Sizes.parseMib(text, place(name));
+    String kib = text.replaceFirst("(?i)\\s*Ki?B?$", "");
+    return unit == Sizes.KIB && kib.matches("\\d+") ? Long.parseLong(kib) : mib * (Sizes.MIB / unit);
   }
 
   /** A number of seconds, or a time such as 5m. */

@@ -98,7 +98,8 @@ final class Policies {
       if (names.size() > MOST_ATTRIBUTES) {
         throw knobs.wrong(list, "it lists more than " + MOST_ATTRIBUTES + " names; publish fewer");
       }
-      for (String name : names) {
+      knobs.charge(list, 8L * (names.size() + inventoried.size()));
+ for (String name : names) {
         if (!ClassAd.isValidName(name)) {
           throw knobs.wrong(
               list,

@@ -105,7 +105,14 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
     knobs.refuseGroupedDigits(knob, text);
     Value value = knobs.constant(text);
     if (value.number().isPresent()) {
-      return Value.of(knobs.integer(knob, 0, MOST_COUNT).orElse(0));
+      long count = knobs.integer(knob, 0, MOST_COUNT).orElse(0);
+      if (value instanceof Value.Real real && real.value() != (double) count) {
+        knobs.warn(knob, knob + " is rounded down to " + count + "; count it in a smaller unit");
+      }
+      return Value.of(count);
+    }
+    if (text.matches("(?is)[\\d.]{1,20} ?[KMGT]i?B?|(.*\\s)?[-+*/=]\\s.*")) {
+      knobs.warn(knob, Text.quoted(text) + " is no number, so it is read as ids; a count is a number with no unit");
     }
     return value.string().isPresent() ? value : Value.of(text);
   }
