@@ -24,13 +24,15 @@ class ConfigCommandTest {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status = Main.run(new PrintWriter(out), new PrintWriter(err), line.toArray(String[]::new));
-    return new Result(status, out.toString().replace(dir + "/", ""), err.toString().replace(dir + "/", ""));
+    return new Result(
+        status, out.toString().replace(dir + "/", ""), err.toString().replace(dir + "/", ""));
   }
 
   @Test
   void printsBareValues() throws IOException {
     assertThat(config("A = 1\nB = $(Z) b", "a", "B")).isEqualTo(new Result(0, "1\n b\n", ""));
-    assertThat(config("A = 1", "Z", "A")).isEqualTo(new Result(1, "1\n", "allot: Z is not defined\n"));
+    assertThat(config("A = 1", "Z", "A"))
+        .isEqualTo(new Result(1, "1\n", "allot: Z is not defined\n"));
   }
 
   @Test
@@ -50,9 +52,13 @@ class ConfigCommandTest {
 
   @Test
   void checkShowsSlotsWarningsAndIgnoredKnobs() throws IOException {
-    Result result = config("NUM_CPUS = 3\nMEMORY = 300\nuse FEATURE : StaticSlots\nSUSPEND = True\nMEMROY = 1", "--check");
+    Result result =
+        config(
+            "NUM_CPUS = 3\nMEMORY = 300\nuse FEATURE : StaticSlots\nSUSPEND = True\nMEMROY = 1",
+            "--check");
     assertThat(result.status()).isZero();
-    assertThat(result.out()).contains(
+    assertThat(result.out())
+        .contains(
             "a.conf loads, with 3 slots:\n  slot1 to slot3: static, Cpus 1, Memory 100 MiB\n",
             "warning: a.conf, line 4: allot does not act on SUSPEND",
             "ignored: a.conf, line 5: MEMROY; did you mean MEMORY?\n");

@@ -37,8 +37,18 @@ class CronRunnerTest {
 
   /** Each has a period of a second. */
   private CronJob job(Mode mode, String script, boolean kill, boolean rerun, long timeout) {
-    return new CronJob("j", List.of("/bin/sh", "-c", script), Map.of("GIVEN", "7"), Optional.of(dir.toString()),
-        mode, 1, "", List.of(), kill, rerun, OptionalLong.of(timeout));
+    return new CronJob(
+        "j",
+        List.of("/bin/sh", "-c", script),
+        Map.of("GIVEN", "7"),
+        Optional.of(dir.toString()),
+        mode,
+        1,
+        "",
+        List.of(),
+        kill,
+        rerun,
+        OptionalLong.of(timeout));
   }
 
   private CronJob job(Mode mode, String script) {
@@ -101,7 +111,8 @@ class CronRunnerTest {
 
   @Test
   void anAdReplacesTheOneWithItsTag() throws Exception {
-    String script = "printf 'A = 1\\n-a\\nB = 1\\n-b\\n'; until [ -e go ]; do sleep 0.1; done; printf 'C = 2\\n-a\\n'; sleep 600";
+    String script =
+        "printf 'A = 1\\n-a\\nB = 1\\n-b\\n'; until [ -e go ]; do sleep 0.1; done; printf 'C = 2\\n-a\\n'; sleep 600";
     runner.configure(List.of(job(Mode.WAIT_FOR_EXIT, script)));
     assertThat(next()).isEqualTo("A = 1\nB = 1");
     Files.createFile(dir.resolve("go"));
@@ -118,7 +129,14 @@ class CronRunnerTest {
 
   @Test
   void killEndsARunWhenTheNextIsDue() throws InterruptedException {
-    runner.configure(List.of(job(Mode.PERIODIC, "[ -e ran ] || { touch ran; sleep 600; }; echo 'A = 2'", true, false, 600)));
+    runner.configure(
+        List.of(
+            job(
+                Mode.PERIODIC,
+                "[ -e ran ] || { touch ran; sleep 600; }; echo 'A = 2'",
+                true,
+                false,
+                600)));
     assertThat(next()).isEqualTo("A = 2");
   }
 
@@ -133,7 +151,8 @@ class CronRunnerTest {
 
   @Test
   void aLineWithoutEndIsCutOff() throws InterruptedException {
-    runner.configure(List.of(job(Mode.ONE_SHOT, "echo 'A = 1'; echo -; yes | tr -d '\\n'", false, false, 600)));
+    runner.configure(
+        List.of(job(Mode.ONE_SHOT, "echo 'A = 1'; echo -; yes | tr -d '\\n'", false, false, 600)));
     assertThat(next()).isEqualTo("A = 1");
     assertThat(next()).isEmpty();
   }

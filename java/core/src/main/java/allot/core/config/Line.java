@@ -13,7 +13,7 @@ public record Line(String text, Place place) {
     StringBuilder joined = new StringBuilder();
     int first = 0;
     int number = 0;
- boolean mayHaveEnded = false;
+    boolean mayHaveEnded = false;
     for (int start = 0; start <= text.length(); ) {
       int end = text.indexOf('\n', start);
       end = end < 0 ? text.length() : end;

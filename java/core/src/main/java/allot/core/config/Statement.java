@@ -35,7 +35,8 @@ record Statement(String head, char operator, Line value) {
 
   /** Whether the text starts like an assignment or a directive, and not like a comparison. */
   static boolean looksLikeOne(String text) {
-    return text.matches("(?is)[+\\w.]++\\s*+@?=(?![=?!]).*|(if|elif|else|endif|use|include|queue)\\b.*");
+    return text.matches(
+        "(?is)[+\\w.]++\\s*+@?=(?![=?!]).*|(if|elif|else|endif|use|include|queue)\\b.*");
   }
 
   private static String block(String end, Place place, Iterator<Line> following)

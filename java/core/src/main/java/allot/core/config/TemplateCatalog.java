@@ -124,7 +124,10 @@ final class TemplateCatalog {
         ENVIRONMENT_FOR_AssignedGPUs = GPU_DEVICE_ORDINAL=/(CUDA|OCL)//  CUDA_VISIBLE_DEVICES=/CUDA//
         use FEATURE : GPUsMonitor
         """);
-    add("FEATURE", "GPUsMonitor", "",
+    add(
+        "FEATURE",
+        "GPUsMonitor",
+        "",
         """
         use FEATURE : Monitor(GPUs, WaitForExit, 300, $(LIBEXEC)/condor_gpu_utilization, \\
           SUM:GPUs, PEAK:GPUsMemory)

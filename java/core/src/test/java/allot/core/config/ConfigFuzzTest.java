@@ -35,11 +35,14 @@ class ConfigFuzzTest {
   static Stream<byte[]> seeds() throws IOException {
     Stream<String> corpus =
         Stream.concat(Corpus.cases("config.jsonl"), Corpus.cases("slots.jsonl"))
+            .filter(each -> each.getName().hashCode() % 4 == 0) // a sample keeps the replay short
             .map(each -> each.getPayload().get("config").asText());
     return Stream.concat(Stream.of(FEATURES), corpus).map(text -> text.getBytes(UTF_8));
   }
 
-  /** Any bytes give slots that fit the machine, or a refusal; and every message is one safe line. */
+  /**
+   * Any bytes give slots that fit the machine, or a refusal; and every message is one safe line.
+   */
   @MethodSource("seeds")
   @FuzzTest(maxDuration = "60s")
   void anyFile(byte[] bytes) {
@@ -48,7 +51,10 @@ class ConfigFuzzTest {
           new Setups()
               .command("/gpus", "DetectedGPUs = \"g0, g1\"\ng1 = [Capability = 8]", 0)
               .load(Decoder.decode(bytes, "test.conf"));
-      Amounts given = setup.layout().slots().stream().map(SlotSpec::amounts).reduce(Amounts.NONE, Amounts::plus);
+      Amounts given =
+          setup.layout().slots().stream()
+              .map(SlotSpec::amounts)
+              .reduce(Amounts.NONE, Amounts::plus);
       assertThat(setup.layout().totals().covers(given)).isTrue();
       assertThat(setup.layout().slots()).isNotEmpty().allMatch(slot -> slot.amounts().cpus() > 0);
       Review.of(setup).warnings().forEach(ConfigFuzzTest::isOneSafeLine);

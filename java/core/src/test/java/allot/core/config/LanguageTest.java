@@ -20,7 +20,10 @@ class LanguageTest {
 
   /** Each value is what condor_config_val 25.7.2 printed. */
   @ParameterizedTest
-  @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock =
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      textBlock =
           """
           A=/o/s/run.tar.gz~X=$Fd(A)|$Fdb(A)|$Fpb(A)|$Fxb(A)|$Fdnx(A)|$Fdd(A) => s/|s|/o/s|gz|s/run.tar.gz|o/s/
           A="a b/c.d"~X=$Fn(A)|$Fq(A)|$Fn(/x/y.z)|$Fz(A) => c|"a b/c.d"|y|$Fz(A)
@@ -53,7 +56,10 @@ class LanguageTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock =
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      textBlock =
           """
           A=$(X)~X=$(A) => line 2: X is defined by way of itself (X -> A -> X)
           ~~X=$CHOICE(5,a,b) => line 3: '$CHOICE(5,a,b)': the index is 5; use one from 0 to 1
@@ -82,7 +88,8 @@ class LanguageTest {
   @Test
   void sourcesAreReadInOrder() throws InputException {
     Setups machine = new Setups();
-    for (String name : new String[] {"a", "B", "9-b", "10-a", "c.bak", "d~", ".e", "f.rpmsave", "sub/g"}) {
+    for (String name :
+        new String[] {"a", "B", "9-b", "10-a", "c.bak", "d~", ".e", "f.rpmsave", "sub/g"}) {
       machine.file("/d/" + name, "X = $(X) " + name);
     }
     machine
@@ -104,7 +111,8 @@ class LanguageTest {
   void aCommandsCacheIsReadInItsPlace() throws InputException {
     Setups machine = new Setups().command("/gen", "X = fresh", 0);
     assertThat(x(machine, "include command into /cache : /gen")).isEqualTo("fresh");
-    assertThat(x(machine.file("/cache", "X = kept"), "include command into /cache : /gen")).isEqualTo("kept");
+    assertThat(x(machine.file("/cache", "X = kept"), "include command into /cache : /gen"))
+        .isEqualTo("kept");
   }
 
   @Test
@@ -120,7 +128,8 @@ class LanguageTest {
 
   @Test
   void randomChoicesAreSteadyAndCoverTheirRange() throws InputException {
-    Configuration configuration = new Setups().configuration("X =" + " $RANDOM_INTEGER(0,8,2)".repeat(100));
+    Configuration configuration =
+        new Setups().configuration("X =" + " $RANDOM_INTEGER(0,8,2)".repeat(100));
     String value = configuration.value("X").orElseThrow();
     assertThat(configuration.value("X")).contains(value);
     assertThat(new HashSet<>(Words.split(value))).isEqualTo(Set.of("0", "2", "4", "6", "8"));

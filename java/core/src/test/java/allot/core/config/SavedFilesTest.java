@@ -36,7 +36,9 @@ class SavedFilesTest {
     String marked = "\ufeff" + CLEAN;
     return Stream.concat(
         Stream.of("UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE", "UTF-8")
-            .map(charset -> named(charset + " with a mark", marked.getBytes(Charset.forName(charset)))),
+            .map(
+                charset ->
+                    named(charset + " with a mark", marked.getBytes(Charset.forName(charset)))),
         Stream.of(
             named("UTF-16 with no mark", CLEAN.getBytes(Charset.forName("UTF-16LE"))),
             named("Windows-1252", CLEAN.getBytes(Charset.forName("windows-1252"))),
@@ -99,19 +101,22 @@ class SavedFilesTest {
   @Test
   void aCommentDoesNotSwallowWhatIsAppendedLater() throws InputException {
     Setup setup = Setups.of("START = RequestCpus > 1 # big\nSTART = $(START) && false");
-    assertThat(setup.layout().slots().get(0).policy().start()).hasToString("RequestCpus > 1 && false");
+    assertThat(setup.layout().slots().get(0).policy().start())
+        .hasToString("RequestCpus > 1 && false");
     assertThat(setup.warnings()).singleElement().asString().startsWith("test.conf, line 1: ");
   }
 
   @Test
   void whatHtcondorCanParseIsNotRepaired() throws InputException {
     Setup setup = Setups.of("WHY = fix #3 for $USER\nNote = \"$(WHY)\"\nSTARTD_ATTRS = Note");
-    assertThat(setup.layout().slots().get(0).policy().attributes().lookup("Note")).hasToString("\"fix #3 for $USER\"");
+    assertThat(setup.layout().slots().get(0).policy().attributes().lookup("Note"))
+        .hasToString("\"fix #3 for $USER\"");
     assertThat(setup.warnings()).isEmpty();
   }
 
   @Test
   void aBinaryFileIsCalledOne() {
-    assertThatThrownBy(() -> Decoder.decode("A = 1\nB\0".getBytes(UTF_8), "f")).hasMessageStartingWith("f, line 2: this holds a NUL");
+    assertThatThrownBy(() -> Decoder.decode("A = 1\nB\0".getBytes(UTF_8), "f"))
+        .hasMessageStartingWith("f, line 2: this holds a NUL");
   }
 }

@@ -16,7 +16,10 @@ class CronOutputTest {
   private final List<String> complaints = new ArrayList<>();
 
   private static CronJob job(String knobs) throws InputException {
-    return Setups.of("use FEATURE : StartdCronPeriodic(j, 5m, /probe)\n" + knobs).settings().cronJobs().get(0);
+    return Setups.of("use FEATURE : StartdCronPeriodic(j, 5m, /probe)\n" + knobs)
+        .settings()
+        .cronJobs()
+        .get(0);
   }
 
   private CronAds printed(String knobs, String... lines) throws InputException {
@@ -30,12 +33,18 @@ class CronOutputTest {
   }
 
   private static ClassAd slot(String name, long id, long type) {
-    return ClassAd.builder().put("Name", name + "@host").put("SlotID", id).put("SlotTypeID", type).build();
+    return ClassAd.builder()
+        .put("Name", name + "@host")
+        .put("SlotID", id)
+        .put("SlotTypeID", type)
+        .build();
   }
 
   @Test
   void aJobsKnobsAreRead() throws InputException {
-    CronJob job = job("STARTD_CRON_j_ARGS = \"-n 'a b'\"\nSTARTD_CRON_j_ENV = A=1; B=x=y\nSTARTD_CRON_j_MODE = waitforexit");
+    CronJob job =
+        job(
+            "STARTD_CRON_j_ARGS = \"-n 'a b'\"\nSTARTD_CRON_j_ENV = A=1; B=x=y\nSTARTD_CRON_j_MODE = waitforexit");
     assertThat(job.command()).containsExactly("/probe", "-n", "a b");
     assertThat(job.environment()).isEqualTo(Map.of("A", "1", "B", "x=y"));
     assertThat(job.periodSeconds()).isEqualTo(300);
@@ -46,8 +55,13 @@ class CronOutputTest {
   @Test
   void aDashOrTheExitEndsAnAd() throws InputException {
     assertThat(printed("", "A = 1", "-one update:true", "B = 2", "- update:true", "").reports())
-        .extracting(CronAds.Report::tag).containsExactly("one", "");
-    assertThat(printed("STARTD_CRON_j_PREFIX = Site", "A = 1\r").attributesFor(slot("slot1", 1, 1), 0).toLong()).isEqualTo("SiteA = 1\n");
+        .extracting(CronAds.Report::tag)
+        .containsExactly("one", "");
+    assertThat(
+            printed("STARTD_CRON_j_PREFIX = Site", "A = 1\r")
+                .attributesFor(slot("slot1", 1, 1), 0)
+                .toLong())
+        .isEqualTo("SiteA = 1\n");
   }
 
   @Test
@@ -58,7 +72,9 @@ class CronOutputTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock =
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
           """
           STARTD_CRON_j_SLOTS = 10 | # none                            | slot10
                                    | SlotId = 1                        | slot1 slot1_2
@@ -70,7 +86,8 @@ class CronOutputTest {
   void anAdChoosesItsSlots(String knob, String selectors, String chosen) throws InputException {
     CronAds ads = printed(knob == null ? "" : knob, (selectors + ";A = 1").split(";"));
     List<String> given = new ArrayList<>();
-    for (ClassAd slot : List.of(slot("slot1", 1, 1), slot("slot1_2", 1, -1), slot("slot10", 10, 2))) {
+    for (ClassAd slot :
+        List.of(slot("slot1", 1, 1), slot("slot1_2", 1, -1), slot("slot10", 10, 2))) {
       if (ads.attributesFor(slot, 0).names().equals(List.of("A"))) {
         given.add(slot.lookup("Name").toString().replaceAll("\"|@host", ""));
       }

@@ -33,7 +33,14 @@ class DefaultsTest {
     Host host = Setups.host(4, 8192);
     assertThat(memory(host, DEFAULTS + "MEMORY = 4G")).isEqualTo(4096);
     assertThat(memory(host, "")).isEqualTo(8192);
-    Host granted = new Host("n", "X86_64", host.topology(), 1024, 0, List.of(new Host.Bound("Memory", 1024, "MEMORY")));
+    Host granted =
+        new Host(
+            "n",
+            "X86_64",
+            host.topology(),
+            1024,
+            0,
+            List.of(new Host.Bound("Memory", 1024, "MEMORY")));
     assertThat(memory(granted, DEFAULTS)).isEqualTo(1024);
   }
 
@@ -52,21 +59,25 @@ class DefaultsTest {
 
   @Test
   void theDefaultFollowsASitesRounding() throws InputException {
-    Setup setup = Setups.of(DEFAULTS + "MODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(RequestMemory, {1024})");
+    Setup setup =
+        Setups.of(DEFAULTS + "MODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(RequestMemory, {1024})");
     assertThat(granted(setup, 1, 8, 16_000)).isEqualTo(1024);
   }
 
   @Property(seed = "1", tries = 200)
   void oneJobACpuFitsAndLittleIsWasted(
-      @ForAll @IntRange(min = 1, max = 512) int cpus, @ForAll @IntRange(min = 512, max = 2_097_152) int memory)
+      @ForAll @IntRange(min = 1, max = 512) int cpus,
+      @ForAll @IntRange(min = 512, max = 2_097_152) int memory)
       throws InputException {
     long share = memory / cpus;
-    assertThat(granted(Setups.of(DEFAULTS), 1, cpus, memory)).isBetween(Math.max(1, share - 127), share);
+    assertThat(granted(Setups.of(DEFAULTS), 1, cpus, memory))
+        .isBetween(Math.max(1, share - 127), share);
   }
 
   /** The default request, after request rounding. */
   private static long granted(Setup setup, long cpus, long slotCpus, long slotMemory) {
-    ClassAd slot = ClassAd.builder().put("TotalSlotCpus", slotCpus).put("TotalSlotMemory", slotMemory).build();
+    ClassAd slot =
+        ClassAd.builder().put("TotalSlotCpus", slotCpus).put("TotalSlotMemory", slotMemory).build();
     Expr asked = setup.settings().defaultRequests().get("memory");
     ClassAd job = ClassAd.builder().put("RequestCpus", cpus).put("RequestMemory", asked).build();
     Expr rounding = setup.layout().slots().get(0).policy().modifyRequest().get("Memory");

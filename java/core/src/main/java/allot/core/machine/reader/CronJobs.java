@@ -46,7 +46,10 @@ final class CronJobs {
   private static boolean isWanted(String stem, Knobs knobs, Amounts totals) throws InputException {
     if (knobs.text(stem + "METRICS").isPresent()) {
       if (knobs.configuration.definition(stem + "METRICS").orElseThrow().isHandWritten()) {
-knobs.warn(stem + "METRICS", "allot does not gather " + stem + "METRICS, so that script is not run");}
+        knobs.warn(
+            stem + "METRICS",
+            "allot does not gather " + stem + "METRICS, so that script is not run");
+      }
       return false;
     }
     Optional<Expr> condition = knobs.expression(stem + "CONDITION");

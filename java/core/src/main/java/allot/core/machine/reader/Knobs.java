@@ -23,7 +23,9 @@ import java.util.OptionalLong;
 
 /** Reads macros as numbers, lists and expressions. Each complaint names the knob and its line. */
 final class Knobs {
-  /** Characters parsed and attributes published, in all: what the agent must then keep in memory. */
+  /**
+   * Characters parsed and attributes published, in all: what the agent must then keep in memory.
+   */
   static final int MOST_WORK = 1 << 20;
 
   private long work;
@@ -109,7 +111,8 @@ final class Knobs {
   void charge(String name, long more) throws InputException {
     work += more;
     if (work > MOST_WORK) {
-      throw wrong(name, "all the slots' policy together is over " + MOST_WORK + " characters; shorten it");
+      throw wrong(
+          name, "all the slots' policy together is over " + MOST_WORK + " characters; shorten it");
     }
   }
 
@@ -189,7 +192,9 @@ final class Knobs {
   long sizeWithUnit(String name, String text, long unit) throws InputException {
     long mib = Sizes.parseMib(text, place(name));
     String kib = text.replaceFirst("(?i)\\s*Ki?B?$", "");
-    return unit == Sizes.KIB && kib.matches("\\d+") ? Long.parseLong(kib) : mib * (Sizes.MIB / unit);
+    return unit == Sizes.KIB && kib.matches("\\d+")
+        ? Long.parseLong(kib)
+        : mib * (Sizes.MIB / unit);
   }
 
   /** A number of seconds, or a time such as 5m. */

@@ -99,7 +99,7 @@ final class Policies {
         throw knobs.wrong(list, "it lists more than " + MOST_ATTRIBUTES + " names; publish fewer");
       }
       knobs.charge(list, 8L * (names.size() + inventoried.size()));
- for (String name : names) {
+      for (String name : names) {
         if (!ClassAd.isValidName(name)) {
           throw knobs.wrong(
               list,

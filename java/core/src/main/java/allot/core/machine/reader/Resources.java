@@ -112,7 +112,10 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
       return Value.of(count);
     }
     if (text.matches("(?is)[\\d.]{1,20} ?[KMGT]i?B?|(.*\\s)?[-+*/=]\\s.*")) {
-      knobs.warn(knob, Text.quoted(text) + " is no number, so it is read as ids; a count is a number with no unit");
+      knobs.warn(
+          knob,
+          Text.quoted(text)
+              + " is no number, so it is read as ids; a count is a number with no unit");
     }
     return value.string().isPresent() ? value : Value.of(text);
   }

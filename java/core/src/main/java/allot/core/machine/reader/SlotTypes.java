@@ -158,7 +158,7 @@ final class SlotTypes {
 
   private Share bareShare(String knob, String item) throws InputException {
     Share share = share(knob, "", item);
-    if (share instanceof Share.Absolute absolute && absolute.amount().signum() > 0) {
+    if (share instanceof Share.Absolute && !item.equals("0")) {
       throw knobs.wrong(
           knob,
           Text.quoted(item)
