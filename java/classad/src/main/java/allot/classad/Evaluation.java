@@ -30,6 +30,10 @@ final class Evaluation {
     this.randomState = seed;
   }
 
+  long stepsTaken() {
+    return steps;
+  }
+
   Value evaluate(Expr expr, Frame frame) {
     if (expr instanceof Expr.Literal literal) {
       spend(1);

@@ -16,9 +16,6 @@ import allot.core.schedule.Decision;
 import allot.core.slot.Machine;
 import allot.core.submit.Durations;
 import allot.core.submit.Request;
-import allot.core.submit.RequestReader;
-import allot.core.submit.RequestSources;
-import allot.core.submit.SourceFile;
 import allot.linux.process.Caller;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Self;
@@ -60,7 +57,7 @@ final class Intake {
     this.ender = ender;
   }
 
-  void request(Connection client, Account account, Message message)
+  void request(Connection client, Account account, Message message, Request request)
       throws IOException, InputException {
     String token = message.text("token").orElse("");
     if (token.isEmpty() || token.length() > MAX_TOKEN) {
@@ -73,7 +70,7 @@ final class Intake {
       if (known != null) {
         rejoin(known, client);
       } else {
-        kept = admit(client, account, message, caller, token);
+        kept = admit(client, account, message, request, caller, token);
       }
     } finally {
       if (!kept) {
@@ -83,10 +80,10 @@ final class Intake {
   }
 
   /** The job that a message describes, as it would be if this caller asked for it now. */
-  Job read(Message message, Account account, Caller caller, List<String> notices)
+  Job describe(
+      Message message, Request request, Account account, Caller caller, List<String> notices)
       throws IOException, InputException {
     Machine machine = ledger.machine();
-    Request request = RequestReader.read(sourcesOf(message), machine.customResources());
     notices.addAll(request.warnings());
     for (String forged : JobAds.forgedFacts(request.ad())) {
       notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
@@ -115,7 +112,12 @@ final class Intake {
 
   /** Returns whether the job was taken, and with it the caller's descriptors. */
   private boolean admit(
-      Connection client, Account account, Message message, Caller caller, String token)
+      Connection client,
+      Account account,
+      Message message,
+      Request request,
+      Caller caller,
+      String token)
       throws IOException, InputException {
     Optional<String> wait = message.text("wait");
     boolean noWait = wait.isPresent() && wait.get().equals(NO_WAIT);
@@ -126,7 +128,7 @@ final class Intake {
           OptionalLong.of(Self.bootMillis() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
     }
     List<String> notices = new ArrayList<>(0);
-    Job job = read(message, account, caller, notices);
+    Job job = describe(message, request, account, caller, notices);
     LiveJob parent =
         job.origin() instanceof Origin.InsideJob inside ? ledger.job(inside.number()) : null;
     if (parent != null && parent.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
@@ -195,17 +197,6 @@ final class Intake {
             ender.end(job);
           }
         });
-  }
-
-  private static RequestSources sourcesOf(Message message) {
-    Optional<byte[]> bytes = message.bytes("file");
-    return new RequestSources(
-        bytes.isEmpty()
-            ? Optional.empty()
-            : Optional.of(new SourceFile(message.text("file_name").orElse("-f"), bytes.get())),
-        message.text("specs"),
-        message.text("requirements"),
-        message.all("option"));
   }
 
   private static List<String> commandOf(Message message) {

@@ -11,6 +11,7 @@ import allot.core.job.Origin;
 import allot.core.schedule.Hold;
 import allot.core.slot.Books;
 import allot.core.slot.Machine;
+import allot.core.submit.Request;
 import allot.linux.process.Caller;
 import allot.linux.process.ProcessId;
 import allot.linux.user.Account;
@@ -77,16 +78,17 @@ public final class Jobs {
     waitingRoom.refuseTheHopeless();
   }
 
-  public void request(Connection client, Account account, Message message)
+  public void request(Connection client, Account account, Message message, Request request)
       throws IOException, InputException {
-    intake.request(client, account, message);
+    intake.request(client, account, message, request);
   }
 
   /** The job that a request would make. Nothing is queued or booked. */
-  public Job imagine(Connection client, Account account, Message message, List<String> notices)
+  public Job imagine(
+      Connection client, Account account, Message message, Request request, List<String> notices)
       throws IOException, InputException {
     try (Caller caller = Caller.identify(client.peer(), false)) {
-      return intake.read(message, account, caller, notices);
+      return intake.describe(message, request, account, caller, notices);
     }
   }
 

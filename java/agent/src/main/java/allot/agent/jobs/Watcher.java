@@ -1,6 +1,7 @@
 package allot.agent.jobs;
 
 import allot.agent.protocol.ExitStatus;
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Expr;
@@ -30,6 +31,7 @@ final class Watcher {
   /** Sampling slows down so as to take about one part in this many of a core. */
   private static final long IDLE_PARTS = 50;
 
+  private static final long STEPS_FOR_A_REASON = 500_000;
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   /** One measurement, and what the next needs to know of it. */
@@ -224,7 +226,8 @@ final class Watcher {
           "job "
               + job.number
               + " was stopped by the machine's PREEMPT policy: "
-              + Clause.whyTrue(preempt, slot, ad, now).describe(),
+              + Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now))
+                  .describe(),
           OptionalLong.empty());
     }
   }

@@ -32,6 +32,10 @@ public final class Lane {
     }
   }
 
+  public boolean isBusy() {
+    return busy;
+  }
+
   private void next() {
     Runnable start = pending.poll();
     busy = start != null;

@@ -120,7 +120,8 @@ public final class Agent {
     noSlotIsHeld = () -> jobs.books().claims().isEmpty() && jobs.strays().isEmpty();
     tuning.start(jobs::retune, jobs::reconfigure);
     Signals.onHangUp(() -> loop.post(() -> tuning.reload(answer -> {})));
-    Router router = new Router(accounts, jobs, new Queries(loop, jobs, report::ad), tuning);
+    Router router =
+        new Router(accounts, new Requests(loop), jobs, new Queries(loop, jobs, report::ad), tuning);
     Server server = new Server(loop, listener, router::receive);
     server.listen();
     return new Running(loop, server, jobs, locations);

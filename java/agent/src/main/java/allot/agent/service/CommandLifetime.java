@@ -1,11 +1,11 @@
 package allot.agent.service;
 
 import allot.agent.protocol.ExitStatus;
+import allot.agent.submit.CallerEnvironment;
 import allot.core.Text;
 import allot.linux.process.Signals;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,13 +28,8 @@ final class CommandLifetime extends Lifetime {
 
   @Override
   void begin(Agent.Running agent) {
-    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-    Map<String, String> environment = builder.environment();
-    environment.put("ALLOT_SOCKET", agent.locations().socket().toString());
-    String locale = System.getProperty("allot.caller.LC_ALL");
-    if (locale != null) {
-      environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
-    }
+    ProcessBuilder builder = CallerEnvironment.process(command).inheritIO();
+    builder.environment().put("ALLOT_SOCKET", agent.locations().socket().toString());
     // The terminal's Ctrl-C reaches the command as well, and is the command's to answer.
     Signals.onInterrupt(() -> {});
     try {

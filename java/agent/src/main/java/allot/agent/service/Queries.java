@@ -12,6 +12,7 @@ import allot.core.explain.Explanation;
 import allot.core.job.Job;
 import allot.core.schedule.Hold;
 import allot.core.slot.Books;
+import allot.core.submit.Request;
 import allot.linux.user.Account;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,10 +62,11 @@ final class Queries {
     explain(client, job, "Job " + number, List.of());
   }
 
-  void explainRequest(Connection client, Account account, Message message)
+  void explainRequest(Connection client, Account account, Message message, Request request)
       throws InputException, IOException {
     List<String> notices = new ArrayList<>();
-    explain(client, jobs.imagine(client, account, message, notices), "This request", notices);
+    explain(
+        client, jobs.imagine(client, account, message, request, notices), "This request", notices);
   }
 
   private void explain(Connection client, Job job, String subject, List<String> notices) {

@@ -6,6 +6,7 @@ import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.submit.Request;
 import allot.linux.process.Self;
 import allot.linux.user.Account;
 import java.io.IOException;
@@ -20,12 +21,14 @@ final class Router {
 
   private final int ownUid = Self.uid();
   private final Accounts accounts;
+  private final Requests requests;
   private final Jobs jobs;
   private final Queries queries;
   private final Tuning tuning;
 
-  Router(Accounts accounts, Jobs jobs, Queries queries, Tuning tuning) {
+  Router(Accounts accounts, Requests requests, Jobs jobs, Queries queries, Tuning tuning) {
     this.accounts = accounts;
+    this.requests = requests;
     this.jobs = jobs;
     this.queries = queries;
     this.tuning = tuning;
@@ -44,7 +47,7 @@ final class Router {
     } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
       client.refuse("this agent is not root's, and so runs only the jobs of uid " + ownUid);
     } else {
-      accounts.find(uid, account -> serve(client, account, message));
+      accounts.find(uid, account -> attempt(client, () -> route(client, account, message)));
     }
   }
 
@@ -52,17 +55,22 @@ final class Router {
     return message.kind().equals("request");
   }
 
-  private void serve(Connection client, Account account, Message message) {
+  /** One part of dealing with a message. */
+  private interface Step {
+    void run() throws InputException, IOException;
+  }
+
+  private static void attempt(Connection client, Step step) {
     if (!client.isOpen()) {
       return;
     }
     try {
-      route(client, account, message);
+      step.run();
     } catch (InputException | IOException e) {
       client.refuse(e.getMessage() == null ? e.toString() : e.getMessage());
     } catch (RuntimeException | StackOverflowError e) {
       // Reading and deciding come before the books change, so one message costs only its sender.
-      LOG.error("a {} message met a bug", Text.quoted(message.kind()), e);
+      LOG.error("a message met a bug", e);
       client.refuse("this is a bug in the agent, whose log has more: " + e);
     }
   }
@@ -70,7 +78,9 @@ final class Router {
   private void route(Connection client, Account account, Message message)
       throws InputException, IOException {
     switch (message.kind()) {
-      case "request" -> jobs.request(client, account, message);
+      case "request" ->
+          read(
+              client, account, message, request -> jobs.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> queries.query(client, field(message, "what"));
       case "explain" -> explain(client, account, message);
@@ -96,8 +106,25 @@ final class Router {
     if (message.text("job").isPresent()) {
       queries.explainJob(client, jobNumber(field(message, "job")));
     } else {
-      queries.explainRequest(client, account, message);
+      read(
+          client,
+          account,
+          message,
+          request -> queries.explainRequest(client, account, message, request));
     }
+  }
+
+  /** What happens to a request once it has been read. */
+  private interface Use {
+    void of(Request request) throws InputException, IOException;
+  }
+
+  private void read(Connection client, Account account, Message message, Use use) {
+    requests.read(
+        account.uid(),
+        message,
+        jobs.books().machine().customResources(),
+        result -> attempt(client, () -> use.of(result.get())));
   }
 
   private Message cancel(List<String> names, Account account) {

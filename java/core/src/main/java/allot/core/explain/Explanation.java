@@ -1,5 +1,6 @@
 package allot.core.explain;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.job.Job;
@@ -33,6 +34,7 @@ import java.util.OptionalLong;
  */
 public final class Explanation {
   private static final int MAX_SLOTS = 8;
+  private static final long MAX_STEPS = 10_000_000;
   private static final String ROW = "  %-12s %12s %12s %12s%s";
 
   private final List<String> lines = new ArrayList<>();
@@ -40,6 +42,7 @@ public final class Explanation {
   private final Machine machine;
   private final Job job;
   private final long now;
+  private final Allowance steps;
   private Optional<String> never = Optional.empty();
 
   private Explanation(Books books, Job job, long now) {
@@ -47,6 +50,7 @@ public final class Explanation {
     this.machine = books.machine();
     this.job = job;
     this.now = now;
+    this.steps = new Allowance(MAX_STEPS, now);
   }
 
   /**
@@ -109,7 +113,7 @@ public final class Explanation {
     if (!(decision instanceof Decision.Start) && !hold.covers(job)) {
       lines.add("");
       lines.addAll(
-          Remedies.advice(books, admission, job, decision instanceof Decision.Refuse, now));
+          Remedies.advice(books, admission, job, decision instanceof Decision.Refuse, steps));
     }
   }
 
@@ -160,19 +164,19 @@ public final class Explanation {
     Offer offer = matcher.offer();
     lines.add("");
     lines.add(offer.name() + " (" + offer.kind().name().toLowerCase(Locale.ROOT) + ")");
-    Sizing sizing = matcher.size(job.ad());
+    Sizing sizing = matcher.size(job.ad(), steps);
     if (sizing.fault() != null) {
       return;
     }
     resources(offer, sizing);
-    Outcome outcome = matcher.match(job.ad());
+    Outcome outcome = matcher.match(job.ad(), steps);
     if (outcome instanceof Obstacle.Start start) {
       clauses("START", start.expr(), start.slot(), start.job());
     } else if (offer.kind() != Offer.Kind.ENCLOSING) {
       clauses("START", offer.home().spec().policy().start(), matcher.offeredAd(), sizing.ad());
     }
     Share share =
-        matcher.atBest().match(job.ad()) instanceof Outcome.Fit fit
+        matcher.atBest().match(job.ad(), steps) instanceof Outcome.Fit fit
             ? fit.share()
             : offer.kind() == Offer.Kind.STATIC
                 ? offer.whole()
@@ -212,7 +216,7 @@ public final class Explanation {
 
   private void clauses(String title, Expr policy, ClassAd my, ClassAd target) {
     lines.add("  " + title);
-    for (Clause clause : Clause.allOf(policy, my, target, now)) {
+    for (Clause clause : Clause.allOf(policy, my, target, steps)) {
       lines.add(String.format(Locale.ROOT, "    %-10s %s", clause.result(), clause.text()));
       clause.attributes().forEach(attribute -> lines.add(" ".repeat(17) + attribute));
     }

@@ -1,7 +1,7 @@
 package allot.core.explain;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.classad.Exprs;
 import allot.classad.Value;
@@ -55,35 +55,38 @@ final class Remedies {
 
   private final Books books;
   private final Matcher matcher;
-  private final long now;
+  private final Allowance steps;
   private final PriorityQueue<Attempt> pending =
       new PriorityQueue<>(Comparator.comparingDouble(Attempt::cost));
 
-  private Remedies(Books books, Matcher matcher, long now) {
+  private Remedies(Books books, Matcher matcher, Allowance steps) {
     this.books = books;
     this.matcher = matcher;
-    this.now = now;
+    this.steps = steps;
   }
 
-  static List<String> advice(Books books, Admission admission, Job job, boolean never, long now) {
+  static List<String> advice(
+      Books books, Admission admission, Job job, boolean never, Allowance steps) {
     List<Matcher> slots = admission.distinctSlots();
-    Optional<String> forNow = cheapest(books, slots, job, now);
+    Optional<String> forNow = cheapest(books, slots, job, steps);
     if (forNow.isPresent()) {
       return List.of("The smallest change that lets it start now: " + forNow.get());
     }
     List<Matcher> emptied = slots.stream().map(Matcher::emptied).toList();
-    if (!never && emptied.stream().anyMatch(slot -> slot.match(job.ad()) instanceof Outcome.Fit)) {
+    if (!never
+        && emptied.stream().anyMatch(slot -> slot.match(job.ad(), steps) instanceof Outcome.Fit)) {
       return List.of("No change to the request lets it start now; it runs once jobs have ended.");
     }
     return List.of(
-        cheapest(books, emptied, job, now)
+        cheapest(books, emptied, job, steps)
             .map(change -> "The smallest change that lets it run once jobs have ended: " + change)
             .orElse("No change to the request was found that lets it run."));
   }
 
-  private static Optional<String> cheapest(Books books, List<Matcher> slots, Job job, long now) {
+  private static Optional<String> cheapest(
+      Books books, List<Matcher> slots, Job job, Allowance steps) {
     return slots.stream()
-        .flatMap(slot -> new Remedies(books, slot, now).search(job.ad()).stream())
+        .flatMap(slot -> new Remedies(books, slot, steps).search(job.ad()).stream())
         .min(Comparator.comparingDouble(Attempt::cost))
         .filter(attempt -> !attempt.changes().isEmpty())
         .map(attempt -> String.join(", and ", attempt.changes().values()));
@@ -92,21 +95,21 @@ final class Remedies {
   private Optional<Attempt> search(ClassAd original) {
     Set<Map<String, String>> tried = new HashSet<>();
     pending.add(new Attempt(original, Map.of(), 0));
-    while (!pending.isEmpty() && tried.size() < MAX_TRIES) {
+    while (!pending.isEmpty() && tried.size() < MAX_TRIES && !steps.isSpent()) {
       Attempt attempt = pending.remove();
       if (!tried.add(attempt.changes())) {
         continue;
       }
-      Outcome outcome = matcher.match(attempt.ad());
+      Outcome outcome = matcher.match(attempt.ad(), steps);
       if (outcome instanceof Outcome.Fit) {
         return Optional.of(attempt);
       } else if (outcome instanceof Obstacle.Shortage shortage) {
         askForLess(attempt, shortage);
       } else if (outcome instanceof Obstacle.Start start) {
-        Clause.firstFailing(start.expr(), start.slot(), start.job(), now)
+        Clause.firstFailing(start.expr(), start.slot(), start.job(), steps)
             .ifPresent(clause -> satisfyStart(attempt, clause));
       } else if (outcome instanceof Obstacle.Requirements unmet) {
-        Clause.firstFailing(unmet.expr(), unmet.job(), unmet.slot(), now)
+        Clause.firstFailing(unmet.expr(), unmet.job(), unmet.slot(), steps)
             .ifPresent(clause -> satisfyRequirements(attempt, unmet.expr(), clause));
       }
     }
@@ -182,7 +185,7 @@ final class Remedies {
 
   private void askFor(Attempt attempt, String resource, long amount) {
     boolean needed = resource.equals(Amounts.CPUS) || resource.equals(Amounts.MEMORY);
-    long before = matcher.size(attempt.ad()).amounts().get(resource);
+    long before = matcher.size(attempt.ad(), steps).amounts().get(resource);
     if (amount < (needed ? 1 : 0) || amount == before) {
       return;
     }
@@ -227,7 +230,7 @@ final class Remedies {
           && reference.scope() != Expr.Scope.TARGET) {
         Optional.ofNullable(clause.my().lookup(reference.name())).ifPresent(parts::add);
       }
-      Value value = Evaluator.evaluate(part, clause.my(), clause.target(), now);
+      Value value = steps.evaluate(part, clause.my(), clause.target());
       if (value.number().isPresent()) {
         long number = (long) value.number().getAsDouble();
         values.addAll(List.of(Value.of(number), Value.of(number + 1), Value.of(number - 1)));

@@ -85,6 +85,11 @@ public final class JobAds {
         .put("JobUniverse", VANILLA)
         .put("QDate", now)
         .put("JobStatus", WAITING);
+    if (request.lookup("AccountingGroup") == null
+        && Evaluator.attribute("AcctGroup", request, ClassAd.EMPTY, now)
+            instanceof Value.Str group) {
+      ad.put("AccountingGroup", group.value() + "." + caller.owner());
+    }
     List<String> command = caller.command();
     if (!command.isEmpty()) {
       ad.put("Cmd", command.get(0))

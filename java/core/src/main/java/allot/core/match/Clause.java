@@ -1,7 +1,7 @@
 package allot.core.match;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.classad.Exprs;
 import allot.classad.Value;
@@ -16,9 +16,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** One of the tests that a policy expression joins with {@code &&}, and what it came to. */
-public record Clause(Expr expr, Value value, ClassAd my, ClassAd target, long now) {
-  /** Each evaluation is bounded, and so must be their number. */
-  public static final int MAX_CLAUSES = 100;
+public record Clause(Expr expr, Value value, ClassAd my, ClassAd target, Allowance steps) {
+  private static final int MAX_CLAUSES = 1000;
 
   private static final int MAX_ATTRIBUTES = 12;
   private static final int MAX_TEXT = 300;
@@ -33,40 +32,40 @@ public record Clause(Expr expr, Value value, ClassAd my, ClassAd target, long no
     }
   }
 
-  public static List<Clause> allOf(Expr policy, ClassAd my, ClassAd target, long now) {
+  public static List<Clause> allOf(Expr policy, ClassAd my, ClassAd target, Allowance steps) {
     List<Expr> conjuncts = Exprs.conjuncts(policy);
     List<Clause> clauses = new ArrayList<>();
     for (Expr expr : conjuncts.subList(0, Math.min(conjuncts.size(), MAX_CLAUSES))) {
-      clauses.add(new Clause(expr, Evaluator.evaluate(expr, my, target, now), my, target, now));
+      clauses.add(new Clause(expr, steps.evaluate(expr, my, target), my, target, steps));
     }
     return clauses;
   }
 
-  public static Optional<Clause> firstFailing(Expr policy, ClassAd my, ClassAd target, long now) {
-    List<Expr> conjuncts = Exprs.conjuncts(policy);
-    for (Expr expr : conjuncts.subList(0, Math.min(conjuncts.size(), MAX_CLAUSES))) {
-      Value value = Evaluator.evaluate(expr, my, target, now);
+  public static Optional<Clause> firstFailing(
+      Expr policy, ClassAd my, ClassAd target, Allowance steps) {
+    for (Expr expr : Exprs.conjuncts(policy)) {
+      Value value = steps.evaluate(expr, my, target);
       if (!value.isTrue()) {
-        return Optional.of(new Clause(expr, value, my, target, now));
+        return Optional.of(new Clause(expr, value, my, target, steps));
       }
     }
     return Optional.empty();
   }
 
   /** Of a true expression that joins alternatives with {@code ||}, the first one that is true. */
-  public static Clause whyTrue(Expr policy, ClassAd my, ClassAd target, long now) {
+  public static Clause whyTrue(Expr policy, ClassAd my, ClassAd target, Allowance steps) {
     Expr expr = policy;
-    for (int steps = 0; steps < MAX_CLAUSES; steps++) {
+    for (int taken = 0; taken < MAX_CLAUSES; taken++) {
       if (expr instanceof Expr.Parens parens) {
         expr = parens.inner();
       } else if (expr instanceof Expr.Binary either && either.operator() == Expr.Operator.OR) {
-        boolean left = Evaluator.evaluate(either.left(), my, target, now).isTrue();
+        boolean left = steps.evaluate(either.left(), my, target).isTrue();
         expr = left ? either.left() : either.right();
       } else {
         break;
       }
     }
-    return new Clause(expr, Evaluator.evaluate(expr, my, target, now), my, target, now);
+    return new Clause(expr, steps.evaluate(expr, my, target), my, target, steps);
   }
 
   /** The attributes that the clause names, then those that its own side's definitions name. */
@@ -77,7 +76,7 @@ public record Clause(Expr expr, Value value, ClassAd my, ClassAd target, long no
     while (!pending.isEmpty() && attributes.size() < MAX_ATTRIBUTES) {
       Expr.Reference reference = pending.remove();
       if (seen.add(reference.toString().toLowerCase(Locale.ROOT))) {
-        attributes.add(new Attribute(reference, Evaluator.evaluate(reference, my, target, now)));
+        attributes.add(new Attribute(reference, steps.evaluate(reference, my, target)));
         Expr definition = my.lookup(reference.name());
         if (definition != null && reference.scope() != Expr.Scope.TARGET) {
           pending.addAll(Exprs.references(definition));

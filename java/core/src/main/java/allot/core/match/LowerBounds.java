@@ -1,7 +1,7 @@
 package allot.core.match;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.classad.Expr.Operator;
 import allot.classad.Exprs;
@@ -23,13 +23,13 @@ final class LowerBounds {
   private final String resource;
   private final ClassAd job;
   private final ClassAd slot;
-  private final long now;
+  private final Allowance steps;
 
-  LowerBounds(String resource, ClassAd job, ClassAd slot, long now) {
+  LowerBounds(String resource, ClassAd job, ClassAd slot, Allowance steps) {
     this.resource = resource;
     this.job = job;
     this.slot = slot;
-    this.now = now;
+    this.steps = steps;
   }
 
   Optional<Bound> in(Expr requirements) {
@@ -62,7 +62,7 @@ final class LowerBounds {
       return left;
     }
     Expr unbounded = left.isEmpty() ? either.left() : either.right();
-    if (Evaluator.evaluate(unbounded, job, slot, now).isTrue()) {
+    if (steps.evaluate(unbounded, job, slot).isTrue()) {
       return Optional.empty();
     }
     return left.isPresent() ? left : right;
@@ -81,8 +81,7 @@ final class LowerBounds {
       return Optional.empty();
     }
     OptionalDouble limit =
-        Evaluator.evaluate(onLeft ? comparison.right() : comparison.left(), job, slot, now)
-            .number();
+        steps.evaluate(onLeft ? comparison.right() : comparison.left(), job, slot).number();
     if (limit.isEmpty()) {
       return Optional.empty();
     }

@@ -1,7 +1,7 @@
 package allot.core.match;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.core.machine.CustomResource;
 import allot.core.machine.SlotPolicy;
@@ -22,25 +22,23 @@ public final class Matcher {
   private final Machine machine;
   private final Offer offer;
   private final boolean asksStart;
-  private final long now;
   private final ClassAd offered;
 
-  private Matcher(Machine machine, Offer offer, boolean asksStart, long now) {
+  private Matcher(Machine machine, Offer offer, boolean asksStart) {
     this.machine = machine;
     this.offer = offer;
     this.asksStart = asksStart;
-    this.now = now;
     this.offered = SlotAds.offered(machine, offer).build();
   }
 
   /** For the slot as it is now. */
-  public static Matcher of(Machine machine, Offer offer, long now) {
-    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, now);
+  public static Matcher of(Machine machine, Offer offer) {
+    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING);
   }
 
   /** For the slot once every job in it has ended. */
   public Matcher emptied() {
-    return of(machine, offer.withShares(offer.whole(), offer.whole()), now);
+    return of(machine, offer.withShares(offer.whole(), offer.whole()));
   }
 
   /** For the slot at its best: empty, with its devices on line, and START agreeing. */
@@ -54,7 +52,7 @@ public final class Matcher {
                 new Share(offline, CpuSet.EMPTY, Map.of(resource.name(), resource.offline())));
       }
     }
-    return new Matcher(machine, offer.withShares(whole, whole), false, now);
+    return new Matcher(machine, offer.withShares(whole, whole), false);
   }
 
   public Offer offer() {
@@ -65,69 +63,68 @@ public final class Matcher {
     return offered;
   }
 
-  public Sizing size(ClassAd job) {
-    return Sizing.of(machine, job, offered, now);
+  public Sizing size(ClassAd job, Allowance steps) {
+    return Sizing.of(machine, job, offered, steps);
   }
 
   /** The request as this slot would round it; a static slot and a job's own slot do not. */
-  private Sizing round(Sizing asked) {
+  private Sizing round(Sizing asked, Allowance steps) {
     return offer.kind() == Offer.Kind.PARTITIONABLE
-        ? asked.rounded(policy().modifyRequest(), offered, now)
+        ? asked.rounded(policy().modifyRequest(), offered, steps)
         : asked;
   }
 
-  public Outcome match(ClassAd job) {
-    Sizing asked = size(job);
+  public Outcome match(ClassAd job, Allowance steps) {
+    Sizing asked = size(job, steps);
     Obstacle fault = asked.fault();
     if (fault != null) {
       return fault;
     }
-    if (asksStart && !starts(offered, asked.ad())) {
+    if (asksStart && !starts(offered, asked.ad(), steps)) {
       return new Obstacle.Start(policy().start(), offered, asked.ad());
     }
     if (offer.kind() == Offer.Kind.STATIC && !offer.free().equals(offer.whole())) {
       return new Obstacle.Taken();
     }
-    Sizing rounded = round(asked);
+    Sizing rounded = round(asked, steps);
     if (rounded.amounts().equals(asked.amounts())) {
-      return carve(asked, asked.usable());
+      return carve(asked, asked.usable(), steps);
     }
     Outcome outcome =
-        asksStart && !starts(offered, rounded.ad())
+        asksStart && !starts(offered, rounded.ad(), steps)
             ? new Obstacle.Start(policy().start(), offered, rounded.ad())
-            : carve(asked, rounded.usable());
+            : carve(asked, rounded.usable(), steps);
     return outcome instanceof Outcome.Fit || policy().mustModify()
         ? outcome
-        : carve(asked, asked.usable());
+        : carve(asked, asked.usable(), steps);
   }
 
-  private Outcome carve(Sizing sizing, Amounts wanted) {
-    Share acceptable = acceptableTo(sizing.ad(), wanted);
+  private Outcome carve(Sizing sizing, Amounts wanted, Allowance steps) {
+    Share acceptable = acceptableTo(sizing.ad(), wanted, steps);
     if (!acceptable.amounts().covers(wanted)) {
       return new Obstacle.Shortage(sizing, wanted, acceptable.amounts());
     }
     Share share = offer.kind() == Offer.Kind.STATIC ? offer.whole() : take(acceptable, wanted);
     ClassAd proposed = SlotAds.proposed(machine, offer, share);
     Expr requirements = sizing.ad().lookup(Sizing.REQUIREMENTS);
-    if (requirements != null
-        && !Evaluator.evaluate(requirements, sizing.ad(), proposed, now).isTrue()) {
+    if (requirements != null && !steps.evaluate(requirements, sizing.ad(), proposed).isTrue()) {
       return new Obstacle.Requirements(requirements, sizing.ad(), proposed);
     }
-    if (asksStart && !starts(proposed, sizing.ad())) {
+    if (asksStart && !starts(proposed, sizing.ad(), steps)) {
       return new Obstacle.Start(policy().start(), proposed, sizing.ad());
     }
     return new Outcome.Fit(sizing, share);
   }
 
   /** What is free, less the named things that fail the job's {@code Require<Name>}. */
-  private Share acceptableTo(ClassAd job, Amounts wanted) {
+  private Share acceptableTo(ClassAd job, Amounts wanted, Allowance steps) {
     Share free = offer.free();
     for (CustomResource resource : machine.layout().resources()) {
       String name = resource.name();
       Expr test = wanted.get(name) > 0 ? job.lookup("Require" + name) : null;
       if (test != null) {
         List<String> unfit = new ArrayList<>(free.idsOf(name));
-        unfit.removeIf(id -> Evaluator.evaluate(test, resource.properties(id), job, now).isTrue());
+        unfit.removeIf(id -> steps.evaluate(test, resource.properties(id), job).isTrue());
         free = free.minus(new Share(Amounts.NONE, CpuSet.EMPTY, Map.of(name, unfit)));
         free = free.withAmounts(free.amounts().with(name, free.idsOf(name).size()));
       }
@@ -147,8 +144,8 @@ public final class Matcher {
     return new Share(wanted, cpus, ids);
   }
 
-  private boolean starts(ClassAd slot, ClassAd job) {
-    return Evaluator.evaluate(policy().start(), slot, job, now).isTrue();
+  private boolean starts(ClassAd slot, ClassAd job, Allowance steps) {
+    return steps.evaluate(policy().start(), slot, job).isTrue();
   }
 
   private SlotPolicy policy() {

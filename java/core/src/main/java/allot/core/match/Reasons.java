@@ -1,5 +1,6 @@
 package allot.core.match;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.job.Origin;
@@ -14,7 +15,7 @@ public final class Reasons {
   private Reasons() {}
 
   /** Why the job cannot have the slot now. */
-  public static String forWaiting(Obstacle obstacle, Offer offer, Origin origin, long now) {
+  public static String forWaiting(Obstacle obstacle, Offer offer, Origin origin, Allowance steps) {
     if (obstacle instanceof Obstacle.Shortage shortage) {
       List<String> parts = new ArrayList<>();
       for (String resource : shortOf(shortage)) {
@@ -30,11 +31,11 @@ public final class Reasons {
       }
       return String.join("; ", parts) + surroundings(offer, origin);
     }
-    return other(obstacle, offer, now) + surroundings(offer, origin);
+    return other(obstacle, offer, steps) + surroundings(offer, origin);
   }
 
   /** Why the job could not have the slot even if it were empty. */
-  public static String forRefusing(Obstacle obstacle, Offer offer, Origin origin, long now) {
+  public static String forRefusing(Obstacle obstacle, Offer offer, Origin origin, Allowance steps) {
     if (obstacle instanceof Obstacle.Shortage shortage) {
       List<String> parts = new ArrayList<>();
       List<String> cures = new ArrayList<>();
@@ -53,10 +54,10 @@ public final class Reasons {
       String cure = cures.isEmpty() ? "" : "; ask for at most " + String.join(" ", cures);
       return String.join("; ", parts) + surroundings(offer, origin) + cure;
     }
-    return other(obstacle, offer, now) + surroundings(offer, origin);
+    return other(obstacle, offer, steps) + surroundings(offer, origin);
   }
 
-  private static String other(Obstacle obstacle, Offer offer, long now) {
+  private static String other(Obstacle obstacle, Offer offer, Allowance steps) {
     if (obstacle instanceof Obstacle.NoAmount fault) {
       return fault.request()
           + " comes to "
@@ -67,19 +68,19 @@ public final class Reasons {
       return "START of "
           + offer.name()
           + " does not admit it: "
-          + failing(start.expr(), start.slot(), start.job(), now);
+          + failing(start.expr(), start.slot(), start.job(), steps);
     }
     if (obstacle instanceof Obstacle.Requirements unmet) {
       return "its Requirements reject the slot that "
           + offer.name()
           + " would give it: "
-          + failing(unmet.expr(), unmet.job(), unmet.slot(), now);
+          + failing(unmet.expr(), unmet.job(), unmet.slot(), steps);
     }
     return offer.name() + " is taken";
   }
 
-  private static String failing(Expr policy, ClassAd my, ClassAd target, long now) {
-    return Clause.firstFailing(policy, my, target, now)
+  private static String failing(Expr policy, ClassAd my, ClassAd target, Allowance steps) {
+    return Clause.firstFailing(policy, my, target, steps)
         .map(Clause::describe)
         .orElse("the whole is not true");
   }

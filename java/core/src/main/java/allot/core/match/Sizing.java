@@ -1,7 +1,7 @@
 package allot.core.match;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.resource.Amounts;
@@ -29,14 +29,14 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
   }
 
   /** Takes what the job asked for; failing that, its Requirements' bound or the default. */
-  static Sizing of(Machine machine, ClassAd job, ClassAd slot, long now) {
+  static Sizing of(Machine machine, ClassAd job, ClassAd slot, Allowance steps) {
     ClassAd filled = job;
     boolean defaultMemory = false;
     for (String resource : machine.resources()) {
       if (job.lookup(requestFor(resource)) == null) {
         Expr standard = forResource(machine.settings().defaultRequests(), resource);
-        Value value = standard == null ? null : Evaluator.evaluate(standard, filled, slot, now);
-        Value bounded = raisedByRequirements(resource, value, filled, slot, now);
+        Value value = standard == null ? null : steps.evaluate(standard, filled, slot);
+        Value bounded = raisedByRequirements(resource, value, filled, slot, steps);
         defaultMemory |= resource.equals(Amounts.MEMORY) && bounded == null;
         value = bounded == null ? value : bounded;
         if (value != null) {
@@ -44,11 +44,11 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
         }
       }
     }
-    return evaluated(machine, filled, slot, defaultMemory, now);
+    return evaluated(machine, filled, slot, defaultMemory, steps);
   }
 
   private static @Nullable Value raisedByRequirements(
-      String resource, @Nullable Value standard, ClassAd job, ClassAd slot, long now) {
+      String resource, @Nullable Value standard, ClassAd job, ClassAd slot, Allowance steps) {
     Expr requirements = job.lookup(REQUIREMENTS);
     if (requirements == null) {
       return null;
@@ -56,7 +56,8 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     // `Memory >= RequestMemory` is about the default, so the default has to be in view.
     ClassAd view =
         standard == null ? job : job.overlay().put(requestFor(resource), standard).build();
-    Optional<LowerBounds.Bound> bound = new LowerBounds(resource, view, slot, now).in(requirements);
+    Optional<LowerBounds.Bound> bound =
+        new LowerBounds(resource, view, slot, steps).in(requirements);
     double usual = standard == null ? 0 : standard.number().orElse(0);
     if (bound.isEmpty() || (!bound.get().exact() && bound.get().amount() <= usual)) {
       return null;
@@ -65,14 +66,15 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
   }
 
   private static Sizing evaluated(
-      Machine machine, ClassAd job, ClassAd slot, boolean defaultMemory, long now) {
+      Machine machine, ClassAd job, ClassAd slot, boolean defaultMemory, Allowance steps) {
     ClassAd.Builder numbers = job.overlay();
     Amounts amounts = Amounts.NONE;
     for (String resource : machine.resources()) {
       String name = requestFor(resource);
       long amount = 0;
-      if (job.lookup(name) != null) {
-        Value value = Evaluator.attribute(name, job, slot, now);
+      Expr request = job.lookup(name);
+      if (request != null) {
+        Value value = steps.evaluate(request, job, slot);
         boolean needed = resource.equals(Amounts.CPUS) || resource.equals(Amounts.MEMORY);
         amount = value.isUndefined() && !needed ? 0 : wholeAmount(value);
         if (amount < 0) {
@@ -86,7 +88,7 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
   }
 
   /** The same request after the MODIFY_REQUEST_EXPR_* of a slot's type. */
-  Sizing rounded(Map<String, Expr> rules, ClassAd slot, long now) {
+  Sizing rounded(Map<String, Expr> rules, ClassAd slot, Allowance steps) {
     ClassAd job = ad;
     Amounts result = amounts;
     // Alphabetical, which is also HTCondor's order for CPUs, disk and memory.
@@ -94,7 +96,7 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
       Expr rule = forResource(rules, resource);
       boolean unasked = amounts.get(resource) == 0 && resource.equals(Amounts.DISK);
       if (rule != null && !unasked && job.lookup(requestFor(resource)) != null) {
-        long amount = wholeAmount(Evaluator.evaluate(rule, job, slot, now));
+        long amount = wholeAmount(steps.evaluate(rule, job, slot));
         if (amount >= 0 && amount != result.get(resource)) {
           result = result.with(resource, amount);
           job = job.overlay().put(requestFor(resource), amount).build();

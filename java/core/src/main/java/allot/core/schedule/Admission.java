@@ -1,5 +1,6 @@
 package allot.core.schedule;
 
+import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.job.Origin;
@@ -17,6 +18,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
 
 /**
  * Decides, for callers in one place and at one moment, whether a job starts, waits or never can.
@@ -31,6 +34,11 @@ public final class Admission {
       Comparator.<Matcher>comparingLong(matcher -> -matcher.offer().whole().amounts().cpus())
           .thenComparingLong(matcher -> -matcher.offer().whole().amounts().memoryMib());
 
+  /** One decision takes many evaluations, and no job may hold up the agent for long. */
+  private static final long STEPS_FOR_A_JOB = 500_000;
+
+  private static final long STEPS_FOR_A_SLOT = 20_000;
+
   private static final int MAX_SLOTS_IN_A_REASON = 3;
 
   private final List<Matcher> matchers = new ArrayList<>();
@@ -43,7 +51,7 @@ public final class Admission {
     List<Offer> offers = new ArrayList<>(books.offersTo(origin));
     offers.sort(TIGHTEST);
     for (Offer offer : offers) {
-      matchers.add(Matcher.of(books.machine(), offer, now));
+      matchers.add(Matcher.of(books.machine(), offer));
     }
   }
 
@@ -52,16 +60,22 @@ public final class Admission {
   }
 
   public Decision decide(Job job) {
-    Optional<Claim> claim = claimFor(job);
-    return claim.isPresent() ? new Decision.Start(claim.get()) : whyNot(job);
+    Allowance steps = allowance();
+    Optional<Claim> claim = claimFor(job, steps);
+    return claim.isPresent() ? new Decision.Start(claim.get()) : whyNot(job, steps);
   }
 
   /** The slot that the job can have now, if there is one. */
   public Optional<Claim> claimFor(Job job) {
+    return claimFor(job, allowance());
+  }
+
+  private Optional<Claim> claimFor(Job job, Allowance steps) {
     for (Matcher matcher : matchers) {
       Offer offer = matcher.offer();
       // Every job needs a CPU, so a full slot costs a long queue no evaluation.
-      if (offer.free().amounts().cpus() > 0 && matcher.match(job.ad()) instanceof Outcome.Fit fit) {
+      if (offer.free().amounts().cpus() > 0
+          && matcher.match(job.ad(), steps) instanceof Outcome.Fit fit) {
         return Optional.of(
             new Claim(
                 job.withAd(fit.sizing().ad()),
@@ -80,7 +94,7 @@ public final class Admission {
   /** The job's ad with the amounts that it would be given by default, for showing. */
   public ClassAd sized(Job job) {
     List<Matcher> slots = distinctSlots();
-    return slots.isEmpty() ? job.ad() : slots.get(0).size(job.ad()).ad();
+    return slots.isEmpty() ? job.ad() : slots.get(0).size(job.ad(), allowance()).ad();
   }
 
   /** One slot of each kind, the largest first; of like static slots, a free one if there is any. */
@@ -101,16 +115,22 @@ public final class Admission {
     return distinct;
   }
 
-  private Decision whyNot(Job job) {
-    List<String> waits = new ArrayList<>();
-    List<String> refusals = new ArrayList<>();
+  private Decision whyNot(Job job, Allowance steps) {
+    List<Supplier<String>> waits = new ArrayList<>();
+    List<Supplier<String>> refusals = new ArrayList<>();
     for (Matcher matcher : distinctSlots()) {
       Matcher best = matcher.atBest();
-      if (best.match(job.ad()) instanceof Obstacle never) {
-        refusals.add(Reasons.forRefusing(never, best.offer(), origin, now));
-      } else if (matcher.match(job.ad()) instanceof Obstacle obstacle) {
-        waits.add(Reasons.forWaiting(obstacle, matcher.offer(), origin, now));
+      if (best.match(job.ad(), steps) instanceof Obstacle never) {
+        refusals.add(() -> Reasons.forRefusing(never, best.offer(), origin, allowance()));
+      } else if (matcher.match(job.ad(), steps) instanceof Obstacle obstacle) {
+        waits.add(() -> Reasons.forWaiting(obstacle, matcher.offer(), origin, allowance()));
       }
+    }
+    if (steps.isSpent()) {
+      return new Decision.Refuse(
+          "its expressions and the policy's take more than "
+              + stepsForOneJob()
+              + " steps to evaluate; simplify its Requirements and requests");
     }
     if (!waits.isEmpty()) {
       return new Decision.Wait(joined(waits));
@@ -119,9 +139,19 @@ public final class Admission {
         refusals.isEmpty() ? "the slot that it was asked from has ended" : joined(refusals));
   }
 
-  private static String joined(List<String> reasons) {
-    int shown = Math.min(reasons.size(), MAX_SLOTS_IN_A_REASON);
-    String more = reasons.size() > shown ? "; `allot explain` shows the other slots" : "";
-    return String.join("; or ", reasons.subList(0, shown)) + more;
+  private static String joined(List<Supplier<String>> reasons) {
+    StringJoiner text = new StringJoiner("; or ");
+    reasons.stream().limit(MAX_SLOTS_IN_A_REASON).forEach(reason -> text.add(reason.get()));
+    return reasons.size() > MAX_SLOTS_IN_A_REASON
+        ? text + "; `allot explain` shows the other slots"
+        : text.toString();
+  }
+
+  private Allowance allowance() {
+    return new Allowance(stepsForOneJob(), now);
+  }
+
+  private long stepsForOneJob() {
+    return STEPS_FOR_A_JOB + STEPS_FOR_A_SLOT * matchers.size();
   }
 }

@@ -75,6 +75,17 @@ class AdmissionTest {
   }
 
   @Test
+  void aJobWhoseDecisionTakesTooManyStepsIsRefused() throws InputException {
+    Node node = new Node(SMALL);
+    String heavy = "append=+Heavy = 0" + " + 1".repeat(20_000);
+    String clause = "Memory >= Heavy - 19000";
+    assertThat(node.start(heavy, "requirements=" + clause).share().amounts().memoryMib())
+        .isEqualTo(1024);
+    assertThat(node.refuses(ANYWHERE, heavy, "requirements=true" + (" && " + clause).repeat(5000)))
+        .contains("more than 520000 steps");
+  }
+
+  @Test
   void anOfflineDeviceIsWaitedFor() throws InputException {
     Node node =
         new Node(SMALL, "MACHINE_RESOURCE_Port = a, b", "OFFLINE_MACHINE_RESOURCE_Port = a");
