@@ -15,7 +15,7 @@ public final class SubmitLimits {
   public static final int MAX_OTHER_RESOURCES = 16;
 
   /** For one job's macros. Fewer than a configuration has, since any user can spend them. */
-  public static final int MAX_EXPANSION_STEPS = 1 << 21;
+  public static final int MAX_EXPANSION_STEPS = 1 << 20;
 
   /** Files and commands that one description includes, at any depth. */
   public static final int MAX_INCLUDES = 100;

@@ -56,7 +56,7 @@ class SubmitLimitsTest {
   @Test
   void expansion() throws InputException {
     // Each evaluation is charged as the costliest could be.
-    holdsAt(127, "steps", n -> file("x = 1\n+A = \"" + "$INT(x)".repeat(n) + "\""));
+    holdsAt(63, "steps", n -> file("x = 1\n+A = \"" + "$INT(x)".repeat(n) + "\""));
   }
 
   @Test
