@@ -32,7 +32,7 @@ final class Ascii {
     char[] characters = text.toCharArray();
     for (int i = 0; i < characters.length; i++) {
       if (characters[i] >= first && characters[i] <= last) {
-        characters[i] ^= 0x20;
+        characters[i] = (char) (characters[i] ^ 0x20);
       }
     }
     return new String(characters);

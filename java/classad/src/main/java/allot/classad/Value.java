@@ -17,7 +17,11 @@ public sealed interface Value
         Value.RelativeTime,
         Value.ListValue,
         Value.AdValue {
+  // Exceptional is made nowhere else, so no thread can begin to initialise it before Value.
+  @SuppressWarnings("ClassInitializationDeadlock")
   Value UNDEFINED = new Exceptional("undefined");
+
+  @SuppressWarnings("ClassInitializationDeadlock")
   Value ERROR = new Exceptional("error");
 
   static Value of(long value) {

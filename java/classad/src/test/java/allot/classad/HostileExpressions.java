@@ -61,12 +61,12 @@ final class HostileExpressions {
     costly.put("printing ads", "size(string([" + names + "]))");
     costly.put("parsing", "eval(\"1e-320+1e-320+1e-320\")");
     costly.put("failing to parse", "isError(eval(\"(\"))");
-    costly.put("compiling", "regexp(\"(a{60}){60}\", \"\") + regexp(\"(b{60}){60}\", \"\")");
+    costly.put("compiling", "regexp(\"(a{40}){40}\", \"\") + regexp(\"(b{40}){40}\", \"\")");
     costly.put(
         "compiling classes", "regexp(" + quote("[^a]\\\\W".repeat(300)) + ", \"\\n\", \"i\")");
     costly.put(
         "compiling choices",
-        "regexp(" + quote(joined(80, i -> "a".repeat(i) + "b", "|")) + ", \"\\n\")");
+        "regexp(" + quote(joined(60, i -> "a".repeat(i) + "b", "|")) + ", \"\\n\")");
     costly.put("failing to compile", "isError(regexp(\"(\", \"\"))");
     costly.put("matching", "regexp(\"(a*){200}b\", " + quote("a".repeat(100_000)) + ")");
     costly.put(

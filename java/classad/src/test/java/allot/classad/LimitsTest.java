@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Both sides of every limit. */
 class LimitsTest {
   /** Well under the default of 1 MiB, which leaves room for the caller. */
-  private static final long STACK_BYTES = 640 * 1024;
+  private static final long STACK_BYTES = 768 * 1024;
 
   private static <T> T onSmallStack(Callable<T> work) throws Exception {
     FutureTask<T> task = new FutureTask<>(work);

@@ -42,7 +42,7 @@ import picocli.CommandLine.Spec;
     footer = {
       "",
       "AD is text such as '[Cpus = 8; Memory = 16384]', or a file that holds either that or",
-      "`Name = value` lines. Put -- before an expression that begins with - and a letter."
+      "`Name = value` lines. Put -- before an expression that begins with -h or --."
     },
     modelTransformer = EvalCommand.NegativesAreExpressions.class)
 final class EvalCommand implements Callable<Integer> {
