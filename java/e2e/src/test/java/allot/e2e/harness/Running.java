@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -97,7 +98,11 @@ public final class Running {
 
   /** Waits for its end, with its input still open. */
   public Result awaitEnd() {
-    if (!Await.unchecked(() -> process.waitFor(Await.DEADLINE.toSeconds(), TimeUnit.SECONDS))) {
+    return awaitEnd(Await.DEADLINE);
+  }
+
+  public Result awaitEnd(Duration deadline) {
+    if (!Await.unchecked(() -> process.waitFor(deadline.toSeconds(), TimeUnit.SECONDS))) {
       throw new AssertionError("gave up waiting for the end of " + this);
     }
     return new Result(command, process.exitValue(), out(), err());
