@@ -1,0 +1,51 @@
+package allot.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import allot.e2e.harness.Await;
+import allot.e2e.harness.Command;
+import allot.e2e.harness.Product;
+import allot.e2e.harness.Result;
+import allot.e2e.harness.Sandbox;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The README's first command, in a copy of the sources in which nothing has been built. */
+class FirstUseIT {
+  private static final List<String> BUILD_VARIABLES =
+      List.of("HOME", "MAVEN_OPTS", "MAVEN_ARGS", "JAVA_TOOL_OPTIONS");
+
+  @RegisterExtension final Sandbox sandbox = new Sandbox();
+
+  @Test
+  void withNoBuildNoConfigurationAndNoAgentAJobGetsItsShare() {
+    assumeFalse(
+        Files.exists(Path.of("/etc/allot")) || Files.exists(Path.of("/run/allot/socket")),
+        "this machine has an agent of its own, which a test must not use");
+    Path clone = sandbox.directory().resolve("a fresh clone");
+    String copy =
+        "mkdir \"$TO\" && tar -cf - --exclude target --exclude .git --exclude ./shared ."
+            + " | tar -xf - -C \"$TO\"";
+    sandbox.shell(copy).in(Product.SOURCE).env("TO", clone.toString()).run().succeeded();
+
+    Command first =
+        sandbox
+            .command(clone + "/bin/allot", "run", "-c", "1", "-m", "256M", "--", "sh", "-c")
+            .with("nproc; echo $MEMORY; grep Cpus_allowed_list /proc/self/status")
+            .in(clone)
+            .env("PATH", System.getenv("PATH"))
+            .unset("ALLOT_SOCKET");
+    for (String name : BUILD_VARIABLES) {
+      Optional.ofNullable(System.getenv(name)).ifPresent(value -> first.env(name, value));
+    }
+
+    Result result = first.start().closeInput().awaitEnd(Await.DEADLINE.multipliedBy(5));
+    assertThat(result.succeeded().said("building", "personal").out())
+        .matches("1\n256\nCpus_allowed_list:\t\\d+\n");
+  }
+}
