@@ -97,6 +97,7 @@ class PolicyTest {
         "Site = two words",
         "NUM_CPUS = many",
         "NUM_CPUS = -1",
+        "NUM_CPUS = \"4\"",
         "RESERVED_MEMORY = 1T",
         "ENFORCEMENT = hard",
         "EXECUTE = scratch",

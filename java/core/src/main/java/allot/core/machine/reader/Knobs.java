@@ -169,6 +169,9 @@ final class Knobs {
             ? Value.of(Long.parseLong(text.get()))
             : constant(text.get());
     double number = value.number().orElse(Double.NaN);
+    if (value.string().isPresent()) {
+      throw wrong(name, Text.quoted(text.get()) + " is a string, not a number; remove the quotes");
+    }
     if (Double.isNaN(number)) {
       throw wrong(
           name,
