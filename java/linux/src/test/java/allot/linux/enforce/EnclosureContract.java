@@ -7,6 +7,7 @@ import allot.core.topology.CpuSet;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Processes;
+import allot.linux.process.Self;
 import allot.linux.testing.Job;
 import allot.linux.testing.Lab;
 import java.io.IOException;
@@ -179,10 +180,16 @@ abstract class EnclosureContract {
 
   @Test
   void theTimeOfEndedProcessesStillCounts() throws Exception {
-    Job job = lab.run("sh -c 'ulimit -t 1; while :; do :; done' 2>&-");
+    String burn = "sh -c 'ulimit -t 1; while :; do :; done' 2>&-";
+    Job job = lab.run(burn + "; read -r stat </proc/$$/stat; echo $stat");
     Enclosure enclosure = start(job, 64);
+    String[] stat = job.readLine().split(" ");
+    long reapedTicks = Long.parseLong(stat[15]) + Long.parseLong(stat[16]);
+    long reapedMicros = reapedTicks * 1_000_000 / Self.TICKS_PER_SECOND;
     job.awaitFirstProcess();
-    assertThat(destroy(enclosure, job).usage().cpuMicros()).isBetween(700_000L, 1_900_000L);
+    assertThat(reapedMicros).isPositive();
+    assertThat(destroy(enclosure, job).usage().cpuMicros())
+        .isBetween(reapedMicros * 9 / 10, reapedMicros * 19 / 10);
   }
 
   @Test
