@@ -43,11 +43,13 @@ final class Watcher {
   private final Services services;
   private final Ledger ledger;
   private final Ender ender;
+  private final Overflows overflows;
 
   Watcher(Services services, Ledger ledger, Ender ender) {
     this.services = services;
     this.ledger = ledger;
     this.ender = ender;
+    this.overflows = new Overflows(services, ender);
   }
 
   void watch(LiveJob job) {
@@ -141,8 +143,8 @@ final class Watcher {
 
   private void judge(LiveJob job, boolean askPolicy) {
     Amounts limits = job.claim().share().amounts();
-    if (job.enclosure().watchesMemory() && job.use.memoryBytes() > limits.memoryMib() << 20) {
-      overMemory(job);
+    if (job.enclosure().watchesMemory() && job.use.memoryBytes() > Overflows.limitBytes(job)) {
+      overflows.investigate(job);
     } else if (job.enclosure().watchesProcesses()
         && job.use.processes() > job.grant().maxProcesses()) {
       ender.kill(job, Reports.outOfProcesses(job, "was killed for passing"), OptionalLong.empty());
@@ -158,58 +160,6 @@ final class Watcher {
     } else if (askPolicy && job.parent == null && job.record.stop() == null) {
       askPreempt(job);
     }
-  }
-
-  /** As under the kernel, a sub-job goes before the job that started it. */
-  private void overMemory(LiveJob job) {
-    LiveJob victim = job;
-    for (LiveJob next = job; next != null; next = largestChild(next)) {
-      victim = next;
-      if (next.stage != LiveJob.Stage.RUNNING) {
-        return;
-      }
-    }
-    boolean overItsOwn =
-        victim.use.memoryBytes() > victim.claim().share().amounts().memoryMib() << 20;
-    LiveJob limitOf = overItsOwn ? victim : job;
-    boolean whole = JobAds.oomKillsWholeJob(victim.record.job().ad());
-    String message = Reports.outOfMemory(victim, limitOf, whole);
-    if (whole) {
-      ender.kill(victim, message, OptionalLong.of(ExitStatus.OUT_OF_MEMORY));
-    } else {
-      killLargestProcess(victim, message);
-    }
-  }
-
-  /** One that is ending counts as the largest, since what it frees may be enough. */
-  private static @Nullable LiveJob largestChild(LiveJob job) {
-    LiveJob largest = null;
-    for (LiveJob child : job.children) {
-      if (child.stage == LiveJob.Stage.ENDING) {
-        return child;
-      }
-      if (child.stage == LiveJob.Stage.RUNNING
-          && (largest == null || child.use.memoryBytes() > largest.use.memoryBytes())) {
-        largest = child;
-      }
-    }
-    return largest;
-  }
-
-  private void killLargestProcess(LiveJob job, String message) {
-    if (!job.outOfMemory) {
-      job.outOfMemory = true;
-      job.remarks.add(message);
-      LOG.info(message);
-    }
-    Enclosure enclosure = job.enclosure();
-    job.lane.offload(
-        () -> {
-          enclosure.killLargestProcess();
-          return job;
-        },
-        done -> {},
-        error -> ender.kill(job, message, OptionalLong.of(ExitStatus.OUT_OF_MEMORY)));
   }
 
   private void askPreempt(LiveJob job) {
