@@ -60,7 +60,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-          <excludedGroups>kernel</excludedGroups>
+          <excludedGroups>kernel, wide</excludedGroups>
           <systemPropertyVariables>
             <allot.root>${allot.root}</allot.root>
             <!-- Classes share nothing and spend much of their time waiting. -->

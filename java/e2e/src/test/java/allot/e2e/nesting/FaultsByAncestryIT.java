@@ -1,0 +1,12 @@
+package allot.e2e.nesting;
+
+import allot.e2e.harness.Agent;
+import allot.e2e.harness.User;
+
+/** An ordinary user's agent, with no cgroup at all. */
+class FaultsByAncestryIT extends SubSlotFaults {
+  @Override
+  Agent atThisLevel(Agent configured) {
+    return configured.as(User.ORDINARY);
+  }
+}
