@@ -59,6 +59,19 @@ class ExamplesIT {
   }
 
   @Test
+  void pilot() {
+    List<String> story = sections("pilot");
+
+    assertThat(story.get(0)).isEqualTo("CORES=8 MEMORY=4096 DISK=1024 OMP_NUM_THREADS=8\n");
+    assertThat(story.get(1))
+        .containsPattern("\nslot1_1@.* you are here\n  slot1_1_1@.*\n  slot1_1_2@.*\n\n")
+        .containsPattern("waiting .* slot1_1 has 0 free of 8");
+    assertThat(story.get(2)).isEqualTo("slot1_1_3\n4\n2048\n4\n");
+    assertThat(story.get(3)).contains("slot1_1 has only 4 GiB").endsWith("exit status 125\n");
+    assertThat(story.get(4)).matches("slot1@\\S+ 16 16384\n");
+  }
+
+  @Test
   void multicore() {
     List<String> story = sections("multicore");
 
