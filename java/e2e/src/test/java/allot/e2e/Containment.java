@@ -185,11 +185,11 @@ abstract class Containment {
   void aJobThatIgnoresItsTimeLimitIsWarnedAndThenKilled() {
     long began = System.nanoTime();
     Result result =
-        job("-t 3", "trap 'echo warned' TERM; while :; do sleep 600 & wait; done").run();
+        job("-t 5", "trap 'echo warned' TERM; while :; do sleep 600 & wait; done").run();
 
     assertThat(result.exited(124).said("allot:", "time").lines()).containsExactly("warned");
     assertThat((System.nanoTime() - began) / 1e9)
         .as("seconds that it was given: the limit and then the grace")
-        .isGreaterThanOrEqualTo(3 + 3);
+        .isGreaterThanOrEqualTo(5 + 3);
   }
 }

@@ -146,7 +146,7 @@ class RequestsIT {
 
   @Test
   void theTimeLimitsStatusHoldsEvenIfTheJobEndsCleanly() {
-    Result result = agent.job("-t 2", "trap 'echo saved; exit 0' TERM; sleep 600 & wait").run();
+    Result result = agent.job("-t 3", "trap 'echo saved; exit 0' TERM; sleep 600 & wait").run();
 
     assertThat(result.exited(124).lines()).containsExactly("saved");
   }

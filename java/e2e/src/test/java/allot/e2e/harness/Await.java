@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 
 /** Waits for a condition. The deadline only turns a hang into a failure: it tests no speed. */
 public final class Await {
-  /** Enough for a JVM to start under emulation on a busy machine. */
+  /** Enough for a JVM to start on a very busy machine. The guest sets a longer one. */
   public static final Duration DEADLINE =
       Duration.ofSeconds(Long.getLong("allot.deadline.seconds", 120));
 
