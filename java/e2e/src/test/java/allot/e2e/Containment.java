@@ -115,7 +115,8 @@ abstract class Containment {
         job("--usage -m 64M", "for i in 1 2 3; do sleep 600 & echo $!; done; " + HOG + "; wait")
             .start();
 
-    Result result = job.awaitEnd().exited(137).said("64 MiB", "peak");
+    Result result = job.awaitEnd().exited(137).said("limit of 64 MiB");
+    assertThat(result.err()).as("the peak").containsPattern("at most ([6-9]\\d|\\d{3}) MiB of its");
     assertThat(result.lines()).hasSize(3).noneMatch(pid -> Machine.isAlive(Long.parseLong(pid)));
   }
 
