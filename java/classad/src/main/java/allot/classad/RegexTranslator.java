@@ -88,7 +88,11 @@ final class RegexTranslator {
         out.append(c);
         return OPERATOR_WEIGHT;
       }
-      case '[' -> characterClass();
+      case '[' -> {
+        int from = out.length();
+        characterClass();
+        splitRangesAtAscii(from);
+      }
       case '\\' -> {
         int written = out.length();
         escape(false);
@@ -212,6 +216,24 @@ final class RegexTranslator {
     }
   }
 
+  /**
+   * A range from ASCII to a high byte would span most of Unicode, and RE2 never finishes folding
+   * the case of some letters there. It becomes two ranges, one on each side of the gap.
+   */
+  private void splitRangesAtAscii(int bracket) {
+    int first = bracket + (out.indexOf("[^", bracket) == bracket ? 2 : 1);
+    for (int i = first; i + 1 < out.length(); i++) {
+      if (out.charAt(i) == '\\') {
+        i++;
+      } else if (out.charAt(i) == '-'
+          && i > first
+          && out.charAt(i - 1) < 0x80
+          && out.charAt(i + 1) >= 0x80) {
+        out.insert(i + 1, "\\x7f" + Bytes.character(0x80) + "-");
+      }
+    }
+  }
+
   private boolean isPosixClass() {
     int end = source.startsWith(":", position) ? source.indexOf(']', position) : -1;
     return end > position + 1 && source.charAt(end - 1) == ':';
@@ -225,7 +247,13 @@ final class RegexTranslator {
     char c = source.charAt(position++);
     refuseIf(!inClass && "123456789gk".indexOf(c) >= 0, "a back-reference");
     switch (c) {
-      case 'Q' -> literalRun();
+      case 'Q' -> {
+        if (inClass) {
+          out.append("\\Q");
+        } else {
+          literalRun();
+        }
+      }
       case 'h' -> out.append(inClass ? BLANKS : "[" + BLANKS + "]");
       case 'v' -> out.append(inClass ? LINE_ENDS : "[" + LINE_ENDS + "]");
       case 'H' -> out.append(inClass ? "\\H" : "[^" + BLANKS + "]");
@@ -234,7 +262,7 @@ final class RegexTranslator {
       case 'R' -> out.append(inClass ? "\\R" : "(?:\\r\\n|[" + LINE_ENDS + "])");
       case 'Z' -> out.append(inClass ? "\\Z" : endOfSubject);
       case 'e' -> out.append("\\x1b");
-      case 'E' -> {}
+      case 'E' -> out.append(inClass ? "\\E" : "");
       case 'p', 'P' -> property(c, inClass);
       case 'x' -> hexadecimal();
       default -> out.append(c < 0x80 ? "\\" : "").append(c);
@@ -281,7 +309,12 @@ final class RegexTranslator {
     }
     boolean closed = braced && source.startsWith("}", position);
     position += closed ? 1 : 0;
-    String code = digits > 0 && braced == closed ? Integer.toHexString(Bytes.character(value)) : "";
-    out.append("\\x{").append(code).append('}');
+    if (digits == 0 || braced != closed) {
+      out.append("\\x{}");
+    } else if (value < 0x80) {
+      out.append("\\x{").append(Integer.toHexString(value)).append('}');
+    } else {
+      out.append(Bytes.character(value));
+    }
   }
 }

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -146,6 +147,13 @@ class LimitsTest {
     String deepest = nest("(", "a", ")", Limits.REGEX_NESTING);
     assertThat(evaluate("regexp(\"" + deepest + "\", \"a\")")).isEqualTo("true");
     assertThat(evaluate("regexp(\"(" + deepest + ")\", \"a\")")).contains("nested more than 50");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"[a-ÿ]+", "[!-\\\\xff]+", "[-a-zà-ÿ\\\\x80-\\\\xbf]+"})
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aRangeBeyondAsciiCanIgnoreCase(String range) throws Exception {
+    assertThat(evaluate("regexp(\"^" + range + "$\", \"GRÖ\", \"i\")")).isEqualTo("true");
   }
 
   @Test
