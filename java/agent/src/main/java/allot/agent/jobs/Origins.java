@@ -46,9 +46,13 @@ final class Origins {
         : Origin.ANYWHERE;
   }
 
-  /** A wrapper stands for its job too, since it inherits the job's orphans. */
+  /**
+   * A wrapper stands for its job too, since it inherits the job's orphans. It does not for children
+   * that are older than the job: those are of a shell that went on to exec the wrapper.
+   */
   private @Nullable LiveJob nearestAncestor(Caller caller) throws IOException {
     Map<ProcessId, LiveJob> byProcess = new HashMap<>();
+    Map<ProcessId, LiveJob> byWrapper = new HashMap<>();
     for (LiveJob job : ledger.jobs()) {
       JobRecord.Grant grant = job.record.grant();
       if (grant != null && grant.cgroup() == null && job.stage != LiveJob.Stage.ENDED) {
@@ -56,15 +60,20 @@ final class Origins {
         byProcess.put(job.record.requester().process(), job);
         ProcessId supervisor = job.record.requester().supervisor();
         if (supervisor != null) {
-          byProcess.put(supervisor, job);
+          byWrapper.put(supervisor, job);
         }
       }
     }
+    ProcessId child = caller.process().id();
     for (ProcessId ancestor : caller.lineage()) {
-      LiveJob job = byProcess.get(ancestor);
+      LiveJob job = byWrapper.get(ancestor);
+      if (job == null || child.startedBefore(job.record.requester().process())) {
+        job = byProcess.get(ancestor);
+      }
       if (job != null) {
         return job;
       }
+      child = ancestor;
     }
     return null;
   }

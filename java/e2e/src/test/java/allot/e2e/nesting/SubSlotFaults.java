@@ -74,7 +74,9 @@ abstract class SubSlotFaults extends Nesting {
     Shell sibling = pilot.start("run -m 96M");
     occupy(sibling, 64);
 
-    for (int round = 0; round < 5; round++) {
+    // Only at the watched level does the outcome depend on the order of the samples.
+    int rounds = agent.self().text("MemoryEnforcement").equals("watched") ? 5 : 1;
+    for (int round = 0; round < rounds; round++) {
       Shell hog = pilot.start("run -m 32M");
       overflow(hog, 300);
       diedOfItsOwnLimit(hog, "32 MiB");
