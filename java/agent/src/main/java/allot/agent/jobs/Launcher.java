@@ -3,15 +3,12 @@ package allot.agent.jobs;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
-import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.slot.Claim;
-import allot.core.slot.Features;
-import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
@@ -22,9 +19,11 @@ import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,7 +77,7 @@ final class Launcher {
       job.cancelTimers();
       apply(job, true);
     } else {
-      go(job);
+      send(job, briefingFor(job).go());
     }
   }
 
@@ -158,47 +157,64 @@ final class Launcher {
   private void apply(LiveJob job, boolean again) {
     job.stage = LiveJob.Stage.LAUNCHING;
     JobRecord record = job.record;
-    Machine machine = ledger.machine();
     Enclosure enclosure = job.enclosure();
     Pidfd process = Objects.requireNonNull(job.process).pidfd();
+    Briefing briefing = briefingFor(job);
+    FutureTask<Message> briefed = new FutureTask<>(() -> brief(briefing, again));
+    AtomicBoolean entered = new AtomicBoolean(again);
     job.lane.offload(
         () -> {
           services.records().write(record);
-          furnish(record, machine, again);
-          enclosure.enter(process);
-          return record;
+          furnish(record);
+          // The move waits some milliseconds for the kernel, which is time enough for the files.
+          services.loop().detach(briefed);
+          try {
+            enclosure.enter(process);
+          } catch (IOException e) {
+            await(briefed);
+            throw e;
+          }
+          entered.set(true);
+          return await(briefed);
         },
-        done -> {
+        go -> {
           if (job.stage == LiveJob.Stage.LAUNCHING) {
-            go(job);
+            send(job, go);
             running(job);
           }
         },
-        error -> failed(job, error, again));
+        error -> failed(job, error, entered.get()));
+  }
+
+  private Briefing briefingFor(LiveJob job) {
+    boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
+    return new Briefing(services.files(), ledger.machine(), job.grant(), inheritsScratch);
   }
 
   /** Runs on a worker. */
-  private void furnish(JobRecord record, Machine machine, boolean again) throws IOException {
+  private Message brief(Briefing briefing, boolean again) throws IOException {
+    if (again) {
+      services.files().remove(briefing.grant().claim().job().number());
+    }
+    briefing.writeFiles();
+    return briefing.go();
+  }
+
+  private static Message await(FutureTask<Message> briefed)
+      throws IOException, InterruptedException {
+    try {
+      return briefed.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    }
+  }
+
+  /** Runs on a worker. */
+  private void furnish(JobRecord record) throws IOException {
     JobRecord.Grant grant = Objects.requireNonNull(record.grant());
-    Claim claim = grant.claim();
-    long number = claim.job().number();
     if (grant.maxProcesses() < 1) {
       throw new IOException("JOB_MAX_PROCESSES does not come to a positive number for this slot");
     }
-    if (again) {
-      services.files().remove(number);
-    }
-    OptionalLong secondsLeft =
-        grant.deadline().isPresent()
-            ? OptionalLong.of(Math.max(0, grant.deadline().getAsLong() - grant.grantedAt()) / 1000)
-            : OptionalLong.empty();
-    services
-        .files()
-        .write(
-            number,
-            claim.jobAd(machine.host().hostname()).build(),
-            SlotAds.claimed(machine, claim).build(),
-            Features.ofJob(machine, claim, grant.scratch() != null, secondsLeft));
     if (grant.scratch() != null) {
       Path scratch = Path.of(grant.scratch());
       Path execute = Objects.requireNonNull(scratch.getParent());
@@ -210,14 +226,14 @@ final class Launcher {
     }
   }
 
-  private void failed(LiveJob job, Exception error, boolean again) {
+  private void failed(LiveJob job, Exception error, boolean mayBeInside) {
     if (job.stage != LiveJob.Stage.LAUNCHING) {
       return;
     }
     String message = "job " + job.number + " was not started: " + Reports.cause(error);
     LOG.warn(message, error instanceof IOException ? null : error);
-    if (again) {
-      // An earlier agent may have let it in, so the slot is not free until it has been emptied.
+    if (mayBeInside) {
+      // The slot is not free until it has been emptied.
       Connection client = job.takeClient();
       if (client != null) {
         client.refuse(message);
@@ -233,38 +249,11 @@ final class Launcher {
     watcher.watch(job);
   }
 
-  private void go(LiveJob job) {
+  private static void send(LiveJob job, Message go) {
     Connection client = job.takeClient();
-    if (client == null) {
-      return;
+    if (client != null) {
+      client.answer(go.addAll("notice", job.notices));
+      job.notices.clear();
     }
-    JobEnvironment environment = JobEnvironment.of(ledger.machine(), job.claim(), pathsOf(job));
-    Message go =
-        new Message("go")
-            .add("job", job.number)
-            .addAll("notice", job.notices)
-            .addAll("unset_prefix", environment.unsetPrefixes())
-            .addAll("unset", environment.unset());
-    for (Map.Entry<String, String> variable : environment.set().entrySet()) {
-      go.add("set", variable.getKey() + "=" + variable.getValue());
-    }
-    for (Map.Entry<String, Long> variable : environment.capped().entrySet()) {
-      go.add("cap", variable.getKey() + "=" + variable.getValue());
-    }
-    job.notices.clear();
-    client.answer(go);
-  }
-
-  private JobEnvironment.Paths pathsOf(LiveJob job) {
-    JobFiles files = services.files();
-    JobRecord.Grant grant = job.grant();
-    return new JobEnvironment.Paths(
-        files.machineAd(job.number),
-        files.jobAd(job.number),
-        files.features(job.number),
-        files.machineFeatures(),
-        grant.cgroup() == null ? null : grant.cgroup().directory(),
-        grant.scratch(),
-        job.parent != null && job.parent.grant().scratch() != null);
   }
 }

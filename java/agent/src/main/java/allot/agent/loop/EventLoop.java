@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 
 /**
  * The one thread that owns the books. It sleeps until a descriptor is ready, a timer is due or a
- * worker has finished. Only {@link #post} may be called from another thread.
+ * worker has finished. Only {@link #post} and {@link #detach} may be called from another thread.
  */
 public final class EventLoop {
   private static final long NANOS_PER_MILLI = 1_000_000;

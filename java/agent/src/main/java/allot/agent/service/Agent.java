@@ -1,6 +1,7 @@
 package allot.agent.service;
 
 import allot.agent.jobs.Jobs;
+import allot.agent.jobs.Rehearsal;
 import allot.agent.jobs.Services;
 import allot.agent.loop.EventLoop;
 import allot.agent.server.Server;
@@ -103,9 +104,6 @@ public final class Agent {
       source = sourceFor(host);
       loaded = source.load(source.stored().read());
     }
-    locations.makeSocketDirectory();
-    Listener listener = Listener.bind(locations.socket(), root);
-    opened.push(listener);
 
     JobFiles files = new JobFiles(state);
     Tuning tuning = new Tuning(loop, source, loaded, host, levels, files);
@@ -114,6 +112,10 @@ public final class Agent {
         new Jobs(
             new Services(loop, enforcer, store, files, state.resolve("execute"), Self.bootId()),
             tuning.machine());
+    Rehearsal.run(tuning.machine(), files);
+    locations.makeSocketDirectory();
+    Listener listener = Listener.bind(locations.socket(), root);
+    opened.push(listener);
     Report report = new Report(options, tuning, levels, enforcer.root(), jobs);
     report.log();
     jobs.adopt(records);

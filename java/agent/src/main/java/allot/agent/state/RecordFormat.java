@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 
 /** A job's record as text. Released versions must stay readable: see docs/state.md. */
-final class RecordFormat {
+public final class RecordFormat {
   static final int VERSION = 1;
 
   private static final String AMOUNT = "Amount.";
@@ -27,7 +27,7 @@ final class RecordFormat {
 
   private RecordFormat() {}
 
-  static String write(JobRecord record) {
+  public static String write(JobRecord record) {
     JobRecord.Requester requester = record.requester();
     Fields.Writer out =
         new Fields.Writer(VERSION)
