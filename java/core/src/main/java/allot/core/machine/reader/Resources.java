@@ -8,6 +8,7 @@ import allot.core.Text;
 import allot.core.config.Sources;
 import allot.core.config.Words;
 import allot.core.machine.CustomResource;
+import allot.core.machine.Host;
 import allot.core.machine.KnownAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,7 +34,7 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
   private static final String NAMES = DECLARE + "NAMES";
   private static final Set<String> RESERVED = Set.of("CPU", "SWAP", "MEM", "RAM");
 
-  static Resources read(Knobs knobs, Sources sources) throws InputException {
+  static Resources read(Knobs knobs, Sources sources, Host host) throws InputException {
     List<CustomResource> all = new ArrayList<>();
     ClassAd.Builder attributes = ClassAd.builder();
     for (String tag : tags(knobs)) {
@@ -65,7 +66,7 @@ record Resources(List<CustomResource> all, ClassAd attributes) {
       all.add(resource(knob, amount, inventory, knobs));
       attributes.putAll(inventory.slotAttributes());
     }
-    return new Resources(all, attributes.build());
+    return new Resources(AllocatedGpus.narrow(all, host), attributes.build());
   }
 
   private static SortedSet<String> tags(Knobs knobs) throws InputException {

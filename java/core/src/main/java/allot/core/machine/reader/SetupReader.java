@@ -56,7 +56,7 @@ public final class SetupReader {
     Knobs knobs = new Knobs(configuration, now);
     knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
     Amounts totals = Totals.read(knobs, host, surroundings);
-    Resources resources = Resources.read(knobs, surroundings);
+    Resources resources = Resources.read(knobs, surroundings, host);
     for (CustomResource resource : resources.all()) {
       totals = totals.with(resource.name(), resource.total());
     }

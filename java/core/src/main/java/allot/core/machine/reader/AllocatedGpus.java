@@ -1,0 +1,68 @@
+package allot.core.machine.reader;
+
+import allot.core.machine.CustomResource;
+import allot.core.machine.Host;
+import allot.core.resource.Quantities;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Inside someone else's allocation, the GPUs on offer are the ones that it granted. */
+final class AllocatedGpus {
+  private AllocatedGpus() {}
+
+  static List<CustomResource> narrow(List<CustomResource> declared, Host host) {
+    long limit = host.gpuLimit().orElse(host.gpus().map(List::size).orElse(-1));
+    if (limit < 0) {
+      return declared;
+    }
+    List<CustomResource> resources = new ArrayList<>(declared);
+    resources.replaceAll(
+        resource -> Quantities.isGpu(resource.name()) ? cut(resource, host, limit) : resource);
+    if (limit > 0 && declared.stream().noneMatch(resource -> Quantities.isGpu(resource.name()))) {
+      List<String> ids = first(limit, host.gpus().orElse(List.of()));
+      long total = ids.isEmpty() ? limit : ids.size();
+      resources.add(
+          new CustomResource(
+              Host.GPUS, total, ids, List.of(), List.of(), Optional.empty(), Map.of()));
+    }
+    return resources;
+  }
+
+  /** A bare count is the configuration's own word, as NUM_CPUS is, and stands. */
+  private static CustomResource cut(CustomResource gpus, Host host, long limit) {
+    if (gpus.ids().isEmpty()) {
+      return gpus;
+    }
+    List<String> ids = new ArrayList<>(gpus.ids());
+    if (host.gpus().isPresent()) {
+      List<String> granted = host.gpus().get();
+      ids.removeIf(id -> granted.stream().noneMatch(name -> isSameCard(id, name)));
+      if (ids.isEmpty() && gpus.offline().isEmpty()) {
+        // The engine spells them another way, and its names are the ones that work inside it.
+        ids.addAll(granted);
+      }
+    }
+    List<String> kept = first(limit, ids);
+    return new CustomResource(
+        gpus.name(),
+        kept.size(),
+        kept,
+        gpus.offline(),
+        gpus.variables(),
+        gpus.unassigned(),
+        gpus.propertiesById());
+  }
+
+  /** HTCondor writes index 0 as CUDA0, and shortens UUIDs. */
+  private static boolean isSameCard(String id, String granted) {
+    return id.equals(granted)
+        || id.equals("CUDA" + granted)
+        || (id.startsWith("GPU-") && (granted.startsWith(id) || id.startsWith(granted)));
+  }
+
+  private static List<String> first(long count, List<String> ids) {
+    return ids.subList(0, (int) Math.min(count, ids.size()));
+  }
+}
