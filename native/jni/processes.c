@@ -1,6 +1,7 @@
 /* Processes, this one included. */
 #include <grp.h>
 #include <linux/kcmp.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -60,4 +61,18 @@ NATIVE(jint, raiseFileLimit) {
   if (getrlimit(RLIMIT_NOFILE, &limit) < 0) return -errno;
   limit.rlim_cur = limit.rlim_max;
   return RESULT(setrlimit(RLIMIT_NOFILE, &limit));
+}
+
+/* For the calling thread, and so for the processes that it starts. */
+NATIVE(jint, unblockSignal, jint number) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, number);
+  return -pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+}
+
+NATIVE(jint, stopIgnoring, jint number) {
+  struct sigaction now;
+  if (sigaction(number, NULL, &now) < 0) return -errno;
+  return now.sa_handler == SIG_IGN && signal(number, SIG_DFL) == SIG_ERR ? -errno : 0;
 }

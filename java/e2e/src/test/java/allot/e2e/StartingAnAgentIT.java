@@ -41,6 +41,15 @@ class StartingAnAgentIT {
     assertThat(sandbox.home(User.SELF)).isEmptyDirectory();
   }
 
+  @Test
+  void itsCommandCanBeSentSigquit() {
+    String config = sandbox.file("allot.conf", "").toString();
+    sandbox
+        .allot("agent", "--config", config, "--", "grep", "-x", "SigBlk:.0*", "/proc/self/status")
+        .run()
+        .exited(0);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

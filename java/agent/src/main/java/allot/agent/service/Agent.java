@@ -47,7 +47,11 @@ public final class Agent {
   public record Options(Optional<Path> config, Locations locations, ClassAd facts) {}
 
   /** A running agent, as its {@link Lifetime} sees it. */
-  record Running(EventLoop loop, Server server, Jobs jobs, Locations locations) {}
+  record Running(EventLoop loop, Server server, Jobs jobs, Tuning tuning, Locations locations) {
+    void reloadOnHangUp(boolean evenUnderNohup) {
+      Signals.onHangUp(() -> loop.post(() -> tuning.reload(answer -> {})), evenUnderNohup);
+    }
+  }
 
   private final Options options;
   private final Map<String, String> environment = System.getenv();
@@ -121,12 +125,11 @@ public final class Agent {
     jobs.adopt(records);
     noSlotIsHeld = () -> jobs.books().claims().isEmpty() && jobs.strays().isEmpty();
     tuning.start(jobs::retune, jobs::reconfigure);
-    Signals.onHangUp(() -> loop.post(() -> tuning.reload(answer -> {})));
     Router router =
         new Router(accounts, new Requests(loop), jobs, new Queries(loop, jobs, report::ad), tuning);
     Server server = new Server(loop, listener, router::receive);
     server.listen();
-    return new Running(loop, server, jobs, locations);
+    return new Running(loop, server, jobs, tuning, locations);
   }
 
   private Tuning.Source sourceFor(Host host) {

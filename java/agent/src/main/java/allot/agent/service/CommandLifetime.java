@@ -6,6 +6,7 @@ import allot.core.Text;
 import allot.linux.process.Signals;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,9 +33,14 @@ final class CommandLifetime extends Lifetime {
     builder.environment().put("ALLOT_SOCKET", agent.locations().socket().toString());
     // The terminal's Ctrl-C reaches the command as well, and is the command's to answer.
     Signals.onInterrupt(() -> {});
+    agent.reloadOnHangUp(false);
+    CompletableFuture<ProcessHandle> started = new CompletableFuture<>();
+    Signals.onTerminate(() -> started.join().destroy());
     try {
       Process process = builder.start();
-      Signals.onTerminate(process.toHandle()::destroy);
+      // Only now, so that the command inherits what nohup may have set.
+      agent.reloadOnHangUp(true);
+      started.complete(process.toHandle());
       agent
           .loop()
           .offload(

@@ -21,6 +21,7 @@ final class ResidentLifetime extends Lifetime {
     Runnable leave = () -> agent.loop().post(() -> leave(agent));
     Signals.onTerminate(leave);
     Signals.onInterrupt(leave);
+    agent.reloadOnHangUp(true);
     if (personal) {
       System.out.println("ready");
       checkLater(agent, agent.server().acceptedConnections(), 0);

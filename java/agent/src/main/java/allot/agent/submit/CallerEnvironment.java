@@ -1,5 +1,6 @@
 package allot.agent.submit;
 
+import allot.linux.process.Self;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ public final class CallerEnvironment {
 
   /** The other variables are left alone, so that bytes which are not UTF-8 pass through. */
   public static ProcessBuilder process(List<String> command) {
+    Self.unblockQuit();
     ProcessBuilder builder = new ProcessBuilder(command);
     restore(builder.environment());
     return builder;

@@ -7,6 +7,8 @@ import java.io.IOException;
 
 /** This process, and the boot that it runs in. */
 public final class Self {
+  private static final int SIGQUIT = 3;
+
   public static final long TICKS_PER_SECOND = Native.ticksPerSecond();
 
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -18,6 +20,13 @@ public final class Self {
   }
 
   /** The effective uid. */
+  /**
+   * The JVM blocks SIGQUIT in its threads, and a child that this thread starts would inherit that.
+   */
+  public static void unblockQuit() {
+    Native.unblockSignal(SIGQUIT);
+  }
+
   public static int uid() {
     return Native.uid();
   }

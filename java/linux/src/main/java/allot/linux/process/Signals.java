@@ -1,5 +1,6 @@
 package allot.linux.process;
 
+import allot.linux.sys.Native;
 import jnr.constants.platform.Signal;
 import jnr.posix.util.SunMiscSignal;
 
@@ -7,7 +8,11 @@ import jnr.posix.util.SunMiscSignal;
 public final class Signals {
   private Signals() {}
 
-  public static void onHangUp(Runnable handler) {
+  /** Under nohup the JVM leaves the signal ignored, unless told to insist. */
+  public static void onHangUp(Runnable handler, boolean insist) {
+    if (insist) {
+      Native.stopIgnoring(Signal.SIGHUP.intValue());
+    }
     handle(Signal.SIGHUP, handler);
   }
 

@@ -137,4 +137,8 @@ public final class Native {
   public static native long bootMillis();
 
   public static native int raiseFileLimit();
+
+  public static native int unblockSignal(int signal);
+
+  public static native int stopIgnoring(int signal);
 }
