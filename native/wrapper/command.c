@@ -47,6 +47,7 @@ static void change_environment(const struct options *options, const struct frame
   FOR_EACH_VALUE(assignment, go, "cap") {
     if (!holds_smaller_count(assignment)) assign(assignment);
   }
+  for (size_t i = 0; i < options->kept.count; i++) assign(options->kept.items[i]);
 }
 
 static _Noreturn void execute(char **command) {

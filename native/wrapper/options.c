@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-  NAME = 256, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR,
+  NAME = 256, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
 };
 
@@ -27,6 +27,8 @@ static const struct option LONG_OPTIONS[] = {
     {"no-wait", no_argument, NULL, NO_WAIT},
     {"env", required_argument, NULL, ENV},
     {"env-clear", no_argument, NULL, ENV_CLEAR},
+    {"keep", required_argument, NULL, KEEP},
+    {"refusal-file", required_argument, NULL, REFUSAL_FILE},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {"usage", no_argument, NULL, USAGE},
@@ -61,6 +63,8 @@ static const char COMMON_HELP[] =
     "      --wait TIME          exit 75 unless it can be had within TIME\n"
     "      --env NAME[=VALUE]   set a variable for the job, or keep it through --env-clear\n"
     "      --env-clear          do not hand this environment to the job\n"
+    "      --keep NAME          leave a variable as it is, even one that allot sets\n"
+    "      --refusal-file FILE  on exit 75 or 125 of allot's own, also write the reason there\n"
     "  -q, --quiet              print no notices\n"
     "  -h, --help               print this help\n";
 static const char RUN_HELP[] =
@@ -101,6 +105,10 @@ static void take(struct options *options, int code, const char *word) {
     case DETACH: options->detach = true; break;
     case ENV_CLEAR: options->clear_environment = true; break;
     case NO_WAIT: options->wait = "none"; break;
+    case REFUSAL_FILE: refusal_file = optarg; break;
+    case KEEP:
+      if (getenv(optarg)) list_add(&options->kept, format("%s=%s", optarg, getenv(optarg)));
+      break;
     case WAIT: options->wait = optarg; break;
     case INPUT:
     case OUTPUT:

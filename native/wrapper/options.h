@@ -14,6 +14,7 @@ struct options {
   const char *streams[3]; /* --input, --output and --error, by descriptor */
   bool clear_environment;
   struct list environment; /* NAME=VALUE */
+  struct list kept;        /* NAME=VALUE, whatever the agent says */
   char **command;
 };
 

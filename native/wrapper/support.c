@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 int message_fd = STDERR_FILENO;
+const char *refusal_file;
 
 void close_pointed_to(int *fd) {
   int saved = errno;
@@ -29,24 +30,27 @@ static _Noreturn void out_of_memory(void) {
 }
 
 /* One write, so that the lines of parallel wrappers do not mix. */
-static void write_message(const char *pattern, va_list arguments) {
+static void write_message(const char *copy, const char *pattern, va_list arguments) {
   cleanup_free char *text = NULL;
   if (vasprintf(&text, pattern, arguments) < 0) out_of_memory();
   cleanup_free char *line = format("allot: %s\n", text);
+  cleanup_close int fd = copy ? open(copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+  if (fd >= 0) write_all(fd, line, strlen(line));
   write_all(message_fd, line, strlen(line));
 }
 
 void say(const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
-  write_message(pattern, arguments);
+  write_message(NULL, pattern, arguments);
   va_end(arguments);
 }
 
 void fail(int status, const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
-  write_message(pattern, arguments);
+  bool refused = status == EXIT_REFUSED || status == EXIT_NOT_NOW;
+  write_message(refused ? refusal_file : NULL, pattern, arguments);
   va_end(arguments);
   _exit(status);
 }

@@ -23,6 +23,9 @@ void free_pointed_to(void *pointer);
 /* Where say() and fail() write: standard error, unless a detached job is still reporting. */
 extern int message_fd;
 
+/* If set, fail() repeats its message in this file for "not now" and for a refusal. */
+extern const char *refusal_file;
+
 /* Writes "allot: ", the text and a newline. */
 PRINTF(1) void say(const char *pattern, ...);
 PRINTF(2) _Noreturn void fail(int status, const char *pattern, ...);

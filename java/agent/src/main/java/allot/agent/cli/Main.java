@@ -36,6 +36,7 @@ public final class Main {
     all.add(new Subcommand("reload", ReloadCommand.class, "apply the configuration files again"));
     all.add(new Subcommand("eval", EvalCommand.class, "evaluate ClassAd expressions"));
     all.add(new Subcommand("config", ConfigCommand.class, "show or check the configuration"));
+    all.add(new Subcommand("startd-cron", StartdCronCommand.class, "print the state for HTCondor"));
     all.add(new Subcommand("agent", AgentCommand.class, "run the agent"));
     return all;
   }

@@ -17,8 +17,8 @@ final class Overview {
          as in allot run -c 4 -m 8G -- python train.py
 
       Commands:
-        run       wait for a slot, then run a command in it and supervise it
-        exec      wait for a slot, then become the command: same process id
+        run         wait for a slot, then run a command in it and supervise it
+        exec        wait for a slot, then become the command: same process id
       """;
 
   private static final String TAIL =
@@ -36,7 +36,7 @@ final class Overview {
   static String help(List<Subcommand> commands) {
     StringBuilder help = new StringBuilder(HEAD);
     for (Subcommand command : commands) {
-      help.append(String.format("  %-9s %s\n", command.name(), command.summary()));
+      help.append(String.format("  %-11s %s\n", command.name(), command.summary()));
     }
     return help.append(TAIL).toString();
   }
