@@ -6,7 +6,7 @@ CFLAGS ?= -O2
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
 	-Wl,-z,relro,-z,now,-z,noexecstack,-z,defs
-SOURCES := files.c events.c processes.c
+SOURCES := files.c events.c processes.c quotas.c
 
 $(TARGET)/native/liballot.so: $(SOURCES) bridge.h $(TARGET)/headers/allot_linux_sys_Native.h Makefile
 	mkdir -p "$(@D)"

@@ -13,6 +13,7 @@ import allot.linux.enforce.Capabilities;
 import allot.linux.enforce.Enforcer;
 import allot.linux.enforce.Level;
 import allot.linux.files.Directories;
+import allot.linux.scratch.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +50,11 @@ final class Trial {
   }
 
   private void runIn(Path state, Optional<Path> configOption) {
-    Setup setup = load(new SetupLoader(configOption, System.getenv(), host, state));
+    SetupLoader loader = new SetupLoader(configOption, System.getenv(), host, state);
+    Setup setup = load(loader);
+    if (setup != null) {
+      tryDisk(loader.execute(setup));
+    }
     Capabilities levels = tryLevels(setup, state);
     found.put("Bounds", list(host.bounds()));
     AdView trial = new AdView(found.build(), 0);
@@ -97,6 +102,16 @@ final class Trial {
     } catch (IOException e) {
       checkup.fault("Enforcement", Complaints.describe(e));
       return null;
+    }
+  }
+
+  private void tryDisk(Path execute) {
+    try {
+      ScratchSpace disk = ScratchSpace.open(execute);
+      found.put("DiskEnforcement", name(disk.level()));
+      disk.whyWatched().ifPresent(why -> found.put("DiskEnforcementReason", why));
+    } catch (IOException e) {
+      checkup.fault("Configuration", Complaints.describe(e));
     }
   }
 

@@ -8,7 +8,9 @@ import allot.core.slot.Features;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
+import allot.linux.scratch.Scratch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -56,7 +58,7 @@ record Briefing(JobFiles files, Machine machine, JobRecord.Grant grant, boolean 
         files.features(number),
         files.machineFeatures(),
         grant.cgroup() == null ? null : grant.cgroup().directory(),
-        grant.scratch(),
+        grant.scratch() == null ? null : new Scratch(Path.of(grant.scratch())).directory().toString(),
         inheritsScratch);
   }
 }

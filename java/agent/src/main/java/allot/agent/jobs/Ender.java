@@ -6,9 +6,9 @@ import allot.agent.server.Connection;
 import allot.agent.state.JobRecord;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.Remains;
-import allot.linux.files.Directories;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Self;
+import allot.linux.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -252,7 +252,7 @@ final class Ender {
     JobRecord.Grant grant = record.grant();
     if (grant != null && grant.scratch() != null) {
       try {
-        Directories.removeTree(Path.of(grant.scratch()));
+        new Scratch(Path.of(grant.scratch())).remove();
       } catch (IOException e) {
         LOG.warn("cannot remove {}: {}", grant.scratch(), Reports.cause(e));
       }

@@ -13,11 +13,10 @@ import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
-import allot.linux.files.Directories;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Self;
+import allot.linux.scratch.Scratch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -126,7 +125,7 @@ final class Launcher {
     return new JobRecord.Grant(
         claim,
         cgroupFor(job, claim),
-        wantsDisk ? scratchFor(job, machine) : null,
+        wantsDisk ? scratchFor(job) : null,
         Math.min(MAX_PROCESSES, (long) processes),
         grantedAt,
         deadline);
@@ -145,13 +144,9 @@ final class Launcher {
         : new JobRecord.Cgroup(root, UNGROUPED + "/" + claim.slot());
   }
 
-  /** Agents may share an EXECUTE, so the name has more than the job's number. */
-  private String scratchFor(LiveJob job, Machine machine) {
-    return machine.settings().execute().orElse(services.defaultExecute().toString())
-        + "/allot_"
-        + job.number
-        + "_"
-        + job.record.requester().process().pid();
+  private String scratchFor(LiveJob job) {
+    int pid = job.record.requester().process().pid();
+    return services.scratchSpace().nameFor(job.number, pid).holder().toString();
   }
 
   private void apply(LiveJob job, boolean again) {
@@ -216,13 +211,13 @@ final class Launcher {
       throw new IOException("JOB_MAX_PROCESSES does not come to a positive number for this slot");
     }
     if (grant.scratch() != null) {
-      Path scratch = Path.of(grant.scratch());
-      Path execute = Objects.requireNonNull(scratch.getParent());
-      if (!Files.isDirectory(execute)) {
-        Directories.claim(execute, true).close();
-      }
-      Directories.removeTree(scratch);
-      Directories.makePrivate(scratch, record.requester().uid(), record.requester().gid());
+      services
+          .scratchSpace()
+          .furnish(
+              new Scratch(Path.of(grant.scratch())),
+              record.requester().uid(),
+              record.requester().gid(),
+              Math.max(1, grant.claim().share().amounts().diskKib()));
     }
   }
 

@@ -38,6 +38,10 @@ final class LiveJob {
   JobRecord record;
   Stage stage = Stage.WAITING;
   Use use = Use.NONE;
+
+  /** The last count of its scratch directory and those of its sub-jobs. */
+  long diskBytes;
+
   boolean stuck;
   boolean unmeasurable;
   boolean outOfMemory;

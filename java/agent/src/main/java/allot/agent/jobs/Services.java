@@ -4,19 +4,15 @@ import allot.agent.loop.EventLoop;
 import allot.agent.state.JobFiles;
 import allot.agent.state.RecordStore;
 import allot.linux.enforce.Enforcer;
-import java.nio.file.Path;
+import allot.linux.scratch.ScratchSpace;
 
-/**
- * What every step of a job's life works with.
- *
- * @param defaultExecute where scratch directories go if EXECUTE is not set
- */
+/** What every step of a job's life works with. */
 public record Services(
     EventLoop loop,
     Enforcer enforcer,
     RecordStore records,
     JobFiles files,
-    Path defaultExecute,
+    ScratchSpace scratchSpace,
     String bootId) {
 
   /** The time that policy sees, in seconds since 1970. */

@@ -8,17 +8,12 @@ import allot.classad.Expr;
 import allot.core.job.JobAds;
 import allot.core.job.Use;
 import allot.core.match.Clause;
-import allot.core.resource.Amounts;
-import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.Usage;
-import allot.linux.files.Directories;
 import allot.linux.process.Self;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,19 +32,21 @@ final class Watcher {
   /** One measurement, and what the next needs to know of it. */
   private record Sample(Use use, long costNanos, Slow slow) {}
 
-  /** The figures that are taken only now and then: disk, and CPU time for an average. */
-  private record Slow(long takenAt, long costNanos, long cpuMicros) {}
+  /** The CPU time that is noted only now and then, for an average. */
+  private record Slow(long takenAt, long cpuMicros) {}
 
   private final Services services;
   private final Ledger ledger;
   private final Ender ender;
   private final Overflows overflows;
+  private final DiskWatch diskWatch;
 
   Watcher(Services services, Ledger ledger, Ender ender) {
     this.services = services;
     this.ledger = ledger;
     this.ender = ender;
     this.overflows = new Overflows(services, ender);
+    this.diskWatch = new DiskWatch(services, ender);
   }
 
   void watch(LiveJob job) {
@@ -61,7 +58,8 @@ final class Watcher {
       job.setAlarm(services.loop().after(left, () -> outOfTime(job, limit.getAsLong())));
     }
     long grantedAt = job.grant().grantedAt();
-    Sample none = new Sample(Use.NONE, 0, new Slow(grantedAt, 0, 0));
+    Sample none = new Sample(Use.NONE, 0, new Slow(grantedAt, 0));
+    diskWatch.watch(job);
     sampleAfter(
         job.enclosure().needsWatching() ? QUICKEST_MILLIS : SLOWEST_WATCH_MILLIS, job, none);
   }
@@ -86,11 +84,11 @@ final class Watcher {
 
   private void sample(LiveJob job, Sample last) {
     Enclosure enclosure = job.enclosure();
-    String scratch = job.grant().scratch();
+    long diskBytes = job.diskBytes;
     services
         .loop()
         .offload(
-            () -> measure(enclosure, scratch, last),
+            () -> measure(enclosure, diskBytes, last),
             sample -> {
               if (job.stage == LiveJob.Stage.RUNNING) {
                 job.use = sample.use();
@@ -110,21 +108,17 @@ final class Watcher {
   }
 
   /** Runs on a worker. */
-  private static Sample measure(Enclosure enclosure, @Nullable String scratch, Sample last)
-      throws IOException {
+  private static Sample measure(Enclosure enclosure, long disk, Sample last) throws IOException {
     long began = System.nanoTime();
     Usage usage = enclosure.sample();
     long cost = System.nanoTime() - began;
     long now = Self.bootMillis();
     Slow slow = last.slow();
-    long disk = last.use().diskBytes();
     double cpus = last.use().cpusInUse();
     long elapsed = now - slow.takenAt();
-    if (elapsed
-        >= Math.max(SLOWEST_WATCH_MILLIS, IDLE_PARTS * slow.costNanos() / NANOS_PER_MILLI)) {
-      disk = scratch == null ? 0 : Directories.usedBytes(Path.of(scratch));
+    if (elapsed >= SLOWEST_WATCH_MILLIS) {
       cpus = Math.max(0, usage.cpuMicros() - slow.cpuMicros()) / (elapsed * 1000.0);
-      slow = new Slow(now, System.nanoTime() - began - cost, usage.cpuMicros());
+      slow = new Slow(now, usage.cpuMicros());
     }
     long peak = Math.max(last.use().peakMemoryBytes(), usage.peakMemoryBytes());
     Use use = new Use(usage.memoryBytes(), peak, disk, usage.cpuMicros(), cpus, usage.processes());
@@ -133,30 +127,18 @@ final class Watcher {
 
   private long pause(LiveJob job, Sample sample) {
     if (!job.enclosure().needsWatching()) {
-      return job.grant().scratch() != null
-          ? SLOWEST_WATCH_MILLIS
-          : ledger.machine().settings().pollingIntervalSeconds() * 1000;
+      return ledger.machine().settings().pollingIntervalSeconds() * 1000;
     }
     long fair = IDLE_PARTS * ledger.books().claims().size() * sample.costNanos() / NANOS_PER_MILLI;
     return Math.min(SLOWEST_WATCH_MILLIS, Math.max(QUICKEST_MILLIS, fair));
   }
 
   private void judge(LiveJob job, boolean askPolicy) {
-    Amounts limits = job.claim().share().amounts();
     if (job.enclosure().watchesMemory() && job.use.memoryBytes() > Overflows.limitBytes(job)) {
       overflows.investigate(job);
     } else if (job.enclosure().watchesProcesses()
         && job.use.processes() > job.grant().maxProcesses()) {
       ender.kill(job, Reports.outOfProcesses(job, "was killed for passing"), OptionalLong.empty());
-    } else if (job.use.diskBytes() > limits.diskKib() << 10) {
-      ender.kill(
-          job,
-          "job "
-              + job.number
-              + " was killed for writing more than its "
-              + Quantities.phrase(Amounts.DISK, limits.diskKib())
-              + "; raise the limit with -d",
-          OptionalLong.empty());
     } else if (askPolicy && job.parent == null && job.record.stop() == null) {
       askPreempt(job);
     }

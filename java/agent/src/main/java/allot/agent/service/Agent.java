@@ -22,6 +22,7 @@ import allot.linux.files.Directories;
 import allot.linux.host.HostProbe;
 import allot.linux.process.Self;
 import allot.linux.process.Signals;
+import allot.linux.scratch.ScratchSpace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -97,11 +98,12 @@ public final class Agent {
     Tuning.Loaded loaded = source.load(source.stored().read());
     boolean root = Self.uid() == 0;
     opened.push(Directories.claim(state, root));
+    ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
     RecordStore store = new RecordStore(state);
     opened.push(store);
     List<JobRecord> records = store.readAll();
     Enforcer enforcer = openEnforcer(loaded.setup().settings(), host, records);
-    Levels levels = new Levels(enforcer.capabilities());
+    Levels levels = new Levels(enforcer.capabilities(), scratchSpace);
     levels.require(loaded.setup().settings());
     if (!enforcer.usableCpus().equals(host.topology().cpus())) {
       host = withCpusOf(enforcer, host);
@@ -114,7 +116,7 @@ public final class Agent {
     opened.push(tuning::stop);
     Jobs jobs =
         new Jobs(
-            new Services(loop, enforcer, store, files, state.resolve("execute"), Self.bootId()),
+            new Services(loop, enforcer, store, files, scratchSpace, Self.bootId()),
             tuning.machine());
     Rehearsal.run(tuning.machine(), files);
     locations.makeSocketDirectory();

@@ -6,10 +6,11 @@ import allot.core.machine.Enforcement;
 import allot.core.machine.Settings;
 import allot.linux.enforce.Capabilities;
 import allot.linux.enforce.Level;
+import allot.linux.scratch.ScratchSpace;
 import java.util.Locale;
 
 /** The levels of enforcement that the agent found at its start, and so announces. */
-record Levels(Capabilities found) {
+record Levels(Capabilities found, ScratchSpace disk) {
   /** Refuses a configuration that insists on more than the machine gives. */
   void require(Settings settings) throws InputException {
     if (settings.enforcement() == Enforcement.STRICT
@@ -24,7 +25,8 @@ record Levels(Capabilities found) {
   ClassAd.Builder addTo(ClassAd.Builder ad) {
     return ad.put("CpuEnforcement", name(found.cpus()))
         .put("MemoryEnforcement", name(found.memory()))
-        .put("ProcessEnforcement", name(found.processes()));
+        .put("ProcessEnforcement", name(found.processes()))
+        .put("DiskEnforcement", name(disk.level()));
   }
 
   @Override
@@ -35,6 +37,8 @@ record Levels(Capabilities found) {
         + name(found.memory())
         + ", processes "
         + name(found.processes())
+        + ", disk "
+        + name(disk.level())
         + ", custom resources "
         + name(Level.BOOKED);
   }

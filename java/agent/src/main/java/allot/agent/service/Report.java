@@ -30,6 +30,7 @@ record Report(
     LOG.info(
         "enforcement: {}{}", levels, cgroupRoot.map(root -> "; cgroups in " + root).orElse(""));
     levels.found().reasons().forEach(LOG::info);
+    levels.disk().whyWatched().ifPresent(LOG::info);
     tuning.setup().warnings().forEach(LOG::warn);
   }
 
@@ -49,6 +50,7 @@ record Report(
             .put("StuckSlots", list(jobs.stuckSlots()))
             .put("Strays", list(jobs.strays()));
     tuning.configFile().ifPresent(file -> ad.put("ConfigFile", file.toAbsolutePath().toString()));
+    levels.disk().whyWatched().ifPresent(why -> ad.put("DiskEnforcementReason", why));
     cgroupRoot.ifPresent(root -> ad.put("CgroupRoot", root));
     return ad.build();
   }

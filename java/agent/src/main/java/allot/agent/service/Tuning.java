@@ -203,6 +203,9 @@ final class Tuning {
     if (!next.setup().settings().cgroupRoot().equals(setup().settings().cgroupRoot())) {
       warnings.add("a new CGROUP_ROOT counts only once the agent restarts with no job running");
     }
+    if (!source.loader().execute(next.setup()).equals(source.loader().execute(setup()))) {
+      warnings.add("a new EXECUTE is used only once the agent restarts");
+    }
     loaded = next;
     LOG.info(what);
     warnings.forEach(LOG::warn);

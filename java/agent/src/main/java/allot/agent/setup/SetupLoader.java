@@ -78,6 +78,11 @@ public final class SetupLoader {
     return SetupReader.read(configuration(overrides), host, surroundings, now());
   }
 
+  /** Where a configuration puts scratch directories. */
+  public Path execute(Setup setup) {
+    return setup.settings().execute().map(Path::of).orElse(stateDirectory.resolve("execute"));
+  }
+
   /** The macros alone, whether or not an agent could start with them. */
   public Configuration configuration(Map<String, String> overrides) throws InputException {
     Optional<Path> file = configFile();

@@ -16,6 +16,7 @@ public final class KnownAttributes {
           TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalVirtualMemory DetectedCpus DetectedMemory
           LoadAvg AssignedCpus CpusShared CpuEnforcement MemoryEnforcement CgroupPath JobId
           JobStart RemoteOwner MemoryUsage CpusUsage CurrentTime ProcessEnforcement TotalJobRunTime
+          DiskEnforcement
           """);
 
   private static final Set<String> JOBS =

@@ -75,6 +75,11 @@ abstract class BaseEnclosure implements Enclosure {
   }
 
   @Override
+  public final List<Integer> pids() throws IOException {
+    return members().stream().map(ProcessStat::pid).toList();
+  }
+
+  @Override
   public final void signalAll(int signal) throws IOException {
     for (ProcessStat member : members()) {
       Pidfd.trySignal(member.id(), signal);

@@ -2,6 +2,7 @@ package allot.linux.enforce;
 
 import allot.linux.process.Pidfd;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -32,6 +33,9 @@ public interface Enclosure {
 
   /** Measures the job, and puts back any thread that has left watched CPUs. */
   Usage sample() throws IOException;
+
+  /** The job's living processes. */
+  List<Integer> pids() throws IOException;
 
   void signalAll(int signal) throws IOException;
 

@@ -22,7 +22,7 @@ public final class Directories {
    */
   public static Closeable claim(Path directory, boolean othersMayRead) throws IOException {
     int mode = othersMayRead ? 0755 : 0700;
-    String real = TrustedPath.make(directory, mode);
+    String real = TrustedPath.make(directory, mode, false);
     // A file that only we can open, since anyone who can open something can lock it.
     Descriptor lock =
         Descriptor.open(real + "/lock", Native.WRITE | Native.CREATE | Native.NO_FOLLOW);
@@ -37,6 +37,15 @@ public final class Directories {
       lock.close();
       throw e;
     }
+  }
+
+  /**
+   * Makes the directory if need be, and checks that no other user can swap it or what we put in it.
+   *
+   * @return its path without links
+   */
+  public static Path makeTrusted(Path directory) throws IOException {
+    return Path.of(TrustedPath.make(directory, 0755, true));
   }
 
   /** Makes a directory for one user alone, in a directory that only we can write. */

@@ -16,8 +16,12 @@ final class TrustedPath {
 
   private TrustedPath() {}
 
-  /** Makes what is missing of the directory, and returns its path without links. */
-  static String make(Path directory, int mode) throws IOException {
+  /**
+   * Makes what is missing of the directory, and returns its path without links.
+   *
+   * @param mayBeSticky whether others may add entries of their own to it, as in /tmp
+   */
+  static String make(Path directory, int mode, boolean mayBeSticky) throws IOException {
     Deque<Path> steps = new ArrayDeque<>();
     directory.toAbsolutePath().forEach(steps::add);
     Path root = Path.of("/");
@@ -40,7 +44,8 @@ final class TrustedPath {
         here = target.isAbsolute() ? root : here;
       } else if (!stat.isDirectory()) {
         throw new Errno(Errno.ENOTDIR, "use", next);
-      } else if (othersMayWrite(stat) && (steps.isEmpty() || (stat.mode() & STICKY) == 0)) {
+      } else if (othersMayWrite(stat)
+          && ((steps.isEmpty() && !mayBeSticky) || (stat.mode() & STICKY) == 0)) {
         throw unsafe(directory, "other users can write " + next + " (chmod go-w would stop that)");
       } else {
         here = next;

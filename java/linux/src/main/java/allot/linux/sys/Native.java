@@ -81,6 +81,20 @@ public final class Native {
   /** An exclusive {@code flock}, without waiting. */
   public static native int tryLock(int fd);
 
+  public static native long getProject(int directory);
+
+  /** Whatever is made in the directory afterwards inherits the project. */
+  public static native int setProject(int directory, int project);
+
+  /** 1 if the descriptor's file system refuses writes beyond a project's quota. */
+  public static native int enforcesProjectQuotas(int fd);
+
+  /** Fills in the inodes in use, the hard and soft limits in KiB, and those on inodes. */
+  public static native int getQuota(int fd, int project, long[] fields);
+
+  /** Sets the hard limit on space; 0 is none. */
+  public static native int setQuota(int fd, int project, long kib);
+
   /** The BPF device programs attached to an open cgroup directory itself. */
   public static native int countDeviceFilters(int cgroup);
 

@@ -51,8 +51,14 @@ public final class Checkup {
     note("Enforcement", "CPUs: " + agent.text("CpuEnforcement") + shared);
     note("Enforcement", "memory: " + agent.text("MemoryEnforcement"));
     note("Enforcement", "processes: " + agent.text("ProcessEnforcement"));
+    if (agent.has("DiskEnforcement")) {
+      note("Enforcement", "disk: " + agent.text("DiskEnforcement"));
+    }
     note("Enforcement", "custom resources: booked");
     notes("Enforcement", "why: ", agent.texts("EnforcementReasons"));
+    if (agent.has("DiskEnforcementReason")) {
+      note("Enforcement", "why: " + agent.text("DiskEnforcementReason"));
+    }
     if (agent.has("CgroupRoot")) {
       note("Enforcement", "jobs are under " + agent.text("CgroupRoot"));
     }

@@ -155,6 +155,8 @@ public final class SlotTable {
             + agent.text("MemoryEnforcement")
             + ", processes "
             + agent.text("ProcessEnforcement")
+            + ", disk "
+            + agent.text("DiskEnforcement")
             + (agent.texts("EnforcementReasons").isEmpty() ? "" : "; `allot doctor` says why"));
   }
 }

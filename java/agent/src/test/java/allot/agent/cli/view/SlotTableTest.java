@@ -7,7 +7,8 @@ import org.junit.jupiter.api.Test;
 
 class SlotTableTest {
   private static final String LEVELS = "CpuEnforcement=\"kernel\"; MemoryEnforcement=\"kernel\";";
-  private static final AdView AGENT = Ads.of(LEVELS + "ProcessEnforcement=\"kernel\"");
+  private static final AdView AGENT =
+      Ads.of(LEVELS + "ProcessEnforcement=\"kernel\"; DiskEnforcement=\"watched\"");
   private static final List<AdView> SLOTS =
       List.of(
           slot("slot1", "SlotType=\"Partitionable\"; Cpus=16; Memory=45056; Spindle=3"),
@@ -51,7 +52,7 @@ class SlotTableTest {
 
                      Total     4     0       3         1       0          0     0        0
 
-            Enforcement: CPUs kernel, memory kernel, processes kernel\
+            Enforcement: CPUs kernel, memory kernel, processes kernel, disk watched\
             """);
   }
 
