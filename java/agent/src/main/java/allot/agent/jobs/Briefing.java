@@ -58,7 +58,9 @@ record Briefing(JobFiles files, Machine machine, JobRecord.Grant grant, boolean 
         files.features(number),
         files.machineFeatures(),
         grant.cgroup() == null ? null : grant.cgroup().directory(),
-        grant.scratch() == null ? null : new Scratch(Path.of(grant.scratch())).directory().toString(),
+        grant.scratch() == null
+            ? null
+            : new Scratch(Path.of(grant.scratch())).directory().toString(),
         inheritsScratch);
   }
 }

@@ -36,8 +36,10 @@ public final class StartdAd {
             ? Optional.empty()
             : open.stream().filter(slot -> slot.text("State").equals("Unclaimed")).max(ROOM);
     for (AdView slot : slots) {
-      for (String resource : Words.split(slot.text("MachineResources"))) {
-        if (slot.has(resource)) {
+      // The list is in lower case, and the attributes have each resource's own spelling.
+      List<String> resources = Words.split(slot.text("MachineResources"));
+      for (String resource : slot.ad().names()) {
+        if (resources.stream().anyMatch(resource::equalsIgnoreCase)) {
           ad.put("AllotFree" + resource, roomiest.map(free -> free.number(resource)).orElse(0L));
         }
       }

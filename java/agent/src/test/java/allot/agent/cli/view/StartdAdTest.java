@@ -9,7 +9,7 @@ class StartdAdTest {
   private static final AdView AGENT = Ads.of("Strays={}; StuckSlots={}");
 
   private static AdView slot(String state, String rest) {
-    return Ads.of("MachineResources=\"Cpus Memory\"; State=\"" + state + "\"; " + rest);
+    return Ads.of("MachineResources=\"cpus memory\"; State=\"" + state + "\"; " + rest);
   }
 
   @Test
