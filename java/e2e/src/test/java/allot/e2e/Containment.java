@@ -138,6 +138,16 @@ abstract class Containment {
   }
 
   @Test
+  void aDaemonDiesEvenIfTheWrapperIsKilledAtOnce() {
+    Running wrapper =
+        job("", "(setsid sleep 600 >/dev/null 2>&1 & echo $!); kill -9 $PPID").start();
+    long daemon = firstNumber(wrapper);
+
+    agent.awaitIdle();
+    assertThat(Machine.isAlive(daemon)).isFalse();
+  }
+
+  @Test
   void aKilledWrapperTakesItsJobWithIt() {
     Job job = new Job(job("", Job.HOLD.replace("cat", "sleep 600")).start());
     long process = job.pid();

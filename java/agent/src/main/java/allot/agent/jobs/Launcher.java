@@ -9,6 +9,7 @@ import allot.classad.Evaluator;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.slot.Claim;
+import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
@@ -98,7 +99,8 @@ final class Launcher {
                     JobAds.oomKillsWholeJob(claim.job().ad()),
                     claim.depth(),
                     job.record.requester().process(),
-                    job.record.requester().supervisor()));
+                    job.record.requester().supervisor(),
+                    JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number)));
   }
 
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {

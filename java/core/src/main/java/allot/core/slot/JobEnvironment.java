@@ -22,6 +22,8 @@ public record JobEnvironment(
     Map<String, String> set,
     Map<String, Long> capped) {
 
+  public static final String JOB_AD = "_CONDOR_JOB_AD";
+
   private static final String ASSIGNED = "_CONDOR_Assigned";
   private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
 
@@ -57,7 +59,7 @@ public record JobEnvironment(
     set.put("ALLOT_JOB", Long.toString(claim.job().number()));
     set.put("ALLOT_SLOT", claim.slot());
     set.put("_CONDOR_MACHINE_AD", paths.machineAd());
-    set.put("_CONDOR_JOB_AD", paths.jobAd());
+    set.put(JOB_AD, paths.jobAd());
     set.put("JOBFEATURES", paths.jobFeatures());
     set.put("MACHINEFEATURES", paths.machineFeatures());
     if (paths.cgroup() != null) {

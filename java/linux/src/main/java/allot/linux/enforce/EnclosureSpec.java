@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param depth 0 unless it is a sub-slot
  * @param process the job's first process
  * @param supervisor its parent, a subreaper, if it has a wrapper
+ * @param mark a {@code NAME=VALUE} in this job's environment and in no other's
  */
 public record EnclosureSpec(
     @Nullable String cgroup,
@@ -24,7 +25,8 @@ public record EnclosureSpec(
     boolean oomKillsWholeJob,
     int depth,
     ProcessId process,
-    @Nullable ProcessId supervisor) {
+    @Nullable ProcessId supervisor,
+    String mark) {
 
   long memoryBytes() {
     return Math.min(memoryMib, 1L << 42) << 20;

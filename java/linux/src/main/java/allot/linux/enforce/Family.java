@@ -51,6 +51,25 @@ final class Family {
     return living;
   }
 
+  /**
+   * With no wrapper to adopt them, orphans that no walk has met are known by what they inherited.
+   */
+  synchronized void findLost(String mark) throws IOException {
+    if (wrapper() != null) {
+      return;
+    }
+    List<ProcessStat> known = new ArrayList<>(living);
+    for (int pid : Processes.all()) {
+      ProcessStat process = pid == Self.pid() ? null : ProcessStat.read(pid);
+      if (process != null
+          && !process.id().startedBefore(first)
+          && Processes.hasInEnvironment(pid, mark)) {
+        known.add(process);
+      }
+    }
+    living = known;
+  }
+
   /** The most CPU time that any walk has found. */
   synchronized long cpuMicros() {
     return cpuTicks * 1_000_000 / Self.TICKS_PER_SECOND;

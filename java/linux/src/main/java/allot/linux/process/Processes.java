@@ -1,5 +1,7 @@
 package allot.linux.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import allot.linux.sys.Descriptor;
 import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
@@ -7,6 +9,8 @@ import allot.linux.sys.Listing;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +62,16 @@ public final class Processes {
       }
     }
     return numbers;
+  }
+
+  /** Whether a process was started with this {@code NAME=VALUE}; false if we may not look. */
+  public static boolean hasInEnvironment(int pid, String entry) {
+    try {
+      String all = new String(Files.readAllBytes(Path.of("/proc/" + pid + "/environ")), UTF_8);
+      return ("\0" + all).contains("\0" + entry + "\0");
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   /** The pid that the kernel handed out last. */

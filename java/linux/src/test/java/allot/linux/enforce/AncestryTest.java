@@ -38,7 +38,8 @@ class AncestryTest extends EnclosureContract {
     public static void main(String[] arguments) throws IOException {
       ProcessStat process = ProcessStat.read(Integer.parseInt(arguments[0]));
       EnclosureSpec spec =
-          new EnclosureSpec(null, Affinity.of(0), 0, 8, 10, true, 0, process.id(), null);
+          new EnclosureSpec(
+              null, Affinity.of(0), 0, 8, 10, true, 0, process.id(), null, "JOB=none");
       System.out.println(new AncestryEnclosure(spec).sample().memoryBytes());
     }
   }

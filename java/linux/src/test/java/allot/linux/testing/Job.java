@@ -36,7 +36,8 @@ public record Job(Process launcher, Peer peer, Caller caller) {
         whole,
         depth,
         caller.process().id(),
-        supervisor);
+        supervisor,
+        "JOB=none");
   }
 
   /** Lets the command start, or gives it an empty line to read. */
