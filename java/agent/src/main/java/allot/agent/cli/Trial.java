@@ -2,6 +2,7 @@ package allot.agent.cli;
 
 import allot.agent.cli.view.AdView;
 import allot.agent.cli.view.Checkup;
+import allot.agent.service.Locations;
 import allot.agent.setup.SetupLoader;
 import allot.classad.ClassAd;
 import allot.classad.Value;
@@ -50,10 +51,10 @@ final class Trial {
   }
 
   private void runIn(Path state, Optional<Path> configOption) {
-    SetupLoader loader = new SetupLoader(configOption, System.getenv(), host, state);
-    Setup setup = load(loader);
+    Setup setup = load(new SetupLoader(configOption, System.getenv(), host, state));
     if (setup != null) {
-      tryDisk(loader.execute(setup));
+      // Only root has quotas, and its agent's state would not be on this trial's file system.
+      tryDisk(SetupLoader.execute(setup, Locations.SYSTEM_STATE));
     }
     Capabilities levels = tryLevels(setup, state);
     found.put("Bounds", list(host.bounds()));

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Locations(Path socket, Path state, @Nullable Path temporary) {
   private static final Path SYSTEM_SOCKET = Path.of("/run/allot/socket");
-  private static final Path SYSTEM_STATE = Path.of("/var/lib/allot");
+  public static final Path SYSTEM_STATE = Path.of("/var/lib/allot");
 
   /** For {@code allot agent -- COMMAND}: private, unless told otherwise. */
   public static Locations forCommand(@Nullable Path socket, @Nullable Path state)

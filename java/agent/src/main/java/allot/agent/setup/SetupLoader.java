@@ -80,6 +80,11 @@ public final class SetupLoader {
 
   /** Where a configuration puts scratch directories. */
   public Path execute(Setup setup) {
+    return execute(setup, stateDirectory);
+  }
+
+  /** The same for an agent with another state directory. */
+  public static Path execute(Setup setup, Path stateDirectory) {
     return setup.settings().execute().map(Path::of).orElse(stateDirectory.resolve("execute"));
   }
 
