@@ -1,5 +1,6 @@
 #include "java.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@ enum { OLDEST_JAVA = 17 };
 
 static const char *const FLAGS[] = {
     /* A quick start and a small footprint, whatever the size of the machine. */
-    "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UseContainerSupport", "-Xms16m",
-    "-Xmx512m", "-XX:CompressedClassSpaceSize=64m", "-XX:+ExitOnOutOfMemoryError",
+    "-XX:TieredStopAtLevel=1", "-XX:-UseContainerSupport", "-Xms16m",
+    "-XX:CompressedClassSpaceSize=64m", "-XX:+ExitOnOutOfMemoryError",
     /* Nothing in /tmp, and no way in. */
     "-XX:-UsePerfData", "-XX:+DisableAttachMechanism", "-Djna.nounpack=true",
     /* Standard output is the command's. An archive that does not match is simply not used. */
@@ -74,6 +75,30 @@ static struct runtime find_runtime(const char *home) {
                                          : "sudo apt-get install default-jre-headless");
 }
 
+static bool sets_flag(const char *name, const char *pattern) {
+  cleanup_free char *flags = format("%s", variable(name) ? variable(name) : "");
+  for (char *flag = strtok(flags, " \t\n"); flag; flag = strtok(NULL, " \t\n")) {
+    if (fnmatch(pattern, flag, 0) == 0) return true;
+  }
+  return false;
+}
+
+/* The JVM obeys what the caller set for other programs, and will not start if ours contradict it. */
+static void add_heap_flags(struct list *line) {
+  static const char *const SOURCES[] = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS",
+                                        "ALLOT_JAVA_OPTIONS"};
+  static const char *const COLLECTORS[] = {"-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseZGC",
+                                           "-XX:+UseShenandoahGC"};
+  bool collector_chosen = false;
+  for (size_t i = 0; i < COUNT(SOURCES); i++) {
+    for (size_t j = 0; j < COUNT(COLLECTORS); j++)
+      collector_chosen |= sets_flag(SOURCES[i], COLLECTORS[j]);
+  }
+  if (!collector_chosen) list_add(line, "-XX:+UseSerialGC");
+  /* The JVM reads this variable after its command line, and the others before. */
+  if (!sets_flag("_JAVA_OPTIONS", "-Xms*")) list_add(line, "-Xmx512m");
+}
+
 /* It fits one Java and one place. Elsewhere, naming it would cost the JVM its own archive too. */
 static void add_class_archive(struct list *line, const char *home, const char *version) {
   cleanup_free char *record = format("%s/lib/classes.home", home);
@@ -113,6 +138,7 @@ void exec_java(const struct address *address, const char *const *arguments) {
   struct list line = {0};
   list_add(&line, runtime.program);
   for (size_t i = 0; i < COUNT(FLAGS); i++) list_add(&line, FLAGS[i]);
+  add_heap_flags(&line);
   if (runtime.version) add_class_archive(&line, home, runtime.version);
   add_properties(&line, home, address);
   force_utf8(&line);

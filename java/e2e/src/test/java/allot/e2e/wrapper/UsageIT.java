@@ -73,6 +73,17 @@ class UsageIT {
     assertThat(sandbox.shell(script).run().succeeded().out()).isEqualTo("1\n");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "JAVA_TOOL_OPTIONS, -Dx=y -XX:+UseG1GC",
+    "JDK_JAVA_OPTIONS, -XX:+UseParallelGC",
+    "_JAVA_OPTIONS, -Xms600m"
+  })
+  void flagsMeantForOtherJavaProgramsDoNotStopIt(String variable, String flags) {
+    Result result = sandbox.allot("eval", "6*7").env(variable, flags).run();
+    assertThat(result.succeeded().out()).isEqualTo("42\n");
+  }
+
   @Test
   void theJavaThatBuiltItIsTheLastResort() {
     sandbox.allot("eval", "1").unset("JAVA_HOME").env("PATH", "/nowhere").run().succeeded();
