@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "request.h"
@@ -37,7 +38,16 @@ static bool holds_smaller_count(const char *assignment) {
   return count > 0 && count < strtol(limit + 1, NULL, 10);
 }
 
+/* So that a job finds its agent from any directory, unless the path would not fit a socket. */
+static void anchor_socket_path(void) {
+  const char *path = variable("ALLOT_SOCKET");
+  cleanup_free char *here = path && path[0] != '/' ? getcwd(NULL, 0) : NULL;
+  if (here && strlen(here) + 1 + strlen(path) < sizeof((struct sockaddr_un){0}).sun_path)
+    assign(format("ALLOT_SOCKET=%s/%s", here, path));
+}
+
 static void change_environment(const struct options *options, const struct frame *go) {
+  anchor_socket_path();
   if (options->clear_environment) remove_variables(does_not_locate_agent, NULL);
   for (size_t i = 0; i < options->environment.count; i++) assign(options->environment.items[i]);
 

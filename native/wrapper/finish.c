@@ -28,6 +28,24 @@ static bool exchange(const struct job *job, const struct frame *message, struct 
   return frame_receive(answer, connection);
 }
 
+static int heed(const struct frame *answer, int status) {
+  FOR_EACH_VALUE(text, answer, "message") say("%s", text);
+  /* The job has run, so a refusal at this point does not hide how it ended. */
+  const char *replacement = frame_is(answer, "done") ? frame_get(answer, "status") : NULL;
+  return replacement ? W_EXITCODE(atoi(replacement) & 0xff, 0) : status;
+}
+
+int finish_unstarted(const struct job *job, int status) {
+  cleanup_close int connection = try_connect(&job->address);
+  if (connection < 0) return status;
+  cleanup_frame struct frame message = write_finish(job, status);
+  cleanup_frame struct frame answer = {0};
+  frame_send(&message, connection);
+  struct pollfd answered = {.fd = connection, .events = POLLIN};
+  bool heard = poll(&answered, 1, BRIEF_WAIT_MS) > 0 && frame_receive(&answer, connection);
+  return heard ? heed(&answer, status) : status;
+}
+
 int finish(const struct job *job, int status, const sigset_t *callers_mask) {
   cleanup_frame struct frame message = write_finish(job, status);
   cleanup_frame struct frame answer = {0};
@@ -39,8 +57,5 @@ int finish(const struct job *job, int status, const sigset_t *callers_mask) {
     }
     sleep_ms(RETRY_MS);
   }
-  FOR_EACH_VALUE(text, &answer, "message") say("%s", text);
-  /* The job has run, so a refusal at this point does not hide how it ended. */
-  const char *replacement = frame_is(&answer, "done") ? frame_get(&answer, "status") : NULL;
-  return replacement ? W_EXITCODE(atoi(replacement) & 0xff, 0) : status;
+  return heed(&answer, status);
 }

@@ -88,6 +88,10 @@ static _Noreturn void end_like(int status) {
   _exit(128 + WTERMSIG(status)); /* process 1 cannot signal itself */
 }
 
+static bool may_be_agents_doing(int status) {
+  return WIFSIGNALED(status) && (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
+}
+
 void supervise(const struct job *job) {
   sigset_t callers_mask;
   pid_t child = fork_job(job, &callers_mask);
@@ -97,6 +101,8 @@ void supervise(const struct job *job) {
     reclaim_terminal(child);
     status = finish(job, status, &callers_mask);
     while (waitpid(-1, NULL, WNOHANG) > 0) continue; /* the leftovers that the agent killed */
+  } else if (job->progress->number[0] && may_be_agents_doing(status)) {
+    status = finish_unstarted(job, status);
   }
   end_like(status);
 }
