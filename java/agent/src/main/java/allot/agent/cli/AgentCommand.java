@@ -3,9 +3,12 @@ package allot.agent.cli;
 import allot.agent.service.Agent;
 import allot.agent.service.Lifetime;
 import allot.agent.service.Locations;
+import allot.agent.service.LogStream;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +66,13 @@ final class AgentCommand implements Callable<Integer> {
             : personal ? Lifetime.personal() : Lifetime.resident();
     ClassAd facts =
         ClassAd.builder().put("Version", Version.NUMBER).put("Personal", personal).build();
-    return Agent.run(new Agent.Options(Optional.ofNullable(config), locations, facts), lifetime);
+    PrintStream direct = System.err;
+    try (LogStream log = new LogStream(direct)) {
+      System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+      return Agent.run(new Agent.Options(Optional.ofNullable(config), locations, facts), lifetime);
+    } finally {
+      System.setErr(direct);
+    }
   }
 
   /** A command's agent shares the user's terminal, so it leaves out the times and ordinary jobs. */
