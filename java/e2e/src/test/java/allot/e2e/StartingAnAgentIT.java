@@ -42,6 +42,19 @@ class StartingAnAgentIT {
   }
 
   @Test
+  void someoneElsesFilesInTheStateDirectoryAreLeftAlone() {
+    String script =
+        """
+        cd && mkdir -p project/jobs/1 && chmod 700 project && cd project && echo mine >jobs/1/file && : >conf
+        allot agent --config conf --state . -- true
+        echo "$? $(cat jobs/1/file)"
+        mv jobs other && allot agent --config conf --state . -- true && stat -c %a .
+        """;
+    Result result = sandbox.shell(script).run().exited(0).said("jobs is in the way");
+    assertThat(result.lines()).containsExactly("125 mine", "700");
+  }
+
+  @Test
   void itsCommandCanBeSentSigquit() {
     String config = sandbox.file("allot.conf", "").toString();
     sandbox

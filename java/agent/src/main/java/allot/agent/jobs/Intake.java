@@ -88,6 +88,12 @@ final class Intake {
     for (String forged : JobAds.forgedFacts(request.ad())) {
       notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
     }
+    for (String attribute : List.of("AcctGroup", "ConcurrencyLimits")) {
+      if (request.ad().lookup(attribute) != null) {
+        notices.add(
+            attribute + " is only shown to policy: allot does not enforce quotas or limits");
+      }
+    }
     long now = Services.now();
     long number = ledger.nextNumber();
     JobAds.Caller facts =

@@ -9,6 +9,7 @@ import allot.agent.setup.SetupLoader;
 import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
+import allot.agent.state.StateDirectory;
 import allot.agent.state.StoredSettings;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -21,7 +22,6 @@ import allot.linux.event.Poller;
 import allot.linux.files.Directories;
 import allot.linux.host.HostProbe;
 import allot.linux.process.Self;
-import allot.linux.process.Signals;
 import allot.linux.scratch.ScratchSpace;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,11 +48,7 @@ public final class Agent {
   public record Options(Optional<Path> config, Locations locations, ClassAd facts) {}
 
   /** A running agent, as its {@link Lifetime} sees it. */
-  record Running(EventLoop loop, Server server, Jobs jobs, Tuning tuning, Locations locations) {
-    void reloadOnHangUp(boolean evenUnderNohup) {
-      Signals.onHangUp(() -> loop.post(() -> tuning.reload(answer -> {})), evenUnderNohup);
-    }
-  }
+  record Running(EventLoop loop, Server server, Jobs jobs, Tuning tuning, Locations locations) {}
 
   private final Options options;
   private final Map<String, String> environment = System.getenv();
@@ -69,7 +65,7 @@ public final class Agent {
   public static int run(Options options, Lifetime lifetime) throws IOException, InputException {
     Agent agent = new Agent(options);
     try {
-      Running running = agent.start();
+      Running running = agent.start(lifetime);
       lifetime.begin(running);
       running.loop().run();
       return lifetime.exitStatus();
@@ -78,7 +74,7 @@ public final class Agent {
     }
   }
 
-  private Running start() throws IOException, InputException {
+  private Running start(Lifetime lifetime) throws IOException, InputException {
     Locations locations = options.locations();
     Path temporary = locations.temporary();
     if (temporary != null) {
@@ -96,8 +92,9 @@ public final class Agent {
     Host host = HostProbe.detect(environment);
     Tuning.Source source = sourceFor(host);
     Tuning.Loaded loaded = source.load(source.stored().read());
+    lifetime.catchSignals(loop);
     boolean root = Self.uid() == 0;
-    opened.push(Directories.claim(state, root));
+    opened.push(StateDirectory.claim(state, root));
     ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
     RecordStore store = new RecordStore(state);
     opened.push(store);

@@ -1,18 +1,20 @@
 package allot.agent.service;
 
+import allot.agent.loop.EventLoop;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.submit.CallerEnvironment;
 import allot.core.Text;
 import allot.linux.process.Signals;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An agent that serves one command, and ends its jobs when that command ends. */
 final class CommandLifetime extends Lifetime {
   private static final Logger LOG = LoggerFactory.getLogger(CommandLifetime.class);
+  private static final int INTERRUPTED = 130;
   private static final long CHECK_MILLIS = 10;
 
   /** How long wrappers get to hear how their jobs ended, and stuck slots to empty. */
@@ -21,6 +23,8 @@ final class CommandLifetime extends Lifetime {
   private static final long SLOTS_MILLIS = 30_000;
 
   private final List<String> command;
+  private Optional<ProcessHandle> started = Optional.empty();
+  private volatile boolean interrupted;
   private int exitStatus;
 
   CommandLifetime(List<String> command) {
@@ -28,19 +32,26 @@ final class CommandLifetime extends Lifetime {
   }
 
   @Override
-  void begin(Agent.Running agent) {
+  void catchSignals(EventLoop loop) {
+    Signals.onTerminate(inLoop(loop, agent -> started.ifPresent(ProcessHandle::destroy)));
+    // The terminal's Ctrl-C reaches a running command as well, and is the command's to answer.
+    Signals.onInterrupt(() -> interrupted = true);
+    reloadOnHangUp(loop, false);
+  }
+
+  @Override
+  void began(Agent.Running agent) {
+    if (interrupted) {
+      finish(agent, INTERRUPTED);
+      return;
+    }
     ProcessBuilder builder = CallerEnvironment.process(command).inheritIO();
     builder.environment().put("ALLOT_SOCKET", agent.locations().socket().toString());
-    // The terminal's Ctrl-C reaches the command as well, and is the command's to answer.
-    Signals.onInterrupt(() -> {});
-    agent.reloadOnHangUp(false);
-    CompletableFuture<ProcessHandle> started = new CompletableFuture<>();
-    Signals.onTerminate(() -> started.join().destroy());
     try {
       Process process = builder.start();
       // Only now, so that the command inherits what nohup may have set.
-      agent.reloadOnHangUp(true);
-      started.complete(process.toHandle());
+      reloadOnHangUp(agent.loop(), true);
+      started = Optional.of(process.toHandle());
       agent
           .loop()
           .offload(

@@ -1,9 +1,16 @@
 package allot.agent.service;
 
+import allot.agent.loop.EventLoop;
+import allot.linux.process.Signals;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when an agent ends, and what becomes of its jobs then. */
 public abstract class Lifetime {
+  private Agent.@Nullable Running running;
+
   Lifetime() {}
 
   /** Until it is told to stop. Its jobs run on, for the next agent to adopt. */
@@ -21,8 +28,25 @@ public abstract class Lifetime {
     return new CommandLifetime(command);
   }
 
+  /** Called before the agent has made anything. The handlers run once the loop does. */
+  abstract void catchSignals(EventLoop loop);
+
   /** Called once the agent listens, just before its loop runs. */
-  abstract void begin(Agent.Running agent);
+  final void begin(Agent.Running agent) {
+    running = agent;
+    began(agent);
+  }
+
+  abstract void began(Agent.Running agent);
+
+  /** A signal handler that has the loop do something with the agent. */
+  final Runnable inLoop(EventLoop loop, Consumer<Agent.Running> action) {
+    return () -> loop.post(() -> action.accept(Objects.requireNonNull(running)));
+  }
+
+  final void reloadOnHangUp(EventLoop loop, boolean evenUnderNohup) {
+    Signals.onHangUp(inLoop(loop, agent -> agent.tuning().reload(answer -> {})), evenUnderNohup);
+  }
 
   abstract int exitStatus();
 }

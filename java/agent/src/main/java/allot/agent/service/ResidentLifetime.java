@@ -1,5 +1,6 @@
 package allot.agent.service;
 
+import allot.agent.loop.EventLoop;
 import allot.linux.process.Signals;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,11 +18,14 @@ final class ResidentLifetime extends Lifetime {
   }
 
   @Override
-  void begin(Agent.Running agent) {
-    Runnable leave = () -> agent.loop().post(() -> leave(agent));
-    Signals.onTerminate(leave);
-    Signals.onInterrupt(leave);
-    agent.reloadOnHangUp(true);
+  void catchSignals(EventLoop loop) {
+    Signals.onTerminate(inLoop(loop, ResidentLifetime::leave));
+    Signals.onInterrupt(inLoop(loop, ResidentLifetime::leave));
+    reloadOnHangUp(loop, true);
+  }
+
+  @Override
+  void began(Agent.Running agent) {
     if (personal) {
       System.out.println("ready");
       checkLater(agent, agent.server().acceptedConnections(), 0);

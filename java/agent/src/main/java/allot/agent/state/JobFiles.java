@@ -20,8 +20,8 @@ public final class JobFiles {
   private final String machineFeatures;
 
   public JobFiles(Path state) throws IOException {
-    jobs = state + "/jobs";
-    machineFeatures = state + "/machinefeatures";
+    jobs = state + "/" + StateDirectory.JOBS;
+    machineFeatures = state + "/" + StateDirectory.MACHINE_FEATURES;
     for (String directory : List.of(jobs, machineFeatures)) {
       if (!Files.isDirectory(Path.of(directory))) {
         SmallFiles.mkdir(directory);
@@ -74,7 +74,8 @@ public final class JobFiles {
   public void removeAllBut(Set<String> numbers) throws IOException {
     try (Stream<Path> listing = Files.list(Path.of(jobs))) {
       for (Path directory : listing.toList()) {
-        if (!numbers.contains(directory.getFileName().toString())) {
+        String name = directory.getFileName().toString();
+        if (name.matches("[0-9]+") && !numbers.contains(name)) {
           Directories.removeTree(directory);
         }
       }

@@ -30,11 +30,11 @@ public final class RecordStore implements Closeable {
   private long lastEnded;
 
   public RecordStore(Path state) throws IOException {
-    directory = state.resolve("records");
+    directory = state.resolve(StateDirectory.RECORDS);
     if (!Files.isDirectory(directory)) {
       SmallFiles.mkdir(directory.toString());
     }
-    Path counterFile = state.resolve("last-job");
+    Path counterFile = state.resolve(StateDirectory.COUNTER);
     lastEnded = readCounter(counterFile);
     counter = new RandomAccessFile(counterFile.toFile(), "rw");
   }
@@ -49,7 +49,7 @@ public final class RecordStore implements Closeable {
       throw tooNew(file, e);
     } catch (IOException e) {
       LOG.warn("{} is damaged ({}), so job numbers start again", file, e.getMessage());
-      Files.delete(file);
+      SmallFiles.write(file.toString(), new byte[0]);
       return 0;
     }
   }

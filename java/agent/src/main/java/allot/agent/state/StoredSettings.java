@@ -19,7 +19,7 @@ public final class StoredSettings {
   private final Path file;
 
   public StoredSettings(Path state) {
-    file = state.resolve("settings");
+    file = state.resolve(StateDirectory.SETTINGS);
   }
 
   public Path file() {

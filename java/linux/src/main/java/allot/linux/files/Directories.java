@@ -31,7 +31,6 @@ public final class Directories {
         throw new IOException(
             "another agent is using " + directory + "; stop it, or choose another --state");
       }
-      Errno.check(Native.chmod(Native.bytes(real), mode), "set the mode of", real);
       return lock;
     } catch (IOException e) {
       lock.close();

@@ -30,7 +30,7 @@ class DirectoriesTest {
     assertThat(lab.output("stat -c %a var var/state var/state/lock")).isEqualTo("755\n755\n600");
     first.close();
     Directories.claim(path("link"), false).close();
-    assertThat(lab.output("stat -c %a var/state")).isEqualTo("700");
+    assertThat(lab.output("stat -c %a var/state")).isEqualTo("755");
   }
 
   @Test

@@ -1,0 +1,62 @@
+package allot.agent.state;
+
+import allot.linux.files.Directories;
+import allot.linux.files.SmallFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Takes a directory for an agent's state, with care for whatever else someone keeps in it. */
+public final class StateDirectory {
+  static final String COUNTER = "last-job";
+  static final String RECORDS = "records";
+  static final String JOBS = "jobs";
+  static final String MACHINE_FEATURES = "machinefeatures";
+  static final String SETTINGS = "settings";
+
+  private static final Set<String> OURS =
+      Set.of(COUNTER, RECORDS, JOBS, MACHINE_FEATURES, SETTINGS, "execute", "lock");
+
+  private StateDirectory() {}
+
+  /**
+   * Locks the directory until the result is closed.
+   *
+   * @param forOtherUsers whether their jobs must be able to read their ads in it
+   */
+  public static Closeable claim(Path state, boolean forOtherUsers) throws IOException {
+    // The counter is made first, so it shows whose the rest is. The agent clears those away.
+    Path counter = state.resolve(COUNTER);
+    boolean used = Files.exists(counter);
+    for (String name : used ? List.<String>of() : List.of(RECORDS, JOBS, MACHINE_FEATURES)) {
+      if (Files.exists(state.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
+        throw new IOException(
+            state.resolve(name)
+                + " is in the way: an agent keeps its own "
+                + name
+                + " there, and there is no "
+                + COUNTER
+                + " to show that one made it; give --state a directory of its own");
+      }
+    }
+    Closeable lock = Directories.claim(state, forOtherUsers);
+    try (Stream<Path> entries = Files.list(state)) {
+      if (forOtherUsers && entries.allMatch(path -> OURS.contains(path.getFileName().toString()))) {
+        Files.setPosixFilePermissions(state, PosixFilePermissions.fromString("rwxr-xr-x"));
+      }
+      if (!Files.exists(counter)) {
+        SmallFiles.write(counter.toString(), new byte[0]);
+      }
+      return lock;
+    } catch (IOException e) {
+      lock.close();
+      throw e;
+    }
+  }
+}
