@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +67,15 @@ public final class Agent {
     Path parent = Cgroups.makeWithControllers(sandbox.cgroup().resolve(name));
     return controllers
         ? Cgroups.makeWithControllers(parent.resolve("root"))
-        : Cgroups.make(parent.resolve("bare/root"));
+        : Cgroups.make(occupied(parent.resolve("bare")).resolve("root"));
+  }
+
+  /** The agent enables controllers above its root, but cannot where a stranger's process lives. */
+  private Path occupied(Path cgroup) {
+    if (Files.notExists(cgroup)) {
+      sandbox.shell("sleep infinity &").inCgroup(Cgroups.make(cgroup)).run().succeeded();
+    }
+    return cgroup;
   }
 
   public Path configFile() {
