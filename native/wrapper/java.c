@@ -83,7 +83,7 @@ static bool sets_flag(const char *name, const char *pattern) {
   return false;
 }
 
-/* The JVM obeys what the caller set for other programs, and will not start if ours contradict it. */
+/* The JVM obeys what the caller set for other programs, and will not start if ours disagree. */
 static void add_heap_flags(struct list *line) {
   static const char *const SOURCES[] = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS",
                                         "ALLOT_JAVA_OPTIONS"};

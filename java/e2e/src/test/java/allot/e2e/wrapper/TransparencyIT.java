@@ -60,7 +60,8 @@ class TransparencyIT {
   @Test
   void aRelativeSocketIsFoundFromAnotherDirectory() {
     String script =
-        "ln -s \"$ALLOT_SOCKET\" near && ALLOT_SOCKET=near allot run sh -c 'cd / && allot run true'";
+        "ln -s \"$ALLOT_SOCKET\" near &&"
+            + " ALLOT_SOCKET=near allot run sh -c 'cd / && allot run true'";
     agent.shell(script).run().succeeded();
   }
 
