@@ -95,6 +95,7 @@ final class Intake {
       }
     }
     long now = Services.now();
+    JobAds.requireKnownGroup(request.ad(), machine.settings().groups(), now);
     long number = ledger.nextNumber();
     JobAds.Caller facts =
         new JobAds.Caller(

@@ -70,6 +70,25 @@ public final class JobAds {
     return forged;
   }
 
+  /** Refuses a request that names a group which the configuration does not. */
+  public static void requireKnownGroup(ClassAd request, List<String> groups, long now)
+      throws InputException {
+    String group =
+        Evaluator.attribute("AcctGroup", request, ClassAd.EMPTY, now).string().orElse(null);
+    // `nice_user = true` is a group in HTCondor too, and needs no declaring there.
+    if (group != null
+        && !group.equals("nice-user")
+        && groups.stream().noneMatch(group::equalsIgnoreCase)) {
+      throw new InputException(
+          "there is no group "
+              + Text.quoted(group)
+              + (groups.isEmpty()
+                  ? " here, nor any other"
+                  : " here, only " + String.join(", ", groups))
+              + "; leave out -G or accounting_group, or have it added to GROUP_NAMES");
+    }
+  }
+
   /** The ad of a new job: its request, with the facts in place of any that it claimed. */
   public static ClassAd submitted(ClassAd request, long number, Caller caller, long now) {
     ClassAd.Builder ad = request.toBuilder();

@@ -29,7 +29,8 @@ public record Settings(
     List<String> threadVariables,
     long pollingIntervalSeconds,
     List<CronJob> cronJobs,
-    List<String> settable) {
+    List<String> settable,
+    List<String> groups) {
 
   public Settings {
     movableCgroups = List.copyOf(movableCgroups);
@@ -38,6 +39,7 @@ public record Settings(
     threadVariables = List.copyOf(threadVariables);
     cronJobs = List.copyOf(cronJobs);
     settable = List.copyOf(settable);
+    groups = List.copyOf(groups);
   }
 
   public boolean isSettable(String name) {

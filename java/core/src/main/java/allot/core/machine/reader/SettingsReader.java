@@ -36,7 +36,8 @@ final class SettingsReader {
         threadVariables(knobs),
         knobs.seconds("POLLING_INTERVAL", 1).orElse(5),
         CronJobs.read(knobs, totals),
-        settable(knobs));
+        settable(knobs),
+        GroupNames.read(knobs, totals));
   }
 
   private static Enforcement enforcement(Knobs knobs) throws InputException {
