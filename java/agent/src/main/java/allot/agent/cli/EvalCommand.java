@@ -1,6 +1,7 @@
 package allot.agent.cli;
 
 import allot.agent.protocol.ExitStatus;
+import allot.agent.submit.CallerSurroundings;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Expr;
@@ -86,7 +87,9 @@ final class EvalCommand implements Callable<Integer> {
     ClassAd my = readAd("--my", myAd);
     ClassAd target = readAd("--target", targetAd);
     if (submitFile != null) {
-      Request job = RequestReader.readFile(new SourceFile(submitFile, read(submitFile)));
+      Request job =
+          RequestReader.readFile(
+              new SourceFile(submitFile, read(submitFile)), CallerSurroundings.here());
       job.warnings().forEach(this::complain);
       my = my.overlay().putAll(job.ad()).build();
     }

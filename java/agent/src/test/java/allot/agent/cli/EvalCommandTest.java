@@ -137,4 +137,12 @@ class EvalCommandTest {
     JsonNode parsed = JSON.readTree(text.toString());
     assertThat(parsed.get("e").asText()).isEqualTo("/Expr(x > \"y\")/");
   }
+
+  @Test
+  void aJobsFileMayIncludeAnotherAndReadTheEnvironment() throws IOException {
+    String common = file("common.sub", "request_cpus = 7\n");
+    String job = file("job.sub", "include : " + common + "\n+Path = \"$ENV(PATH)\"\nqueue\n");
+    assertThat(eval("--job", job, "RequestCpus", "Path"))
+        .isEqualTo(new Result(0, List.of("7", '"' + System.getenv("PATH") + '"'), ""));
+  }
 }
