@@ -11,6 +11,12 @@ public final class Regexes {
   /** With each counted repeat written out, since the compiler does write them out. */
   public static final int MOST_CHARACTERS = 2000;
 
+  private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[msU]*i");
+
+  /** RE2 never finishes folding the case of U+1C80 and its neighbours, alone or within a range. */
+  private static final Pattern WIDE_CHARACTER =
+      Pattern.compile("[^\\x00-\\x{fff}]|\\\\x\\{0*[1-9a-fA-F][0-9a-fA-F]{3}");
+
   private Regexes() {}
 
   public static Pattern compile(String regex, Place place) throws InputException {
@@ -18,6 +24,13 @@ public final class Regexes {
       throw new InputException(
           place,
           "the regular expression " + Text.quoted(regex) + " is too large; use * or + for {n}");
+    }
+    if (IGNORES_CASE.matcher(regex).find() && WIDE_CHARACTER.matcher(regex).find()) {
+      throw new InputException(
+          place,
+          "the regular expression "
+              + Text.quoted(regex)
+              + " ignores case and has a character above U+0FFF; remove (?i) and list both cases");
     }
     try {
       return Pattern.compile(regex);

@@ -1,5 +1,6 @@
 package allot.core.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -100,5 +101,16 @@ class LimitsTest {
                 + "a".repeat(100_000)
                 + "\"\n"
                 + each(n, i -> "A" + i + " = $(BIG)\nSTARTD_ATTRS = $(STARTD_ATTRS) A" + i + "\n"));
+  }
+
+  @Test
+  void aPatternWhoseCaseCannotBeFoldedIsRefused() throws InputException {
+    Place place = Place.of("here");
+    for (String regex : new String[] {"(?i)[a-\\x{ffff}]", "(?si:\\x{01c80})", "(?i)ᲀ"}) {
+      assertThatThrownBy(() -> Regexes.compile(regex, place)).hasMessageContaining("U+0FFF");
+    }
+    assertThat(Regexes.compile("(?i)[a-\\x{fff}]\\p{Cyrillic}\\PL[^a]", place).matches("Aя1ᲀ"))
+        .isTrue();
+    assertThat(Regexes.compile("[a-\\x{ffff}]", place).matches("ᲀ")).isTrue();
   }
 }
