@@ -28,4 +28,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Jazzer's probes enlarge every frame. LimitsTest checks the real need on a small stack. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xss8m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

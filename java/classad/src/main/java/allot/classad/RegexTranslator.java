@@ -141,7 +141,13 @@ final class RegexTranslator {
       for (String opening : BACKTRACKING_GROUPS) {
         refuseIf(source.startsWith(opening, position), "a look-around or an atomic group");
       }
-      flags();
+      int quote = source.startsWith("?'", position) ? source.indexOf('\'', position + 2) : -1;
+      if (quote >= 0 && source.substring(position + 2, quote).matches("\\w+")) {
+        out.append("?P<").append(source, position + 2, quote).append('>');
+        position = quote + 1;
+      } else {
+        flags();
+      }
     }
   }
 
@@ -198,7 +204,8 @@ final class RegexTranslator {
     if (source.startsWith("^", position)) {
       out.append(source.charAt(position++));
     }
-    int first = position;
+    // Counted in the output, as RE2 will see it: \E writes nothing.
+    int first = out.length();
     while (position < source.length()) {
       char c = source.charAt(position++);
       if (c == '\\') {
@@ -208,8 +215,8 @@ final class RegexTranslator {
         out.append(source, position - 1, end);
         position = end;
       } else {
-        out.append(c == '[' ? "\\" : "").append(c);
-        if (c == ']' && position - 1 > first) {
+        out.append(c == '[' || c == '^' ? "\\" : "").append(c);
+        if (c == ']' && out.length() - 1 > first) {
           return;
         }
       }
@@ -247,13 +254,9 @@ final class RegexTranslator {
     char c = source.charAt(position++);
     refuseIf(!inClass && "123456789gk".indexOf(c) >= 0, "a back-reference");
     switch (c) {
-      case 'Q' -> {
-        if (inClass) {
-          out.append("\\Q");
-        } else {
-          literalRun();
-        }
-      }
+      case 'Q' -> literalRun();
+      case 'b' -> out.append(inClass ? "\\x08" : "\\b");
+      case 'c' -> control();
       case 'h' -> out.append(inClass ? BLANKS : "[" + BLANKS + "]");
       case 'v' -> out.append(inClass ? LINE_ENDS : "[" + LINE_ENDS + "]");
       case 'H' -> out.append(inClass ? "\\H" : "[^" + BLANKS + "]");
@@ -262,11 +265,18 @@ final class RegexTranslator {
       case 'R' -> out.append(inClass ? "\\R" : "(?:\\r\\n|[" + LINE_ENDS + "])");
       case 'Z' -> out.append(inClass ? "\\Z" : endOfSubject);
       case 'e' -> out.append("\\x1b");
-      case 'E' -> out.append(inClass ? "\\E" : "");
+      case 'E' -> {}
       case 'p', 'P' -> property(c, inClass);
       case 'x' -> hexadecimal();
       default -> out.append(c < 0x80 ? "\\" : "").append(c);
     }
+  }
+
+  /** {@code \cA} is control-A. */
+  private void control() {
+    char c = position < source.length() ? source.charAt(position++) : 0;
+    int code = c >= 'a' && c <= 'z' ? c - 'a' + 1 : c ^ 0x40;
+    out.append("\\x{").append(c < ' ' || c > '~' ? "" : Integer.toHexString(code)).append('}');
   }
 
   private void literalRun() {

@@ -99,17 +99,26 @@ final class ScopeFunctions {
     Deque<Definition> pending = new ArrayDeque<>(List.of(root));
     while (!pending.isEmpty()) {
       Definition next = pending.pop();
-      if (next.expr() instanceof Reference name) {
+      Expr base = next.expr();
+      Deque<String> path = new ArrayDeque<>();
+      while (base instanceof Expr.Select select && select.base() != null) {
+        evaluation.spend(4 + select.name().length() / Limits.CHARACTERS_PER_STEP);
+        path.push(select.name());
+        base = select.base();
+      }
+      if (base instanceof Reference name) {
         evaluation.spend(8);
         Definition found = define(name, next.frame(), evaluation);
         if (found == null
             || (name.scope() == Scope.NONE && found.frame() == next.frame().fallback)) {
-          external.putIfAbsent(name.key, name.name());
+          path.push(name.name());
+          String dotted = String.join(".", path);
+          external.putIfAbsent(Ascii.lower(dotted), dotted);
         } else if (followed.add(found.expr())) {
           pending.push(found);
         }
       }
-      for (Expr child : Exprs.children(next.expr())) {
+      for (Expr child : Exprs.children(base)) {
         evaluation.spend(4);
         pending.add(new Definition(child, next.frame()));
       }

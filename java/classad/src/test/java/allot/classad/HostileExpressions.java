@@ -27,6 +27,7 @@ final class HostileExpressions {
     ads.put("recursion through eval", "[a0 = eval(\"a0\")]");
     ads.put("recursion through lists", "[a0 = sum({max({a0})})]");
     ads.put("recursion through contexts", "[a0 = countMatches(a0 > 0, {[], []})]");
+    ads.put("recursion through the largest frames", "[a0 = formatTime(a0)]");
     ads.put("a list that holds itself", "[l = {l}; a0 = l.x]");
     ads.put(
         "recursion, then deep parsing",
