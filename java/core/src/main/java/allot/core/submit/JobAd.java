@@ -6,6 +6,7 @@ import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.config.Words;
 import java.util.List;
 
 /** Turns the commands of a description into a job's attributes, as {@code condor_submit} does. */
@@ -56,8 +57,24 @@ final class JobAd {
   private void readStandard(String name, String attribute, long unit) throws InputException {
     Command command = description.take(name, attribute);
     if (command != null && !command.uncommented().equalsIgnoreCase("undefined")) {
-      draft.put(attribute, unit == 0 ? command.expression() : command.size(unit), command.place());
+      Command amount = attribute.equals(Draft.MEMORY) ? firstTry(command) : command;
+      draft.put(attribute, unit == 0 ? amount.expression() : amount.size(unit), command.place());
     }
+  }
+
+  /** {@code 1G, 4G} lists sizes to retry with. Each needs its unit, or 1,024 would be read as 1. */
+  private Command firstTry(Command memory) {
+    List<String> sizes = Words.splitOutsideBrackets(memory.value(), ',');
+    if (sizes.size() < 2 || !sizes.stream().allMatch(JobAd::isSizeWithUnit)) {
+      return memory;
+    }
+    description.warn(memory.warning("lists sizes, and gets the first: allot does not retry a job"));
+    return new Command(memory.name(), sizes.get(0), memory.place());
+  }
+
+  private static boolean isSizeWithUnit(String text) {
+    return Sizes.tryParse(text, 1, 1).isPresent()
+        && Character.isLetter(text.charAt(text.length() - 1));
   }
 
   private void readCustomResources() throws InputException {

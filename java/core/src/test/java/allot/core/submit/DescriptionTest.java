@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.core.InputException;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -162,5 +163,13 @@ class DescriptionTest {
     assertThat(attributes(request))
         .isEqualTo("RequestCpus=2; RequestDisk=2 * 4; RequestMemory=1024");
     assertThat(request.warnings()).isEmpty();
+  }
+
+  @Test
+  void aListOfSizesToRetryWithGivesTheFirst() throws InputException {
+    Request request = file("request_memory = 1G, 4 GB\n");
+
+    assertThat(attributes(request)).isEqualTo("RequestMemory=1024");
+    assertThat(request.warnings()).singleElement().asString().contains("does not retry");
   }
 }
