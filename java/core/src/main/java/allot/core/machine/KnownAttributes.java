@@ -19,12 +19,18 @@ public final class KnownAttributes {
           DiskEnforcement
           """);
 
+  /** Those of the agent's that a slot lacks until a job runs in it, and that a request may set. */
+  private static final Set<String> WHILE_CLAIMED =
+      names(
+          "LoadAvg EnteredCurrentState EnteredCurrentActivity JobStart TotalJobRunTime RemoteOwner");
+
   private static final Set<String> JOBS =
       names(
           """
           Owner User ClusterId ProcId QDate Cmd Args JobBatchName JobStatus JobUniverse JobState
           JobStartDate JobCurrentStartDate MaxRuntime AcctGroup AcctGroupUser AccountingGroup
           ConcurrencyLimits Requirements ImageSize ResidentSetSize DiskUsage RemoteUserCpu NumPids
+          JobPrio NumJobStarts
           """);
 
   /** What HTCondor's startd publishes and allot does not, so that policy brought over lacks it. */
@@ -32,7 +38,7 @@ public final class KnownAttributes {
       names(
           """
           KeyboardIdle ConsoleIdle CondorLoadAvg TotalLoadAvg TotalCondorLoadAvg CpuBusyValue
-          CpuBusyTime CpuIsBusy ClockMin ClockDay KFlops Mips OpSysAndVer OpSysMajorVer OpSysName
+          CpuBusyTime CpuIsBusy KFlops Mips ChildCpus ChildMemory
           DaemonStartTime MonitorSelfAge NumDynamicSlots TotalSlots VirtualMemory
           """);
 
@@ -44,6 +50,10 @@ public final class KnownAttributes {
 
   public static boolean isTheAgents(String name) {
     return AGENTS.contains(Words.upper(name));
+  }
+
+  public static boolean isOnlyWhileClaimed(String name) {
+    return WHILE_CLAIMED.contains(Words.upper(name));
   }
 
   /** Whether the agent publishes this name for one of these resources. */

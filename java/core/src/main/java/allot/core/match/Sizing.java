@@ -6,6 +6,7 @@ import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.resource.Amounts;
 import allot.core.slot.Machine;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -23,6 +24,12 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
 
   /** What a request for no memory at all is given, as HTCondor's rounding would. */
   private static final long LEAST_MEMORY_MIB = 128;
+
+  /**
+   * Every job of HTCondor's has these, so a site's START tests them with no guard for undefined.
+   */
+  private static final List<String> ZERO_UNLESS_SET =
+      List.of("RequestDisk", "ImageSize", "JobPrio", "NumJobStarts");
 
   public static String requestFor(String resource) {
     return "Request" + resource;
@@ -83,6 +90,11 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
         numbers.put(name, amount);
       }
       amounts = amounts.with(resource, amount);
+    }
+    for (String name : ZERO_UNLESS_SET) {
+      if (job.lookup(name) == null) {
+        numbers.put(name, 0L);
+      }
     }
     return new Sizing(numbers.build(), amounts, defaultMemory, null);
   }

@@ -110,7 +110,8 @@ class LayoutTest {
         .extracting(slot -> slot.ids().get("gpus"))
         .containsExactly(List.of("GPU-bb"), List.of("GPU-aa"));
     assertThat(layout.slots().get(0).policy().attributes().names())
-        .containsExactly("DetectedGPUs", "OfflineGPUs", "CUDADriverVersion");
+        .containsExactly(
+            "ClockDay", "ClockMin", "DetectedGPUs", "OfflineGPUs", "CUDADriverVersion");
   }
 
   @Test

@@ -3,6 +3,8 @@ package allot.core.machine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
 import allot.core.InputException;
 import allot.core.machine.reader.Review;
 import java.util.List;
@@ -48,7 +50,7 @@ class PolicyTest {
         .extracting(slot -> slot.policy().start().toString())
         .containsExactly("1", "1 + 1", "3");
     assertThat(slots)
-        .extracting(slot -> slot.policy().attributes().toLong())
+        .extracting(slot -> slot.policy().attributes().toLong().replaceAll("Clock.*\n", ""))
         .containsExactly("Rack = 1\n", "Rack = 2\n", "Own = 4\nRack = 2\n");
   }
 
@@ -60,7 +62,8 @@ class PolicyTest {
             .set("KILLING_TIMEOUT", "5")
             .set("START", "false")
             .load("STARTD.SETTABLE_ATTRS_ADMINISTRATOR = small*, START");
-    assertThat(first(setup).attributes().names()).containsExactly("smallest");
+    assertThat(first(setup).attributes().names())
+        .containsExactly("ClockDay", "ClockMin", "smallest");
     assertThat(List.of("SMALLEST", "start")).allMatch(setup.settings()::isSettable);
     assertThat(List.of("STARTD_ATTRS", "small = 1", "")).noneMatch(setup.settings()::isSettable);
     assertThatThrownBy(() -> new Setups().set("n", "8 8").load("STARTD_ATTRS = n"))
@@ -169,6 +172,7 @@ class PolicyTest {
           n = 4~PREEMPT = MY.n => true => it is undefined; add it to STARTD_ATTRS
           SETTABLE_ATTRS_CONFIG = n~START = n => true => give it a value and add it
           START = KeyboardIdle > 60 => true => allot does not measure it
+          START = LoadAvg < 4 => true => a job could supply it; a slot has it only while a job runs
           START = Healthy => false => write TARGET.Healthy if it is the job's, or MY.Healthy
           START = Memry > 1 => false => did you mean Memory?
           """)
@@ -196,5 +200,22 @@ class PolicyTest {
   void ignoredKnobsAreListedWithTheNameThatWasMeant(String text, String entry)
       throws InputException {
     assertThat(Review.of(load(text)).ignored()).containsExactly("test.conf, line 1: " + entry);
+  }
+
+  @Test
+  void policyCanTestTheDistributionAndTheTimeOfDay() throws InputException {
+    Setup setup =
+        load(
+            "OPSYSANDVER = AlmaLinux9~OPSYSMAJORVER = 9~START = OpSysAndVer == \"almalinux9\""
+                + " && OpSysMajorVer >= 8 && ClockDay == 0 && ClockMin == 18 * 60 + 30");
+    SlotPolicy policy = first(setup);
+    long sundayEvening = 3 * 86_400 + 18 * 3600 + 30 * 60;
+    assertThat(List.of(sundayEvening, sundayEvening + 60, sundayEvening + 86_400))
+        .map(
+            now ->
+                Evaluator.evaluate(policy.start(), policy.attributes(), ClassAd.EMPTY, now)
+                    .isTrue())
+        .containsExactly(true, false, false);
+    assertThat(setup.warnings()).isEmpty();
   }
 }

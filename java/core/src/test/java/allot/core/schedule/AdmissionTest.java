@@ -176,4 +176,15 @@ class AdmissionTest {
     assertThat(node.waits(ANYWHERE, "cpus=3")).contains("2 free");
     assertThat(node.start("cpus=2").share().cpus().intersects(old.share().cpus())).isFalse();
   }
+
+  @Test
+  void startMayTestWhatEveryJobOfHtcondorsHas() throws InputException {
+    Node node =
+        new Node(
+            SMALL,
+            "START = TARGET.RequestDisk < 2000 && NumJobStarts < 3 && JobPrio >= 0 && ImageSize < 9");
+    assertThat(node.start().share().amounts()).isEqualTo(Amounts.of(1, 128, 0));
+    assertThat(node.waits(ANYWHERE, "disk=2M")).contains("TARGET.RequestDisk = 2048");
+    assertThat(node.waits(ANYWHERE, "append=priority = -1")).contains("JobPrio = -1");
+  }
 }

@@ -69,6 +69,10 @@ final class BareNames {
         Expr value = published.lookup(name);
         if (value != null) {
           pending.push(value);
+        } else if (knob.equals("START") && KnownAttributes.isOnlyWhileClaimed(name)) {
+          mistakes.add(
+              finding(slot, knob, reference)
+                  + "; a slot has it only while a job runs there, so test what a STARTD_CRON script publishes instead");
         } else if (!KnownAttributes.isTheAgents(name)
             && !KnownAttributes.isAboutOneOf(layout.totals().names(), name)) {
           judge(slot, knob, reference);
@@ -80,14 +84,7 @@ final class BareNames {
   private void judge(SlotSpec slot, String knob, Expr.Reference reference) {
     String name = Text.printable(reference.name());
     boolean bare = reference.scope() == Expr.Scope.NONE;
-    String finding =
-        place(slot, knob)
-            + ": "
-            + knob
-            + " uses "
-            + name
-            + ", which the slot does not define, so "
-            + (bare ? "a job could supply it" : "it is undefined");
+    String finding = finding(slot, knob, reference);
     boolean macro =
         configuration
             .definition(name)
@@ -119,6 +116,16 @@ final class BareNames {
                           + name
                           + " if a script publishes it"));
     }
+  }
+
+  private String finding(SlotSpec slot, String knob, Expr.Reference reference) {
+    return place(slot, knob)
+        + ": "
+        + knob
+        + " uses "
+        + Text.printable(reference.name())
+        + ", which the slot does not define, so "
+        + (reference.scope() == Expr.Scope.NONE ? "a job could supply it" : "it is undefined");
   }
 
   private Place place(SlotSpec slot, String knob) {

@@ -22,6 +22,7 @@ final class Policies {
   private final Knobs knobs;
   private final Set<String> resources;
   private final ClassAd inventoried;
+  private final ClassAd platform;
   private final List<String> tuned;
   private final List<String> perSlot;
   private final Map<Integer, SlotPolicy> byType = new HashMap<>();
@@ -31,11 +32,13 @@ final class Policies {
    *
    * @param tuned names given to {@code allot set}, to publish even if STARTD_ATTRS omits them
    */
-  Policies(Knobs knobs, Set<String> resources, ClassAd inventoried, List<String> tuned) {
+  Policies(Knobs knobs, Set<String> resources, ClassAd inventoried, List<String> tuned)
+      throws InputException {
     this.knobs = knobs;
     this.resources = resources;
     this.inventoried = inventoried;
     this.tuned = tuned;
+    this.platform = PlatformAttributes.read(knobs);
     this.perSlot = knobs.suffixes("SLOT");
   }
 
@@ -85,7 +88,7 @@ final class Policies {
   }
 
   private ClassAd attributes(List<String> prefixes) throws InputException {
-    ClassAd.Builder ad = ClassAd.builder();
+    ClassAd.Builder ad = platform.toBuilder();
     for (ClassAd.Attribute attribute : inventoried.attributes()) {
       if (!isTaken(attribute.name())) {
         ad.put(attribute.name(), attribute.expr());
@@ -109,7 +112,7 @@ final class Policies {
         if (isTaken(name)) {
           knobs.warn(
               list, name + " is the agent's own attribute and keeps its value; use another name");
-        } else {
+        } else if (platform.lookup(name) == null || knobs.isAssigned(effective(prefixes, name))) {
           expression(prefixes, name).ifPresent(expr -> ad.put(name, expr));
         }
       }
