@@ -25,11 +25,9 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
   /** What a request for no memory at all is given, as HTCondor's rounding would. */
   private static final long LEAST_MEMORY_MIB = 128;
 
-  /**
-   * Every job of HTCondor's has these, so a site's START tests them with no guard for undefined.
-   */
+  /** Every job of HTCondor's has these, so sites use them with no guard for undefined. */
   private static final List<String> ZERO_UNLESS_SET =
-      List.of("RequestDisk", "ImageSize", "JobPrio", "NumJobStarts");
+      List.of("ImageSize", "JobPrio", "NumJobStarts");
 
   public static String requestFor(String resource) {
     return "Request" + resource;
@@ -37,7 +35,13 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
 
   /** Takes what the job asked for; failing that, its Requirements' bound or the default. */
   static Sizing of(Machine machine, ClassAd job, ClassAd slot, Allowance steps) {
-    ClassAd filled = job;
+    ClassAd.Builder zeros = job.overlay();
+    for (String name : ZERO_UNLESS_SET) {
+      if (job.lookup(name) == null) {
+        zeros.put(name, 0L);
+      }
+    }
+    ClassAd filled = zeros.build();
     boolean defaultMemory = false;
     for (String resource : machine.resources()) {
       if (job.lookup(requestFor(resource)) == null) {
@@ -88,13 +92,10 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
           return new Sizing(job, amounts, defaultMemory, new Obstacle.NoAmount(name, value));
         }
         numbers.put(name, amount);
-      }
-      amounts = amounts.with(resource, amount);
-    }
-    for (String name : ZERO_UNLESS_SET) {
-      if (job.lookup(name) == null) {
+      } else if (resource.equals(Amounts.DISK)) {
         numbers.put(name, 0L);
       }
+      amounts = amounts.with(resource, amount);
     }
     return new Sizing(numbers.build(), amounts, defaultMemory, null);
   }

@@ -182,6 +182,7 @@ class AdmissionTest {
     Node node =
         new Node(
             SMALL,
+            "JOB_DEFAULT_REQUESTMEMORY = ifThenElse(MemoryUsage =!= undefined, MemoryUsage, (ImageSize + 1023) / 1024)",
             "START = TARGET.RequestDisk < 2000 && NumJobStarts < 3 && JobPrio >= 0 && ImageSize < 9");
     assertThat(node.start().share().amounts()).isEqualTo(Amounts.of(1, 128, 0));
     assertThat(node.waits(ANYWHERE, "disk=2M")).contains("TARGET.RequestDisk = 2048");
