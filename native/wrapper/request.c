@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "supervise.h"
 
 enum { RECONNECT_MS = 600000, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
+enum { SILENCE_NOTICE_MS = 15000, SILENCE_LIMIT_MS = 120000 };
 
 /* The time without an agent: before the first connection, or since one was lost. */
 struct outage {
@@ -52,10 +54,21 @@ static void note_acceptance(const struct job *job, const struct frame *answer) {
   if (first && job->options.detach) release_foreground(job);
 }
 
+/* A working agent answers every request at once, if only with `waiting`. */
+static void await_first_answer(const struct job *job, int connection) {
+  struct pollfd answer = {.fd = connection, .events = POLLIN};
+  if (poll(&answer, 1, SILENCE_NOTICE_MS) != 0) return;
+  if (!job->options.quiet) say("the agent at %s has not answered yet", job->address.socket);
+  if (poll(&answer, 1, SILENCE_LIMIT_MS - SILENCE_NOTICE_MS) != 0) return;
+  fail(EXIT_REFUSED, "the agent at %s gave no answer in %d minutes, so the job was not run; "
+       "it may be stopped or hung", job->address.socket, SILENCE_LIMIT_MS / 60000);
+}
+
 /* True once `answer` holds `go`; false if the connection ended first. */
 static bool converse(const struct job *job, int connection, struct wait *wait,
                      struct frame *answer) {
   frame_send(&job->request, connection);
+  await_first_answer(job, connection);
   while (frame_receive(answer, connection)) {
     if (frame_is(answer, "refused")) exit_refused(answer);
     if (!frame_is(answer, "go") && !frame_is(answer, "waiting"))

@@ -73,15 +73,19 @@ final class Ender {
     if (!booked) {
       ledger.release(job);
     }
+    Message refusal = Message.refusal(status, message);
+    job.refusal = refusal;
     JobRecord record = job.record;
     Runnable done =
         () -> {
           Connection client = job.takeClient();
           ledger.release(job);
           job.stage = LiveJob.Stage.ENDED;
-          ledger.forget(job);
+          if (client != null || job.process == null || job.process.hasExited()) {
+            ledger.forget(job);
+          }
           if (client != null) {
-            client.answer(Message.refusal(status, message));
+            client.answer(refusal);
           }
           afterRelease(job);
         };
@@ -157,6 +161,9 @@ final class Ender {
     if (job.stage == LiveJob.Stage.WAITING) {
       withdraw(job, ExitStatus.REFUSED, "job " + job.number + " lost its wrapper or its slot");
       return;
+    }
+    if (job.stage == LiveJob.Stage.ENDED && job.refusal != null) {
+      ledger.forget(job);
     }
     if (job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
       return;

@@ -180,6 +180,10 @@ final class Intake {
   }
 
   private void rejoin(LiveJob job, Connection client) throws InputException {
+    if (job.refusal != null) {
+      client.answer(job.refusal);
+      return;
+    }
     JobRecord.Stop stop = job.record.stop();
     if (stop != null || job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
       throw new InputException(stop == null ? "job " + job.number + " has ended" : stop.message());

@@ -2,6 +2,7 @@ package allot.agent.jobs;
 
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.Lane;
+import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
 import allot.agent.state.JobRecord;
 import allot.core.job.Use;
@@ -65,6 +66,9 @@ final class LiveJob {
 
   /** The process that is waiting to become the job. Absent between two agents. */
   @Nullable Connection client;
+
+  /** Why it will never start, kept for a process that has yet to reconnect and hear it. */
+  @Nullable Message refusal;
 
   /** Tells the wrapper how the job ended, once it has asked. */
   @Nullable Runnable farewell;

@@ -23,6 +23,30 @@ class AbsentAgentIT {
   }
 
   @Test
+  void saysWhenTheAgentIsSilent() {
+    Agent agent = sandbox.agent("NUM_CPUS = 1").start();
+    agent.process().signal("STOP");
+    Running job = agent.job("", "echo ran").start().awaitErr("has not answered yet");
+    agent.process().signal("CONT");
+    assertThat(job.awaitEnd().exited(0).lines()).containsExactly("ran");
+  }
+
+  @Test
+  void aJobCancelledBeforeItHasReconnectedStaysCancelled() {
+    Agent agent = sandbox.agent("NUM_CPUS = 1").start();
+    agent.hold();
+    Job waiting = agent.enqueue();
+    long child = ProcessHandle.of(waiting.wrapper().pid()).get().children().findAny().get().pid();
+    Machine.signal(child, "STOP");
+    agent.kill();
+    agent.start();
+
+    agent.allot("cancel", "2").run().exited(0);
+    Machine.signal(child, "CONT");
+    waiting.wrapper().awaitEnd().exited(125).said("job 2 was cancelled");
+  }
+
+  @Test
   void eachWrapperMeetsTheLossInItsOwnWay() {
     Agent agent = sandbox.agent("NUM_CPUS = 1", "MEMORY = 1024").start();
     Running running = agent.job("", "echo up; cat; exit 9").start().awaitOut("up");
