@@ -82,7 +82,10 @@ final class Description {
     for (String spelling : spellings) {
       Assignment assignment = find(spelling);
       if (assignment != null && command != null) {
-        assignment.hiddenBy = command.name();
+        // A command and its attribute may be one name, as requirements and Requirements are.
+        if (!key(spelling).equals(key(command.name()))) {
+          assignment.hiddenBy = command.name();
+        }
       } else if (assignment != null || macros.isQueueVariable(spelling)) {
         command = takeEvenIfEmpty(spelling);
       }

@@ -48,6 +48,7 @@ class DescriptionTest {
           out = o ;; executable = $ENV(X) ;; output = $(out)   # ``
           AccountingGroup = g ;; batch_name = "my job"         # AcctGroup="g"; JobBatchName="my job"
           accounting_group_user = ana                          # AccountingGroup="ana"; AcctGroupUser="ana"
+          requirements = Memory > 1                            # Requirements=Memory > 1
           nice_user = true                                     # AcctGroup="nice-user"
           concurrency_limits = a_b:2, A:1 a.c                  # ConcurrencyLimits="a.c,a:1,a_b:2"
           allowed_job_duration = 70 ;; allowed_execute_duration = 80 # AllowedExecuteDuration=80; AllowedJobDuration=70; MaxRuntime=70
