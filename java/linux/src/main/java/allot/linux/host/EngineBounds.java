@@ -163,6 +163,10 @@ final class EngineBounds {
           case DISK -> Unit.KIB.size;
           default -> 1;
         };
+    // Zero of anything else means no limit. A job with no GPU may still be shown a list of some.
+    if (unit == Unit.CARDS && text != null && text.strip().equals("0")) {
+      findings.add(resource, 0, source);
+    }
     OptionalLong stated = findings.positive(text, source, unit.plural);
     if (stated.isPresent()) {
       findings.add(resource, Math.max(1, times(stated.getAsLong(), unit.size) / booked), source);

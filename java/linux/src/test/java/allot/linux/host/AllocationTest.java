@@ -166,6 +166,19 @@ class AllocationTest {
     assertThat(survey("CUDA_VISIBLE_DEVICES=").host().gpuLimit()).hasValue(0);
   }
 
+  /** Work Queue leaves the worker's list to such a task, and HTCondor writes a card 10000. */
+  @Test
+  void aGrantOfNoGpusIsABound() throws IOException {
+    Host task = survey("GPUS=0", "CUDA_VISIBLE_DEVICES=0,1").host();
+    Path ad = write(".machine.ad", "GPUs = 0");
+    Host job = survey("_CONDOR_MACHINE_AD=" + ad, "CUDA_VISIBLE_DEVICES=10000").host();
+
+    for (Host host : List.of(task, job)) {
+      assertThat(host.gpuLimit()).hasValue(0);
+      assertThat(host.gpus()).hasValue(List.of());
+    }
+  }
+
   @Test
   void findsLimitsOnAncestorsInVersion2() throws IOException {
     mount(2, "memory", "v2", "slurm/job:7/step");
