@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -18,6 +19,7 @@
 static const char *const ALLOCATION_VARIABLES[] = {
     "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_LOCALID", "_CONDOR_MACHINE_AD", "JOBFEATURES",
     "PBS_JOBID", "LSB_JOBID", "SGE_JOB_SPOOL_DIR", "CORES", "MEMORY", "DISK", "GPUS",
+    "CUDA_VISIBLE_DEVICES",
 };
 
 static bool may_exist(const char *path) { return access(path, F_OK) == 0 || errno != ENOENT; }
@@ -65,6 +67,8 @@ static uint64_t allocation_key(void) {
     const char *value = variable(ALLOCATION_VARIABLES[i]);
     key = mix(key, value ? value : "");
   }
+  /* This one means something when it is empty: no GPUs. */
+  if (getenv("CUDA_VISIBLE_DEVICES")) key = mix(key, "set");
   return key;
 }
 

@@ -77,6 +77,15 @@ class PersonalAgentIT {
   }
 
   @Test
+  void aCallerIsNeverGivenTheGpuThatAnEarlierCallerNamed() {
+    Command job = shell("for g in 0 1; do CUDA_VISIBLE_DEVICES=$g allot run -g 1 env; done");
+
+    assertThat(job.run().succeeded().lines())
+        .filteredOn(line -> line.startsWith("CUDA_VISIBLE_DEVICES="))
+        .containsExactly("CUDA_VISIBLE_DEVICES=0", "CUDA_VISIBLE_DEVICES=1");
+  }
+
+  @Test
   void aFailureToStartIsShownToTheCaller() {
     sandbox.file("bad.conf", "\nSTART = (1 +\n");
     Result result = shell("ALLOT_CONFIG=../bad.conf allot run echo ran").run().exited(125);
