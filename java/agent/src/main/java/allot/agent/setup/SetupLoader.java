@@ -9,6 +9,8 @@ import allot.core.machine.Host;
 import allot.core.machine.Setup;
 import allot.core.machine.reader.BuiltIns;
 import allot.core.machine.reader.SetupReader;
+import allot.linux.process.Self;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -35,7 +37,7 @@ public final class SetupLoader {
   /** One for the agent's life, so that a reload does not change what $RANDOM_* chose. */
   private final long seed = ThreadLocalRandom.current().nextLong();
 
-  /** EXECUTE defaults to {@code execute} in the state directory. */
+  /** EXECUTE defaults to {@code execute} in the state directory, unless we are in a job. */
   public SetupLoader(
       Optional<Path> configOption,
       Map<String, String> environment,
@@ -80,10 +82,24 @@ public final class SetupLoader {
 
   /** Where a configuration puts scratch directories. */
   public Path execute(Setup setup) {
-    return execute(setup, stateDirectory);
+    return enclosingScratch()
+        .filter(scratch -> setup.settings().execute().isEmpty())
+        .orElseGet(() -> execute(setup, stateDirectory));
   }
 
-  /** The same for an agent with another state directory. */
+  /**
+   * The disk that an enclosing job was granted is in its scratch directory, which is counted and
+   * removed with it. Root takes no directory from its environment.
+   */
+  private Optional<Path> enclosingScratch() {
+    return Optional.ofNullable(environment.get("_CONDOR_SCRATCH_DIR"))
+        .map(File::new)
+        .filter(scratch -> scratch.isAbsolute() && scratch.isDirectory() && scratch.canWrite())
+        .filter(scratch -> Self.uid() != 0)
+        .map(File::toPath);
+  }
+
+  /** The same for an agent outside any job, with another state directory. */
   public static Path execute(Setup setup, Path stateDirectory) {
     return setup.settings().execute().map(Path::of).orElse(stateDirectory.resolve("execute"));
   }
@@ -100,6 +116,7 @@ public final class SetupLoader {
     }
     Map<String, String> builtIns = BuiltIns.of(host, stateDirectory.toString());
     builtIns.putAll(SystemMacros.detect());
+    enclosingScratch().ifPresent(scratch -> builtIns.put("EXECUTE", scratch.toString()));
     builtIns.put("CONFIG_ROOT", String.valueOf(path.toAbsolutePath().getParent()));
     if (named.isEmpty() || path.toAbsolutePath().equals(systemDirectory.resolve("allot.conf"))) {
       builtIns.put("LOCAL_CONFIG_DIR", systemDirectory.resolve("config.d").toString());

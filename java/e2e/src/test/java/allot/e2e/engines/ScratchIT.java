@@ -10,6 +10,7 @@ import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -96,6 +97,17 @@ class ScratchIT {
     agent.job("-d 1M", "rmdir $TMPDIR && ln -s " + kept + " $TMPDIR").run().succeeded();
 
     assertThat(kept.resolve("file")).hasContent("precious");
+  }
+
+  /** Anywhere else they would be neither counted against that job nor removed with it. */
+  @Test
+  void anAgentInsideAJobPutsScratchDirectoriesInThatJobs() {
+    String script = "echo $TMPDIR; allot agent -- allot run -d 1M printenv TMPDIR";
+
+    List<String> lines = agent.job("-m 512M -d 10M", script).run().succeeded().lines();
+
+    assertThat(lines).hasSize(2);
+    assertThat(lines.get(1)).startsWith(lines.get(0) + "/allot_");
   }
 
   @Test
