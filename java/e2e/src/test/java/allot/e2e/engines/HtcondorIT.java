@@ -122,6 +122,16 @@ class HtcondorIT {
         .isEqualTo("[a b][][$(x)][-c]");
   }
 
+  @Test
+  void theSlotIsNotRoundedUpBeyondHtcondors() {
+    Job job =
+        new Job(starter(SLOT + "Memory = 250\nDisk = 1049\n", "/bin/sh", "-c", Job.HOLD).start());
+    Ad slot = agent.slot(job.awaitStart().slot());
+    job.release();
+
+    assertThat(List.of("Memory", "Disk")).map(slot::number).containsExactly(250L, 1049L);
+  }
+
   /** The file would send the job back to the queue, to fail in the same way for ever. */
   @Test
   void aJobsOwnFailureLeavesNoErrorFile() {
