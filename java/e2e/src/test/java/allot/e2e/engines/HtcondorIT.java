@@ -208,6 +208,11 @@ class HtcondorIT {
         .containsExactly(1L, 768L, 1L, 1L);
     assertThat(starts(start, up.ad(), 1)).isEqualTo(Value.of(true));
     assertThat(starts(start, up.ad(), 2)).isEqualTo(Value.of(false));
+    ClassAd wantsGpu =
+        ClassAd.parse("[RequestCpus = 1; RequestMemory = 1; RequestDisk = 1; RequestGPUs = 1]");
+    ClassAd hasGpu = up.ad().overlay().put("AllotFreeGPUs", 1L).build();
+    assertThat(Evaluator.evaluate(start, up.ad(), wantsGpu, 0)).isEqualTo(Value.of(false));
+    assertThat(Evaluator.evaluate(start, hasGpu, wantsGpu, 0)).isEqualTo(Value.of(true));
     assertThat(down.text("AllotProblem")).contains("agent");
     assertThat(starts(start, down.ad(), 1)).isEqualTo(Value.of(false));
     assertThat(starts(start, ClassAd.EMPTY, 1)).isEqualTo(Value.of(false));
