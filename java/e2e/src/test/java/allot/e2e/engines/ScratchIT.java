@@ -59,6 +59,11 @@ class ScratchIT {
   }
 
   @Test
+  void aJobMayWriteAllThatItAskedFor() {
+    agent.job("-d 1M", write(1) + "sleep 2.5").run().succeeded();
+  }
+
+  @Test
   void aDeletedFileCountsWhileItIsOpen() {
     String script = "cd $TMPDIR; exec 3>data; rm data; head -c 6M /dev/zero >&3; cat";
 

@@ -46,7 +46,13 @@ public record Scratch(Path holder) {
   public long usedBytes(List<Integer> processes) throws IOException {
     // In this order, a file that is deleted meanwhile is not counted twice.
     long deleted = DeletedFiles.bytesUnder(holder.toRealPath(), processes);
-    return deleted + Directories.usedBytes(directory());
+    return deleted + Math.max(0, Directories.usedBytes(directory()) - bytesWhenEmpty());
+  }
+
+  /** The holder has a single entry, so it takes what an empty directory takes here. */
+  private long bytesWhenEmpty() throws IOException {
+    Stat found = Stat.of(holder.toString());
+    return found == null ? 0 : 512 * found.blocks();
   }
 
   /** Clears the quota and removes everything, from whatever step of {@link #make} was reached. */
