@@ -124,12 +124,16 @@ public final class Matcher {
       Expr test = wanted.get(name) > 0 ? job.lookup("Require" + name) : null;
       if (test != null) {
         List<String> unfit = new ArrayList<>(free.idsOf(name));
-        unfit.removeIf(id -> steps.evaluate(test, resource.properties(id), job).isTrue());
+        unfit.removeIf(id -> steps.evaluate(test, device(resource, id), job).isTrue());
         free = free.minus(new Share(Amounts.NONE, CpuSet.EMPTY, Map.of(name, unfit)));
         free = free.withAmounts(free.amounts().with(name, free.idsOf(name).size()));
       }
     }
     return free;
+  }
+
+  private static ClassAd device(CustomResource resource, String id) {
+    return resource.properties(id).overlay().put("Id", id).build();
   }
 
   private Share take(Share free, Amounts wanted) {

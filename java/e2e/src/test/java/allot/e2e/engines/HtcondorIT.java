@@ -62,7 +62,12 @@ class HtcondorIT {
     errorFile = SANDBOX.work().resolve(".job_wrapper_failure");
     agent =
         SANDBOX
-            .agent("NUM_CPUS = 4", "MEMORY = 1024", "DISK = 102400", "MACHINE_RESOURCE_Spindle = 2")
+            .agent(
+                "NUM_CPUS = 4",
+                "MEMORY = 1024",
+                "DISK = 102400",
+                "MACHINE_RESOURCE_Spindle = 2",
+                "MACHINE_RESOURCE_Port = a, b, c")
             .start();
   }
 
@@ -130,6 +135,16 @@ class HtcondorIT {
     job.release();
 
     assertThat(List.of("Memory", "Disk")).map(slot::number).containsExactly(250L, 1049L);
+  }
+
+  @Test
+  void aPilotsChildrenGetOnlyTheIdsThatHtcondorAssigned() throws IOException {
+    String slot = SLOT + "MachineResources = \"Cpus Memory Port\"\nPort = 2\nAssignedPort = ";
+    String pilot = "allot run -r Port=2 printenv _CONDOR_AssignedPort";
+
+    assertThat(starter(slot + "\"b,c\"", "/bin/sh", "-c", pilot).run().succeeded().lines())
+        .containsExactly("b,c");
+    refused(starter(slot + "\"c,d\"", "/bin/echo"), 125, "c,d");
   }
 
   /** The file would send the job back to the queue, to fail in the same way for ever. */
