@@ -13,6 +13,7 @@ import allot.e2e.harness.Result;
 import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -145,6 +146,21 @@ abstract class Containment {
 
     agent.awaitIdle();
     assertThat(Machine.isAlive(daemon)).isFalse();
+  }
+
+  @Test
+  void theOrphansOfTheCallersEarlierChildrenAreSpared() {
+    String script =
+        "(until [ -e up ]; do sleep 0.1; done; %s >stranger; touch orphaned) &\n"
+            + "exec allot run sh -c 'touch up; until [ -e orphaned ]; do sleep 0.1; done; "
+            + "%s; cat stranger'";
+    List<String> pids =
+        agent.shell(script.formatted(DAEMON, DAEMON)).as(User.ORDINARY).run().exited(0).lines();
+
+    assertThat(Machine.isAlive(Long.parseLong(pids.get(0)))).as("the job's daemon").isFalse();
+    long stranger = Long.parseLong(pids.get(1));
+    assertThat(Machine.isAlive(stranger)).as("the stranger").isTrue();
+    Machine.signal(stranger, "KILL");
   }
 
   @Test

@@ -13,7 +13,7 @@ final class AncestryEnclosure extends BaseEnclosure {
 
   AncestryEnclosure(EnclosureSpec spec) {
     super(spec, Level.WATCHED, Level.WATCHED, Level.WATCHED);
-    this.family = new Family(spec.process(), spec.supervisor());
+    this.family = new Family(spec.process(), spec.supervisor(), spec.mark());
   }
 
   @Override
@@ -38,7 +38,7 @@ final class AncestryEnclosure extends BaseEnclosure {
 
   @Override
   Optional<Remains> demolish(long timeoutMillis) throws IOException {
-    family.findLost(spec.mark());
+    family.findLost();
     return family.kill(Self.bootMillis() + timeoutMillis)
         ? Optional.of(Remains.of(record(family.cpuMicros(), 0, 0, 0)))
         : Optional.empty();

@@ -31,12 +31,18 @@ final class Family {
 
   private final ProcessId first;
   private final @Nullable ProcessId supervisor;
+  private final String mark;
+
+  /** Whether the wrapper has had children from before the job, whose orphans it adopts as well. */
+  private volatile boolean wrapperHasOthers;
+
   private List<ProcessStat> living = List.of();
   private long cpuTicks;
   private long reapedBeforeTheJob;
 
-  Family(ProcessId first, @Nullable ProcessId supervisor) {
+  Family(ProcessId first, @Nullable ProcessId supervisor, String mark) {
     this.first = first;
+    this.mark = mark;
     this.supervisor = supervisor;
   }
 
@@ -44,6 +50,7 @@ final class Family {
   synchronized void begin() throws IOException {
     ProcessStat wrapper = wrapper();
     reapedBeforeTheJob = wrapper == null ? 0 : wrapper.reapedTicks();
+    wrapperHasOthers = wrapper != null && new Children().of(wrapper).size() > 1;
   }
 
   synchronized List<ProcessStat> find() throws IOException {
@@ -54,7 +61,7 @@ final class Family {
   /**
    * With no wrapper to adopt them, orphans that no walk has met are known by what they inherited.
    */
-  synchronized void findLost(String mark) throws IOException {
+  synchronized void findLost() throws IOException {
     if (wrapper() != null) {
       return;
     }
@@ -122,7 +129,16 @@ final class Family {
     return process != null
         && process.parent() == wrapper.pid()
         && process.pid() != Self.pid()
-        && !process.id().startedBefore(first);
+        && !isStranger(process);
+  }
+
+  /** Whether a child of the wrapper's is no part of the job. */
+  private boolean isStranger(ProcessStat child) {
+    if (child.id().startedBefore(first)) {
+      wrapperHasOthers = true;
+      return true;
+    }
+    return wrapperHasOthers && child.isAlive() && !Processes.hasInEnvironment(child.pid(), mark);
   }
 
   private synchronized Walk killOnce(Set<Integer> met, long deadline) throws IOException {
@@ -214,7 +230,7 @@ final class Family {
         ProcessStat process = ProcessStat.read(lead.pid());
         // One that started after it was listed has only inherited the pid.
         boolean isListed = process != null && process.id().startTicks() <= lead.listedTicks();
-        if (process != null && lead.adopted() && process.id().startedBefore(first)) {
+        if (process != null && lead.adopted() && isStranger(process)) {
           continue;
         }
         metNewcomer |= !met.contains(lead.pid());

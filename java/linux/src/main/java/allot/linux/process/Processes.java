@@ -13,10 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about other processes that {@code /proc} answers. */
 public final class Processes {
+  private static final int EXEC_MILLIS = 500;
+
   private Processes() {}
 
   /** The process itself and then its ancestors. */
@@ -67,10 +70,26 @@ public final class Processes {
   /** Whether a process was started with this {@code NAME=VALUE}; false if we may not look. */
   public static boolean hasInEnvironment(int pid, String entry) {
     try {
-      String all = new String(Files.readAllBytes(Path.of("/proc/" + pid + "/environ")), UTF_8);
-      return ("\0" + all).contains("\0" + entry + "\0");
+      Path process = Path.of("/proc/" + pid);
+      byte[] all = Files.readAllBytes(process.resolve("environ"));
+      if (all.length == 0) {
+        awaitExec(process);
+        all = Files.readAllBytes(process.resolve("environ"));
+      }
+      return ("\0" + new String(all, UTF_8)).contains("\0" + entry + "\0");
     } catch (IOException e) {
       return false;
+    }
+  }
+
+  /** Halfway through an exec, a process has a program but neither arguments nor an environment. */
+  private static void awaitExec(Path process) throws IOException {
+    for (int waited = 0;
+        waited < EXEC_MILLIS
+            && Files.exists(process.resolve("exe"))
+            && Files.readAllBytes(process.resolve("cmdline")).length == 0;
+        waited++) {
+      LockSupport.parkNanos(1_000_000);
     }
   }
 

@@ -46,7 +46,7 @@ abstract class EnclosureContract {
     Job job =
         lab.launch(
             "sleep 100 & echo $! >older; exec specimen run socket sh -c \"$1\"",
-            "(setsid specimen hold 1 &)",
+            "export " + Job.MARK + "; exec sh -c '(setsid specimen hold 1 &)'",
             true);
     Enclosure enclosure = start(job, 64);
     job.awaitReady();

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 
 /** A real caller. Once started, its processes have the connection as their input and output. */
 public record Job(Process launcher, Peer peer, Caller caller) {
+  public static final String MARK = "SPECIMEN_JOB=1";
   public static final int MAX_PROCESSES = 64;
 
   public int pid() {
@@ -37,7 +38,7 @@ public record Job(Process launcher, Peer peer, Caller caller) {
         depth,
         caller.process().id(),
         supervisor,
-        "JOB=none");
+        MARK);
   }
 
   /** Lets the command start, or gives it an empty line to read. */
