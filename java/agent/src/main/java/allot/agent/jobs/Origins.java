@@ -2,7 +2,9 @@ package allot.agent.jobs;
 
 import allot.agent.state.JobRecord;
 import allot.core.job.Origin;
+import allot.core.resource.Amounts;
 import allot.linux.enforce.Whereabouts;
+import allot.linux.host.StatedGrant;
 import allot.linux.process.Caller;
 import allot.linux.process.ProcessId;
 import java.io.IOException;
@@ -38,12 +40,20 @@ final class Origins {
       return new Origin.InsideJob(ancestor.number);
     }
     return where instanceof Whereabouts.Confined engine
-        ? new Origin.InsideEngine(
-            engine.description(),
-            engine.cpus(),
-            Math.min(engine.cpus().size(), engine.cpuQuota().orElse(Integer.MAX_VALUE)),
-            engine.memoryMib())
+        ? inside(engine, StatedGrant.of(caller.process().id().pid()))
         : Origin.ANYWHERE;
+  }
+
+  private static Origin inside(Whereabouts.Confined engine, StatedGrant stated) {
+    Amounts limits = stated.limits();
+    if (engine.cpuQuota().isPresent()) {
+      limits = limits.withAtMost(Amounts.CPUS, engine.cpuQuota().getAsInt());
+    }
+    if (engine.memoryMib().isPresent()) {
+      limits = limits.withAtMost(Amounts.MEMORY, engine.memoryMib().getAsLong());
+    }
+    String description = engine.description() + stated.step().map(n -> ", step " + n).orElse("");
+    return new Origin.InsideEngine(description, engine.cpus(), limits, stated.gpus());
   }
 
   /**

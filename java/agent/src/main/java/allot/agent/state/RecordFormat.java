@@ -3,6 +3,7 @@ package allot.agent.state;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Value;
+import allot.core.config.Words;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.resource.Amounts;
@@ -22,6 +23,7 @@ public final class RecordFormat {
   static final int VERSION = 1;
 
   private static final String AMOUNT = "Amount.";
+  private static final String ENGINE_LIMIT = "EngineLimit.";
   private static final String IDS = "Ids.";
   private static final String AD = "Ad.";
 
@@ -49,8 +51,8 @@ public final class RecordFormat {
     } else if (record.job().origin() instanceof Origin.InsideEngine engine) {
       out.text("Engine", engine.description())
           .text("EngineCpus", engine.cpus().toString())
-          .number("EngineCpuCount", engine.cpuCount())
-          .number("EngineMemory", engine.memoryMib());
+          .text("EngineGpus", String.join(",", engine.gpus()));
+      writeAmounts(ENGINE_LIMIT, engine.limits(), out);
     }
     if (record.grant() != null) {
       writeGrant(record.grant(), out);
@@ -84,9 +86,7 @@ public final class RecordFormat {
     if (grant.cgroup() != null) {
       out.text("CgroupRoot", grant.cgroup().root()).text("Cgroup", grant.cgroup().path());
     }
-    for (String resource : claim.share().amounts().names()) {
-      out.number(AMOUNT + resource, claim.share().amounts().get(resource));
-    }
+    writeAmounts(AMOUNT, claim.share().amounts(), out);
     for (Map.Entry<String, List<String>> named : claim.share().ids().entrySet()) {
       out.text(IDS + named.getKey(), String.join(",", named.getValue()));
     }
@@ -118,6 +118,20 @@ public final class RecordFormat {
     }
   }
 
+  private static void writeAmounts(String prefix, Amounts amounts, Fields.Writer out) {
+    for (String resource : amounts.names()) {
+      out.number(prefix + resource, amounts.get(resource));
+    }
+  }
+
+  private static Amounts readAmounts(String prefix, Fields in) throws IOException {
+    Amounts amounts = Amounts.NONE;
+    for (String resource : in.under(prefix)) {
+      amounts = amounts.with(resource, in.number(prefix + resource));
+    }
+    return amounts;
+  }
+
   private static ClassAd readAd(Fields in) {
     ClassAd.Builder ad = ClassAd.builder();
     for (String name : in.under(AD)) {
@@ -140,16 +154,12 @@ public final class RecordFormat {
         ? new Origin.InsideEngine(
             in.text("Engine"),
             CpuSet.parse(in.text("EngineCpus")),
-            in.number("EngineCpuCount"),
-            in.optionalNumber("EngineMemory"))
+            readAmounts(ENGINE_LIMIT, in),
+            Words.list(in.text("EngineGpus")))
         : Origin.ANYWHERE;
   }
 
   private static JobRecord.Grant readGrant(Fields in, Job job) throws IOException {
-    Amounts amounts = Amounts.NONE;
-    for (String resource : in.under(AMOUNT)) {
-      amounts = amounts.with(resource, in.number(AMOUNT + resource));
-    }
     Map<String, List<String>> ids = new HashMap<>();
     for (String resource : in.under(IDS)) {
       ids.put(resource, List.of(in.text(IDS + resource).split(",", -1)));
@@ -160,7 +170,7 @@ public final class RecordFormat {
             in.text("Slot"),
             in.text("Source"),
             (int) in.number("Depth"),
-            new Share(amounts, CpuSet.parse(in.text("Cpus")), ids),
+            new Share(readAmounts(AMOUNT, in), CpuSet.parse(in.text("Cpus")), ids),
             in.flag("CpusShared"),
             in.flag("DefaultMemory"),
             in.number("StartedAt"));

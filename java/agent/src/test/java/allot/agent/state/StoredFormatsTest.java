@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,9 @@ class StoredFormatsTest {
 
   @Test
   void aWaitingJobInAnEngineComesBackTheSame() throws IOException {
-    Origin engine = new Origin.InsideEngine("a \"job\"", CpuSet.of(1, 5), 1, OptionalLong.of(64));
+    Origin engine =
+        new Origin.InsideEngine(
+            "a \"job\"", CpuSet.of(1, 5), Amounts.NONE.with("Memory", 64), List.of("0", "2"));
     JobRecord record =
         new JobRecord(
             new JobRecord.Requester("boot", 1, 2, "t", new ProcessId(3, 4), null),

@@ -1,7 +1,8 @@
 package allot.core.job;
 
+import allot.core.resource.Amounts;
 import allot.core.topology.CpuSet;
-import java.util.OptionalLong;
+import java.util.List;
 
 /** Where the kernel says that a caller is. This decides what its job may be carved from. */
 public sealed interface Origin {
@@ -16,8 +17,9 @@ public sealed interface Origin {
   /**
    * Held by a batch system, a container or a limited service, which it may not leave or exceed.
    *
-   * @param cpuCount how many of those CPUs it may keep busy
+   * @param limits on all of its jobs together, for those resources that have one
+   * @param gpus the cards that it was given, if the engine named them
    */
-  record InsideEngine(String description, CpuSet cpus, long cpuCount, OptionalLong memoryMib)
+  record InsideEngine(String description, CpuSet cpus, Amounts limits, List<String> gpus)
       implements Origin {}
 }

@@ -81,6 +81,11 @@ public final class Amounts {
     return new Amounts(cut);
   }
 
+  /** With a limit on one resource: this amount, unless a smaller one is here already. */
+  public Amounts withAtMost(String resource, long amount) {
+    return with(resource, Math.min(amount, amounts.getOrDefault(resource, amount)));
+  }
+
   /** Whether there is at least as much here of everything in {@code other}. */
   public boolean covers(Amounts other) {
     for (Map.Entry<String, Long> entry : other.amounts.entrySet()) {

@@ -108,7 +108,10 @@ public final class Books {
     List<Offer> offers = new ArrayList<>(machine.partitions().size());
     for (Partition partition : machine.partitions()) {
       Offer offer = offerOf(partition);
-      offers.add(origin instanceof Origin.InsideEngine engine ? confine(offer, engine) : offer);
+      if (origin instanceof Origin.InsideEngine engine) {
+        offer = Confinement.of(offer, engine, takenFrom(engineAccount(engine)).amounts());
+      }
+      offers.add(offer);
     }
     return offers;
   }
@@ -170,33 +173,6 @@ public final class Books {
     machine.partitions().forEach(partition -> ids.addAll(partition.share().idsOf(resource)));
     held.idsOf(resource).forEach(ids::remove);
     return ids;
-  }
-
-  private Offer confine(Offer offer, Origin.InsideEngine engine) {
-    Amounts granted =
-        offer
-            .whole()
-            .amounts()
-            .with(Amounts.CPUS, engine.cpuCount())
-            .with(Amounts.MEMORY, engine.memoryMib().orElse(Long.MAX_VALUE));
-    Amounts left = granted.minus(takenFrom(engineAccount(engine)).amounts());
-    return offer.withShares(
-        cutTo(offer.whole(), granted, engine.cpus()), cutTo(offer.free(), left, engine.cpus()));
-  }
-
-  private Share cutTo(Share share, Amounts limit, CpuSet allowed) {
-    CpuSet cpus = share.cpus().intersection(allowed);
-    long count =
-        machine.cpusShared() && !cpus.isEmpty()
-            ? limit.cpus()
-            : Math.min(limit.cpus(), cpus.size());
-    Amounts amounts = share.amounts();
-    return new Share(
-        amounts
-            .with(Amounts.CPUS, Math.min(amounts.cpus(), count))
-            .with(Amounts.MEMORY, Math.min(amounts.memoryMib(), limit.memoryMib())),
-        cpus,
-        share.ids());
   }
 
   private String nextSlotIn(String slot) {

@@ -9,7 +9,7 @@ import allot.core.machine.Setups;
 import allot.core.resource.Amounts;
 import allot.core.slot.Claim;
 import allot.core.topology.CpuSet;
-import java.util.OptionalLong;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -152,12 +152,26 @@ class AdmissionTest {
   @Test
   void callersInAnEngineGetNoMoreTogetherThanItGranted() throws InputException {
     Node node = new Node(SMALL);
-    Origin engine = new Origin.InsideEngine("a job", CpuSet.parse("4-7"), 3, OptionalLong.of(512));
+    Origin engine =
+        new Origin.InsideEngine(
+            "a job",
+            CpuSet.parse("4-7"),
+            Amounts.NONE.with("Cpus", 3).with("Memory", 512),
+            List.of());
     assertThat(node.refuses(engine, "cpus=4")).contains("only 3", "within a job");
     assertThat(node.refuses(engine, "memory=513")).contains("only 512 MiB");
     assertThat(node.start(engine, "cpus=2", "memory=384").share().cpus()).hasToString("4-5");
     assertThat(node.waits(engine, "memory=256")).contains("128 MiB free");
     assertThat(node.waits(engine, "cpus=2")).contains("1 free");
+  }
+
+  @Test
+  void tasksOfOneEngineOnDifferentCpusRunTogether() throws InputException {
+    Node node = new Node(SMALL);
+    for (String cpus : List.of("0-1", "2-3")) {
+      Origin task = new Origin.InsideEngine("a job", CpuSet.parse(cpus), Amounts.NONE, List.of());
+      assertThat(node.start(task, "cpus=2").share().cpus()).hasToString(cpus);
+    }
   }
 
   @Test

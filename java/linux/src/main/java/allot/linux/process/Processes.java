@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,22 @@ public final class Processes {
 
   /** Whether a process was started with this {@code NAME=VALUE}; false if we may not look. */
   public static boolean hasInEnvironment(int pid, String entry) {
+    return ("\0" + rawEnvironment(pid)).contains("\0" + entry + "\0");
+  }
+
+  /** The variables that a process was started with; none if we may not look. */
+  public static Map<String, String> environment(int pid) {
+    Map<String, String> variables = new HashMap<>();
+    for (String entry : rawEnvironment(pid).split("\0", -1)) {
+      int equals = entry.indexOf('=');
+      if (equals > 0) {
+        variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+      }
+    }
+    return variables;
+  }
+
+  private static String rawEnvironment(int pid) {
     try {
       Path process = Path.of("/proc/" + pid);
       byte[] all = Files.readAllBytes(process.resolve("environ"));
@@ -76,9 +94,9 @@ public final class Processes {
         awaitExec(process);
         all = Files.readAllBytes(process.resolve("environ"));
       }
-      return ("\0" + new String(all, UTF_8)).contains("\0" + entry + "\0");
+      return new String(all, UTF_8);
     } catch (IOException e) {
-      return false;
+      return "";
     }
   }
 

@@ -2,6 +2,7 @@ package allot.core.machine.reader;
 
 import allot.core.machine.CustomResource;
 import allot.core.machine.Host;
+import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ final class AllocatedGpus {
     List<String> ids = new ArrayList<>(gpus.ids());
     if (host.gpus().isPresent()) {
       List<String> granted = host.gpus().get();
-      ids.removeIf(id -> granted.stream().noneMatch(name -> isSameCard(id, name)));
+      ids.retainAll(Gpus.among(ids, granted));
       if (ids.isEmpty() && gpus.offline().isEmpty()) {
         // The engine spells them another way, and its names are the ones that work inside it.
         ids.addAll(granted);
@@ -53,13 +54,6 @@ final class AllocatedGpus {
         gpus.variables(),
         gpus.unassigned(),
         gpus.propertiesById());
-  }
-
-  /** HTCondor writes index 0 as CUDA0, and shortens UUIDs. */
-  private static boolean isSameCard(String id, String granted) {
-    return id.equals(granted)
-        || id.equals("CUDA" + granted)
-        || (id.startsWith("GPU-") && (granted.startsWith(id) || id.startsWith(granted)));
   }
 
   private static List<String> first(long count, List<String> ids) {
