@@ -52,6 +52,11 @@ public sealed interface Value
     return new ListValue(List.copyOf(elements), Frame.NOWHERE);
   }
 
+  /** A list of strings: each item's text. */
+  static Value ofTexts(List<?> items) {
+    return of(items.stream().map(item -> of(item.toString())).toList());
+  }
+
   /** One of integer, real, string, boolean, undefined, error, list, ad, abstime and reltime. */
   String typeName();
 

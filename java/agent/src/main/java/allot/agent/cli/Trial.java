@@ -7,19 +7,15 @@ import allot.agent.setup.SetupLoader;
 import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.InputException;
-import allot.core.machine.Enforcement;
 import allot.core.machine.Host;
 import allot.core.machine.Setup;
 import allot.linux.enforce.Capabilities;
 import allot.linux.enforce.Enforcer;
-import allot.linux.enforce.Level;
 import allot.linux.files.Directories;
 import allot.linux.scratch.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -57,14 +53,14 @@ final class Trial {
       tryDisk(SetupLoader.execute(setup, Locations.SYSTEM_STATE));
     }
     Capabilities levels = tryLevels(setup, state);
-    found.put("Bounds", list(host.bounds()));
+    found.put("Bounds", Value.ofTexts(host.bounds()));
     AdView trial = new AdView(found.build(), 0);
     if (setup != null) {
       checkup.describeConfiguration(trial);
     }
     if (levels != null) {
       checkup.describeEnforcement(trial);
-      if (setup != null && isTooStrict(setup, levels)) {
+      if (setup != null && !levels.satisfy(setup.settings().enforcement())) {
         checkup.fault(
             "Enforcement", "ENFORCEMENT = strict, so no agent will start at these levels");
       }
@@ -76,7 +72,7 @@ final class Trial {
     try {
       Setup setup = loader.load(Map.of());
       loader.configFile().ifPresent(file -> found.put("ConfigFile", file.toString()));
-      found.put("Warnings", list(setup.warnings()));
+      found.put("Warnings", Value.ofTexts(setup.warnings()));
       found.put("CpusShared", setup.layout().oversubscribed());
       return setup;
     } catch (InputException e) {
@@ -95,10 +91,8 @@ final class Trial {
       // Slots in a configured root are those of an agent that is down, and wait for the next.
       enforcer.close(enforcer.slotCgroups().isEmpty());
       Capabilities levels = enforcer.capabilities();
-      found.put("CpuEnforcement", name(levels.cpus()));
-      found.put("MemoryEnforcement", name(levels.memory()));
-      found.put("ProcessEnforcement", name(levels.processes()));
-      found.put("EnforcementReasons", list(levels.reasons()));
+      levels.addTo(found);
+      found.put("EnforcementReasons", Value.ofTexts(levels.reasons()));
       return levels;
     } catch (IOException e) {
       checkup.fault("Enforcement", Complaints.describe(e));
@@ -109,23 +103,10 @@ final class Trial {
   private void tryDisk(Path execute) {
     try {
       ScratchSpace disk = ScratchSpace.open(execute);
-      found.put("DiskEnforcement", name(disk.level()));
+      found.put("DiskEnforcement", disk.level().label());
       disk.whyWatched().ifPresent(why -> found.put("DiskEnforcementReason", why));
     } catch (IOException e) {
       checkup.fault("Configuration", Complaints.describe(e));
     }
-  }
-
-  private static boolean isTooStrict(Setup setup, Capabilities levels) {
-    return setup.settings().enforcement() == Enforcement.STRICT
-        && (levels.cpus() != Level.KERNEL || levels.memory() != Level.KERNEL);
-  }
-
-  private static String name(Level level) {
-    return level.name().toLowerCase(Locale.ROOT);
-  }
-
-  private static Value list(List<?> items) {
-    return Value.of(items.stream().map(item -> Value.of(item.toString())).toList());
   }
 }

@@ -2,7 +2,6 @@ package allot.agent.jobs;
 
 import allot.agent.loop.Lane;
 import allot.agent.state.JobRecord;
-import allot.core.job.Origin;
 import allot.core.schedule.Hold;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessId;
@@ -79,10 +78,7 @@ final class Adoption {
   }
 
   private LiveJob revive(JobRecord record) throws IOException {
-    LiveJob parent =
-        record.job().origin() instanceof Origin.InsideJob inside
-            ? ledger.job(inside.number())
-            : null;
+    LiveJob parent = ledger.parentOf(record.job());
     LiveJob job = new LiveJob(record, parent, new Lane(services.loop()));
     ender.follow(job, open(record.requester().process()), open(record.requester().supervisor()));
     ledger.add(job);

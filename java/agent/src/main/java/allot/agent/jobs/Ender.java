@@ -141,7 +141,7 @@ final class Ender {
   }
 
   private boolean condemn(LiveJob job, String message, OptionalLong status, long graceMillis) {
-    if (job.record.stop() != null || job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+    if (job.record.stop() != null || job.isEnding()) {
       return false;
     }
     LOG.info(message);
@@ -165,7 +165,7 @@ final class Ender {
     if (job.stage == LiveJob.Stage.ENDED && job.refusal != null) {
       ledger.forget(job);
     }
-    if (job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+    if (job.isEnding()) {
       return;
     }
     job.stage = LiveJob.Stage.ENDING;

@@ -136,9 +136,8 @@ final class Intake {
     }
     List<String> notices = new ArrayList<>(0);
     Job job = describe(message, request, account, caller, notices);
-    LiveJob parent =
-        job.origin() instanceof Origin.InsideJob inside ? ledger.job(inside.number()) : null;
-    if (parent != null && parent.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+    LiveJob parent = ledger.parentOf(job);
+    if (parent != null && parent.isEnding()) {
       throw new InputException("the enclosing " + parent.claim().slot() + " is ending");
     }
     Decision decision = waitingRoom.decide(job);
@@ -185,7 +184,7 @@ final class Intake {
       return;
     }
     JobRecord.Stop stop = job.record.stop();
-    if (stop != null || job.stage.compareTo(LiveJob.Stage.ENDING) >= 0) {
+    if (stop != null || job.isEnding()) {
       throw new InputException(stop == null ? "job " + job.number + " has ended" : stop.message());
     }
     Connection earlier = job.takeClient();

@@ -17,7 +17,6 @@ import allot.linux.process.ProcessId;
 import allot.linux.user.Account;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
@@ -92,11 +91,16 @@ public final class Jobs {
     }
   }
 
-  public Optional<Job> find(long number) {
+  public Job find(long number) throws InputException {
+    return named(number).record.job();
+  }
+
+  private LiveJob named(long number) throws InputException {
     LiveJob job = ledger.job(number);
-    return job == null || job.stage == LiveJob.Stage.ENDED
-        ? Optional.empty()
-        : Optional.of(job.record.job());
+    if (job == null || job.stage == LiveJob.Stage.ENDED) {
+      throw new InputException("there is no job " + number + "; `allot queue` lists the jobs");
+    }
+    return job;
   }
 
   /** A wrapper has seen its job exit, and waits to hear why and for the slot to be free. */
@@ -122,10 +126,7 @@ public final class Jobs {
   }
 
   public void cancel(long number, Account asker, boolean administrator) throws InputException {
-    LiveJob job = ledger.job(number);
-    if (job == null || job.stage == LiveJob.Stage.ENDED) {
-      throw new InputException("there is no job " + number + "; `allot queue` lists the jobs");
-    }
+    LiveJob job = named(number);
     if (job.record.requester().uid() != asker.uid() && !administrator) {
       throw new InputException(
           "job "
@@ -141,7 +142,7 @@ public final class Jobs {
   public void killAll(String why) {
     waitingRoom.hold(new Hold(why));
     for (LiveJob job : List.copyOf(ledger.jobs())) {
-      if (job.stage.compareTo(LiveJob.Stage.ENDING) < 0) {
+      if (!job.isEnding()) {
         ender.kill(job, "job " + job.number + " was ended: " + why, OptionalLong.empty());
       }
     }

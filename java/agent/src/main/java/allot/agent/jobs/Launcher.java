@@ -33,10 +33,6 @@ final class Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
   private static final String UNGROUPED = "ungrouped";
   private static final int WEIGHT_PER_CPU = 100;
-  private static final int MAX_WEIGHT = 10_000;
-
-  /** The most that {@code pids.max} takes. */
-  private static final long MAX_PROCESSES = 4 << 20;
 
   /** Long enough for a refused process to say why and exit by itself. */
   private static final long EXIT_MILLIS = 1000;
@@ -85,7 +81,8 @@ final class Launcher {
     ledger.book(job);
     JobRecord.Grant grant = job.grant();
     Claim claim = grant.claim();
-    long weight = Math.min(MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
+    long weight =
+        Math.min(EnclosureSpec.MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
     job.enclosure =
         services
             .enforcer()
@@ -128,7 +125,7 @@ final class Launcher {
         claim,
         cgroupFor(job, claim),
         wantsDisk ? scratchFor(job) : null,
-        Math.min(MAX_PROCESSES, (long) processes),
+        Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
         grantedAt,
         deadline);
   }

@@ -2,6 +2,7 @@ package allot.agent.jobs;
 
 import allot.agent.state.JobRecord;
 import allot.core.job.Job;
+import allot.core.job.Origin;
 import allot.core.slot.Books;
 import allot.core.slot.Machine;
 import allot.linux.process.ProcessId;
@@ -68,6 +69,10 @@ final class Ledger {
 
   @Nullable LiveJob job(long number) {
     return jobs.get(number);
+  }
+
+  @Nullable LiveJob parentOf(Job job) {
+    return job.origin() instanceof Origin.InsideJob inside ? jobs.get(inside.number()) : null;
   }
 
   @Nullable LiveJob jobOf(ProcessId process, String token) {

@@ -88,6 +88,11 @@ final class LiveJob {
     this.lane = lane;
   }
 
+  /** Whether its end has begun, or is over. */
+  boolean isEnding() {
+    return stage.compareTo(Stage.ENDING) >= 0;
+  }
+
   JobRecord.Grant grant() {
     return Objects.requireNonNull(record.grant());
   }

@@ -19,7 +19,6 @@ import allot.linux.process.ProcessId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -58,9 +57,7 @@ public final class Rehearsal {
   }
 
   private static Job jobOf(Message message, Machine machine) throws InputException {
-    RequestSources sources =
-        new RequestSources(
-            Optional.empty(), message.text("specs"), Optional.empty(), message.all("option"));
+    RequestSources sources = RequestSources.ofOptions(message.all("option"));
     ClassAd request = RequestReader.read(sources, machine.customResources()).ad();
     JobAds.Caller caller = new JobAds.Caller("nobody", "host", 1, message.all("argument"));
     ClassAd ad = JobAds.submitted(request, 1, caller, 0);

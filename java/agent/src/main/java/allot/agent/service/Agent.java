@@ -115,7 +115,7 @@ public final class Agent {
         new Jobs(
             new Services(loop, enforcer, store, files, scratchSpace, Self.bootId()),
             tuning.machine());
-    Rehearsal.run(tuning.machine(), files);
+    Rehearsal.run(jobs.books().machine(), files);
     locations.makeSocketDirectory();
     Listener listener = Listener.bind(locations.socket(), root);
     opened.push(listener);

@@ -2,19 +2,16 @@ package allot.agent.service;
 
 import allot.classad.ClassAd;
 import allot.core.InputException;
-import allot.core.machine.Enforcement;
 import allot.core.machine.Settings;
 import allot.linux.enforce.Capabilities;
 import allot.linux.enforce.Level;
 import allot.linux.scratch.ScratchSpace;
-import java.util.Locale;
 
 /** The levels of enforcement that the agent found at its start, and so announces. */
 record Levels(Capabilities found, ScratchSpace disk) {
   /** Refuses a configuration that insists on more than the machine gives. */
   void require(Settings settings) throws InputException {
-    if (settings.enforcement() == Enforcement.STRICT
-        && (found.cpus() != Level.KERNEL || found.memory() != Level.KERNEL)) {
+    if (!found.satisfy(settings.enforcement())) {
       throw new InputException(
           "ENFORCEMENT = strict needs the kernel to hold CPUs and memory, but "
               + String.join("; and ", found.reasons())
@@ -23,27 +20,20 @@ record Levels(Capabilities found, ScratchSpace disk) {
   }
 
   ClassAd.Builder addTo(ClassAd.Builder ad) {
-    return ad.put("CpuEnforcement", name(found.cpus()))
-        .put("MemoryEnforcement", name(found.memory()))
-        .put("ProcessEnforcement", name(found.processes()))
-        .put("DiskEnforcement", name(disk.level()));
+    return found.addTo(ad).put("DiskEnforcement", disk.level().label());
   }
 
   @Override
   public String toString() {
     return "CPUs "
-        + name(found.cpus())
+        + found.cpus().label()
         + ", memory "
-        + name(found.memory())
+        + found.memory().label()
         + ", processes "
-        + name(found.processes())
+        + found.processes().label()
         + ", disk "
-        + name(disk.level())
+        + disk.level().label()
         + ", custom resources "
-        + name(Level.BOOKED);
-  }
-
-  private static String name(Level level) {
-    return level.name().toLowerCase(Locale.ROOT);
+        + Level.BOOKED.label();
   }
 }

@@ -53,13 +53,7 @@ final class Queries {
   }
 
   void explainJob(Connection client, long number) throws InputException {
-    Job job =
-        jobs.find(number)
-            .orElseThrow(
-                () ->
-                    new InputException(
-                        "there is no job " + number + "; `allot queue` lists the jobs"));
-    explain(client, job, "Job " + number, List.of());
+    explain(client, jobs.find(number), "Job " + number, List.of());
   }
 
   void explainRequest(Connection client, Account account, Message message, Request request)

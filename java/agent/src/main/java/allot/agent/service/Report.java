@@ -6,7 +6,6 @@ import allot.classad.Value;
 import allot.core.resource.Quantities;
 import allot.core.slot.Machine;
 import allot.linux.process.Self;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -44,18 +43,14 @@ record Report(
             .put("Socket", options.locations().socket().toString())
             .put("StateDirectory", options.locations().state().toString())
             .put("CpusShared", machine.cpusShared())
-            .put("EnforcementReasons", list(levels.found().reasons()))
-            .put("Warnings", list(tuning.setup().warnings()))
-            .put("Bounds", list(machine.host().bounds()))
-            .put("StuckSlots", list(jobs.stuckSlots()))
-            .put("Strays", list(jobs.strays()));
+            .put("EnforcementReasons", Value.ofTexts(levels.found().reasons()))
+            .put("Warnings", Value.ofTexts(tuning.setup().warnings()))
+            .put("Bounds", Value.ofTexts(machine.host().bounds()))
+            .put("StuckSlots", Value.ofTexts(jobs.stuckSlots()))
+            .put("Strays", Value.ofTexts(jobs.strays()));
     tuning.configFile().ifPresent(file -> ad.put("ConfigFile", file.toAbsolutePath().toString()));
     levels.disk().whyWatched().ifPresent(why -> ad.put("DiskEnforcementReason", why));
     cgroupRoot.ifPresent(root -> ad.put("CgroupRoot", root));
     return ad.build();
-  }
-
-  private static Value list(List<?> items) {
-    return Value.of(items.stream().map(item -> Value.of(item.toString())).toList());
   }
 }

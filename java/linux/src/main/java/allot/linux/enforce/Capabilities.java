@@ -1,5 +1,7 @@
 package allot.linux.enforce;
 
+import allot.classad.ClassAd;
+import allot.core.machine.Enforcement;
 import java.util.List;
 
 /**
@@ -13,5 +15,16 @@ public record Capabilities(
     Level cpus, Level memory, Level processes, boolean cgroups, List<String> reasons) {
   public Capabilities {
     reasons = List.copyOf(reasons);
+  }
+
+  /** Whether an agent may start at these levels. */
+  public boolean satisfy(Enforcement wanted) {
+    return wanted != Enforcement.STRICT || (cpus == Level.KERNEL && memory == Level.KERNEL);
+  }
+
+  public ClassAd.Builder addTo(ClassAd.Builder ad) {
+    return ad.put("CpuEnforcement", cpus.label())
+        .put("MemoryEnforcement", memory.label())
+        .put("ProcessEnforcement", processes.label());
   }
 }

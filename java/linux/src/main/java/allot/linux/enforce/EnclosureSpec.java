@@ -28,6 +28,12 @@ public record EnclosureSpec(
     @Nullable ProcessId supervisor,
     String mark) {
 
+  /** The most that {@code pids.max} takes. */
+  public static final long MAX_PROCESSES = 4_194_304;
+
+  /** The most that {@code cpu.weight} takes. */
+  public static final int MAX_WEIGHT = 10_000;
+
   long memoryBytes() {
     return Math.min(memoryMib, 1L << 42) << 20;
   }

@@ -1,5 +1,7 @@
 package allot.linux.enforce;
 
+import java.util.Locale;
+
 /** How firmly a job is held to one resource of its share. */
 public enum Level {
   /** The kernel stops it at the limit. */
@@ -7,5 +9,10 @@ public enum Level {
   /** The agent measures it, and corrects or kills it afterwards. */
   WATCHED,
   /** It is only told its share. */
-  BOOKED
+  BOOKED;
+
+  /** As ads, logs and commands spell it. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

@@ -14,10 +14,6 @@ import org.slf4j.LoggerFactory;
 
 /** An agent's root with the controllers that proved to work there, and how limits are set in it. */
 final class Tree {
-  /** The most that {@code pids.max} takes. */
-  private static final long MAX_PIDS = 4_194_304;
-
-  private static final int MAX_WEIGHT = 10_000;
 
   final Root root;
   final Capabilities capabilities;
@@ -95,7 +91,7 @@ final class Tree {
   void apply(EnclosureSpec spec, Cgroup slot, Cgroup leaf) throws IOException {
     String cpus = spec.cpus().toString();
     String memory = Long.toString(spec.memoryBytes());
-    String pids = Long.toString(Math.min(spec.maxProcesses(), MAX_PIDS));
+    String pids = Long.toString(Math.min(spec.maxProcesses(), EnclosureSpec.MAX_PROCESSES));
     limit(slot, cpus, memory, pids);
     if (!subtreeControl.isEmpty()) {
       slot.write(Root.SUBTREE_CONTROL, subtreeControl);
@@ -103,7 +99,7 @@ final class Tree {
     leaf.make();
     limit(leaf, cpus, memory, pids);
     if (spec.cpuWeight() > 0) {
-      weigh(slot, Integer.toString(Math.min(spec.cpuWeight(), MAX_WEIGHT)));
+      weigh(slot, Integer.toString(Math.min(spec.cpuWeight(), EnclosureSpec.MAX_WEIGHT)));
     }
     if (capabilities.cpus() == Level.KERNEL) {
       Affinity.requireGranted(CpuSet.parse(leaf.readLine("cpuset.cpus.effective")), spec);

@@ -13,7 +13,6 @@ public final class Errno extends IOException {
   public static final int EEXIST = -17;
   public static final int ENODEV = -19;
   public static final int ENOTDIR = -20;
-  public static final int EISDIR = -21;
   public static final int EINVAL = -22;
   public static final int ELOOP = -40;
   public static final int ENOPROTOOPT = -92;
