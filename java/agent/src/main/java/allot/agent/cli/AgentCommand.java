@@ -24,7 +24,8 @@ import picocli.CommandLine.Parameters;
     description = {
       "Runs the agent in the foreground, with its log on standard error. SIGHUP reloads its"
           + " configuration. SIGTERM stops it, and its jobs run on for the next agent to adopt.",
-      "With a command, it serves that command alone, and ends its jobs when the command ends."
+      "With a command, it serves that command alone, and then waits for the jobs that it submitted."
+          + " Other jobs are stopped."
     },
     customSynopsis = "allot agent [--config FILE] [--socket PATH] [--state DIR] [-- COMMAND...]")
 final class AgentCommand implements Callable<Integer> {

@@ -181,7 +181,7 @@ final class Intake {
       waitingRoom.start(live, start.claim());
     } else {
       client.takeWaitingPlace(job.ad());
-      waitingRoom.enqueue(live, WaitingRoom.reasonIn(decision));
+      waitingRoom.enqueue(live, decision.reason());
     }
     return true;
   }

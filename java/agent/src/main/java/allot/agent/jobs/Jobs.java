@@ -13,7 +13,6 @@ import allot.core.quota.Elsewhere;
 import allot.core.schedule.Agenda;
 import allot.core.schedule.Calendar;
 import allot.core.schedule.Drain;
-import allot.core.schedule.Hold;
 import allot.core.schedule.RecentUse;
 import allot.core.slot.Books;
 import allot.core.slot.Machine;
@@ -205,14 +204,8 @@ public final class Jobs {
     ender.stop(job, EndCause.CANCELLED, "job " + number + " was cancelled by " + asker.name());
   }
 
-  /** Ends every job at once, and starts no more. */
-  public void killAll(String why) {
-    waitingRoom.hold(new Hold(why));
-    for (LiveJob job : List.copyOf(ledger.jobs())) {
-      if (!job.isEnding()) {
-        ender.kill(job, EndCause.STOPPED, "job " + job.number + " was ended: " + why);
-      }
-    }
+  public Shutdown shutdown() {
+    return new Shutdown(ledger, waitingRoom, ender);
   }
 
   public List<ClassAd> slotAds() {

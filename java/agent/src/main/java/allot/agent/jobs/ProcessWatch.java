@@ -4,6 +4,7 @@ import allot.agent.loop.EventLoop;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import java.io.IOException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A process whose exit the loop is waiting for. */
@@ -36,9 +37,18 @@ final class ProcessWatch {
   }
 
   boolean isStopped() {
+    return is(ProcessStat::isStopped);
+  }
+
+  /** As the wrapper of a detached job does. */
+  boolean leadsSession() {
+    return is(stat -> stat.session() == stat.pid());
+  }
+
+  private boolean is(Predicate<ProcessStat> test) {
     try {
       ProcessStat stat = ProcessStat.read(pidfd.id());
-      return stat != null && stat.isStopped();
+      return stat != null && test.test(stat);
     } catch (IOException e) {
       return false;
     }

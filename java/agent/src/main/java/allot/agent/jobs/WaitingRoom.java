@@ -142,11 +142,11 @@ final class WaitingRoom {
     } else if (decision instanceof Decision.Start again) {
       start(job, again.claim());
     } else if (job.noWait) {
-      ender.withdraw(job, ExitStatus.NOT_NOW, "cannot start now: " + reasonIn(decision));
+      ender.withdraw(job, ExitStatus.NOT_NOW, "cannot start now: " + decision.reason());
     } else if (job.queued) {
       ledger.change(agenda -> agenda.queued(job.record.job()));
     } else {
-      enqueue(job, reasonIn(decision));
+      enqueue(job, decision.reason());
     }
     schedule();
   }
@@ -216,14 +216,7 @@ final class WaitingRoom {
   static String reasonFor(Job job, Verdicts verdicts) {
     return verdicts.agenda().books().claimOf(job.number()) != null
         ? AT_THE_GATE
-        : reasonIn(verdicts.on(job));
-  }
-
-  static String reasonIn(Decision decision) {
-    if (decision instanceof Decision.Wait wait) {
-      return wait.reason();
-    }
-    return decision instanceof Decision.Refuse refusal ? refusal.reason() : "it is about to start";
+        : verdicts.on(job).reason();
   }
 
   void schedule() {

@@ -26,7 +26,7 @@ public abstract class Lifetime {
     return new ResidentLifetime(true);
   }
 
-  /** As long as a command runs. Its jobs end with it. */
+  /** As long as a command runs, and then the jobs that it has detached. */
   public static Lifetime ofCommand(List<String> command) {
     return new CommandLifetime(command);
   }

@@ -4,8 +4,16 @@ import allot.core.slot.Claim;
 
 /** What becomes of a request, as the books stand. */
 public sealed interface Decision {
+  /** Why the job is not running. */
+  String reason();
+
   /** It runs now. */
-  record Start(Claim claim) implements Decision {}
+  record Start(Claim claim) implements Decision {
+    @Override
+    public String reason() {
+      return "it is about to start";
+    }
+  }
 
   /** Time or an administrator can remove what is in its way. */
   record Wait(String reason) implements Decision {}
