@@ -75,6 +75,9 @@ static struct list candidates(const char *home) {
   return programs;
 }
 
+/* No one name will do: Ubuntu 22.04's default Java is 11, and Debian 13 has no 17. */
+#define APT_JAVA "openjdk-17-jre-headless | openjdk-21-jre-headless"
+
 static struct runtime find_runtime(const char *home) {
   for (const char **program = candidates(home).items; *program; program++) {
     if (access(*program, X_OK) < 0) continue;
@@ -86,7 +89,7 @@ static struct runtime find_runtime(const char *home) {
   fail(EXIT_REFUSED, "found no Java %d or later in JAVA_HOME or PATH; install one with `%s`",
        OLDEST_JAVA,
        access("/usr/bin/dnf", X_OK) == 0 ? "sudo dnf install java-21-openjdk-headless"
-                                         : "sudo apt-get install default-jre-headless");
+                                         : "sudo apt-get satisfy '" APT_JAVA "'");
 }
 
 static bool sets_flag(const char *name, const char *pattern) {
