@@ -8,12 +8,14 @@ import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
+import allot.core.machine.Host;
 import allot.core.slot.Claim;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
+import allot.linux.enforce.OomScore;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Self;
 import allot.linux.scratch.Scratch;
@@ -100,11 +102,20 @@ final class Launcher {
                     claim.share().amounts().memoryMib(),
                     grant.maxProcesses(),
                     JobAds.oomKillsWholeJob(claim.job().ad()),
+                    oomProtection(claim),
                     devices.deniedTo(job),
                     claim.depth(),
                     job.record.requester().process(),
                     job.record.requester().supervisor(),
                     JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number)));
+  }
+
+  /** Inside another's allocation, a protected job would have that one's own processes killed. */
+  private int oomProtection(Claim claim) {
+    Host host = ledger.machine().host();
+    return claim.job().origin() instanceof Origin.InsideEngine || host.memoryIsAnAllocation()
+        ? 0
+        : OomScore.covering(claim.share().amounts().memoryMib(), host.memoryMib());
   }
 
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {

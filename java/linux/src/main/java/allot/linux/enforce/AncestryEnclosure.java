@@ -12,7 +12,7 @@ final class AncestryEnclosure extends BaseEnclosure {
   private final Family family;
 
   AncestryEnclosure(EnclosureSpec spec) {
-    super(spec, Level.WATCHED, Level.WATCHED, Level.WATCHED);
+    super(spec, Level.WATCHED, new WatchedMemory(spec), Level.WATCHED);
     this.family = new Family(spec.process(), spec.supervisor(), spec.mark());
   }
 
@@ -20,6 +20,7 @@ final class AncestryEnclosure extends BaseEnclosure {
   void admit(Pidfd process) throws IOException {
     requireAlive(process);
     family.begin();
+    memory().begin();
     tune(process);
   }
 
@@ -32,14 +33,13 @@ final class AncestryEnclosure extends BaseEnclosure {
   public Usage sample() throws IOException {
     List<ProcessStat> members = members();
     Affinity.putBack(members, spec.cpus());
-    return record(
-        family.cpuMicros(), MemoryCount.of(members, spec.memoryBytes()), 0, threads(members));
+    return record(family.cpuMicros(), memory().count(members), threads(members));
   }
 
   @Override
   Optional<Remains> demolish(long timeoutMillis) throws IOException {
     return family.kill(Self.bootMillis() + timeoutMillis)
-        ? Optional.of(Remains.of(record(family.cpuMicros(), 0, 0, 0)))
+        ? Optional.of(memory().remains(record(family.cpuMicros(), memory().finish(), 0), false))
         : Optional.empty();
   }
 }

@@ -15,7 +15,7 @@ abstract class BaseEnclosure implements Enclosure {
 
   volatile EnclosureSpec spec;
   private final Level cpus;
-  private final Level memory;
+  private final MemoryMeter memory;
   private final Level processes;
 
   /** Orders entering and destroying. Sampling and signalling do not wait for either. */
@@ -25,7 +25,7 @@ abstract class BaseEnclosure implements Enclosure {
   private @Nullable Remains remains;
   private Usage usage = Usage.NONE;
 
-  BaseEnclosure(EnclosureSpec spec, Level cpus, Level memory, Level processes) {
+  BaseEnclosure(EnclosureSpec spec, Level cpus, MemoryMeter memory, Level processes) {
     this.spec = spec;
     this.cpus = cpus;
     this.memory = memory;
@@ -75,7 +75,12 @@ abstract class BaseEnclosure implements Enclosure {
 
   @Override
   public final boolean watchesMemory() {
-    return memory != Level.KERNEL;
+    return memory instanceof WatchedMemory;
+  }
+
+  @Override
+  public final MemoryMeter memory() {
+    return memory;
   }
 
   @Override
@@ -108,18 +113,12 @@ abstract class BaseEnclosure implements Enclosure {
     } else {
       Affinity.followCpuset(pid);
     }
-    if (spec.depth() > 0 || !watchesMemory()) {
-      OomScore.adjust(pid, spec.depth());
-    }
+    OomScore.adjust(pid, spec, !watchesMemory());
   }
 
-  final synchronized Usage record(long cpuMicros, long memoryBytes, long peakBytes, int count) {
-    usage = usage.then(cpuMicros, memoryBytes, peakBytes, count);
+  final synchronized Usage record(long cpuMicros, MemoryMeter.Count bytes, int count) {
+    usage = usage.then(cpuMicros, bytes, count);
     return usage;
-  }
-
-  final synchronized void recordCache(long bytes) {
-    usage = usage.withCache(bytes);
   }
 
   static void requireAlive(Pidfd process) throws IOException {

@@ -12,9 +12,7 @@ import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +22,12 @@ final class CgroupEnclosure extends BaseEnclosure {
   /** A wait can miss its event, if a parent's end removes the cgroup or a process is moved in. */
   private static final int RECHECK_MILLIS = 100;
 
-  /** Below this, telling a peak's cache from the rest is not worth reading the statistics. */
-  private static final long SMALL_PEAK_BYTES = 8 << 20;
-
   private static final int PUT_BACK_ROUNDS = 10;
 
   private final Tree tree;
   private final Hierarchy hierarchy;
   private final Cgroup slot;
   private final Cgroup leaf;
-  private final MemoryPeak memoryPeak = new MemoryPeak();
-
-  /** How often each enclosing limit had run out before this job started. */
-  private final Map<Cgroup, Long> earlierOoms = new HashMap<>();
 
   /** Set after a failed move, until whatever it moved is back: that must not be killed. */
   private volatile @Nullable Cgroup owedTo;
@@ -45,7 +36,12 @@ final class CgroupEnclosure extends BaseEnclosure {
 
   CgroupEnclosure(EnclosureSpec spec, Tree tree, Cgroup slot) {
     super(
-        spec, tree.capabilities.cpus(), tree.capabilities.memory(), tree.capabilities.processes());
+        spec,
+        tree.capabilities.cpus(),
+        tree.capabilities.memory() == Level.KERNEL
+            ? new CgroupMemory(tree.root.cgroup(), slot)
+            : new WatchedMemory(spec),
+        tree.capabilities.processes());
     this.tree = tree;
     this.hierarchy = tree.root.hierarchy();
     this.slot = slot;
@@ -81,7 +77,7 @@ final class CgroupEnclosure extends BaseEnclosure {
       if (!deniedDevices.isEmpty() || (!isNew && tree.capabilities.devices() == Level.KERNEL)) {
         tree.filters.deny(slot, deniedDevices);
       }
-      noteEarlierOoms();
+      memory().begin();
       requireAlive(process);
       tree.mover.move(pid, leaf);
       // cgroup.procs takes a bare number, which meant our process only if that is alive now.
@@ -238,13 +234,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     }
     int count =
         watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));
-    if (watchesMemory()) {
-      return record(cpuMicros(), MemoryCount.of(members, spec.memoryBytes()), 0, count);
-    }
-    long kernelPeak = KernelText.number(slot.read("memory.peak"));
-    MemoryPeak.Reading now = MemoryPeak.Reading.of(kernelPeak, slot.read("memory.stat"));
-    recordCache(now.cache());
-    return record(cpuMicros(), now.held(), memoryPeak.since(now), count);
+    return record(cpuMicros(), memory().count(members), count);
   }
 
   private long cpuMicros() throws IOException {
@@ -294,48 +284,6 @@ final class CgroupEnclosure extends BaseEnclosure {
   private Remains readRemains() throws IOException {
     boolean forkRefused =
         !watchesProcesses() && KernelText.number(leaf.read("pids.events"), "max") > 0;
-    if (watchesMemory()) {
-      return new Remains(record(cpuMicros(), 0, 0, 0), false, false, Optional.empty(), forkRefused);
-    }
-    String events = leaf.read("memory.events");
-    boolean killed = KernelText.number(events, "oom_kill") > 0;
-    // The leaf and the slot have the same limit, and either may be the one to run out.
-    boolean ownLimit = KernelText.number(events, "oom") > 0 || ooms(slot) > 0;
-    Optional<String> enclosing = killed && !ownLimit ? enclosingLimitHit() : Optional.empty();
-    Usage usage = record(cpuMicros(), 0, finalPeak(ownLimit), 0);
-    return new Remains(usage, killed, ownLimit, enclosing, forkRefused);
-  }
-
-  private long finalPeak(boolean limitHit) throws IOException {
-    long kernelPeak = KernelText.number(slot.read("memory.peak"));
-    if (kernelPeak <= SMALL_PEAK_BYTES) {
-      return kernelPeak;
-    }
-    MemoryPeak.Reading now = MemoryPeak.Reading.of(kernelPeak, slot.read("memory.stat"));
-    recordCache(now.cache());
-    // To run out, the job had first pushed out all the cache that would go.
-    return limitHit ? kernelPeak - now.cache() : Math.max(now.held(), memoryPeak.since(now));
-  }
-
-  private void noteEarlierOoms() throws IOException {
-    for (Cgroup above = slot.parent();
-        !watchesMemory() && Names.isSlot(above.name());
-        above = above.parent()) {
-      earlierOoms.put(above, ooms(above));
-    }
-  }
-
-  private Optional<String> enclosingLimitHit() throws IOException {
-    Cgroup root = tree.root.cgroup();
-    for (Cgroup above = slot.parent(); !above.equals(root); above = above.parent()) {
-      if (ooms(above) > earlierOoms.getOrDefault(above, 0L)) {
-        return Optional.of(root.relativize(above));
-      }
-    }
-    return Optional.empty();
-  }
-
-  private static long ooms(Cgroup cgroup) throws IOException {
-    return KernelText.number(cgroup.read("memory.events.local"), "oom");
+    return memory().remains(record(cpuMicros(), memory().finish(), 0), forkRefused);
   }
 }

@@ -54,6 +54,8 @@ public interface Enclosure {
   /** Whether it is for the caller to compare the samples' processes with the limit. */
   boolean watchesProcesses();
 
+  MemoryMeter memory();
+
   /** Measures the job, and puts back any thread that has left watched CPUs. */
   Usage sample() throws IOException;
 

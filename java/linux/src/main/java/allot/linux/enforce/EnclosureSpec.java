@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     that is held in place and found by ancestry
  * @param cpuWeight 0 unless slots share their CPUs
  * @param maxProcesses threads count too
+ * @param oomProtection {@link OomScore#covering} its memory, or 0 to leave it as exposed as its
+ *     caller
  * @param deniedDevices empty unless devices are at the kernel level
  * @param depth 0 unless it is a sub-slot
  * @param process the job's first process
@@ -25,6 +27,7 @@ public record EnclosureSpec(
     long memoryMib,
     long maxProcesses,
     boolean oomKillsWholeJob,
+    int oomProtection,
     DeviceSet deniedDevices,
     int depth,
     ProcessId process,
@@ -45,6 +48,7 @@ public record EnclosureSpec(
         memoryMib,
         maxProcesses,
         oomKillsWholeJob,
+        oomProtection,
         deniedDevices,
         depth,
         process,

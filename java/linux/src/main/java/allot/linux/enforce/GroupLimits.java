@@ -1,7 +1,6 @@
 package allot.linux.enforce;
 
 import allot.linux.cgroup.Cgroup;
-import allot.linux.cgroup.Names;
 import allot.linux.cgroup.Root;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
@@ -47,26 +46,6 @@ public final class GroupLimits {
 
   /** The tmpfs and shared memory charged to a group that no slot in it accounts for. */
   public long leftoverMib(String path) throws IOException {
-    Cgroup group = root.cgroup().child(path);
-    if (shared(group) >> MIB_SHIFT == 0) {
-      return 0;
-    }
-    // Running jobs write and delete meanwhile. The smaller of two readings errs on the safe side.
-    long before = sharedInSlots(group);
-    long all = shared(group);
-    return Math.max(0, all - Math.min(before, sharedInSlots(group))) >> MIB_SHIFT;
-  }
-
-  private static long sharedInSlots(Cgroup group) throws IOException {
-    long bytes = 0;
-    for (String name : group.children()) {
-      Cgroup child = group.child(name);
-      bytes += Names.isSlot(name) ? shared(child) : sharedInSlots(child);
-    }
-    return bytes;
-  }
-
-  private static long shared(Cgroup cgroup) throws IOException {
-    return KernelText.number(cgroup.read("memory.stat"), "shmem");
+    return CgroupMemory.leftoverIn(root.cgroup().child(path)) >> MIB_SHIFT;
   }
 }

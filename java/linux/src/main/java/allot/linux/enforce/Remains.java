@@ -16,9 +16,4 @@ public record Remains(
     boolean oomKilled,
     boolean ownLimitHit,
     Optional<String> enclosingLimitHit,
-    boolean processLimitHit) {
-
-  static Remains of(Usage usage) {
-    return new Remains(usage, false, false, Optional.empty(), false);
-  }
-}
+    boolean processLimitHit) {}

@@ -14,17 +14,12 @@ public record Usage(
   public static final Usage NONE = new Usage(0, 0, 0, 0, 0);
 
   /** The next reading, in which neither the time nor the peak can fall. */
-  Usage then(long cpu, long memory, long peak, int count) {
+  Usage then(long cpu, MemoryMeter.Count memory, int count) {
     return new Usage(
         Math.max(cpuMicros, cpu),
-        memory,
-        Math.max(peakMemoryBytes, Math.max(memory, peak)),
-        peakCacheBytes,
+        memory.held(),
+        Math.max(peakMemoryBytes, Math.max(memory.held(), memory.peak())),
+        Math.max(peakCacheBytes, memory.cache()),
         count);
-  }
-
-  Usage withCache(long bytes) {
-    return new Usage(
-        cpuMicros, memoryBytes, peakMemoryBytes, Math.max(peakCacheBytes, bytes), processes);
   }
 }

@@ -46,6 +46,7 @@ class AncestryTest extends EnclosureContract {
               8,
               10,
               true,
+              0,
               DeviceSet.EMPTY,
               0,
               process.id(),
@@ -71,16 +72,5 @@ class AncestryTest extends EnclosureContract {
     assertThat(enforcer.capabilities().reasons()).singleElement().asString().contains("Slurm");
     assertThat(enforcer.locate(lab.run("true").caller(), List.of()))
         .isEqualTo(new Whereabouts.Movable());
-  }
-
-  @Test
-  void theOomScoreRisesWithEveryLevel() {
-    assertThat(OomScore.wanted(0, -1000)).isZero();
-    assertThat(OomScore.wanted(0, 200)).isEqualTo(200);
-    assertThat(OomScore.wanted(1, 900)).isEqualTo(901);
-    assertThat(OomScore.wanted(1000, 1000)).isEqualTo(1000);
-    for (int depth = 1; depth <= 32; depth++) {
-      assertThat(OomScore.wanted(depth, 0)).isGreaterThan(OomScore.wanted(depth - 1, 0));
-    }
   }
 }

@@ -36,6 +36,7 @@ public record Job(Process launcher, Peer peer, Caller caller) {
         memoryMib,
         MAX_PROCESSES,
         whole,
+        0,
         DeviceSet.EMPTY,
         depth,
         caller.process().id(),

@@ -1,0 +1,127 @@
+package allot.linux.enforce;
+
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Names;
+import allot.linux.process.ProcessStat;
+import allot.linux.sys.KernelText;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A job's memory as the kernel's memory controller counts it. */
+final class CgroupMemory extends MemoryMeter {
+  /** Below this, telling a peak's cache from the rest is not worth reading the statistics. */
+  private static final long SMALL_PEAK_BYTES = 8 << 20;
+
+  private final Cgroup root;
+  private final Cgroup slot;
+  private final Cgroup leaf;
+  private final MemoryPeak peak = new MemoryPeak();
+
+  /** How often each enclosing limit had run out before this job started. */
+  private final Map<Cgroup, Long> earlierOoms = new HashMap<>();
+
+  CgroupMemory(Cgroup root, Cgroup slot) {
+    this.root = root;
+    this.slot = slot;
+    this.leaf = slot.child(Names.LEAF);
+  }
+
+  @Override
+  void begin() throws IOException {
+    for (Cgroup above = slot.parent(); Names.isSlot(above.name()); above = above.parent()) {
+      earlierOoms.put(above, ooms(above));
+    }
+  }
+
+  @Override
+  Count count(List<ProcessStat> members) throws IOException {
+    MemoryPeak.Reading now = read(KernelText.number(slot.read("memory.peak")));
+    return new Count(now.held(), peak.since(now), now.cache());
+  }
+
+  @Override
+  Count finish() throws IOException {
+    String kernelPeak = slot.read("memory.peak"); // new in Linux 5.19
+    if (kernelPeak != null && KernelText.number(kernelPeak) <= SMALL_PEAK_BYTES) {
+      return new Count(0, KernelText.number(kernelPeak), 0);
+    }
+    MemoryPeak.Reading now = read(KernelText.number(kernelPeak));
+    // To run out, the job had first pushed out all the cache that would go.
+    long most =
+        ownLimitHit(leaf.read("memory.events"))
+            ? KernelText.number(slot.read("memory.max")) - now.cache()
+            : Math.max(now.held(), peak.since(now));
+    return new Count(0, most, now.cache());
+  }
+
+  private MemoryPeak.Reading read(long kernelPeak) throws IOException {
+    return MemoryPeak.Reading.of(kernelPeak, slot.read("memory.stat"));
+  }
+
+  @Override
+  Remains remains(Usage usage, boolean processLimitHit) throws IOException {
+    String events = leaf.read("memory.events");
+    boolean killed = KernelText.number(events, "oom_kill") > 0;
+    boolean ownLimit = ownLimitHit(events);
+    Optional<String> enclosing = killed && !ownLimit ? enclosingLimitHit() : Optional.empty();
+    return new Remains(usage, killed, ownLimit, enclosing, processLimitHit);
+  }
+
+  /** The leaf and the slot have the same limit, and either may be the one to run out. */
+  private boolean ownLimitHit(@Nullable String leafEvents) throws IOException {
+    return KernelText.number(leafEvents, "oom") > 0 || ooms(slot) > 0;
+  }
+
+  private Optional<String> enclosingLimitHit() throws IOException {
+    for (Cgroup above = slot.parent(); !above.equals(root); above = above.parent()) {
+      if (ooms(above) > earlierOoms.getOrDefault(above, 0L)) {
+        return Optional.of(root.relativize(above));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static long ooms(Cgroup cgroup) throws IOException {
+    return KernelText.number(cgroup.read("memory.events.local"), "oom");
+  }
+
+  @Override
+  public long sharedBytes() throws IOException {
+    return shared(slot);
+  }
+
+  @Override
+  public long leftoverBytes() throws IOException {
+    return leftoverIn(slot);
+  }
+
+  /** The tmpfs and shared memory charged to a cgroup that no job in it accounts for. */
+  static long leftoverIn(Cgroup cgroup) throws IOException {
+    if (shared(cgroup) >> 20 == 0) {
+      return 0;
+    }
+    // Running jobs write and delete meanwhile. The smaller of two readings errs on the safe side.
+    long before = sharedInJobs(cgroup);
+    long all = shared(cgroup);
+    return Math.max(0, all - Math.min(before, sharedInJobs(cgroup)));
+  }
+
+  private static long sharedInJobs(Cgroup parent) throws IOException {
+    long bytes = 0;
+    for (String name : parent.children()) {
+      Cgroup child = parent.child(name);
+      // What is not a group is a slot, a slot's leaf, or holds processes that are no job's.
+      boolean isGroup = !Names.isSlot(name) && !Names.isSlot(parent.name()) && !Names.isAside(name);
+      bytes += isGroup ? sharedInJobs(child) : shared(child);
+    }
+    return bytes;
+  }
+
+  private static long shared(Cgroup cgroup) throws IOException {
+    return KernelText.number(cgroup.read("memory.stat"), "shmem");
+  }
+}

@@ -1,0 +1,39 @@
+package allot.linux.enforce;
+
+import allot.linux.process.ProcessStat;
+import java.io.IOException;
+import java.util.List;
+
+/** Counts the memory of one job, with its sub-jobs'. */
+public abstract class MemoryMeter {
+  /**
+   * One count, in bytes.
+   *
+   * @param held what cannot be taken back
+   * @param peak the most that was held since the last count, where that is known to be more
+   */
+  record Count(long held, long peak, long cache) {
+    static final Count NONE = new Count(0, 0, 0);
+  }
+
+  /** Called just before the job's first process is let in. */
+  abstract void begin() throws IOException;
+
+  /** The members are listed only where some limit is watched. */
+  abstract Count count(List<ProcessStat> members) throws IOException;
+
+  /** The last count, once the processes are gone. */
+  abstract Count finish() throws IOException;
+
+  /** Adds what the kernel did to the job for memory. */
+  abstract Remains remains(Usage usage, boolean processLimitHit) throws IOException;
+
+  /** How much of the machine's tmpfs and shared memory counts as this job's. */
+  public abstract long sharedBytes() throws IOException;
+
+  /** The part of that which sub-jobs have left behind. */
+  public abstract long leftoverBytes() throws IOException;
+
+  /** Takes on what a sub-job has left. A cgroup does that by itself. */
+  public void inherit(MemoryMeter endedSubJob) {}
+}
