@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -70,11 +71,19 @@ static _Noreturn void execute(char **command) {
   fail(EXIT_NOT_FOUND, "%s: command not found", command[0]);
 }
 
-void become_job(const struct job *job) {
-  struct frame go = request_slot(job);
+static void note_start(const struct job *job, const struct frame *go) {
+  const char *directory = frame_get(go, "exit_directory");
+  if (directory && strlen(directory) < sizeof job->progress->exit_directory)
+    strcpy(job->progress->exit_directory, directory);
   job->progress->started = true;
   /* If the wrapper dies from now on, the agent needs the job alive to find its descendants. */
-  if (job->options.supervised) prctl(PR_SET_PDEATHSIG, 0);
+  prctl(PR_SET_PDEATHSIG, 0);
+  kill(getppid(), SIGCHLD);
+}
+
+void become_job(const struct job *job) {
+  struct frame go = request_slot(job);
+  if (job->options.supervised) note_start(job, &go);
   close_devices(&go);
   change_environment(&job->options, &go);
   execute(job->options.command);

@@ -1,30 +1,66 @@
 #include "finish.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { RETRY_MS = 100 };
+
+static const char *kind_of(int status) { return WIFEXITED(status) ? "exit" : "signal"; }
+
+static int number_of(int status) {
+  return WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+}
+
+static void add_number(struct frame *message, const char *key, int number) {
+  cleanup_free char *text = format("%d", number);
+  frame_add(message, key, text);
+}
 
 static struct frame write_finish(const struct job *job, int status) {
   struct frame message = frame_begin("finish");
   frame_add(&message, "job", job->progress->number);
   frame_add(&message, "token", job->token);
   if (job->options.usage) frame_add(&message, "usage", "yes");
-  bool exited = WIFEXITED(status);
-  cleanup_free char *number = format("%d", exited ? WEXITSTATUS(status) : WTERMSIG(status));
-  frame_add(&message, exited ? "exit" : "signal", number);
+  add_number(&message, kind_of(status), number_of(status));
   return message;
 }
 
-static bool exchange(const struct job *job, const struct frame *message, struct frame *answer,
-                     const sigset_t *callers_mask) {
+/* The name says it all, so the agent need not open a user's file. See docs/state.md. */
+static void leave_status(const struct job *job, int status) {
+  if (!job->progress->exit_directory[0]) return;
+  cleanup_free char *path = format("%s/1.%s.%s.%s.%d", job->progress->exit_directory,
+                                   job->progress->number, job->token, kind_of(status),
+                                   number_of(status));
+  int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file >= 0) close(file);
+}
+
+/* Returns whether any orphan is still running. */
+static bool reap_orphans(void) {
+  pid_t pid;
+  while ((pid = waitpid(-1, NULL, WNOHANG)) > 0) continue;
+  return pid == 0;
+}
+
+static bool exchange(const struct job *job, int status, const struct frame *message,
+                     struct frame *answer, const sigset_t *callers_mask) {
   cleanup_close int connection = try_connect(&job->address);
   if (connection < 0) return false;
   frame_send(message, connection);
-  /* A second Ctrl-C should not cut the clean-up short, but must end a wait for a hung agent. */
   struct pollfd answered = {.fd = connection, .events = POLLIN};
-  if (poll(&answered, 1, BRIEF_WAIT_MS) == 0) sigprocmask(SIG_SETMASK, callers_mask, NULL);
+  for (int64_t waited = RETRY_MS; poll(&answered, 1, RETRY_MS) == 0; waited += RETRY_MS) {
+    bool others_run = reap_orphans();
+    if (waited != BRIEF_WAIT_MS) continue;
+    leave_status(job, status);
+    if (others_run && !job->options.quiet)
+      say("the command of job %s has ended; waiting for its other processes",
+          job->progress->number);
+    /* A second Ctrl-C should not cut a short wait, but must end a long one. */
+    sigprocmask(SIG_SETMASK, callers_mask, NULL);
+  }
   return frame_receive(answer, connection);
 }
 
@@ -46,10 +82,15 @@ int finish_unstarted(const struct job *job, int status) {
   return heard ? heed(&answer, status) : status;
 }
 
-int finish(const struct job *job, int status, const sigset_t *callers_mask) {
+int finish(const struct job *job, int status, struct interruption interruption,
+           const sigset_t *callers_mask) {
   cleanup_frame struct frame message = write_finish(job, status);
   cleanup_frame struct frame answer = {0};
-  for (int tries = 0; !exchange(job, &message, &answer, callers_mask); tries++) {
+  if (interruption.number)
+    add_number(&message, interruption.to_group ? "group_signal" : "wrapper_signal",
+               interruption.number);
+  for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask); tries++) {
+    if (tries == 0) leave_status(job, status);
     if (tries == BRIEF_WAIT_MS / RETRY_MS) {
       say("job %s has ended, but the agent at %s is down; the next one will free its slot",
           job->progress->number, job->address.socket);
@@ -57,5 +98,6 @@ int finish(const struct job *job, int status, const sigset_t *callers_mask) {
     }
     sleep_ms(RETRY_MS);
   }
+  reap_orphans();
   return heed(&answer, status);
 }

@@ -10,7 +10,8 @@
 /* Under `run` this page is shared between the job-to-be and the processes above it. */
 struct progress {
   char number[24]; /* empty until the agent has accepted the job */
-  bool started;
+  atomic_bool started;
+  char exit_directory[2048]; /* where to leave the job's status if the agent does not take it */
   atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
   atomic_bool adopting;
 };

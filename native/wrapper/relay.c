@@ -1,6 +1,7 @@
 #include "relay.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -20,18 +21,52 @@ static bool terminal_sent_to_group(const siginfo_t *received) {
 /* An interactive shell, or timeout(1), leaves the wrapper's process group for one of its own. */
 static bool leads_group(pid_t job) { return getpgid(job) == job; }
 
+static char *read_of_process(pid_t pid, const char *file) {
+  cleanup_free char *path = format("/proc/%d/%s", pid, file);
+  return read_file(path, 4096, NULL);
+}
+
+/* systemd signals a whole cgroup, which holds the probe but not a job that has been moved. */
+static bool missed_by_systemd(pid_t sender, pid_t job) {
+  cleanup_free char *name = read_of_process(sender, "comm");
+  if (name ? strcmp(name, "systemd\n") != 0 : sender != 1) return false;
+  cleanup_free char *ours = read_of_process(getpid(), "cgroup");
+  cleanup_free char *jobs = read_of_process(job, "cgroup");
+  return !ours || !jobs || strcmp(ours, jobs) != 0;
+}
+
+static bool program_sent_to_group(struct relay *relay, const siginfo_t *received) {
+  int number = received->si_signo;
+  /* Stopping and continuing can be repeated, and cancel each other in the probe. */
+  if (is_stop(number) || number == SIGCONT) return false;
+  if (!probe_has_had(&relay->probe, received) || received->si_code != SI_USER) return false;
+  if (missed_by_systemd(received->si_pid, relay->job)) return false;
+  /* A repeat that the probe has merged with this one, as timeout(1) sends. */
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  if (number < SIGRTMIN) sigtimedwait(&only, NULL, &(struct timespec){0});
+  return true;
+}
+
+static bool asks_to_end(int number) {
+  return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
 void relay_signal(struct relay *relay, const siginfo_t *received) {
   int number = received->si_signo;
   if (is_stop(number) || number == SIGCONT) relay->stop_asked = number != SIGCONT;
+  bool from_terminal = terminal_sent_to_group(received);
+  bool to_group = program_sent_to_group(relay, received) || from_terminal;
+  if (asks_to_end(number)) relay->interruption = (struct interruption){number, to_group};
   /* `kill 0` in the job has reached the job already. */
   if (received->si_code == SI_USER && received->si_pid == relay->job) return;
 
-  bool from_terminal = terminal_sent_to_group(received);
   if ((from_terminal || number == SIGCONT) && leads_group(relay->job)) {
     killpg(relay->job, number);
   } else if (received->si_code == SI_QUEUE) {
     sigqueue(relay->job, number, received->si_value);
-  } else if (!from_terminal) {
+  } else if (!to_group || getpgid(relay->job) != getpgrp()) {
     kill(relay->job, number);
   }
 }

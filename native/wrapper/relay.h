@@ -5,8 +5,18 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "probe.h"
+
+/* The last signal that asked the job to end, and whether the whole process group had it. */
+struct interruption {
+  int number; /* 0 if there was none */
+  bool to_group;
+};
+
 struct relay {
   pid_t job;
+  struct probe probe;
+  struct interruption interruption;
   int stopped_by; /* the signal that stopped the job, or 0 while it runs */
   bool stop_asked; /* a stop signal reached the wrapper, and no SIGCONT since */
 };

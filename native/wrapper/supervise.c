@@ -9,6 +9,9 @@
 #include "finish.h"
 #include "relay.h"
 
+/* The shortest jobs end before this, and so pay nothing for a probe. */
+static const struct timespec PROBE_DELAY = {0, 10000000};
+
 static void update_adoption(struct progress *progress) {
   bool wanted = progress->adoption_wanted;
   if (wanted == progress->adopting) return;
@@ -66,18 +69,22 @@ static bool reap(struct relay *relay, int *status) {
   return false;
 }
 
-static int await_end(const struct job *job, pid_t child) {
-  struct relay relay = {.job = child};
+static int await_end(const struct job *job, struct relay *relay) {
   sigset_t all;
   sigfillset(&all);
-  for (;;) {
+  for (bool probed = false;;) {
     siginfo_t received;
     int status;
-    if (sigwaitinfo(&all, &received) < 0) continue;
-    if (received.si_signo != SIGCHLD) relay_signal(&relay, &received);
-    if (reap(&relay, &status)) return status;
+    bool probe_due = job->progress->started && !probed;
+    if (sigtimedwait(&all, &received, probe_due ? &PROBE_DELAY : NULL) < 0) {
+      if (probe_due) relay->probe = probe_start();
+      probed |= probe_due;
+      continue;
+    }
+    if (received.si_signo != SIGCHLD) relay_signal(relay, &received);
+    if (reap(relay, &status)) return status;
     update_adoption(job->progress);
-    if (relay.stopped_by) relay_stop(&relay);
+    if (relay->stopped_by) relay_stop(relay);
   }
 }
 
@@ -94,13 +101,13 @@ static bool may_be_agents_doing(int status) {
 
 void supervise(const struct job *job) {
   sigset_t callers_mask;
-  pid_t child = fork_job(job, &callers_mask);
+  struct relay relay = {.job = fork_job(job, &callers_mask)};
   let_go_of_descriptors();
-  int status = await_end(job, child);
+  int status = await_end(job, &relay);
+  probe_stop(&relay.probe);
   if (job->progress->started) {
-    reclaim_terminal(child);
-    status = finish(job, status, &callers_mask);
-    while (waitpid(-1, NULL, WNOHANG) > 0) continue; /* the leftovers that the agent killed */
+    reclaim_terminal(relay.job);
+    status = finish(job, status, relay.interruption, &callers_mask);
   } else if (job->progress->number[0] && may_be_agents_doing(status)) {
     status = finish_unstarted(job, status);
   }

@@ -143,6 +143,9 @@ final class Family {
 
   /** Whether a child of the wrapper's is no part of the job. */
   private boolean isStranger(ProcessStat child) {
+    if (child.exitSignal() == 0) {
+      return true; // its signal probe, since the kernel gives every orphan SIGCHLD
+    }
     if (child.id().startedBefore(first)) {
       wrapperHasOthers = true;
       return true;

@@ -9,23 +9,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * A process's line in {@code /proc/PID/stat}.
  *
+ * @param group its process group
  * @param terminal the number of its controlling terminal, or 0
  * @param ownTicks its own CPU time
  * @param reapedTicks that of the children it has waited for
+ * @param caughtSignals a bit for each standard signal that it has a handler for
+ * @param exitSignal what its parent gets at its end: SIGCHLD, unless it was cloned otherwise
  */
 public record ProcessStat(
     ProcessId id,
     char state,
     int parent,
     int session,
+    int group,
     long terminal,
     long ownTicks,
     long reapedTicks,
-    int threads) {
+    int threads,
+    long caughtSignals,
+    int exitSignal) {
 
   /** Null if there is no such process, or none that we may see. */
   public static @Nullable ProcessStat read(int pid) throws IOException {
-    byte[] line = new byte[512];
+    byte[] line = new byte[768];
     String path = "/proc/" + pid + "/stat";
     int length = Native.readFile(Native.CWD, Native.bytes(path), line);
     if (length == 0 || Errno.isGone(length) || Errno.isDenied(length)) {
@@ -47,7 +53,7 @@ public record ProcessStat(
       at--;
     }
     char state = (char) line[at + 2];
-    long[] field = new long[23]; // numbered as in proc(5)
+    long[] field = new long[39]; // numbered as in proc(5)
     at += 4;
     for (int number = 4; number < field.length && at < length; at++) {
       if (line[at] == ' ') {
@@ -61,10 +67,13 @@ public record ProcessStat(
         state,
         (int) field[4],
         (int) field[6],
+        (int) field[5],
         field[7],
         field[14] + field[15],
         field[16] + field[17],
-        (int) field[20]);
+        (int) field[20],
+        field[34],
+        (int) field[38]);
   }
 
   public int pid() {
@@ -78,6 +87,10 @@ public record ProcessStat(
 
   public boolean hasTerminal() {
     return terminal != 0;
+  }
+
+  public boolean catches(int signal) {
+    return (caughtSignals >> (signal - 1) & 1) != 0;
   }
 
   public boolean isStopped() {
