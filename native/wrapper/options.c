@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 enum {
-  NAME = 256, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
+  NAME = 256, WHOLE_CORES, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
 };
 
 static const char SHORT_OPTIONS[] = "+:c:m:d:g:r:t:G:a:f:qh";
 static const struct option LONG_OPTIONS[] = {
     {"cpus", required_argument, NULL, 'c'},
+    {"whole-cores", no_argument, NULL, WHOLE_CORES},
     {"memory", required_argument, NULL, 'm'},
     {"disk", required_argument, NULL, 'd'},
     {"gpus", required_argument, NULL, 'g'},
@@ -48,6 +49,7 @@ static const char EXEC_SYNOPSIS[] =
 static const char COMMON_HELP[] =
     "\nThe request:\n"
     "  -c, --cpus N             CPUs\n"
+    "      --whole-cores        -c counts cores, not threads\n"
     "  -m, --memory SIZE        512M, 1.5G, 2GiB; a bare number is MiB\n"
     "  -d, --disk SIZE          scratch space, which becomes the job's TMPDIR\n"
     "  -g, --gpus N             GPUs, or a share of one such as 0.25\n"
@@ -101,6 +103,7 @@ static void take(struct options *options, int code, const char *word) {
     case ':': misused(options, format("%s needs a value", word));
     case 'h': print_help(options->supervised);
     case 'q': options->quiet = true; break;
+    case WHOLE_CORES: list_add(&options->request, "whole-cores=yes"); break;
     case USAGE: options->usage = true; break;
     case DETACH: options->detach = true; break;
     case ENV_CLEAR: options->clear_environment = true; break;

@@ -32,6 +32,8 @@ final class ExplainCommand extends AgentCall {
   /** The wrapper's limit too. */
   static final int MAX_FILE_BYTES = 1 << 20;
 
+  private static final String WHOLE_CORES = "--whole-cores";
+
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
@@ -46,6 +48,8 @@ final class ExplainCommand extends AgentCall {
     @Override
     public CommandSpec transform(CommandSpec command) {
       addResources(command);
+      command.addOption(
+          OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
       add(command, "TIME", "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.", "-t", "--time");
       add(command, "NAME", "The accounting group.", "-G", "--group");
       add(command, "TEXT", "A name to show in the queue.", "--name");
@@ -116,6 +120,8 @@ final class ExplainCommand extends AgentCall {
         Iterator<String> typed =
             values.computeIfAbsent(name, first -> option.originalStringValues().iterator());
         options.add(name + "=" + typed.next());
+      } else if (option.longestName().equals(WHOLE_CORES)) {
+        options.add("whole-cores=yes");
       }
     }
     return options;

@@ -4,6 +4,7 @@ import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.job.Job;
+import allot.core.job.WholeCores;
 import allot.core.match.Clause;
 import allot.core.match.Matcher;
 import allot.core.match.Obstacle;
@@ -143,6 +144,9 @@ public final class Explanation {
             Quantities.isGpu(resource)
                 ? Gpus.format(share.thousandthsOf(resource)) + " " + resource
                 : Quantities.phrase(resource, amount);
+        if (resource.equals(Amounts.CPUS)) {
+          phrase += WholeCores.remark(claim.job().ad(), amount);
+        }
         parts.add(phrase + (which.isEmpty() ? "" : " [" + which + "]"));
       }
     }

@@ -193,9 +193,12 @@ final class Remedies {
     }
   }
 
-  private void askFor(Attempt attempt, String resource, long amount) {
+  private void askFor(Attempt attempt, String resource, long wanted) {
     boolean needed = resource.equals(Amounts.CPUS) || resource.equals(Amounts.MEMORY);
-    long before = matcher.size(attempt.ad(), steps).amounts().get(resource);
+    Sizing sizing = matcher.size(attempt.ad(), steps);
+    long before = sizing.amounts().get(resource);
+    long units = wanted / sizing.unitOf(resource);
+    long amount = units * sizing.unitOf(resource);
     if (amount < (needed ? 1 : 0) || amount == before) {
       return;
     }
@@ -207,9 +210,9 @@ final class Remedies {
                 : "ask for "
                     + Quantities.phrase(resource, amount)
                     + " ("
-                    + Quantities.option(resource, amount)
+                    + Quantities.option(resource, units)
                     + ")",
-            attempt.ad().overlay().put(Sizing.requestFor(resource), amount).build(),
+            attempt.ad().overlay().put(Sizing.requestFor(resource), units).build(),
             Math.abs(amount - before) / (double) Math.max(amount, before)));
   }
 

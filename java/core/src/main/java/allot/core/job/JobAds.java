@@ -40,6 +40,7 @@ public final class JobAds {
           "expectedstart",
           "hasreservation",
           "enclosingslot",
+          "cpuspercore",
           "remotehost",
           "jobstartdate",
           "jobcurrentstartdate",
@@ -122,15 +123,22 @@ public final class JobAds {
     } else if (defaultMaxRuntime.isPresent()) {
       fixed.put(MAX_RUNTIME, Math.min(defaultMaxRuntime.getAsLong(), LONGEST_RUNTIME_SECONDS));
     }
-    boolean whole = defaultOomKillsWholeJob;
-    if (ad.lookup(OOM_KILLS_WHOLE_JOB) != null) {
-      Value value = Evaluator.attribute(OOM_KILLS_WHOLE_JOB, ad, ClassAd.EMPTY, now);
-      if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
-        throw notA(OOM_KILLS_WHOLE_JOB, value, "true or false");
-      }
-      whole = value.isTrue();
+    if (ad.lookup(WholeCores.ATTRIBUTE) != null) {
+      fixed.put(WholeCores.ATTRIBUTE, truth(WholeCores.ATTRIBUTE, ad, now));
     }
+    boolean whole =
+        ad.lookup(OOM_KILLS_WHOLE_JOB) == null
+            ? defaultOomKillsWholeJob
+            : truth(OOM_KILLS_WHOLE_JOB, ad, now);
     return fixed.put(OOM_KILLS_WHOLE_JOB, whole).build();
+  }
+
+  private static boolean truth(String name, ClassAd ad, long now) throws InputException {
+    Value value = Evaluator.attribute(name, ad, ClassAd.EMPTY, now);
+    if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
+      throw notA(name, value, "true or false");
+    }
+    return value.isTrue();
   }
 
   private static long seconds(Value value) throws InputException {

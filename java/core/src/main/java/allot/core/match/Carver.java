@@ -5,6 +5,7 @@ import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.gpu.Card;
 import allot.core.gpu.GpuPlacement;
+import allot.core.job.WholeCores;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -24,9 +25,13 @@ import org.jspecify.annotations.Nullable;
 /** Picks the CPUs and the named things for one sized job out of what a slot has free. */
 record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
 
-  /** What is free, less the named things that are of no use to the job. */
+  /** What is free, less the threads and named things that are of no use to the job. */
   Share acceptable(Allowance steps) {
     Share free = offer.free();
+    if (WholeCores.appliesTo(sizing.ad()) && !offer.cpusShared()) {
+      CpuSet cpus = machine.host().topology().wholeCoresIn(free.cpus());
+      free = free.withCpus(cpus).withAmounts(free.amounts().withAtMost(Amounts.CPUS, cpus.size()));
+    }
     for (CustomResource resource : machine.layout().resources()) {
       String name = resource.name();
       if (wanted.get(name) == 0) {

@@ -4,6 +4,7 @@ import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.job.Origin;
+import allot.core.job.WholeCores;
 import allot.core.resource.Amounts;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
@@ -66,8 +67,9 @@ public final class Reasons {
                 + offer.name()
                 + (most == 0 ? " has none" : " has only " + Quantities.amount(resource, most))
                 + CardReasons.remarks(shortage, offer, resource));
-        if (most > 0) {
-          cures.add(Quantities.option(resource, most));
+        long units = most / shortage.sizing().unitOf(resource);
+        if (units > 0) {
+          cures.add(Quantities.option(resource, units));
         }
       }
       String cure = cures.isEmpty() ? "" : "; ask for at most " + String.join(" ", cures);
@@ -120,6 +122,9 @@ public final class Reasons {
         part < Share.WHOLE
             ? Gpus.format(part) + " " + resource
             : Quantities.phrase(resource, shortage.asked().get(resource));
+    if (resource.equals(Amounts.CPUS)) {
+      phrase += WholeCores.remark(shortage.sizing().ad(), shortage.asked().cpus());
+    }
     Expr test = shortage.sizing().ad().lookup("Require" + resource);
     if (test != null) {
       return phrase + " with " + Clause.brief(test.toString());

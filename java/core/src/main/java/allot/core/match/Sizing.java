@@ -4,6 +4,7 @@ import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Value;
+import allot.core.job.WholeCores;
 import allot.core.resource.Amounts;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
@@ -57,8 +58,29 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
           filled = filled.overlay().put(requestFor(resource), value).build();
         }
       }
+      if (resource.equals(Amounts.CPUS)) {
+        filled = inThreads(machine, filled, slot, steps);
+      }
     }
     return evaluated(machine, filled, slot, defaultMemory, steps);
+  }
+
+  /** Turns a request for whole cores into one for their threads, before any default reads it. */
+  private static ClassAd inThreads(Machine machine, ClassAd job, ClassAd slot, Allowance steps) {
+    Expr whole = job.lookup(WholeCores.ATTRIBUTE);
+    if (whole == null || WholeCores.appliesTo(job) || !steps.evaluate(whole, job, slot).isTrue()) {
+      return job;
+    }
+    String name = requestFor(Amounts.CPUS);
+    Expr request = job.lookup(name);
+    long cores = request == null ? 1 : wholeAmount(steps.evaluate(request, job, slot));
+    long threads = machine.host().topology().threadsPerCore();
+    return cores < 0
+        ? job
+        : job.overlay()
+            .put(name, Math.min(Math.max(1, cores), Integer.MAX_VALUE) * threads)
+            .put(WholeCores.CPUS_PER_CORE, threads)
+            .build();
   }
 
   private static @Nullable Value raisedByRequirements(
@@ -131,6 +153,11 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
             && ad.lookup(requestFor(resource)) instanceof Expr.Literal request
         ? partIn(request.value())
         : Share.WHOLE;
+  }
+
+  /** How much of a resource each unit of the job's own request stands for. */
+  public long unitOf(String resource) {
+    return resource.equals(Amounts.CPUS) ? WholeCores.cpusPerUnit(ad) : 1;
   }
 
   /** Cards that are only counted cannot be told apart, so two shares could not be put on one. */

@@ -40,7 +40,13 @@ record Likeness(Set<String> names) {
   static Likeness on(Machine machine) {
     Set<String> names =
         new TreeSet<>(
-            List.of("owner", "acctgroup", "niceuser", "concurrencylimits", "requirements"));
+            List.of(
+                "owner",
+                "acctgroup",
+                "niceuser",
+                "concurrencylimits",
+                "requirements",
+                "wholecores"));
     Deque<Expr> exprs = new ArrayDeque<>(machine.settings().defaultRequests().values());
     for (Partition slot : machine.partitions()) {
       slot.inherited().attributes().forEach(attribute -> exprs.add(attribute.expr()));

@@ -1,5 +1,7 @@
 package allot.core.schedule;
 
+import allot.core.job.WholeCores;
+import allot.core.resource.Amounts;
 import allot.core.resource.Share;
 import allot.core.slot.Claim;
 import java.util.ArrayList;
@@ -31,6 +33,10 @@ record Slack(Map<String, Long> spare) {
         }
         spare.put(resource, free.thousandthsOf(resource) + freed - need.thousandthsOf(resource));
       }
+    }
+    if (WholeCores.cpusPerUnit(wanted.job().ad()) > 1) {
+      // Even a spare thread may be part of the next core to come free.
+      spare.put(Amounts.CPUS, 0L);
     }
     return new Slack(spare);
   }

@@ -4,6 +4,7 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.job.WholeCores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +41,9 @@ final class Options {
       String value = option.substring(equals + 1);
       switch (equals < 0 ? "" : option.substring(0, equals)) {
         case "cpus" -> cpus(value, Place.of("-c/--cpus"), draft);
+        case "whole-cores" ->
+            draft.put(
+                WholeCores.ATTRIBUTE, Value.of(value.equals("yes")), Place.of("--whole-cores"));
         case "memory" -> memory(value, Place.of("-m/--memory"), draft);
         case "disk" -> disk(value, Place.of("-d/--disk"), draft);
         case "gpus" -> count(resources.gpus(), value, Place.of("-g/--gpus"), draft);

@@ -40,6 +40,21 @@ public final class Topology {
     return Sharing.CORE.count(members);
   }
 
+  /** The most threads that any core has. */
+  public int threadsPerCore() {
+    return Sharing.CORE.groups(members).stream().mapToInt(List::size).max().orElse(1);
+  }
+
+  /** Those of the CPUs whose core has no thread outside them. */
+  public CpuSet wholeCoresIn(CpuSet some) {
+    return CpuSet.of(
+        Sharing.CORE.groups(members).stream()
+            .filter(core -> core.stream().allMatch(cpu -> some.contains(cpu.id())))
+            .flatMap(List::stream)
+            .mapToInt(Cpu::id)
+            .toArray());
+  }
+
   public Topology restrictTo(CpuSet allowed) {
     return new Topology(members.stream().filter(cpu -> allowed.contains(cpu.id())).toList());
   }
