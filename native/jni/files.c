@@ -106,7 +106,9 @@ NATIVE(jint, stat, jint directory, jbyteArray name, jboolean follow, jlongArray 
   return result;
 }
 
-NATIVE(jint, tryLock, jint fd) { return RESULT(flock(fd, LOCK_EX | LOCK_NB)); }
+NATIVE(jint, tryLock, jint fd, jboolean shared) {
+  return RESULT(flock(fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB));
+}
 
 NATIVE(jint, matchGlob, jbyteArray glob, jbyteArray name) {
   STRING(pattern, glob);

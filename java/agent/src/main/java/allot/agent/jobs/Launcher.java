@@ -142,7 +142,7 @@ final class Launcher {
     return new JobRecord.Grant(
         claim,
         cgroupFor(job, claim),
-        wantsDisk ? scratchFor(job) : null,
+        wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
         Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
         grantedAt,
         deadline);
@@ -163,11 +163,6 @@ final class Launcher {
             GroupCaps.directoryOf(claim.job(), ledger.books().tally().quotas())
                 + "/"
                 + claim.slot());
-  }
-
-  private String scratchFor(LiveJob job) {
-    int pid = job.record.requester().process().pid();
-    return services.scratchSpace().nameFor(job.number, pid).holder().toString();
   }
 
   private void apply(LiveJob job, boolean again) {

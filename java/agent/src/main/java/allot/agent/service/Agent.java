@@ -113,8 +113,9 @@ public final class Agent {
     Tuning.Source source = sourceFor(host);
     Tuning.Loaded loaded = source.load(source.stored().read());
     lifetime.catchSignals(loop);
-    opened.push(StateDirectory.claim(state, Self.uid() == 0));
+    opened.push(StateDirectory.claim(state, Self.uid() == 0, locations.enclosing() != null));
     ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
+    opened.push(new DirectoryLocks(loop, locations, scratchSpace.execute()));
     RecordStore store = new RecordStore(state);
     opened.push(store);
     List<JobRecord> records = store.readAll();
@@ -211,7 +212,13 @@ public final class Agent {
   private Tuning.Source sourceFor(Host host) {
     Path state = options.locations().state();
     return new Tuning.Source(
-        new SetupLoader(options.config(), environment, host, state, gpuDriver),
+        new SetupLoader(
+            options.config(),
+            environment,
+            host,
+            state,
+            options.locations().defaultExecute(),
+            gpuDriver),
         new StoredSettings(state));
   }
 

@@ -33,11 +33,13 @@ import java.util.stream.Stream;
 final class LocalSurroundings implements Surroundings {
   final Driver driver;
   private final Duration commandLimit;
+  private final Path state;
 
   /** Measured once, since jobs' own files would otherwise shrink the total at each reload. */
   private final Map<String, Long> freeDisk = new ConcurrentHashMap<>();
 
-  LocalSurroundings(Driver driver, Duration commandLimit) {
+  LocalSurroundings(Driver driver, Duration commandLimit, Path state) {
+    this.state = state;
     this.driver = driver;
     this.commandLimit = commandLimit;
   }
@@ -109,12 +111,26 @@ final class LocalSurroundings implements Surroundings {
 
   @Override
   public long freeDiskKib(String directory, Place place) throws InputException {
-    Path path = path(directory, place).toAbsolutePath();
+    Path existing = nearestExisting(path(directory, place));
+    return freeDisk.computeIfAbsent(directory, unused -> existing.toFile().getUsableSpace() / 1024);
+  }
+
+  @Override
+  public boolean sharesDiskWithState(String directory, Place place) throws InputException {
+    try {
+      return Files.getAttribute(nearestExisting(path(directory, place)), "unix:dev")
+          .equals(Files.getAttribute(nearestExisting(state), "unix:dev"));
+    } catch (IOException e) {
+      throw failure(place, "examine", directory, e);
+    }
+  }
+
+  private static Path nearestExisting(Path wanted) {
+    Path path = wanted.toAbsolutePath();
     while (path.getParent() != null && !Files.exists(path)) {
       path = path.getParent();
     }
-    Path existing = path;
-    return freeDisk.computeIfAbsent(directory, unused -> existing.toFile().getUsableSpace() / 1024);
+    return path;
   }
 
   @Override

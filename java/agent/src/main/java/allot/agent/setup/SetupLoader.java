@@ -32,6 +32,7 @@ public final class SetupLoader {
   private final Map<String, String> environment;
   private final Host host;
   private final Path stateDirectory;
+  private final Path defaultExecute;
   private final Path systemDirectory;
   private final LocalSurroundings surroundings;
 
@@ -44,7 +45,13 @@ public final class SetupLoader {
       Map<String, String> environment,
       Host host,
       Path stateDirectory) {
-    this(configOption, environment, host, stateDirectory, new Driver());
+    this(
+        configOption,
+        environment,
+        host,
+        stateDirectory,
+        stateDirectory.resolve("execute"),
+        new Driver());
   }
 
   /** With a driver that may have been asked already, since a probe can take many seconds. */
@@ -53,14 +60,16 @@ public final class SetupLoader {
       Map<String, String> environment,
       Host host,
       Path stateDirectory,
+      Path defaultExecute,
       Driver driver) {
     this(
         configOption,
         environment,
         host,
         stateDirectory,
+        defaultExecute,
         SYSTEM_DIRECTORY,
-        new LocalSurroundings(driver, COMMAND_LIMIT));
+        new LocalSurroundings(driver, COMMAND_LIMIT, stateDirectory));
   }
 
   SetupLoader(
@@ -68,6 +77,7 @@ public final class SetupLoader {
       Map<String, String> environment,
       Host host,
       Path stateDirectory,
+      Path defaultExecute,
       Path systemDirectory,
       LocalSurroundings surroundings) {
     String variable = environment.getOrDefault("ALLOT_CONFIG", "");
@@ -77,6 +87,7 @@ public final class SetupLoader {
     this.environment = Map.copyOf(environment);
     this.host = host;
     this.stateDirectory = stateDirectory.toAbsolutePath();
+    this.defaultExecute = defaultExecute.toAbsolutePath();
     this.systemDirectory = systemDirectory;
     this.surroundings = surroundings;
   }
@@ -108,9 +119,12 @@ public final class SetupLoader {
 
   /** Where a configuration puts scratch directories. */
   public Path execute(Setup setup) {
-    return enclosingScratch()
-        .filter(scratch -> setup.settings().execute().isEmpty())
-        .orElseGet(() -> execute(setup, stateDirectory));
+    return setup
+        .settings()
+        .execute()
+        .map(Path::of)
+        .or(this::enclosingScratch)
+        .orElse(defaultExecute);
   }
 
   /**
@@ -142,7 +156,7 @@ public final class SetupLoader {
     }
     Map<String, String> builtIns = BuiltIns.of(host, stateDirectory.toString());
     builtIns.putAll(SystemMacros.detect());
-    enclosingScratch().ifPresent(scratch -> builtIns.put("EXECUTE", scratch.toString()));
+    builtIns.put("EXECUTE", enclosingScratch().orElse(defaultExecute).toString());
     builtIns.put("CONFIG_ROOT", String.valueOf(path.toAbsolutePath().getParent()));
     if (named.isEmpty() || path.toAbsolutePath().equals(systemDirectory.resolve("allot.conf"))) {
       builtIns.put("LOCAL_CONFIG_DIR", systemDirectory.resolve("config.d").toString());

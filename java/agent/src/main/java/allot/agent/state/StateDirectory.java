@@ -48,11 +48,14 @@ public final class StateDirectory {
    * Locks the directory until the result is closed.
    *
    * @param forOtherUsers whether their jobs must be able to read their ads in it
+   * @param knownToBeOurs whether allot chose it, so that only a cleaner of /tmp can have taken the
+   *     counter
    */
-  public static Closeable claim(Path state, boolean forOtherUsers) throws IOException {
+  public static Closeable claim(Path state, boolean forOtherUsers, boolean knownToBeOurs)
+      throws IOException {
     // The counter is made first, so it shows whose the rest is. The agent clears those away.
     Path counter = state.resolve(COUNTER);
-    boolean used = Files.exists(counter);
+    boolean used = knownToBeOurs || Files.exists(counter);
     for (String name :
         used ? List.<String>of() : List.of(RECORDS, HISTORY, JOBS, MACHINE_FEATURES)) {
       if (Files.exists(state.resolve(name), LinkOption.NOFOLLOW_LINKS)) {

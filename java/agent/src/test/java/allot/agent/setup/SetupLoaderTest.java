@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import allot.core.InputException;
+import allot.core.Place;
 import allot.core.config.Line;
 import allot.core.machine.Host;
 import allot.core.machine.Setup;
@@ -32,8 +33,9 @@ class SetupLoaderTest {
         environment,
         HOST,
         dir.resolve("state"),
+        dir.resolve("state/execute"),
         dir.resolve("etc"),
-        new LocalSurroundings(new Driver(), Duration.ofSeconds(seconds)));
+        new LocalSurroundings(new Driver(), Duration.ofSeconds(seconds), dir.resolve("state")));
   }
 
   private Path write(String name, String text) throws IOException {
@@ -90,6 +92,16 @@ class SetupLoaderTest {
     long before = loader.load(Map.of()).layout().totals().diskKib();
     write("state/execute/scratch", "x".repeat(1 << 20));
     assertThat(loader.load(Map.of()).layout().totals().diskKib()).isPositive().isEqualTo(before);
+  }
+
+  @Test
+  void aDirectoryYetToBeMadeIsKnownToShareTheStatesDisk() throws Exception {
+    LocalSurroundings here =
+        new LocalSurroundings(new Driver(), Duration.ZERO, dir.resolve("state"));
+    Place place = Place.of("EXECUTE");
+
+    assertThat(here.sharesDiskWithState(dir.resolve("a/b").toString(), place)).isTrue();
+    assertThat(here.sharesDiskWithState("/proc/a", place)).isFalse();
   }
 
   @Test

@@ -51,6 +51,21 @@ class LayoutTest {
   }
 
   @Test
+  void roomIsKeptForRecordsAndHistoryOnTheStatesDisk() throws InputException {
+    String beside = "EXECUTE = " + Setups.STATE_DISK + "/execute\n";
+
+    assertThat(keptMib(beside)).isEqualTo(256 + 10 * 20);
+    assertThat(keptMib(beside + "MAX_HISTORY_ROTATIONS = 99")).isEqualTo(256 + 100 * 20);
+    assertThat(keptMib(beside + "MAX_HISTORY_LOG = 1T")).isEqualTo(Setups.FREE_DISK_KIB / 4096);
+    assertThat(keptMib(beside + "RESERVED_DISK = 0")).isZero();
+    assertThat(keptMib("EXECUTE = /elsewhere")).isZero();
+  }
+
+  private static long keptMib(String configuration) throws InputException {
+    return (Setups.FREE_DISK_KIB - Setups.of(configuration).layout().totals().diskKib()) / 1024;
+  }
+
+  @Test
   void diskIsWhatIsFreeUnlessStated() throws InputException {
     assertThat(Setups.of("RESERVED_DISK = 10").layout().totals().diskKib())
         .isEqualTo(Setups.FREE_DISK_KIB - 10_240);

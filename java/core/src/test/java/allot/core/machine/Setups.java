@@ -22,6 +22,9 @@ import java.util.Optional;
 public final class Setups implements Surroundings {
   public static final long FREE_DISK_KIB = 1L << 30;
 
+  /** Only an EXECUTE below this is on the file system that has the agent's state. */
+  public static final String STATE_DISK = "/var";
+
   private final Map<String, String> files = new HashMap<>();
   private final Map<String, Output> commands = new HashMap<>();
   private final Map<String, String> environment = new HashMap<>();
@@ -123,5 +126,10 @@ public final class Setups implements Surroundings {
   @Override
   public long freeDiskKib(String directory, Place place) {
     return FREE_DISK_KIB;
+  }
+
+  @Override
+  public boolean sharesDiskWithState(String directory, Place place) {
+    return directory.startsWith(STATE_DISK);
   }
 }

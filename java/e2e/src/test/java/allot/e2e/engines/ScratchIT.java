@@ -112,7 +112,7 @@ class ScratchIT {
     List<String> lines = agent.job("-m 512M -d 10M", script).run().succeeded().lines();
 
     assertThat(lines).hasSize(2);
-    assertThat(lines.get(1)).startsWith(lines.get(0) + "/allot_");
+    assertThat(lines.get(1)).startsWith(lines.get(0) + "/");
   }
 
   @Test

@@ -2,6 +2,7 @@ package allot.linux.scratch;
 
 import allot.linux.enforce.Level;
 import allot.linux.files.Directories;
+import allot.linux.files.ShortNames;
 import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,9 +62,9 @@ public record ScratchSpace(Path execute, Optional<String> whyWatched) {
     return whyWatched.isEmpty() ? Level.KERNEL : Level.WATCHED;
   }
 
-  /** Agents may share an EXECUTE, so the name has more than the job's number. */
-  public Scratch nameFor(long job, int pid) {
-    return new Scratch(execute.resolve("allot_" + job + "_" + pid));
+  /** Agents may share an EXECUTE, so a job's number would not do as the name. */
+  public Scratch newName() {
+    return new Scratch(execute.resolve(ShortNames.random()));
   }
 
   /** Makes a job's directory afresh. At the kernel level, a quota that fails is an error. */

@@ -38,8 +38,13 @@ public final class Descriptor implements Closeable {
 
   /** Locks the file until it is closed. False if someone else holds it. */
   public boolean tryLock() throws Errno {
-    int result = Native.tryLock(fd);
+    int result = Native.tryLock(fd, false);
     return result != Errno.EAGAIN && Errno.check(result, "lock", name) == 0;
+  }
+
+  /** The same with a lock that others may hold too. False on any failure. */
+  public boolean tryLockShared() {
+    return Native.tryLock(fd, true) == 0;
   }
 
   @Override

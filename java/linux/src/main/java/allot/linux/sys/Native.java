@@ -78,8 +78,8 @@ public final class Native {
   /** Fills in the fields of {@link Stat}, in order. An empty name means the descriptor itself. */
   static native int stat(int directory, byte[] name, boolean follow, long[] fields);
 
-  /** An exclusive {@code flock}, without waiting. */
-  public static native int tryLock(int fd);
+  /** An {@code flock}, without waiting. */
+  public static native int tryLock(int fd, boolean shared);
 
   public static native long getProject(int directory);
 

@@ -16,5 +16,8 @@ public interface Surroundings extends Sources {
   /** The free space on the file system that holds this directory, or would hold it. */
   long freeDiskKib(String directory, Place place) throws InputException;
 
+  /** Whether that file system is also the one with the agent's state. */
+  boolean sharesDiskWithState(String directory, Place place) throws InputException;
+
   DeviceFile device(String path, Place place) throws InputException;
 }

@@ -2,12 +2,17 @@ package allot.core.machine.reader;
 
 import allot.core.InputException;
 import allot.core.machine.Host;
+import allot.core.machine.Reporting;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
+import java.util.OptionalLong;
 
 /** How many CPUs, and how much memory and disk, there are to divide. */
 final class Totals {
   static final int MOST_CPUS = 1 << 20;
+
+  /** For the records and ads of some thousands of jobs. */
+  private static final long RECORDS_KIB = 256 << 10;
 
   private Totals() {}
 
@@ -70,7 +75,17 @@ final class Totals {
             ? knobs.absolutePath("EXECUTE").orElse("/")
             : knobs.verbatim("EXECUTE").orElse("/");
     long free = surroundings.freeDiskKib(execute, knobs.place("EXECUTE"));
-    long reserved = knobs.size("RESERVED_DISK", Sizes.MIB).orElse(0) * 1024;
-    return Math.max(0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved);
+    OptionalLong reserved = knobs.size("RESERVED_DISK", Sizes.MIB);
+    if (reserved.isEmpty() && surroundings.sharesDiskWithState(execute, knobs.place("EXECUTE"))) {
+      // A small disk still has something to offer.
+      free -= Math.min(stateKib(ReportingKnobs.read(knobs)), free / 4);
+    }
+    return Math.max(
+        0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved.orElse(0) * 1024);
+  }
+
+  private static long stateKib(Reporting reporting) {
+    double historyBytes = (double) reporting.historyBytes() * (reporting.historyRotations() + 1);
+    return (long) (RECORDS_KIB + historyBytes / 1024);
   }
 }
