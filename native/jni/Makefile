@@ -7,7 +7,7 @@ SOURCES := service.c files.c events.c processes.c quotas.c filters.c
 
 $(TARGET)/native/liballot.so: $(SOURCES) bridge.h $(TARGET)/headers/allot_linux_sys_Native.h Makefile ../flags.mk
 	mkdir -p "$(@D)"
-	$(CC) -std=gnu11 -D_GNU_SOURCE -shared -fPIC -fvisibility=hidden $(WARNINGS) $(HARDENING) $(LINK_HARDENING) -Wl,-z,defs \
+	$(CC) -std=gnu11 -D_GNU_SOURCE -pthread -shared -fPIC -fvisibility=hidden $(WARNINGS) $(HARDENING) $(LINK_HARDENING) -Wl,-z,defs \
 		-isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux" -I"$(TARGET)/headers" \
 		$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o "$@.part" $(SOURCES)
 	mv "$@.part" "$@"

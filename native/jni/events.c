@@ -1,8 +1,11 @@
 /* Unix sockets, and waiting for descriptors. */
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "bridge.h"
@@ -13,10 +16,30 @@
 
 NATIVE(jint, socket) { return RESULT(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)); }
 
-NATIVE(jint, bind, jint fd, jbyteArray path) {
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  jint error = copy_string(env, path, address.sun_path, sizeof address.sun_path);
-  return error ? error : RESULT(bind(fd, (struct sockaddr *)&address, sizeof address));
+struct binding {
+  int fd;
+  mode_t mode;
+  struct sockaddr_un address;
+  jint result;
+};
+
+/* Only the umask sets a socket file's first mode, so this thread takes one of its own. */
+static void *bind_with_mode(void *argument) {
+  struct binding *binding = argument;
+  if (unshare(CLONE_FS) == 0) umask(~binding->mode & 0777);
+  binding->result =
+      RESULT(bind(binding->fd, (struct sockaddr *)&binding->address, sizeof binding->address));
+  return NULL;
+}
+
+NATIVE(jint, bind, jint fd, jbyteArray path, jint mode) {
+  struct binding binding = {.fd = fd, .mode = (mode_t)mode, .address.sun_family = AF_UNIX};
+  jint error = copy_string(env, path, binding.address.sun_path, sizeof binding.address.sun_path);
+  pthread_t thread;
+  if (!error) error = -pthread_create(&thread, NULL, bind_with_mode, &binding);
+  if (error) return error;
+  pthread_join(thread, NULL);
+  return binding.result;
 }
 
 NATIVE(jint, connect, jint fd, jbyteArray path) {

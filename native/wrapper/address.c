@@ -114,7 +114,8 @@ int try_connect(const struct address *address) {
   int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (connection < 0) fail(EXIT_REFUSED, "cannot make a socket: %m");
   if (connect(connection, (struct sockaddr *)&name, sizeof name) < 0) {
-    if (errno != ENOENT && errno != ECONNREFUSED)
+    /* The mode of a new socket, or of its directory, may have yet to be set. */
+    if (errno != ENOENT && errno != ECONNREFUSED && errno != EACCES)
       fail(EXIT_REFUSED, "cannot reach the agent at %s: %m", address->socket);
     close_pointed_to(&connection);
     return -1;

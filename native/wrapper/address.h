@@ -19,5 +19,5 @@ struct address choose_address(void);
 /* Makes the directory of the user's personal agents, and exits unless it is theirs alone. */
 void secure_personal_directories(void);
 
-/* A connection, or -1 with errno set if the agent is down. Exits on any other failure. */
+/* A connection, or -1 with errno set if the agent is down or shuts us out. Exits otherwise. */
 int try_connect(const struct address *address);

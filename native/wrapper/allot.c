@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
   if (is(command, "--start-personal-agent")) {
     if (address.kind != PERSONAL_AGENT)
       fail(EXIT_REFUSED, "the agent to use here is the one at %s", address.socket);
-    connect_starting_personal_agent(&address, false);
+    connect_starting_personal_agent(&address, false, NULL);
     return 0;
   }
   if (address.kind == PERSONAL_AGENT && talks_to_agent(command)) secure_personal_directories();

@@ -9,12 +9,14 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "java.h"
 #include "support.h"
 
 enum { LOCK_FD = 3, LOCK_WAIT_MS = 120000, LOCK_RETRY_MS = 20, LOG_SHOWN_BYTES = 65536 };
+enum { RESTART_PAUSE_SECONDS = 5 };
 
 static int open_or_fail(const char *path, int flags) {
   int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
@@ -84,7 +86,7 @@ static bool says_ready(int fd) {
   return strcmp(line, "ready") == 0;
 }
 
-static void start(const struct address *address, int lock) {
+static bool start(const struct address *address, int lock, struct restarts *restarts) {
   cleanup_free char *log_path = format("%s/log", address->directory);
   cleanup_free char *old_log_path = format("%s.old", log_path);
   rename(log_path, old_log_path);
@@ -98,15 +100,27 @@ static void start(const struct address *address, int lock) {
   cleanup_close int ready = ends[0];
   close(ends[1]);
   waitpid(starter, NULL, 0);
-  if (says_ready(ready)) return;
+  if (says_ready(ready)) return true;
+  if (restarts && restarts->failure_reported) return false;
 
   cleanup_free char *cause = read_file(log_path, LOG_SHOWN_BYTES, NULL);
   if (cause) write_all(message_fd, cause, strlen(cause));
-  fail(EXIT_REFUSED, "your personal agent did not start; its log is %s", log_path);
+  if (!restarts) fail(EXIT_REFUSED, "your personal agent did not start; its log is %s", log_path);
+  say("your personal agent did not start, and the job waits until it does; its log is %s", log_path);
+  restarts->failure_reported = true;
+  return false;
+}
+
+/* The lock's date is that of the last failed start, so that many waiting jobs share one pause. */
+static bool failed_just_now(int lock) {
+  struct stat file;
+  return fstat(lock, &file) == 0 && file.st_size > 0 &&
+         llabs(time(NULL) - file.st_mtime) < RESTART_PAUSE_SECONDS;
 }
 
 /* The agent inherits the lock and holds it for life, so one that is leaving is waited for too. */
-int connect_starting_personal_agent(const struct address *address, bool quiet) {
+int connect_starting_personal_agent(const struct address *address, bool quiet,
+                                    struct restarts *restarts) {
   secure_personal_directories();
   if (mkdir(address->directory, 0700) < 0 && errno != EEXIST)
     fail(EXIT_REFUSED, "cannot make %s: %m", address->directory);
@@ -117,9 +131,14 @@ int connect_starting_personal_agent(const struct address *address, bool quiet) {
     if (connection >= 0) return connection;
     cleanup_close int lock = open_or_fail(lock_path, O_RDWR | O_CREAT);
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
-      start(address, lock);
+      if (restarts && failed_just_now(lock)) return -1;
+      if (!start(address, lock, restarts)) {
+        write_all(lock, "\n", 1);
+        return -1;
+      }
       if (!quiet) say("started a personal agent, which does not coordinate with other users");
     } else if (errno == EWOULDBLOCK) {
+      if (restarts) return -1;
       sleep_ms(LOCK_RETRY_MS);
     } else {
       fail(EXIT_REFUSED, "cannot lock %s: %m", lock_path);

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 
 enum { RECONNECT_MS = 600000, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
 enum { LONGEST_RETRY_MS = 5000 };
-enum { SILENCE_NOTICE_MS = 15000, SILENCE_LIMIT_MS = 120000 };
+enum { SILENCE_STEP_MS = 3000, SILENCE_NOTICE_MS = 15000, SILENCE_LIMIT_MS = 120000 };
 
 /* The time without an agent: before the first connection, or since one was lost. */
 struct outage {
@@ -25,9 +26,24 @@ struct wait {
   int64_t retry_ms;
   int losses;
   bool loss_reported;
+  struct restarts restarts;
 };
 
-static int connect_to_agent(const struct job *job) {
+static bool refuses_to_wait(const struct job *job) {
+  return job->options.wait && strcmp(job->options.wait, "none") == 0;
+}
+
+/* A job that an agent has queued or put off waits for the next one as long as --wait allows. */
+static bool is_waiting(const struct job *job, const struct wait *wait) {
+  return (job->progress->number[0] || wait->put_off_at) && !refuses_to_wait(job);
+}
+
+static void heed_timeout(const struct address *address, const struct wait *wait) {
+  if (wait->expires_at && now_ms() >= wait->expires_at)
+    fail(EXIT_NOT_NOW, "the time to wait ran out while the agent at %s was down", address->socket);
+}
+
+static int connect_to_agent(const struct job *job, struct wait *wait) {
   int connection = try_connect(&job->address);
   if (job->address.kind != PERSONAL_AGENT) return connection;
   if (connection >= 0) {
@@ -35,7 +51,8 @@ static int connect_to_agent(const struct job *job) {
     return connection;
   }
   set_adoption(job, false);
-  connection = connect_starting_personal_agent(&job->address, job->options.quiet);
+  connection = connect_starting_personal_agent(&job->address, job->options.quiet,
+                                               is_waiting(job, wait) ? &wait->restarts : NULL);
   set_adoption(job, true);
   return connection;
 }
@@ -58,13 +75,17 @@ static void note_acceptance(const struct job *job, const struct frame *answer) {
 }
 
 /* A working agent answers every request at once, if only with `waiting`. */
-static void await_first_answer(const struct job *job, int connection) {
+static void await_first_answer(const struct job *job, int connection, const struct wait *wait) {
   struct pollfd answer = {.fd = connection, .events = POLLIN};
-  if (poll(&answer, 1, SILENCE_NOTICE_MS) != 0) return;
-  if (!job->options.quiet) say("the agent at %s has not answered yet", job->address.socket);
-  if (poll(&answer, 1, SILENCE_LIMIT_MS - SILENCE_NOTICE_MS) != 0) return;
-  fail(EXIT_REFUSED, "the agent at %s gave no answer in %d minutes, so the job was not run; "
-       "it may be stopped or hung", job->address.socket, SILENCE_LIMIT_MS / 60000);
+  for (int silent_ms = SILENCE_STEP_MS; poll(&answer, 1, SILENCE_STEP_MS) == 0;
+       silent_ms += silent_ms <= SILENCE_LIMIT_MS ? SILENCE_STEP_MS : 0) {
+    heed_timeout(&job->address, wait);
+    if (silent_ms == SILENCE_NOTICE_MS && !job->options.quiet)
+      say("the agent at %s has not answered yet", job->address.socket);
+    if (silent_ms == SILENCE_LIMIT_MS && !is_waiting(job, wait))
+      fail(EXIT_REFUSED, "the agent at %s gave no answer in %d minutes, so the job was not run; "
+           "it may be stopped or hung", job->address.socket, SILENCE_LIMIT_MS / 60000);
+  }
 }
 
 static void note_timeout(struct wait *wait, const struct frame *answer) {
@@ -105,7 +126,7 @@ enum outcome { GRANTED, PUT_OFF, LOST };
 static enum outcome converse(const struct job *job, int connection, struct wait *wait,
                              struct frame *answer) {
   send_request(job, connection, wait);
-  await_first_answer(job, connection);
+  await_first_answer(job, connection, wait);
   while (frame_receive(answer, connection)) {
     if (frame_is(answer, "refused") && frame_get(answer, "retry_ms")) return PUT_OFF;
     if (frame_is(answer, "refused")) exit_refused(answer);
@@ -120,8 +141,7 @@ static enum outcome converse(const struct job *job, int connection, struct wait 
 }
 
 static void note_loss(const struct job *job, struct wait *wait) {
-  bool no_wait = job->options.wait && strcmp(job->options.wait, "none") == 0;
-  if (no_wait && !wait->expires_at) wait->expires_at = now_ms() + BRIEF_WAIT_MS;
+  if (refuses_to_wait(job) && !wait->expires_at) wait->expires_at = now_ms() + BRIEF_WAIT_MS;
   if (wait->losses++ == 0) {
     wait->outage = (struct outage){0};
     /* No news: an idle personal agent left just as we called. */
@@ -132,7 +152,9 @@ static void note_loss(const struct job *job, struct wait *wait) {
   wait->loss_reported = true;
 }
 
-static _Noreturn void give_up(const struct address *address, const struct wait *wait) {
+static _Noreturn void give_up(const struct address *address, const struct wait *wait, int error) {
+  if (error == EACCES)
+    fail(EXIT_REFUSED, "cannot reach the agent at %s: %s", address->socket, strerror(error));
   if (wait->losses > 0)
     fail(EXIT_REFUSED, "the agent at %s did not come back in %d minutes; the job was not run",
          address->socket, RECONNECT_MS / 60000);
@@ -141,14 +163,13 @@ static _Noreturn void give_up(const struct address *address, const struct wait *
                                      : "start one there, or correct ALLOT_SOCKET");
 }
 
-static void pause_or_give_up(const struct address *address, struct wait *wait) {
+static void pause_or_give_up(const struct job *job, struct wait *wait, int error) {
   struct outage *outage = &wait->outage;
   int64_t now = now_ms();
   if (!outage->give_up_at)
     *outage = (struct outage){now + (wait->losses ? RECONNECT_MS : BRIEF_WAIT_MS), FIRST_PAUSE_MS};
-  if (wait->expires_at && now >= wait->expires_at)
-    fail(EXIT_NOT_NOW, "the time to wait ran out while the agent at %s was down", address->socket);
-  if (now >= outage->give_up_at) give_up(address, wait);
+  heed_timeout(&job->address, wait);
+  if (now >= outage->give_up_at && !is_waiting(job, wait)) give_up(&job->address, wait, error);
   sleep_ms(outage->pause_ms);
   outage->pause_ms *= 2;
   if (outage->pause_ms > LONGEST_PAUSE_MS) outage->pause_ms = LONGEST_PAUSE_MS;
@@ -158,7 +179,8 @@ struct frame request_slot(const struct job *job) {
   struct wait wait = {0};
   struct frame answer = {0};
   for (;;) {
-    cleanup_close int connection = connect_to_agent(job);
+    cleanup_close int connection = connect_to_agent(job, &wait);
+    int error = connection < 0 ? errno : 0;
     enum outcome outcome = connection < 0 ? LOST : converse(job, connection, &wait, &answer);
     if (outcome == GRANTED) return answer;
     if (outcome == PUT_OFF) {
@@ -166,7 +188,7 @@ struct frame request_slot(const struct job *job) {
     } else {
       /* A job that was put off holds no connection, but has had an agent to lose all the same. */
       if (connection >= 0 || (wait.put_off_at && !wait.losses)) note_loss(job, &wait);
-      pause_or_give_up(&job->address, &wait);
+      pause_or_give_up(job, &wait, error);
     }
   }
 }

@@ -27,12 +27,12 @@ public final class Server {
   private static final int PARTS_OF_THE_DESCRIPTORS = 16;
 
   private final EventLoop loop;
-  private final Listener listener;
   private final BiConsumer<Connection, Message> receiver;
   private final Supplier<UserLimits> limits;
   private final long descriptors;
   private final WaitingPlaces places;
   private final Map<Integer, Turns> users = new HashMap<>();
+  private Listener listener;
   private EventLoop.@Nullable Watch watch;
   private int open;
   private long accepted;
@@ -51,7 +51,14 @@ public final class Server {
     places = new WaitingPlaces(descriptors, Runtime.getRuntime().maxMemory());
   }
 
+  /** Accepts from another socket from now on. */
+  public void moveTo(Listener other) {
+    listener = other;
+    listen();
+  }
+
   public void listen() {
+    stopWatching();
     try {
       watch = loop.watch(listener.fd(), this::accept);
     } catch (IOException e) {
@@ -104,9 +111,14 @@ public final class Server {
   /** Out of descriptors, the socket stays readable, and the loop would spin on it. */
   private void pause(IOException cause) {
     LOG.warn("cannot accept a connection for now: {}", cause.getMessage());
+    stopWatching();
+    loop.after(PAUSE_MILLIS, this::listen);
+  }
+
+  private void stopWatching() {
     if (watch != null) {
       watch.cancel();
+      watch = null;
     }
-    loop.after(PAUSE_MILLIS, this::listen);
   }
 }

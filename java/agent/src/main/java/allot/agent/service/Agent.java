@@ -24,7 +24,6 @@ import allot.core.InputException;
 import allot.core.machine.Host;
 import allot.core.machine.Settings;
 import allot.linux.enforce.Enforcer;
-import allot.linux.event.Listener;
 import allot.linux.event.Poller;
 import allot.linux.files.Directories;
 import allot.linux.gpu.Driver;
@@ -169,9 +168,8 @@ public final class Agent {
     Administration administration =
         new Administration(tuning, new Bookings(loop, new StoredCalendar(locations.state()), jobs));
     Optional<PoolDesk> pool = PoolDesk.open(loop, health, jobs, administration, locations.state());
-    locations.makeSocketDirectory();
-    Listener listener = lifetime.listen(locations.socket(), Self.uid() == 0);
-    opened.push(listener);
+    SocketKeeper socket = new SocketKeeper(locations, lifetime);
+    opened.push(socket);
     report.log();
     metrics.start(
         new Metrics.Sources(jobs::census, report::ad, enforcer),
@@ -200,9 +198,14 @@ public final class Agent {
             pool);
     Server server =
         new Server(
-            loop, listener, router::receive, () -> jobs.books().machine().settings().userLimits());
+            loop,
+            socket.listener(),
+            router::receive,
+            () -> jobs.books().machine().settings().userLimits());
     server.listen();
-    return new Running(loop, server, jobs, tuning, locations);
+    Running running = new Running(loop, server, jobs, tuning, locations);
+    socket.watch(running);
+    return running;
   }
 
   private StoredCards storedCards() throws IOException {

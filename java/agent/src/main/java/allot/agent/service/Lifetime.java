@@ -38,6 +38,11 @@ public abstract class Lifetime {
     return Listener.bind(socket, everyone);
   }
 
+  /** Whether a client that finds no socket starts another agent. */
+  boolean isStartedOnDemand() {
+    return false;
+  }
+
   /** Called once the agent listens, just before its loop runs. */
   final void begin(Agent.Running agent) {
     running = agent;

@@ -101,7 +101,7 @@ public record Locations(
   private static void makeDirectory(@Nullable Path directory) throws IOException {
     if (directory != null && !Files.isDirectory(directory)) {
       makeDirectory(directory.getParent());
-      SmallFiles.mkdir(directory.toString());
+      SmallFiles.mkdirAtomically(directory, 0755);
     }
   }
 }

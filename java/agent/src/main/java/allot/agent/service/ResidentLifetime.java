@@ -33,6 +33,11 @@ final class ResidentLifetime extends Lifetime {
   }
 
   @Override
+  boolean isStartedOnDemand() {
+    return personal;
+  }
+
+  @Override
   void catchSignals(EventLoop loop) {
     Signals.onTerminate(inLoop(loop, ResidentLifetime::leave));
     Signals.onInterrupt(inLoop(loop, ResidentLifetime::leave));

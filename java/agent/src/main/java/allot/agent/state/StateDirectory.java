@@ -44,6 +44,15 @@ public final class StateDirectory {
 
   private StateDirectory() {}
 
+  /** Claims a directory that was deleted under its agent, so that new jobs can be recorded. */
+  public static Closeable recreate(Path state, boolean forOtherUsers) throws IOException {
+    Closeable lock = claim(state, forOtherUsers);
+    for (String name : List.of(RECORDS, RECORD_COPIES, JOBS, MACHINE_FEATURES)) {
+      SmallFiles.mkdir(state.resolve(name).toString());
+    }
+    return lock;
+  }
+
   /**
    * Locks the directory until the result is closed.
    *

@@ -48,10 +48,10 @@ public final class Listener implements Closeable {
     }
     Descriptor socket = Descriptor.of(Native.socket(), "a socket");
     try {
-      int result = Native.bind(socket.fd(), name);
+      int result = Native.bind(socket.fd(), name, modeFor(everyone));
       if (result == Errno.EADDRINUSE) {
         removeDeadSocket(path);
-        result = Native.bind(socket.fd(), name);
+        result = Native.bind(socket.fd(), name, modeFor(everyone));
       }
       Errno.check(result, "make the socket", path);
       Stat file = setMode(path, everyone);
@@ -105,11 +105,15 @@ public final class Listener implements Closeable {
     Errno.check(Native.unlink(Native.CWD, Native.bytes(path), false), "replace the socket", path);
   }
 
+  private static int modeFor(boolean everyone) {
+    return everyone ? 0666 : 0600;
+  }
+
   private static Stat setMode(String path, boolean everyone) throws IOException {
     try (Descriptor file = Descriptor.open(path, Native.PATH_ONLY | Native.NO_FOLLOW)) {
       Stat stat = file.stat();
       requireSocket(stat, path);
-      file.chmod(everyone ? 0666 : 0600);
+      file.chmod(modeFor(everyone));
       return stat;
     }
   }

@@ -16,6 +16,7 @@ public final class ServiceManager {
 
   private final String address;
   private final Map<String, String> environment;
+  private boolean listened;
 
   private ServiceManager(String address, Map<String, String> environment) {
     this.address = address;
@@ -47,11 +48,14 @@ public final class ServiceManager {
    * crash, so that clients queue in the kernel for the next agent, and closes it at a stop.
    */
   public Listener listen(Path path, boolean everyone) throws IOException {
-    if (environment.containsKey("LISTEN_FDS") && isForUs("LISTEN_PID")) {
-      Listener kept = Listener.inherit(FIRST_PASSED_FD, path, everyone);
-      if (kept != null) {
-        return kept.leaveFile();
-      }
+    boolean passed = !listened && environment.containsKey("LISTEN_FDS") && isForUs("LISTEN_PID");
+    boolean stored = listened || passed;
+    listened = true;
+    Listener kept = passed ? Listener.inherit(FIRST_PASSED_FD, path, everyone) : null;
+    if (kept != null) {
+      return kept.leaveFile();
+    }
+    if (stored) {
       tell("FDSTOREREMOVE=1\n" + SOCKET_NAME);
     }
     Listener fresh = Listener.bind(path, everyone);

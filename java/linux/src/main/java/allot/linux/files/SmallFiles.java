@@ -4,6 +4,9 @@ import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
 import allot.linux.sys.Native;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * Files that everyone may read, whatever the umask, in as few system calls as there can be. Only
@@ -47,6 +50,22 @@ public final class SmallFiles {
     Errno.check(result, "make the directory", path);
     undoUmask(name, 0755, path);
     return true;
+  }
+
+  /** The directory appears with its mode, so that the umask never shuts anyone out of it. */
+  public static void mkdirAtomically(Path directory, int mode) throws IOException {
+    Path draft = Path.of(directory + "." + Native.pid());
+    Errno.check(
+        Native.mkdir(Native.CWD, Native.bytes(draft.toString()), 0700),
+        "make the directory",
+        directory.toString());
+    try {
+      Errno.check(
+          Native.chmod(Native.bytes(draft.toString()), mode), "set the mode of", draft.toString());
+      Files.move(draft, directory);
+    } catch (FileAlreadyExistsException madeMeanwhile) {
+      Files.delete(draft);
+    }
   }
 
   private static void undoUmask(byte[] name, int mode, String path) throws Errno {

@@ -118,7 +118,8 @@ public final class Native {
   /** A non-blocking Unix stream socket. */
   public static native int socket();
 
-  public static native int bind(int fd, byte[] path);
+  /** The file appears with the mode, unless a seccomp filter forbids {@code unshare}. */
+  public static native int bind(int fd, byte[] path, int mode);
 
   public static native int connect(int fd, byte[] path);
 

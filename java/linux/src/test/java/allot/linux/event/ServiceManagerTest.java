@@ -65,7 +65,7 @@ class ServiceManagerTest {
 
   private static int listening(Path path) throws IOException {
     int fd = Descriptor.of(Native.socket(), "a socket").fd();
-    assertThat(Native.bind(fd, Native.bytes(path.toString()))).isZero();
+    assertThat(Native.bind(fd, Native.bytes(path.toString()), 0600)).isZero();
     assertThat(Native.listen(fd, 4)).isZero();
     return fd;
   }
