@@ -81,6 +81,12 @@
         <artifactId>re2j</artifactId>
         <version>1.8</version>
       </dependency>
+      <!-- Byte-order marks -->
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
+      </dependency>
       <!-- Calls into shared libraries off the launch path; the flavour that OSHI brings -->
       <dependency>
         <groupId>net.java.dev.jna</groupId>

@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.lang.ArchRule;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.regex.Pattern;
 
@@ -36,7 +37,10 @@ enum Boundary {
                       "java.nio.channels..",
                       "java.util.logging..",
                       "org.slf4j..")
-                  .and(not(belongToAnyOf(ByteArrayOutputStream.class, Serializable.class))))
+                  .and(
+                      not(
+                          belongToAnyOf(
+                              ByteArrayOutputStream.class, IOException.class, Serializable.class))))
           .orShould()
           .accessTargetWhere(
               matching(

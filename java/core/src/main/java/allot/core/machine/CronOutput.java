@@ -2,7 +2,9 @@ package allot.core.machine;
 
 import allot.classad.ClassAd;
 import allot.core.InputException;
+import allot.core.Place;
 import allot.core.Text;
+import allot.core.config.Decoder;
 import allot.core.config.Words;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -44,6 +46,7 @@ public final class CronOutput {
               + " characters; end each with a line of -");
     }
     try {
+      Decoder.requireTextBeforeComment(line, Place.of("its output"));
       AttributeLine.parse(line).ifPresent(this::add);
     } catch (InputException e) {
       complaints.accept("a line is skipped: " + e.getMessage());

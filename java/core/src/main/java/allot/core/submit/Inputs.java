@@ -34,12 +34,16 @@ final class Inputs {
   }
 
   static String text(SourceFile file) throws InputException {
-    if (file.bytes().length > SubmitLimits.MAX_SOURCE_BYTES) {
+    requireShort(file.bytes().length, label(file));
+    return Decoder.decode(file.bytes(), label(file));
+  }
+
+  private static void requireShort(int bytes, String source) throws InputException {
+    if (bytes > SubmitLimits.MAX_SOURCE_BYTES) {
       throw new InputException(
-          Place.of(label(file)),
+          Place.of(source),
           "this is longer than " + SubmitLimits.MAX_SOURCE_BYTES + " bytes; divide it");
     }
-    return Decoder.decode(file.bytes(), label(file));
   }
 
   static List<Line> lines(SourceFile file) throws InputException {
@@ -48,9 +52,9 @@ final class Inputs {
 
   /** A line number would say nothing where there is only one line. */
   static List<Line> lines(Fragment fragment) throws InputException {
-    byte[] bytes = fragment.text().getBytes(StandardCharsets.UTF_8);
     String source = fragment.place().source();
-    String text = text(new SourceFile(source, bytes));
+    requireShort(fragment.text().getBytes(StandardCharsets.UTF_8).length, source);
+    String text = Decoder.normalize(fragment.text(), source);
     List<Line> lines = Line.split(text, source);
     return text.indexOf('\n') >= 0
         ? lines

@@ -2,6 +2,7 @@ package allot.core.submit;
 
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.config.Decoder;
 import allot.core.config.Words;
 import allot.core.submit.Vocabulary.Kind;
 import java.util.List;
@@ -57,6 +58,7 @@ public record Launch(
     Command arguments = text(description, "arguments", "args");
     List<String> words = arguments == null ? List.of() : Quoting.arguments(arguments);
     if (shell != null) {
+      Decoder.requireText(shell.value(), shell.place());
       if (executable != null || arguments != null) {
         description.warn(shell.warning("is used, so executable and arguments are ignored"));
       }
@@ -86,6 +88,7 @@ public record Launch(
       return null;
     }
     String value = command.value();
+    Decoder.requireText(value, command.place());
     if (value.contains("$$(")) {
       throw command.error(
           "$$() is not supported; the job finds its share in CORES, MEMORY and _CONDOR_MACHINE_AD");

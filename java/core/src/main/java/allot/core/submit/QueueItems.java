@@ -1,8 +1,11 @@
 package allot.core.submit;
 
 import allot.core.InputException;
+import allot.core.Place;
+import allot.core.config.Line;
 import allot.core.config.Words;
 import allot.core.submit.QueueStatement.Source;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,23 +18,38 @@ final class QueueItems {
     return switch (queue.source()) {
       case NONE -> List.of("");
       case IN -> Words.list(queue.text());
-      case FROM -> rows(queue.inline() ? queue.text() : fetch(queue, surroundings));
+      case FROM -> checked(queue, rows(queue, surroundings));
       case MATCHING, MATCHING_FILES, MATCHING_DIRS -> paths(queue, surroundings);
     };
   }
 
-  private static List<String> rows(String text) {
-    return text.lines()
-        .map(Words::trim)
-        .filter(row -> !row.isEmpty() && row.charAt(0) != '#')
-        .toList();
+  /** Untrimmed, since a tab at either end may stand for an empty cell. */
+  private static List<Line> rows(QueueStatement queue, Surroundings surroundings)
+      throws InputException {
+    SourceFile file =
+        queue.inline()
+            ? null
+            : Inputs.fetch(queue.text(), queue.place(), surroundings)
+                .orElseThrow(() -> Inputs.missing(queue.text(), queue.place()));
+    List<Line> rows = new ArrayList<>();
+    int number = 0;
+    for (String row : (file == null ? queue.text() : Inputs.text(file)).split("\n", -1)) {
+      number++;
+      String trimmed = Words.trim(row);
+      if (!trimmed.matches("[,;\\s]*") && trimmed.charAt(0) != '#') {
+        rows.add(
+            new Line(row, file == null ? queue.place() : new Place(Inputs.label(file), number)));
+      }
+    }
+    return rows;
   }
 
-  private static String fetch(QueueStatement queue, Surroundings surroundings)
-      throws InputException {
-    return Inputs.text(
-        Inputs.fetch(queue.text(), queue.place(), surroundings)
-            .orElseThrow(() -> Inputs.missing(queue.text(), queue.place())));
+  /** A row that the slice leaves out, such as a header, may hold anything. */
+  private static List<String> checked(QueueStatement queue, List<Line> rows) throws InputException {
+    for (int position : queue.slice().positions(rows.size()).toArray()) {
+      RowCheck.check(queue, rows.get(position), position == 0);
+    }
+    return rows.stream().map(row -> Words.trim(row.text())).toList();
   }
 
   private static List<String> paths(QueueStatement queue, Surroundings surroundings)

@@ -1,5 +1,6 @@
 package allot.core.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,8 +41,12 @@ class SavedFilesTest {
                 charset ->
                     named(charset + " with a mark", marked.getBytes(Charset.forName(charset)))),
         Stream.of(
-            named("UTF-16 with no mark", CLEAN.getBytes(Charset.forName("UTF-16LE"))),
-            named("Windows-1252", CLEAN.getBytes(Charset.forName("windows-1252"))),
+            named(
+                "Latin-1 in comments",
+                CLEAN
+                    .replace("= 8", "= 8 # zwölf")
+                    .replace("ë", "\u00c3\u00ab")
+                    .getBytes(ISO_8859_1)),
             changed("CRLF", "\n", "\r\n"),
             changed("CR", "\n", "\r"),
             changed("tabs", " ", "\t"),
@@ -112,6 +117,14 @@ class SavedFilesTest {
     assertThat(setup.layout().slots().get(0).policy().attributes().lookup("Note"))
         .hasToString("\"fix #3 for $USER\"");
     assertThat(setup.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"EXECUTE = /köln", "Note = \"no #ö comment\"", "include : köln"})
+  void bytesThatAreNotTextAreRefusedWithTheirLine(String line) {
+    assertThatThrownBy(() -> Decoder.decode(("# ö\r\n" + line).getBytes(ISO_8859_1), "f"))
+        .hasMessageStartingWith("f, line 2: ")
+        .hasMessageContaining("not UTF-8");
   }
 
   @Test

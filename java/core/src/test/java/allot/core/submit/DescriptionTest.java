@@ -6,7 +6,6 @@ import static allot.core.submit.Requests.lines;
 import static allot.core.submit.Requests.refusal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -153,7 +152,7 @@ class DescriptionTest {
             "\ufeff" + CLEAN);
     return Stream.concat(
         typed.map(text -> text.getBytes(UTF_8)),
-        Stream.of(ISO_8859_1, UTF_16, UTF_16LE).map(CLEAN::getBytes));
+        Stream.of(ISO_8859_1, UTF_16).map(CLEAN::getBytes));
   }
 
   @ParameterizedTest
