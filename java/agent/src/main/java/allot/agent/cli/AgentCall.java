@@ -26,7 +26,7 @@ abstract class AgentCall implements Callable<Integer> {
     long now = Instant.now().getEpochSecond();
     List<AdView> views = new ArrayList<>();
     for (ClassAd ad : query.ads(answer)) {
-      views.add(new AdView(ad, now));
+      views.add(new AdView(query == Query.JOBS ? VisibleArguments.addTo(ad) : ad, now));
     }
     return views;
   }

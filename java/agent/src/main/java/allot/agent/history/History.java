@@ -8,6 +8,7 @@ import allot.agent.state.HistoryReader;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
 import allot.core.InputException;
+import allot.core.job.Privacy.Viewer;
 import allot.core.machine.Reporting;
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -158,7 +160,7 @@ public final class History implements JobListener, Closeable {
   }
 
   /** Answers a query with one page. It blocks, and includes every job that has been announced. */
-  public Message page(Message query)
+  public Message page(Message query, Viewer viewer)
       throws InputException, IOException, InterruptedException, ExecutionException {
     Predicate<String> wanted =
         HistoryLine.matching(new HashSet<>(query.all("job")), query.text("user"));
@@ -167,6 +169,7 @@ public final class History implements JobListener, Closeable {
       throw new InputException("the limit of a history query must be a positive number");
     }
     Message answer = new Message("ads");
+    UnaryOperator<String> shown = line -> HistoryLine.seenBy(viewer, line);
     HistoryReader.Position before;
     Optional<String> place = query.text("before");
     if (place.isPresent()) {
@@ -175,13 +178,13 @@ public final class History implements JobListener, Closeable {
               .orElseThrow(() -> new InputException("before must be the next of an earlier page"));
     } else {
       Head head = writer.submit(this::head).get();
-      answer.addAll("ad", head.unwritten().stream().filter(wanted).toList());
+      answer.addAll("ad", head.unwritten().stream().filter(wanted).map(shown).toList());
       before = head.end();
     }
     int most = (int) Math.min(Long.parseLong(limit), MOST_IN_A_PAGE);
     HistoryReader.Page page = HistoryReader.read(files.directory(), before, wanted, most);
     page.next().ifPresent(next -> answer.add("next", next.toString()));
-    return answer.addAll("ad", page.lines());
+    return answer.addAll("ad", page.lines().stream().map(shown).toList());
   }
 
   private Head head() {

@@ -5,6 +5,8 @@ import allot.classad.Expr;
 import allot.classad.Syntax;
 import allot.classad.SyntaxException;
 import allot.classad.Value;
+import allot.core.job.Privacy;
+import allot.core.job.Privacy.Viewer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -71,6 +73,19 @@ final class HistoryLine {
       }
     }
     return "; " + name + " = " + text;
+  }
+
+  /** Of a damaged line nobody can say whose it is, so only that it is damaged is told. */
+  static String seenBy(Viewer viewer, String line) {
+    if (viewer.administrator()) {
+      return line;
+    }
+    try {
+      ClassAd ad = ClassAd.parse(line);
+      return viewer.maySeeAllOf(ad) ? line : of(Privacy.redact(ad));
+    } catch (SyntaxException e) {
+      return "[ damaged";
+    }
   }
 
   /** The lines of these jobs, or of any if there are none, that are this user's. */

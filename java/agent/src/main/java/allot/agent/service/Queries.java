@@ -12,6 +12,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.explain.Explanation;
 import allot.core.job.Job;
+import allot.core.job.Privacy.Viewer;
 import allot.core.schedule.Agenda;
 import allot.core.schedule.SharingAds;
 import allot.core.submit.Request;
@@ -39,12 +40,12 @@ final class Queries {
     this.agentAd = agentAd;
   }
 
-  void query(Connection client, String what) throws InputException {
+  void query(Connection client, Viewer viewer, String what) throws InputException {
     Agenda agenda = jobs.agenda();
     Supplier<List<ClassAd>> ads =
         switch (what) {
           case "slots" -> constant(jobs.slotAds(client));
-          case "jobs" -> jobs.jobAds();
+          case "jobs" -> seenBy(viewer, jobs.jobAds());
           case "quotas" -> () -> SharingAds.quotas(agenda, Services.now());
           case "reservations" -> () -> SharingAds.reservations(agenda, Services.now());
           case "agent" -> constant(List.of(agentAd.get()));
@@ -55,16 +56,20 @@ final class Queries {
         () -> new Message("ads").addAll("ad", ads.get().stream().map(ClassAd::toString).toList()));
   }
 
+  private static Supplier<List<ClassAd>> seenBy(Viewer viewer, Supplier<List<ClassAd>> ads) {
+    return () -> ads.get().stream().map(viewer::view).toList();
+  }
+
   private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {
     return () -> ads;
   }
 
-  void history(Connection client, Message query) {
+  void history(Connection client, Viewer viewer, Message query) {
     answer(
         client,
         () -> {
           try {
-            return history.page(query);
+            return history.page(query, viewer);
           } catch (InputException | IOException e) {
             return Message.refusal(
                 ExitStatus.REFUSED, "cannot read the history: " + e.getMessage());
@@ -72,8 +77,9 @@ final class Queries {
         });
   }
 
-  void explainJob(Connection client, long number) throws InputException {
-    explain(client, jobs.find(number), "Job " + number, List.of());
+  void explainJob(Connection client, Viewer viewer, long number) throws InputException {
+    Job job = jobs.find(number);
+    explain(client, job.withAd(viewer.view(job.ad())), "Job " + number, List.of());
   }
 
   void explainRequest(Connection client, Account account, Message message, Request request)

@@ -6,6 +6,7 @@ import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.job.Privacy.Viewer;
 import allot.core.pool.Pick;
 import allot.core.quota.Membership;
 import allot.core.submit.Request;
@@ -93,8 +94,8 @@ final class Router {
           read(
               client, account, message, request -> jobs.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
-      case "query" -> query(client, field(message, "what"));
-      case "history" -> queries.history(client, message);
+      case "query" -> query(client, viewer(account), field(message, "what"));
+      case "history" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
       case "cancel" -> client.answer(cancel(message.all("job"), account));
       case "set", "unset", "reload", "drain" -> {
@@ -117,11 +118,11 @@ final class Router {
         () -> new InputException("this agent is in no pool; set POOL_ETCD, and restart it"));
   }
 
-  private void query(Connection client, String what) throws InputException {
+  private void query(Connection client, Viewer viewer, String what) throws InputException {
     if (what.equals("pool")) {
       pool().slots(client);
     } else {
-      queries.query(client, what);
+      queries.query(client, viewer, what);
     }
   }
 
@@ -155,7 +156,7 @@ final class Router {
   private void explain(Connection client, Account account, Message message)
       throws InputException, IOException {
     if (message.text("job").isPresent()) {
-      queries.explainJob(client, jobNumber(field(message, "job")));
+      queries.explainJob(client, viewer(account), jobNumber(field(message, "job")));
     } else {
       read(
           client,
@@ -203,6 +204,10 @@ final class Router {
               + account.name()
               + " is not");
     }
+  }
+
+  private Viewer viewer(Account account) {
+    return new Viewer(account.name(), isAdministrator(account));
   }
 
   private boolean isAdministrator(Account account) {

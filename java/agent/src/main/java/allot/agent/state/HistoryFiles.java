@@ -34,6 +34,7 @@ public final class HistoryFiles implements Closeable {
   /** Writes nothing, so that a full disk does not stop an agent from starting. */
   public HistoryFiles(Path state) throws IOException {
     directory = state.resolve(StateDirectory.HISTORY);
+    PrivateDirectories.restrict(directory);
     NavigableSet<Long> numbers = numbersIn(directory);
     number = numbers.isEmpty() ? 1 : numbers.last();
     if (numbers.isEmpty()) {
@@ -108,7 +109,7 @@ public final class HistoryFiles implements Closeable {
   }
 
   private RandomAccessFile open(int rotations) throws IOException {
-    SmallFiles.mkdir(directory.toString());
+    PrivateDirectories.make(directory);
     for (long old : numbersIn(directory).headSet(number - rotations)) {
       Files.deleteIfExists(directory.resolve(Long.toString(old)));
     }

@@ -3,6 +3,7 @@ package allot.agent.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.classad.ClassAd;
+import allot.core.job.Privacy;
 import allot.linux.files.Directories;
 import allot.linux.files.SmallFiles;
 import allot.linux.process.Self;
@@ -60,7 +61,8 @@ public final class JobFiles {
   public void write(long job, ClassAd jobAd, ClassAd slotAd, Map<String, Long> features)
       throws IOException {
     Map<String, byte[]> files = new HashMap<>();
-    files.put(JOB_AD, jobAd.toLong().getBytes(UTF_8));
+    // Every user can read it: one that the owner alone could read, the owner could also write.
+    files.put(JOB_AD, Privacy.redact(jobAd).toLong().getBytes(UTF_8));
     files.put(MACHINE_AD, slotAd.toLong().getBytes(UTF_8));
     features.forEach((name, value) -> files.put(name, line(value)));
     String directory = features(job);

@@ -27,14 +27,15 @@ final class RecordCopies {
   /** Most short jobs have no copy, and their end should not look for one. */
   private final Set<Long> copied = ConcurrentHashMap.newKeySet();
 
-  RecordCopies(Path state) {
+  RecordCopies(Path state) throws IOException {
     directory = state.resolve(StateDirectory.RECORD_COPIES);
+    PrivateDirectories.restrict(directory);
   }
 
   void write(JobRecord record) throws IOException {
     long job = record.job().number();
     copied.add(job);
-    SmallFiles.mkdir(directory.toString());
+    PrivateDirectories.make(directory);
     RecordStore.replace(directory + "/" + job, record);
   }
 

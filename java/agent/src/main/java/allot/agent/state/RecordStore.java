@@ -38,9 +38,7 @@ public final class RecordStore implements Closeable {
 
   public RecordStore(Path state) throws IOException {
     directory = state.resolve(StateDirectory.RECORDS);
-    if (!Files.isDirectory(directory)) {
-      SmallFiles.mkdir(directory.toString());
-    }
+    PrivateDirectories.make(directory);
     copies = new RecordCopies(state);
     Path counterFile = state.resolve(StateDirectory.COUNTER);
     lastEnded = readCounter(counterFile);

@@ -14,6 +14,7 @@ import allot.classad.Value;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.job.Privacy.Viewer;
 import allot.core.machine.Reporting;
 import allot.linux.process.ProcessId;
 import java.io.IOException;
@@ -84,7 +85,7 @@ class HistoryTest {
         query.add(fields[i], fields[i + 1]);
       }
       next.ifPresent(place -> query.add("before", place));
-      Message page = history.page(query);
+      Message page = history.page(query, new Viewer("root", true));
       assertThat(page.encode().length).isLessThan(2 << 20);
       for (String line : page.all("ad")) {
         ads.add(ClassAd.parse(line));
