@@ -5,61 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/un.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "devices.h"
+#include "environment.h"
 #include "request.h"
 
-static void remove_variables(bool (*doomed)(const char *entry, const char *text),
-                             const char *text) {
-  char **kept = environ;
-  for (char **entry = environ; *entry; entry++) {
-    if (!doomed(*entry, text)) *kept++ = *entry;
-  }
-  *kept = NULL;
-}
-
-/* Even a cleared environment keeps the way back to the agent, for sub-slots. */
-static bool does_not_locate_agent(const char *entry, const char *unused) {
-  (void)unused;
-  return !starts_with(entry, "ALLOT_SOCKET=") && !starts_with(entry, "ALLOT_RUNTIME_DIR=");
-}
-
-static void assign(const char *assignment) {
-  if (putenv((char *)assignment) != 0) fail(EXIT_REFUSED, "cannot set %s: %m", assignment);
-}
-
-static bool holds_smaller_count(const char *assignment) {
-  const char *limit = strchr(assignment, '=');
-  if (!limit) return false;
-  cleanup_free char *name = strndup(assignment, (size_t)(limit - assignment));
-  const char *value = name ? variable(name) : NULL;
-  if (!value || value[strspn(value, "0123456789")] != '\0') return false;
-  long count = strtol(value, NULL, 10);
-  return count > 0 && count < strtol(limit + 1, NULL, 10);
-}
-
-/* So that a job finds its agent from any directory, unless the path would not fit a socket. */
-static void anchor_socket_path(void) {
-  const char *path = variable("ALLOT_SOCKET");
-  cleanup_free char *here = path && path[0] != '/' ? getcwd(NULL, 0) : NULL;
-  if (here && strlen(here) + 1 + strlen(path) < sizeof((struct sockaddr_un){0}).sun_path)
-    assign(format("ALLOT_SOCKET=%s/%s", here, path));
-}
-
-static void change_environment(const struct options *options, const struct frame *go) {
-  anchor_socket_path();
-  if (options->clear_environment) remove_variables(does_not_locate_agent, NULL);
-  for (size_t i = 0; i < options->environment.count; i++) assign(options->environment.items[i]);
-
-  FOR_EACH_VALUE(prefix, go, "unset_prefix") remove_variables(starts_with, prefix);
-  FOR_EACH_VALUE(name, go, "unset") unsetenv(name);
-  FOR_EACH_VALUE(assignment, go, "set") assign(assignment);
-  FOR_EACH_VALUE(assignment, go, "cap") {
-    if (!holds_smaller_count(assignment)) assign(assignment);
-  }
-  for (size_t i = 0; i < options->kept.count; i++) assign(options->kept.items[i]);
+/* Linux does not enforce this limit, but Dask takes the hard one for the memory that it has. */
+static void advertise_memory(const struct frame *go) {
+  const char *stated = frame_get(go, "rss_limit");
+  struct rlimit limit;
+  if (!stated || getrlimit(RLIMIT_RSS, &limit) < 0) return;
+  rlim_t bytes = strtoull(stated, NULL, 10);
+  if (limit.rlim_cur > bytes) limit.rlim_cur = bytes;
+  if (limit.rlim_max > bytes) limit.rlim_max = bytes;
+  if (setrlimit(RLIMIT_RSS, &limit) < 0) fail(EXIT_REFUSED, "cannot set RLIMIT_RSS: %m");
 }
 
 static _Noreturn void execute(char **command) {
@@ -85,6 +46,7 @@ void become_job(const struct job *job) {
   struct frame go = request_slot(job);
   if (job->options.supervised) note_start(job, &go);
   close_devices(&go);
+  advertise_memory(&go);
   change_environment(&job->options, &go);
   execute(job->options.command);
 }

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "detach.h"
+#include "environment.h"
 #include "supervise.h"
 
 enum { FILE_LIMIT = 1 << 20, SHOWN_COMMAND_BYTES = 4096 };
@@ -57,6 +58,7 @@ static struct frame write_request(const struct options *options, const char *tok
 
 void launch(struct options options) {
   plug_standard_descriptors(O_CLOEXEC);
+  forget_ended_job();
   struct progress unshared = {0};
   struct job job = {.options = options, .address = choose_address(), .progress = &unshared};
   if (job.address.kind == PERSONAL_AGENT) secure_personal_directories();

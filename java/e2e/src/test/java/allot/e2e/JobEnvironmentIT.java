@@ -21,12 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** What a job is told about its slot. */
 class JobEnvironmentIT {
   private static final List<String> THREAD_COUNTS =
-      List.of(
-          ("CUBACORES GOMAXPROCS JULIA_NUM_THREADS MKL_NUM_THREADS NUMEXPR_NUM_THREADS"
-                  + " OMP_NUM_THREADS OMP_THREAD_LIMIT OPENBLAS_NUM_THREADS PYTHON_CPU_COUNT"
-                  + " ROOT_MAX_THREADS TF_LOOP_PARALLEL_ITERATIONS TF_NUM_THREADS GOTO_NUM_THREADS"
-                  + " VECLIB_NUM_THREADS VECLIB_MAXIMUM_THREADS RAYON_NUM_THREADS")
-              .split(" "));
+      List.of("CUBACORES", "JULIA_NUM_THREADS", "OMP_NUM_THREADS", "PYTHON_CPU_COUNT");
 
   @RegisterExtension static final Sandbox SANDBOX = new Sandbox();
   private static Agent agent;
@@ -75,11 +70,58 @@ class JobEnvironmentIT {
 
   @Test
   void onlyASmallerThreadCountOfTheCallersIsKept() {
-    Command job = job("-c 3", "env -0").env("OMP_NUM_THREADS", "2").env("GOMAXPROCS", "64");
+    Command job = job("-c 3", "env -0").env("OMP_NUM_THREADS", "2,1").env("CUBACORES", "64");
 
-    assertThat(variables(job.env("MKL_NUM_THREADS", "0")))
+    assertThat(variables(job.env("JULIA_NUM_THREADS", "0")))
         .containsAllEntriesOf(
-            Map.of("OMP_NUM_THREADS", "2", "GOMAXPROCS", "3", "MKL_NUM_THREADS", "3"));
+            Map.of("OMP_NUM_THREADS", "2,1", "CUBACORES", "3", "JULIA_NUM_THREADS", "3"));
+  }
+
+  @Test
+  void noLibrarysOwnCountOrLimitIsSetAndNoneAboveTheSlotIsInherited() {
+    String pilot = "OMP_THREAD_LIMIT=4 OPENBLAS_NUM_THREADS=4 GOMAXPROCS=2 NUMEXPR_MAX_THREADS=1";
+
+    assertThat(variables(job("-c 4", pilot + " allot run -c 2 env -0")))
+        .containsAllEntriesOf(Map.of("GOMAXPROCS", "2", "NUMEXPR_MAX_THREADS", "2"))
+        .doesNotContainKeys("OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS");
+  }
+
+  @Test
+  void whatAnEndedJobWasToldIsNotTakenForTheUsersChoice() {
+    Map<String, String> saved = variables(job("-c 1 -d 1M", "CUBACORES=2 env -0"));
+    agent.awaitIdle();
+    Command later = job("-c 3", "env -0");
+    saved.forEach(later::env);
+
+    assertThat(variables(later))
+        .containsAllEntriesOf(Map.of("OMP_NUM_THREADS", "3", "CUBACORES", "2"))
+        .containsEntry("OMPI_MCA_orte_set_default_slots", "3")
+        .doesNotContainKey("TMPDIR");
+  }
+
+  @Test
+  void theCallersMpiParametersAreKept() {
+    String slots = "OMPI_MCA_orte_set_default_slots";
+
+    assertThat(variables(job("-c 3", "env -0").env(slots, "cores"))).containsEntry(slots, "cores");
+  }
+
+  @Test
+  void theLimitOnResidentMemoryIsTheSlotsUnlessTheCallersIsSmaller() {
+    String script =
+        "ulimit -Hm; allot run -m 256M sh -c 'ulimit -Hm'; ulimit -m 1000;"
+            + " allot run -m 256M sh -c 'ulimit -Hm'";
+
+    assertThat(job("-m 512M", script).run().succeeded().lines())
+        .containsExactly("524288", "262144", "1000");
+  }
+
+  @Test
+  void wholeCoresCanBeAskedForAndExplained() {
+    assertThat(variables(job("--whole-cores -c 2", "env -0")))
+        .containsEntry("OMP_NUM_THREADS", "2");
+    assertThat(agent.allot("explain", "--whole-cores", "-c", "2").run().succeeded().out())
+        .contains("as 2 whole cores");
   }
 
   @Test

@@ -19,8 +19,14 @@ import java.util.OptionalLong;
  * any thread may use it.
  *
  * @param inheritsScratch whether the job around this one has a scratch directory
+ * @param hasCpusets whether this agent's cgroups keep jobs on their CPUs
  */
-record Briefing(JobFiles files, Machine machine, JobRecord.Grant grant, boolean inheritsScratch) {
+record Briefing(
+    JobFiles files,
+    Machine machine,
+    JobRecord.Grant grant,
+    boolean inheritsScratch,
+    boolean hasCpusets) {
   void writeFiles() throws IOException {
     Claim claim = grant.claim();
     OptionalLong secondsLeft =
@@ -35,19 +41,24 @@ record Briefing(JobFiles files, Machine machine, JobRecord.Grant grant, boolean 
   }
 
   Message go() {
-    JobEnvironment environment = JobEnvironment.of(machine, grant.claim(), paths());
+    JobEnvironment environment =
+        JobEnvironment.of(machine, grant.claim(), paths(), hasCpusets && grant.cgroup() != null);
     Message go =
         new Message("go")
             .add("job", grant.claim().job().number())
             .addAll("unset_prefix", environment.unsetPrefixes())
-            .addAll("unset", environment.unset());
-    for (Map.Entry<String, String> variable : environment.set().entrySet()) {
-      go.add("set", variable.getKey() + "=" + variable.getValue());
-    }
-    for (Map.Entry<String, Long> variable : environment.capped().entrySet()) {
-      go.add("cap", variable.getKey() + "=" + variable.getValue());
-    }
+            .addAll("unset", environment.unset())
+            .add("rss_limit", grant.claim().share().amounts().memoryMib() << 20);
+    addAssignments(go, "set", environment.set());
+    addAssignments(go, "cap", environment.hints().capped());
+    addAssignments(go, "unset_above", environment.hints().unsetAbove());
+    addAssignments(go, "raise", environment.hints().raised());
+    addAssignments(go, "default", environment.hints().defaults());
     return go;
+  }
+
+  private static void addAssignments(Message go, String key, Map<String, ?> variables) {
+    variables.forEach((name, value) -> go.add(key, name + "=" + value));
   }
 
   private JobEnvironment.Paths paths() {

@@ -15,6 +15,7 @@ import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
+import allot.linux.enforce.Level;
 import allot.linux.enforce.OomScore;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Self;
@@ -202,7 +203,9 @@ final class Launcher {
 
   private Briefing briefingFor(LiveJob job) {
     boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
-    return new Briefing(services.files(), ledger.machine(), job.grant(), inheritsScratch);
+    boolean hasCpusets = services.enforcer().capabilities().cpus() == Level.KERNEL;
+    return new Briefing(
+        services.files(), ledger.machine(), job.grant(), inheritsScratch, hasCpusets);
   }
 
   /** Runs on a worker. */

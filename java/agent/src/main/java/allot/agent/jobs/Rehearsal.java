@@ -55,7 +55,7 @@ public final class Rehearsal {
         JobRecord.Requester nobody =
             new JobRecord.Requester("boot", 0, 0, "token", new ProcessId(1, 1), null);
         RecordFormat.write(new JobRecord(nobody, job, OptionalLong.empty(), grant, null));
-        new Briefing(files, machine, grant, false).go().encode();
+        new Briefing(files, machine, grant, false, false).go().encode();
         SlotAds.claimed(machine, start.claim()).build().toLong();
       }
     }

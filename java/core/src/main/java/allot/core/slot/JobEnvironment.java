@@ -1,6 +1,7 @@
 package allot.core.slot;
 
 import allot.core.gpu.Card;
+import allot.core.job.WholeCores;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
@@ -12,16 +13,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The changes that tell a job what it has. They are made in the order of the components.
- *
- * @param capped variables to set unless they hold a smaller number already
- */
+/** The changes that tell a job what it has. They are made in the order of the components. */
 public record JobEnvironment(
-    List<String> unsetPrefixes,
-    List<String> unset,
-    Map<String, String> set,
-    Map<String, Long> capped) {
+    List<String> unsetPrefixes, List<String> unset, Map<String, String> set, SizingHints hints) {
 
   public static final String JOB_AD = "_CONDOR_JOB_AD";
 
@@ -50,7 +44,12 @@ public record JobEnvironment(
       @Nullable String scratch,
       boolean inheritsScratch) {}
 
-  public static JobEnvironment of(Machine machine, Claim claim, Paths paths) {
+  /**
+   * The environment of one job.
+   *
+   * @param inCpuset whether the kernel keeps the job on its CPUs
+   */
+  public static JobEnvironment of(Machine machine, Claim claim, Paths paths, boolean inCpuset) {
     Amounts amounts = claim.share().amounts();
     List<String> unset = new ArrayList<>(NOT_INHERITED);
     Map<String, String> set = new LinkedHashMap<>();
@@ -77,11 +76,12 @@ public record JobEnvironment(
       unset.addAll(resource.environmentNames());
       describe(resource, claim, set);
     }
-    Map<String, Long> capped = new LinkedHashMap<>();
-    for (String variable : machine.settings().threadVariables()) {
-      capped.put(variable, amounts.cpus());
-    }
-    return new JobEnvironment(List.of(ASSIGNED), unset, set, capped);
+    SizingHints hints =
+        SizingHints.of(
+            machine.settings().threadVariables(),
+            Math.max(1, amounts.cpus() / WholeCores.cpusPerUnit(claim.job().ad())),
+            inCpuset && !claim.cpusShared());
+    return new JobEnvironment(List.of(ASSIGNED), unset, set, hints);
   }
 
   private static void describe(CustomResource resource, Claim claim, Map<String, String> set) {

@@ -76,7 +76,7 @@ class PolicyTest {
     assertThat(plain.defaultRequests()).containsOnlyKeys("Cpus", "Memory");
     assertThat(plain.defaultMaxRuntimeSeconds()).isEmpty();
     assertThat(plain.execute()).isEmpty();
-    assertThat(plain.threadVariables()).hasSize(16).contains("RAYON_NUM_THREADS");
+    assertThat(plain.threadVariables()).hasSize(4).contains("OMP_NUM_THREADS");
     Settings set =
         load("ENFORCEMENT = Strict~JOB_DEFAULT_MAXRUNTIME = 1:30:00~KILLING_TIMEOUT = 2 * $(MINUTE)~"
                 + "JOB_DEFAULT_REQUESTDISK = 1G~OOM_KILLS_WHOLE_JOB = no~ADMINISTRATORS = ana, @ops")

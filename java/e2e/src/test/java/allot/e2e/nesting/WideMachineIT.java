@@ -62,7 +62,7 @@ class WideMachineIT extends Division {
     Map<String, String> counts = variables(pilot);
     counts.values().removeIf(value -> !value.equals("8"));
     counts.remove("ALLOT_JOB");
-    assertThat(counts).containsKeys("CORES", "OMP_NUM_THREADS").hasSizeGreaterThan(16);
+    assertThat(counts).containsKeys("CORES", "OMP_NUM_THREADS").hasSizeGreaterThan(4);
     counts.replaceAll((name, value) -> "2");
     assertThat(variables(child)).containsAllEntriesOf(counts);
     assertThat(child.cpus().size()).isEqualTo(2);

@@ -170,17 +170,4 @@ class TransparencyIT {
             .run();
     assertThat(result.succeeded().lines()).containsExactly("1 256");
   }
-
-  @Test
-  void keepsOnlyASmallerThreadCount() {
-    Result result =
-        agent
-            .job("-c 2", "echo $OMP_NUM_THREADS $MKL_NUM_THREADS $GOMAXPROCS $TF_NUM_THREADS")
-            .env("OMP_NUM_THREADS", "1")
-            .env("MKL_NUM_THREADS", "64")
-            .env("GOMAXPROCS", "0")
-            .env("TF_NUM_THREADS", "1x")
-            .run();
-    assertThat(result.lines()).containsExactly("1 2 2 2");
-  }
 }

@@ -1,0 +1,85 @@
+package allot.core.slot;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The variables from which programs choose how many threads or ranks to start. Few are set, since a
+ * library's own variable overrides the OMP_NUM_THREADS that a script or a worker pool chooses.
+ *
+ * @param capped to set unless they hold a number that is no larger
+ * @param unsetAbove to remove if they hold a larger number
+ * @param raised to increase if they hold a smaller number
+ * @param defaults to set unless the caller has
+ */
+public record SizingHints(
+    Map<String, Long> capped,
+    Map<String, Long> unsetAbove,
+    Map<String, Long> raised,
+    Map<String, String> defaults) {
+
+  /**
+   * Counts that pilots and users set. Without one, its library follows OMP_NUM_THREADS or the
+   * affinity. Lowering it instead would override the script, and OpenBLAS hangs when it asks OpenMP
+   * for more than OMP_THREAD_LIMIT.
+   */
+  private static final List<String> INHERITED_COUNTS =
+      List.of(
+          "BLIS_NUM_THREADS",
+          "GOMAXPROCS",
+          "GOTO_NUM_THREADS",
+          "MKL_NUM_THREADS",
+          "NUMBA_NUM_THREADS",
+          "NUMEXPR_NUM_THREADS",
+          "OMP_THREAD_LIMIT",
+          "OPENBLAS_NUM_THREADS",
+          "RAYON_NUM_THREADS",
+          "ROOT_MAX_THREADS",
+          "TF_LOOP_PARALLEL_ITERATIONS",
+          "TF_NUM_THREADS",
+          "VECLIB_MAXIMUM_THREADS",
+          "VECLIB_NUM_THREADS");
+
+  /** numexpr prints an error, and runs one thread, if OMP_NUM_THREADS is above this limit. */
+  private static final String NUMEXPR_LIMIT = "NUMEXPR_MAX_THREADS";
+
+  private static final long NUMEXPR_DEFAULT_LIMIT = 64;
+
+  /**
+   * The hints for a job that should run this many threads or ranks.
+   *
+   * @param configured STARTER_NUM_THREADS_ENV_VARS
+   * @param ownsCpuset whether the kernel shows the job its own CPUs and no others
+   */
+  static SizingHints of(List<String> configured, long count, boolean ownsCpuset) {
+    Map<String, Long> capped = new LinkedHashMap<>();
+    configured.forEach(name -> capped.put(name, count));
+    Map<String, Long> unsetAbove = new LinkedHashMap<>();
+    INHERITED_COUNTS.forEach(name -> unsetAbove.put(name, count));
+    unsetAbove.keySet().removeAll(capped.keySet());
+
+    Map<String, String> defaults = openMpi(count, ownsCpuset);
+    if (count > NUMEXPR_DEFAULT_LIMIT) {
+      defaults.put(NUMEXPR_LIMIT, Long.toString(count));
+    }
+    return new SizingHints(capped, unsetAbove, Map.of(NUMEXPR_LIMIT, count), defaults);
+  }
+
+  /**
+   * mpirun counts the cores of its cpuset, refuses more ranks than that, and binds them there
+   * whatever its own affinity is. Version 4 reads OMPI_*, and version 5 PRTE_*.
+   */
+  private static Map<String, String> openMpi(long ranks, boolean ownsCpuset) {
+    Map<String, String> parameters = new LinkedHashMap<>();
+    parameters.put("OMPI_MCA_orte_set_default_slots", Long.toString(ranks));
+    parameters.put("PRTE_MCA_prte_set_default_slots", Long.toString(ranks));
+    parameters.put("OMPI_MCA_rmaps_base_oversubscribe", "1");
+    parameters.put("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe");
+    if (!ownsCpuset) {
+      parameters.put("OMPI_MCA_hwloc_base_binding_policy", "none");
+      parameters.put("PRTE_MCA_hwloc_default_binding_policy", "none");
+    }
+    return parameters;
+  }
+}

@@ -1,0 +1,124 @@
+#include "environment.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* Each lists, as NAME=VALUE between spaces, what allot set. A value changed since is the user's. */
+#define ASSIGNED "ALLOT_ASSIGNED" /* these hold for as long as the job runs */
+#define HINTS "ALLOT_HINTS"       /* these are chosen afresh for each job */
+
+static void remove_variables(bool (*doomed)(const char *entry, const char *text),
+                             const char *text) {
+  char **kept = environ;
+  for (char **entry = environ; *entry; entry++) {
+    if (!doomed(*entry, text)) *kept++ = *entry;
+  }
+  *kept = NULL;
+}
+
+/* Even a cleared environment keeps the way back to the agent, for sub-slots. */
+static bool does_not_locate_agent(const char *entry, const char *unused) {
+  (void)unused;
+  return !starts_with(entry, "ALLOT_SOCKET=") && !starts_with(entry, "ALLOT_RUNTIME_DIR=");
+}
+
+static void assign(const char *assignment) {
+  if (putenv((char *)assignment) != 0) fail(EXIT_REFUSED, "cannot set %s: %m", assignment);
+}
+
+static bool is_listed(const char *entry, const char *list) {
+  size_t length = strlen(entry);
+  for (const char *found = list; length && (found = strstr(found, entry)); found++) {
+    if ((found == list || found[-1] == ' ') && (!found[length] || found[length] == ' '))
+      return true;
+  }
+  return false;
+}
+
+static void remove_listed(const char *list_name) {
+  if (variable(list_name)) remove_variables(is_listed, variable(list_name));
+  unsetenv(list_name);
+}
+
+static void assign_and_list(const char *assignment, const char *list_name) {
+  assign(assignment);
+  const char *list = variable(list_name);
+  cleanup_free char *longer = list ? format("%s %s", list, assignment) : format("%s", assignment);
+  if (setenv(list_name, longer, 1) < 0) fail(EXIT_REFUSED, "cannot set %s: %m", list_name);
+}
+
+/* In a container that shows none of the agent's files, the job may still be running. */
+void forget_ended_job(void) {
+  const char *features = variable(ASSIGNED) ? variable("JOBFEATURES") : NULL;
+  if (!features || access(features, F_OK) == 0 || errno != ENOENT) return;
+  cleanup_free char *path = format("%s", features);
+  if (access(dirname(path), F_OK) < 0) return;
+  remove_listed(ASSIGNED);
+  remove_listed(HINTS);
+}
+
+/* The present value of the variable in NAME=VALUE, or NULL. */
+static const char *present_value(const char *assignment) {
+  cleanup_free char *name = format("%.*s", (int)strcspn(assignment, "="), assignment);
+  return getenv(name);
+}
+
+/* Its positive number, or the first of a list such as OpenMP's 4,2. Otherwise 0. */
+static long present_count(const char *assignment) {
+  const char *value = present_value(assignment);
+  if (!value) return 0;
+  char after = value[strspn(value, "0123456789")];
+  return after == '\0' || after == ',' ? strtol(value, NULL, 10) : 0;
+}
+
+static long stated_count(const char *assignment) {
+  const char *equals = strchr(assignment, '=');
+  return equals ? strtol(equals + 1, NULL, 10) : 0;
+}
+
+static bool has_same_name(const char *entry, const char *assignment) {
+  return strncmp(entry, assignment, strcspn(assignment, "=") + 1) == 0;
+}
+
+static void apply_hints(const struct frame *go) {
+  FOR_EACH_VALUE(hint, go, "cap") {
+    long count = present_count(hint);
+    if (count == 0 || count > stated_count(hint)) assign_and_list(hint, HINTS);
+  }
+  FOR_EACH_VALUE(hint, go, "unset_above") {
+    if (present_count(hint) > stated_count(hint)) remove_variables(has_same_name, hint);
+  }
+  FOR_EACH_VALUE(hint, go, "raise") {
+    long count = present_count(hint);
+    if (count > 0 && count < stated_count(hint)) assign_and_list(hint, HINTS);
+  }
+  FOR_EACH_VALUE(hint, go, "default") {
+    if (!present_value(hint)) assign_and_list(hint, HINTS);
+  }
+}
+
+/* So that a job finds its agent from any directory, unless the path would not fit a socket. */
+static void anchor_socket_path(void) {
+  const char *path = variable("ALLOT_SOCKET");
+  cleanup_free char *here = path && path[0] != '/' ? getcwd(NULL, 0) : NULL;
+  if (here && strlen(here) + 1 + strlen(path) < sizeof((struct sockaddr_un){0}).sun_path)
+    assign(format("ALLOT_SOCKET=%s/%s", here, path));
+}
+
+void change_environment(const struct options *options, const struct frame *go) {
+  anchor_socket_path();
+  remove_listed(HINTS);
+  unsetenv(ASSIGNED);
+  if (options->clear_environment) remove_variables(does_not_locate_agent, NULL);
+  for (size_t i = 0; i < options->environment.count; i++) assign(options->environment.items[i]);
+
+  FOR_EACH_VALUE(prefix, go, "unset_prefix") remove_variables(starts_with, prefix);
+  FOR_EACH_VALUE(name, go, "unset") unsetenv(name);
+  FOR_EACH_VALUE(assignment, go, "set") assign_and_list(assignment, ASSIGNED);
+  apply_hints(go);
+  for (size_t i = 0; i < options->kept.count; i++) assign(options->kept.items[i]);
+}
