@@ -160,7 +160,11 @@ public final class Cgroup {
 
   /** Whether we may move processes between the cgroups below this one. */
   public boolean mayMoveWithin() {
-    return Native.checkWritable(Native.bytes(directory + "/" + PROCS)) == 0;
+    return mayWrite(PROCS);
+  }
+
+  public boolean mayWrite(String file) {
+    return Native.checkWritable(Native.bytes(directory + "/" + file)) == 0;
   }
 
   /** The processes directly in it. One outside our pid namespace shows as 0. */

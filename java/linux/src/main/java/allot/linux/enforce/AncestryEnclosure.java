@@ -9,17 +9,13 @@ import java.util.Optional;
 
 /** A job with no cgroup of ours. It stays where it is, and every limit is watched. */
 final class AncestryEnclosure extends BaseEnclosure {
-  private final Family family;
-
   AncestryEnclosure(EnclosureSpec spec) {
     super(spec, Level.WATCHED, new WatchedMemory(spec), Level.WATCHED);
-    this.family = new Family(spec.process(), spec.supervisor(), spec.mark());
   }
 
   @Override
   void admit(Pidfd process) throws IOException {
     requireAlive(process);
-    family.begin();
     memory().begin();
     tune(process);
   }
@@ -27,6 +23,11 @@ final class AncestryEnclosure extends BaseEnclosure {
   @Override
   List<ProcessStat> members() throws IOException {
     return family.find();
+  }
+
+  @Override
+  public List<ProcessStat> findAll() throws IOException {
+    return family.findAll();
   }
 
   @Override

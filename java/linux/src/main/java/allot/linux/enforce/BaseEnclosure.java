@@ -14,6 +14,11 @@ abstract class BaseEnclosure implements Enclosure {
   private static final long MAX_TIMEOUT_MILLIS = 1L << 40;
 
   volatile EnclosureSpec spec;
+  final Family family;
+
+  /** Set once the job is known to have no process left. */
+  volatile boolean deserted;
+
   private final Level cpus;
   private final MemoryMeter memory;
   private final Level processes;
@@ -27,6 +32,7 @@ abstract class BaseEnclosure implements Enclosure {
 
   BaseEnclosure(EnclosureSpec spec, Level cpus, MemoryMeter memory, Level processes) {
     this.spec = spec;
+    this.family = new Family(spec.process(), spec.supervisor(), spec.mark());
     this.cpus = cpus;
     this.memory = memory;
     this.processes = processes;
@@ -45,6 +51,7 @@ abstract class BaseEnclosure implements Enclosure {
       if (closed) {
         throw new IOException("the job was ended before it could start");
       }
+      family.begin();
       admit(process);
     }
   }
@@ -75,7 +82,7 @@ abstract class BaseEnclosure implements Enclosure {
 
   @Override
   public final boolean watchesMemory() {
-    return memory instanceof WatchedMemory;
+    return memory instanceof WatchedMemory || hasMovedProcesses();
   }
 
   @Override
@@ -85,7 +92,17 @@ abstract class BaseEnclosure implements Enclosure {
 
   @Override
   public final boolean watchesProcesses() {
-    return processes != Level.KERNEL;
+    return processes != Level.KERNEL || hasMovedProcesses();
+  }
+
+  @Override
+  public final boolean isDeserted() {
+    try {
+      deserted = !hasMovedProcesses() && family.wrapperHasNoOrphans();
+      return deserted;
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   @Override

@@ -28,6 +28,7 @@ final class CgroupEnclosure extends BaseEnclosure {
   private final Hierarchy hierarchy;
   private final Cgroup slot;
   private final Cgroup leaf;
+  private final MovedProcesses moved;
 
   /** Set after a failed move, until whatever it moved is back: that must not be killed. */
   private volatile @Nullable Cgroup owedTo;
@@ -46,6 +47,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     this.hierarchy = tree.root.hierarchy();
     this.slot = slot;
     this.leaf = slot.child(Names.LEAF);
+    this.moved = new MovedProcesses(hierarchy, tree.root.cgroup(), family, spec);
     this.deniedDevices = spec.deniedDevices();
   }
 
@@ -119,7 +121,6 @@ final class CgroupEnclosure extends BaseEnclosure {
     if (!hasVanished() || !process.isAlive()) {
       return false;
     }
-    Family family = new Family(spec.process(), spec.supervisor(), spec.mark());
     try {
       enter(process);
       // A process that has not been moved yet may fork, so go on until a search finds no other.
@@ -192,7 +193,37 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   @Override
+  public boolean hasMovedProcesses() {
+    return moved.exist();
+  }
+
+  @Override
+  public void expectMovedProcesses(int uid) {
+    moved.expect(uid);
+  }
+
+  @Override
+  public boolean needsWatching() {
+    return super.needsWatching() || moved.areLikely();
+  }
+
+  @Override
   List<ProcessStat> members() throws IOException {
+    return moved.exist() ? findAll() : inside();
+  }
+
+  @Override
+  public List<ProcessStat> findAll() throws IOException {
+    List<ProcessStat> all = inside();
+    all.addAll(outside(all));
+    return all;
+  }
+
+  private List<ProcessStat> outside(List<ProcessStat> inside) throws IOException {
+    return owedTo == null ? moved.search(inside) : List.of();
+  }
+
+  private List<ProcessStat> inside() throws IOException {
     List<ProcessStat> members = new ArrayList<>();
     long listed = Self.bootTicks();
     for (int pid : owedTo == null ? listedPids() : List.<Integer>of()) {
@@ -228,13 +259,20 @@ final class CgroupEnclosure extends BaseEnclosure {
 
   @Override
   public Usage sample() throws IOException {
-    List<ProcessStat> members = needsWatching() ? members() : List.of();
-    if (watchesCpus()) {
-      Affinity.putBack(members, spec.cpus());
-    }
+    boolean search = moved.searchIsDue();
+    List<ProcessStat> members = search || needsWatching() ? inside() : new ArrayList<>();
+    List<ProcessStat> outside = search ? outside(members) : List.of();
+    members.addAll(outside);
+    moved.throttle(outside);
+    Affinity.putBack(watchesCpus() ? members : outside, spec.cpus());
     int count =
         watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));
-    return record(cpuMicros(), memory().count(members), count);
+    MemoryMeter.Count bytes = memory().count(members);
+    if (memory() instanceof CgroupMemory && !outside.isEmpty()) {
+      long held = bytes.held() + MemoryCount.of(outside, spec.memoryBytes() - bytes.held());
+      bytes = new MemoryMeter.Count(held, bytes.peak(), bytes.cache());
+    }
+    return record(cpuMicros(), bytes, count);
   }
 
   private long cpuMicros() throws IOException {
@@ -248,6 +286,12 @@ final class CgroupEnclosure extends BaseEnclosure {
       return Optional.empty();
     }
     long deadline = Self.bootMillis() + timeoutMillis;
+    if (!deserted && !outside(inside()).isEmpty()) {
+      kill();
+      if (!family.kill(deadline)) {
+        return Optional.empty();
+      }
+    }
     Remains remains = null;
     while (true) {
       boolean populated = slot.isPopulated();

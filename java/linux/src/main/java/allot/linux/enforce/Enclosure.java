@@ -3,6 +3,7 @@ package allot.linux.enforce;
 import allot.core.device.DeviceSet;
 import allot.core.topology.CpuSet;
 import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessStat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -58,6 +59,23 @@ public interface Enclosure {
 
   /** Measures the job, and puts back any thread that has left watched CPUs. */
   Usage sample() throws IOException;
+
+  /** Whether another manager has moved some of its processes out of its cgroup. */
+  default boolean hasMovedProcesses() {
+    return false;
+  }
+
+  /** Says that its user's systemd may just have done so. The next samples will look. */
+  default void expectMovedProcesses(int uid) {}
+
+  /**
+   * Whether a job whose first process has ended is known to have no other. It is quick and never
+   * blocks, and says no when in doubt.
+   */
+  boolean isDeserted();
+
+  /** The job's living processes, after a search for any that samples can miss. */
+  List<ProcessStat> findAll() throws IOException;
 
   /** The job's living processes. */
   List<Integer> pids() throws IOException;

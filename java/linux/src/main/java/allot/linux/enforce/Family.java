@@ -33,9 +33,13 @@ final class Family {
   private final @Nullable ProcessId supervisor;
   private final String mark;
 
-  /** Whether the wrapper has had children from before the job, whose orphans it adopts as well. */
-  private volatile boolean wrapperHasOthers;
+  /**
+   * Whether the wrapper, or with none the first process, has had children from before the job, as
+   * when a shell execs it. Only those with the job's mark are then the job's.
+   */
+  private volatile boolean hasOlderChildren;
 
+  private boolean soughtLostSinceTheEnd;
   private List<ProcessStat> living = List.of();
   private long cpuTicks;
   private long reapedBeforeTheJob;
@@ -50,28 +54,64 @@ final class Family {
   synchronized void begin() throws IOException {
     ProcessStat wrapper = wrapper();
     reapedBeforeTheJob = wrapper == null ? 0 : wrapper.reapedTicks();
-    wrapperHasOthers = wrapper != null && new Children().of(wrapper).size() > 1;
+    ProcessStat caller = supervisor == null ? ProcessStat.read(first) : wrapper;
+    int ours = supervisor == null ? 0 : 1;
+    hasOlderChildren = caller != null && new Children().of(caller).size() > ours;
   }
 
-  synchronized List<ProcessStat> find() throws IOException {
-    new Walk(NO_SIGNAL, Set.of()).run();
-    return living;
+  /** The safe guess until {@link #begin}, where a cgroup has the job's other processes. */
+  void assumeOlderChildren() {
+    hasOlderChildren = true;
+  }
+
+  /** Whether the wrapper is there to adopt orphans, and has none. It costs three small reads. */
+  boolean wrapperHasNoOrphans() throws IOException {
+    ProcessStat wrapper = wrapper();
+    return wrapper != null
+        && List.of(first.pid()).containsAll(new Children().of(wrapper))
+        && hasWrapper();
+  }
+
+  boolean hasWrapper() throws IOException {
+    return wrapper() != null;
+  }
+
+  /** Adds processes that are known to be the job's. */
+  synchronized void include(List<ProcessStat> members) {
+    List<ProcessStat> known = new ArrayList<>(members);
+    known.addAll(living);
+    living = known;
   }
 
   /**
    * With no wrapper to adopt them, orphans that no walk has met are known by what they inherited.
    */
-  private synchronized void findLost() throws IOException {
-    List<ProcessStat> known = new ArrayList<>(living);
-    for (int pid : Processes.all()) {
+  void includeMarked(List<Integer> candidates) throws IOException {
+    List<ProcessStat> marked = new ArrayList<>();
+    for (int pid : candidates) {
       ProcessStat process = pid == Self.pid() ? null : ProcessStat.read(pid);
       if (process != null
           && !process.id().startedBefore(first)
           && Processes.hasInEnvironment(pid, mark)) {
-        known.add(process);
+        marked.add(process);
       }
     }
-    living = known;
+    include(marked);
+  }
+
+  /** As {@link #find}, with the orphans that only a look at every process can show. */
+  synchronized List<ProcessStat> findAll() throws IOException {
+    if (!soughtLostSinceTheEnd && !hasWrapper()) {
+      ProcessStat leader = ProcessStat.read(first);
+      soughtLostSinceTheEnd = leader == null || !leader.isAlive();
+      includeMarked(Processes.all());
+    }
+    return find();
+  }
+
+  synchronized List<ProcessStat> find() throws IOException {
+    new Walk(NO_SIGNAL, Set.of()).run();
+    return living;
   }
 
   /** The most CPU time that any walk has found. */
@@ -88,7 +128,7 @@ final class Family {
     if (wrapper() != null) {
       return true;
     }
-    findLost();
+    includeMarked(Processes.all());
     return killKnown(deadline);
   }
 
@@ -141,16 +181,16 @@ final class Family {
         && !isStranger(process);
   }
 
-  /** Whether a child of the wrapper's is no part of the job. */
+  /** Whether a child of the wrapper's, or with none the first process's, is no part of the job. */
   private boolean isStranger(ProcessStat child) {
-    if (child.exitSignal() == 0) {
+    if (child.exitSignal() == 0 && supervisor != null) {
       return true; // its signal probe, since the kernel gives every orphan SIGCHLD
     }
     if (child.id().startedBefore(first)) {
-      wrapperHasOthers = true;
+      hasOlderChildren = true;
       return true;
     }
-    return wrapperHasOthers && child.isAlive() && !Processes.hasInEnvironment(child.pid(), mark);
+    return hasOlderChildren && child.isAlive() && !Processes.hasInEnvironment(child.pid(), mark);
   }
 
   private synchronized Walk killOnce(Set<Integer> met, long deadline) throws IOException {
@@ -189,7 +229,7 @@ final class Family {
 
   /** One pass over the family, which signals each process as soon as its children are known. */
   private final class Walk {
-    private record Lead(int pid, long listedTicks, boolean adopted) {}
+    private record Lead(int pid, long listedTicks, boolean inDoubt) {}
 
     private final int signal;
     private final Set<Integer> met;
@@ -236,15 +276,16 @@ final class Family {
     /** The youngest first: a job that forks and exits without pause is only ever alive there. */
     private void followLeads() throws IOException {
       for (Lead lead; (lead = leads.pollLast()) != null; ) {
-        if (lead.pid() == agent || !visited.add(lead.pid())) {
+        if (lead.pid() == agent || visited.contains(lead.pid())) {
           continue;
         }
         ProcessStat process = ProcessStat.read(lead.pid());
         // One that started after it was listed has only inherited the pid.
         boolean isListed = process != null && process.id().startTicks() <= lead.listedTicks();
-        if (process != null && lead.adopted() && isStranger(process)) {
+        if (process != null && lead.inDoubt() && isStranger(process)) {
           continue;
         }
+        visited.add(lead.pid());
         metNewcomer |= !met.contains(lead.pid());
         if (process != null && isListed) {
           visit(process);
@@ -256,18 +297,18 @@ final class Family {
       ticks += process.ownTicks() + process.reapedTicks();
       if (process.isAlive()) {
         found.add(process);
-        list(process, false);
+        list(process, supervisor == null && process.id().equals(first));
         if (signal != NO_SIGNAL) {
           Pidfd.trySignal(process.id(), signal);
         }
       }
     }
 
-    private void list(ProcessStat parent, boolean adopted) throws IOException {
+    private void list(ProcessStat parent, boolean inDoubt) throws IOException {
       List<Integer> pids = children.of(parent);
       long now = Self.bootTicks() + 1;
       for (int pid : pids) {
-        leads.add(new Lead(pid, now, adopted));
+        leads.add(new Lead(pid, now, inDoubt));
       }
     }
   }
