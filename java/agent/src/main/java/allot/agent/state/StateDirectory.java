@@ -46,7 +46,7 @@ public final class StateDirectory {
 
   /** Claims a directory that was deleted under its agent, so that new jobs can be recorded. */
   public static Closeable recreate(Path state, boolean forOtherUsers) throws IOException {
-    Closeable lock = claim(state, forOtherUsers);
+    Closeable lock = claim(state, forOtherUsers, true);
     for (String name : List.of(RECORDS, RECORD_COPIES, JOBS, MACHINE_FEATURES)) {
       SmallFiles.mkdir(state.resolve(name).toString());
     }
