@@ -1,9 +1,12 @@
 #include "address.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -21,6 +24,14 @@ static const char *const ALLOCATION_VARIABLES[] = {
     "PBS_JOBID", "LSB_JOBID", "SGE_JOB_SPOOL_DIR", "CORES", "MEMORY", "DISK", "GPUS",
     "CUDA_VISIBLE_DEVICES",
 };
+enum { VARIABLES_THAT_IMPLY_CPUS = 9 }; /* as far as CORES */
+
+bool cpus_are_allocated(void) {
+  for (size_t i = 0; i < VARIABLES_THAT_IMPLY_CPUS; i++) {
+    if (variable(ALLOCATION_VARIABLES[i])) return true;
+  }
+  return false;
+}
 
 static bool may_exist(const char *path) { return access(path, F_OK) == 0 || errno != ENOENT; }
 
@@ -93,6 +104,22 @@ struct address choose_address(void) {
   if (enclosing) return (struct address){NAMED_AGENT, enclosing, NULL};
   const char *directory = format("%s/%016" PRIx64, directories, allocation_key());
   return (struct address){PERSONAL_AGENT, format("%s/socket", directory), directory};
+}
+
+/* allot's own directory around the agent's state and scratch directories, if it chose one. */
+static char *state_directory(const struct address *address) {
+  if (address->kind == PERSONAL_AGENT) return personal_directories();
+  cleanup_free char *socket = format("%s", address->socket);
+  const char *parent = dirname(socket);
+  cleanup_free char *counter = format("%s/state/last-job", parent);
+  return access(counter, F_OK) == 0 ? format("%s", parent) : format("%s.state", address->socket);
+}
+
+void keep_state_from_ageing(const struct address *address) {
+  if (address->kind == SYSTEM_AGENT) return;
+  cleanup_free char *path = state_directory(address);
+  int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (directory >= 0) flock(directory, LOCK_SH | LOCK_NB);
 }
 
 static void require_trusted_server(int connection, const char *path) {

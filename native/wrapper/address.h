@@ -21,3 +21,9 @@ void secure_personal_directories(void);
 
 /* A connection, or -1 with errno set if the agent is down or shuts us out. Exits otherwise. */
 int try_connect(const struct address *address);
+
+/* Whether a batch system or a pilot chose the caller's CPUs, as its variables show. */
+bool cpus_are_allocated(void);
+
+/* Holds, for life, the lock that systemd-tmpfiles honours, since the agent may be down. */
+void keep_state_from_ageing(const struct address *address);

@@ -1,6 +1,7 @@
 /* allot: handles `run` and `exec` without a JVM, and hands every other command to Java. */
 #include <string.h>
 
+#include "environment.h"
 #include "java.h"
 #include "job.h"
 #include "personal.h"
@@ -17,6 +18,7 @@ int main(int argc, char **argv) {
   if (is(command, "run") || is(command, "exec")) launch(parse_options(argc - 1, argv + 1));
 
   plug_standard_descriptors(0);
+  forget_ended_job();
   struct address address = choose_address();
   if (is(command, "--start-personal-agent")) {
     if (address.kind != PERSONAL_AGENT)

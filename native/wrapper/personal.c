@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -29,6 +31,21 @@ static void forget_callers_signals(void) {
   sigemptyset(&none);
   for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
   sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* The agent will serve later callers, which this one's `taskset` or `ulimit` was not meant for. */
+static void forget_callers_limits(void) {
+  static const int LIMITS[] = {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NPROC};
+  for (size_t i = 0; i < COUNT(LIMITS); i++) {
+    struct rlimit limit;
+    if (getrlimit(LIMITS[i], &limit) < 0) continue;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(LIMITS[i], &limit);
+  }
+  if (cpus_are_allocated()) return;
+  cpu_set_t all[8]; /* 8192 CPUs, which the kernel cuts down to the cpuset */
+  memset(all, 0xff, sizeof all);
+  sched_setaffinity(0, sizeof all, all);
 }
 
 /* ALLOT_CONFIG as an absolute path, or NULL. */
@@ -72,6 +89,7 @@ static _Noreturn void become_agent(const struct address *address, int ready, int
   fcntl(LOCK_FD, F_SETFD, 0);
   close_from(LOCK_FD + 1);
   forget_callers_signals();
+  forget_callers_limits();
   leave_callers_directory(address);
   const char *arguments[] = {"agent", "--personal", "--socket", address->socket,
                              "--state", format("%s/state", address->directory), NULL};

@@ -103,6 +103,7 @@ void supervise(const struct job *job) {
   sigset_t callers_mask;
   struct relay relay = {.job = fork_job(job, &callers_mask)};
   let_go_of_descriptors();
+  keep_state_from_ageing(&job->address);
   int status = await_end(job, &relay);
   probe_stop(&relay.probe);
   if (job->progress->started) {

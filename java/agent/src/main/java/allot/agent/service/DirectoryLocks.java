@@ -6,16 +6,16 @@ import allot.linux.sys.Native;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 
 /** Shared locks on the agent's directories, since systemd-tmpfiles ages nothing in a locked one. */
 final class DirectoryLocks implements Closeable {
-  private static final long RETRY_MILLIS = 60_000;
+  private static final long RENEWAL_MILLIS = 60_000;
 
   private final EventLoop loop;
-  private final List<Descriptor> held = new ArrayList<>();
+  private final Map<Path, Descriptor> held = new HashMap<>();
 
   DirectoryLocks(EventLoop loop, Locations locations, Path execute) {
     this.loop = loop;
@@ -26,28 +26,22 @@ final class DirectoryLocks implements Closeable {
     }
   }
 
-  /** Keeps trying, since EXECUTE is made by the first job, and the cleaner takes the lock too. */
+  /** Again and again, since the directory may be made later, or deleted and made anew. */
   private void hold(Path directory) {
-    if (!tryToHold(directory)) {
-      loop.after(RETRY_MILLIS, () -> hold(directory));
-    }
-  }
-
-  private boolean tryToHold(Path directory) {
+    loop.after(RENEWAL_MILLIS, () -> hold(directory));
     try {
       Descriptor opened = Descriptor.open(directory.toString(), Native.DIRECTORY);
-      if (opened.tryLockShared()) {
-        return held.add(opened);
+      Descriptor needless = opened.tryLockShared() ? held.put(directory, opened) : opened;
+      if (needless != null) {
+        needless.close();
       }
-      opened.close();
-      return false;
     } catch (IOException e) {
-      return false;
+      // EXECUTE is made by the first job that asks for disk.
     }
   }
 
   @Override
   public void close() {
-    held.forEach(Descriptor::close);
+    held.values().forEach(Descriptor::close);
   }
 }
