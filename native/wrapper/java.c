@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "directory.h"
+#include "starter.h"
 #include "support.h"
 
 enum { OLDEST_JAVA = 17 };
@@ -158,6 +160,8 @@ void exec_java(const struct address *address, const char *const *arguments) {
   add_heap_flags(&line);
   if (runtime.version) add_class_archive(&line, home, runtime.version);
   add_properties(&line, home, address);
+  fork_starter(arguments, &line);
+  name_working_directory(&line);
   force_utf8(&line);
   const char *extra = variable("ALLOT_JAVA_OPTIONS");
   for (char *flag = extra ? strtok(format("%s", extra), " ") : NULL; flag; flag = strtok(NULL, " "))

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runnable.h"
+
 enum {
   NAME = 256, WHOLE_CORES, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
@@ -94,6 +96,9 @@ static const char *long_name(int code) {
   return option->name;
 }
 
+/* Every user can read a command line, and a wrapper's lasts as long as its job. */
+static void wipe(char *text) { memset(text, 0, strlen(text)); }
+
 /* `word` is the argument in which getopt found the option. */
 static void take(struct options *options, int code, const char *word) {
   if (code >= USAGE && !options->supervised)
@@ -123,10 +128,16 @@ static void take(struct options *options, int code, const char *word) {
     case ENV:
       if (strcspn(optarg, "=") == 0)
         misused(options, format("--env takes NAME=VALUE or NAME, not '%s'", optarg));
-      if (strchr(optarg, '='))
-        list_add(&options->environment, optarg);
-      else if (getenv(optarg))
+      if (strchr(optarg, '=')) {
+        list_add(&options->environment, format("%s", optarg));
+        wipe(strchr(optarg, '=') + 1);
+      } else if (getenv(optarg)) {
         list_add(&options->environment, format("%s=%s", optarg, getenv(optarg)));
+      }
+      break;
+    case 'a':
+      list_add(&options->request, format("%s=%s", long_name(code), optarg));
+      wipe(optarg);
       break;
     default: list_add(&options->request, format("%s=%s", long_name(code), optarg));
   }
@@ -152,5 +163,6 @@ struct options parse_options(int argc, char **argv) {
       misused(&options, format("--%s needs --detach", long_name(INPUT + fd)));
   }
   options.command = optind < argc ? argv + optind : default_command(&options);
+  require_runnable(&options);
   return options;
 }

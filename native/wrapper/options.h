@@ -18,5 +18,5 @@ struct options {
   char **command;
 };
 
-/* argv[0] is "run" or "exec". Exits after --help or bad usage. */
+/* argv[0] is "run" or "exec". Exits after --help, bad usage, or a command that cannot run. */
 struct options parse_options(int argc, char **argv);

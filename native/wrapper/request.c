@@ -7,6 +7,7 @@
 
 #include "detach.h"
 #include "personal.h"
+#include "streams.h"
 #include "supervise.h"
 
 enum { RECONNECT_MS = 600000, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
@@ -66,12 +67,13 @@ static void note_acceptance(const struct job *job, const struct frame *answer) {
   const char *number = frame_get(answer, "job");
   if (!number || !*number || strlen(number) >= sizeof job->progress->number)
     fail(EXIT_REFUSED, "the agent at %s gave the job no number", job->address.socket);
+  if (frame_is(answer, "go")) empty_outputs(job);
   if (!job->options.quiet) {
     FOR_EACH_VALUE(notice, answer, "notice") say("%s", notice);
   }
   bool first = !job->progress->number[0];
   strcpy(job->progress->number, number);
-  if (first && job->options.detach) release_foreground(job);
+  if (first && job->options.detach) release_foreground();
 }
 
 /* A working agent answers every request at once, if only with `waiting`. */

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 int message_fd = STDERR_FILENO;
+bool (*may_write_message)(void);
 const char *refusal_file;
 
 void close_pointed_to(int *fd) {
@@ -36,7 +37,7 @@ static void write_message(const char *copy, const char *pattern, va_list argumen
   cleanup_free char *line = format("allot: %s\n", text);
   cleanup_close int fd = copy ? open(copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
   if (fd >= 0) write_all(fd, line, strlen(line));
-  write_all(message_fd, line, strlen(line));
+  if (!may_write_message || may_write_message()) write_all(message_fd, line, strlen(line));
 }
 
 void say(const char *pattern, ...) {

@@ -23,6 +23,9 @@ void free_pointed_to(void *pointer);
 /* Where say() and fail() write: standard error, unless a detached job is still reporting. */
 extern int message_fd;
 
+/* If set, it is asked before each message whether that may be written. */
+extern bool (*may_write_message)(void);
+
 /* If set, fail() repeats its message in this file for "not now" and for a refusal. */
 extern const char *refusal_file;
 

@@ -56,8 +56,10 @@ public final class Text {
       case '\r' -> shown.append("\\r");
       case '\t' -> shown.append("\\t");
       default -> {
-        String hex = Integer.toHexString(c);
-        int width = c <= 0xff ? 2 : c <= 0xffff ? 4 : 8;
+        // Such a surrogate stands for a byte of a file name that is not UTF-8.
+        int code = c >= 0xdc80 && c <= 0xdcff ? c & 0xff : c;
+        String hex = Integer.toHexString(code);
+        int width = code <= 0xff ? 2 : code <= 0xffff ? 4 : 8;
         shown.append('\\').append(width == 2 ? 'x' : width == 4 ? 'u' : 'U');
         shown.append("0".repeat(width - hex.length())).append(hex);
       }

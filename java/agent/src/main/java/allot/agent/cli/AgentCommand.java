@@ -6,6 +6,9 @@ import allot.agent.service.Locations;
 import allot.agent.service.LogStream;
 import allot.classad.ClassAd;
 import allot.core.InputException;
+import allot.core.Text;
+import allot.linux.files.FileNames;
+import allot.linux.process.Invocation;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -58,6 +61,8 @@ final class AgentCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InputException {
     boolean resident = command.isEmpty();
+    requireText("--socket", socket);
+    requireText("--state", state);
     configureLog(resident);
     Locations locations =
         resident ? Locations.forResident(socket, state) : Locations.forCommand(socket, state);
@@ -73,6 +78,18 @@ final class AgentCommand implements Callable<Integer> {
       return Agent.run(new Agent.Options(Optional.ofNullable(config), locations, facts), lifetime);
     } finally {
       System.setErr(direct);
+    }
+  }
+
+  /** Jobs are told these paths, in ads and variables. */
+  private static void requireText(String option, @Nullable Path path)
+      throws InputException, IOException {
+    if (path != null) {
+      Path whole = Invocation.directory().resolve(path);
+      if (!FileNames.name(whole).equals(whole.toString())) {
+        throw new InputException(
+            option + ": " + Text.quoted(FileNames.name(whole)) + " is not UTF-8; choose another");
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package allot.agent.cli;
 
 import allot.core.Text;
+import allot.linux.process.Invocation;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -17,6 +18,14 @@ final class Complaints {
       err.println(prefix + Text.printable(line));
       prefix = "  ";
     }
+  }
+
+  /** A further line for a failure, if no relative path can be found from here. */
+  static String aboutDirectory() {
+    String fault = Invocation.directoryFault();
+    return fault.isEmpty()
+        ? ""
+        : "\nthe current directory " + fault + "; for a relative path, change to another";
   }
 
   /** Java names the file but not the cause for the two commonest failures. */

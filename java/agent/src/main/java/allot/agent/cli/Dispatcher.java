@@ -3,9 +3,11 @@ package allot.agent.cli;
 import allot.agent.client.RefusedException;
 import allot.agent.protocol.ExitStatus;
 import allot.core.InputException;
+import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -66,7 +68,7 @@ final class Dispatcher {
     } catch (RefusedException e) {
       return fail(Complaints.describe(e), e.exitStatus());
     } catch (InputException | IOException e) {
-      return fail(Complaints.describe(e), ExitStatus.REFUSED);
+      return fail(Complaints.describe(e) + Complaints.aboutDirectory(), ExitStatus.REFUSED);
     } catch (UncheckedIOException e) {
       return fail(Complaints.describe(e.getCause() == null ? e : e.getCause()), ExitStatus.REFUSED);
     } catch (Exception e) {
@@ -80,6 +82,7 @@ final class Dispatcher {
     CommandLine line = new CommandLine(command.type());
     // An argument that starts with @ is the user's text, never a file of more arguments.
     line.setExpandAtFiles(false);
+    line.registerConverter(Path.class, FileNames::path);
     line.setCommandName("allot " + command.name());
     line.setUsageHelpWidth(100).setUsageHelpLongOptionsMaxWidth(28).setSeparator("=");
     CommandSpec spec = line.getCommandSpec();

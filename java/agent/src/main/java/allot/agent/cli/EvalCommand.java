@@ -15,6 +15,7 @@ import allot.core.config.Decoder;
 import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.SourceFile;
+import allot.linux.files.FileNames;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
@@ -153,14 +154,14 @@ final class EvalCommand implements Callable<Integer> {
 
   private static boolean exists(String name) {
     try {
-      return Files.exists(Path.of(name));
+      return Files.exists(FileNames.path(name));
     } catch (InvalidPathException e) {
       return false;
     }
   }
 
   private static byte[] read(String name) throws InputException, IOException {
-    Path path = Path.of(name);
+    Path path = FileNames.path(name);
     if (Files.isDirectory(path)) {
       throw new InputException(Place.of(name), "this is a directory; name a file");
     }

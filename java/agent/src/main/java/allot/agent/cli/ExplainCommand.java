@@ -4,6 +4,7 @@ import allot.agent.client.AgentClient;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Place;
+import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -135,7 +136,7 @@ final class ExplainCommand extends AgentCall {
   }
 
   private static byte[] read(String name) throws IOException, InputException {
-    Path path = Path.of(name);
+    Path path = FileNames.path(name);
     if (Files.isDirectory(path)) {
       throw new InputException(Place.of(name), "this is a directory, not a submit file");
     }

@@ -3,6 +3,7 @@ package allot.agent.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.agent.protocol.ExitStatus;
+import allot.linux.process.Invocation;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -49,7 +50,7 @@ public final class Main {
     return all;
   }
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     // picocli would load these packages to convert types that no option has.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     StandardOutput output = new StandardOutput(new FileOutputStream(FileDescriptor.out));
@@ -59,7 +60,7 @@ public final class Main {
         run(
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
-            arguments);
+            Invocation.arguments(arguments).toArray(new String[0]));
     Optional<IOException> failure = output.failure();
     if (failure.isPresent() && !outputIsAPipe()) {
       System.err.println("allot: cannot write the output: " + failure.get().getMessage());

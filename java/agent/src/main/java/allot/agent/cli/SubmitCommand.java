@@ -3,6 +3,7 @@ package allot.agent.cli;
 import allot.agent.client.AgentClient;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.submit.CallerSurroundings;
+import allot.agent.submit.JobLauncher;
 import allot.agent.submit.Preflight;
 import allot.agent.submit.Starter;
 import allot.agent.submit.TargetMachine;
@@ -13,6 +14,7 @@ import allot.core.submit.SourceFile;
 import allot.core.submit.Submission;
 import allot.core.submit.Submission.Job;
 import allot.core.submit.Surroundings.Submitter;
+import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -63,29 +65,29 @@ final class SubmitCommand implements Callable<Integer> {
     TargetMachine machine = new TargetMachine(AgentClient.find());
     CallerSurroundings surroundings = CallerSurroundings.here();
     Submitter caller = surroundings.caller();
-    Path base = Path.of(caller.directory());
+    Path base = FileNames.path(caller.directory());
     long cluster = caller.time().toInstant().toEpochMilli();
     Submission submission =
         Submission.read(file, definitions, cluster, machine.customResources(), surroundings);
     submission.warnings().forEach(this::say);
     List<Job> jobs = submission.jobs();
     Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
+    JobLauncher launcher = new JobLauncher(base, caller.environment());
+    launcher.requireExecutable(jobs);
     machine.requireRunnable(jobs);
 
-    Path wrapper = Path.of(System.getProperty("allot.home", ""), "bin", "allot");
-    Starter starter = new Starter(wrapper, base, caller.environment().keySet());
     if (dryRun) {
-      jobs.forEach(job -> spec.commandLine().getOut().println(shellLine(starter, job)));
+      jobs.forEach(job -> spec.commandLine().getOut().println(shellLine(launcher, job)));
       return 0;
     }
-    return start(jobs, starter);
+    return start(jobs, launcher);
   }
 
   /** A file's name may hold an = too. */
   private String fileName() throws InputException {
     List<String> names = words.stream().filter(word -> word.indexOf('=') < 0).toList();
     if (names.isEmpty()) {
-      names = words.stream().filter(word -> Files.exists(Path.of(word))).toList();
+      names = words.stream().filter(word -> Files.exists(FileNames.path(word))).toList();
     }
     if (names.size() != 1) {
       throw new InputException("name one submit file; see `allot submit --help`");
@@ -97,28 +99,28 @@ final class SubmitCommand implements Callable<Integer> {
     if (name.equals("-")) {
       return CallerSurroundings.read("standard input", System.in);
     }
-    if (Files.isDirectory(Path.of(name))) {
+    if (Files.isDirectory(FileNames.path(name))) {
       throw new InputException(
           Place.of(Text.printable(name)), "this is a directory; name a submit file");
     }
-    try (InputStream in = Files.newInputStream(Path.of(name))) {
+    try (InputStream in = Files.newInputStream(FileNames.path(name))) {
       return CallerSurroundings.read(name, in);
     }
   }
 
-  private int start(List<Job> jobs, Starter starter) throws IOException {
+  private int start(List<Job> jobs, JobLauncher launcher) throws IOException {
     PrintWriter err = spec.commandLine().getErr();
     Set<String> notices = new HashSet<>();
     int started = 0;
     try {
       for (Job job : jobs) {
-        Starter.Outcome outcome = starter.start(job);
-        if (outcome.number().isEmpty()) {
+        Starter.Outcome outcome = launcher.start(job);
+        if (!outcome.accepted()) {
           outcome.messages().forEach(err::println);
           return ExitStatus.REFUSED;
         }
         started++;
-        spec.commandLine().getOut().println(outcome.number().get());
+        spec.commandLine().getOut().println(outcome.number());
         for (String notice : outcome.messages()) {
           // A warning about a line of the request has been given, with its place in the file.
           boolean repeated = notice.contains("-a '");
@@ -144,19 +146,22 @@ final class SubmitCommand implements Callable<Integer> {
         + "; follow with `allot queue`, or stop with `allot cancel NUMBER...`";
   }
 
-  private static String shellLine(Starter starter, Job job) {
+  private static String shellLine(JobLauncher launcher, Job job) {
     return "cd "
-        + shellWord(starter.directory(job).toString())
+        + shellWord(FileNames.name(launcher.directory(job)))
         + " && allot "
-        + starter.arguments(job).stream()
+        + launcher.arguments(job).stream()
             .map(SubmitCommand::shellWord)
             .collect(Collectors.joining(" "));
   }
 
   private static String shellWord(String word) {
-    return word.matches("[\\w./=:,+@%-]+")
-        ? word
-        : "'" + Text.printable(word).replace("'", "'\\''") + "'";
+    if (word.matches("[\\w./=:,+@%-]+")) {
+      return word;
+    }
+    return Text.printable(word).equals(word)
+        ? "'" + word.replace("'", "'\\''") + "'"
+        : "$'" + Text.printable(word.replace("\\", "\\\\")).replace("'", "\\'") + "'";
   }
 
   private void say(String message) {

@@ -5,8 +5,6 @@ public final class ExitStatus {
   public static final int NOT_NOW = 75;
   public static final int TIME_LIMIT = 124;
   public static final int REFUSED = 125;
-  public static final int CANNOT_EXECUTE = 126;
-  public static final int NOT_FOUND = 127;
   public static final int OUT_OF_MEMORY = 137;
 
   private ExitStatus() {}

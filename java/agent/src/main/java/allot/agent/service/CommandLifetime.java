@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.joining;
 import allot.agent.jobs.Shutdown;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.ExitStatus;
-import allot.agent.submit.CallerEnvironment;
+import allot.agent.submit.Starter;
 import allot.core.Text;
 import allot.core.schedule.Decision;
 import allot.linux.process.Signals;
+import allot.linux.process.StarterProcess;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -68,13 +69,10 @@ final class CommandLifetime extends Lifetime {
       finish(agent, INTERRUPTED);
       return;
     }
-    ProcessBuilder builder = CallerEnvironment.process(command).inheritIO();
-    builder.environment().put("ALLOT_SOCKET", agent.locations().socket().toString());
     try {
-      Process process = builder.start();
-      // Only now, so that the command inherits what nohup may have set.
+      StarterProcess process = Starter.exec(command, "ALLOT_SOCKET=" + agent.locations().socket());
       reloadOnHangUp(agent.loop(), true);
-      started = Optional.of(process.toHandle());
+      started = ProcessHandle.of(process.pid());
       agent
           .loop()
           .offload(
@@ -82,10 +80,8 @@ final class CommandLifetime extends Lifetime {
               status -> finish(agent, status),
               error -> finish(agent, ExitStatus.REFUSED));
     } catch (IOException e) {
-      String cause = String.valueOf((e.getCause() == null ? e : e.getCause()).getMessage());
-      boolean missing = cause.contains("No such file");
-      say(Text.printable(command.get(0)) + ": " + (missing ? "not found" : cause));
-      finish(agent, missing ? ExitStatus.NOT_FOUND : ExitStatus.CANNOT_EXECUTE);
+      say("cannot start " + Text.printable(command.get(0)) + ": " + e.getMessage());
+      finish(agent, ExitStatus.REFUSED);
     }
   }
 

@@ -10,6 +10,7 @@ import allot.core.gpu.Cards;
 import allot.core.gpu.NvmlSettings;
 import allot.core.machine.reader.Surroundings;
 import allot.linux.device.DeviceFiles;
+import allot.linux.files.FileNames;
 import allot.linux.gpu.Driver;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -64,7 +65,10 @@ final class LocalSurroundings implements Surroundings {
   public Optional<List<String>> list(String directory, Place place) throws InputException {
     try (Stream<Path> entries = Files.list(path(directory, place))) {
       return Optional.of(
-          entries.filter(Files::isRegularFile).map(file -> file.getFileName().toString()).toList());
+          entries
+              .filter(Files::isRegularFile)
+              .map(file -> FileNames.name(file.getName(file.getNameCount() - 1)))
+              .toList());
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException | UncheckedIOException e) {
@@ -153,7 +157,7 @@ final class LocalSurroundings implements Surroundings {
 
   private static Path path(String name, Place place) throws InputException {
     try {
-      return Path.of(name);
+      return FileNames.path(name);
     } catch (InvalidPathException e) {
       throw new InputException(
           place,

@@ -9,6 +9,7 @@ import allot.core.machine.Host;
 import allot.core.machine.Setup;
 import allot.core.machine.reader.BuiltIns;
 import allot.core.machine.reader.SetupReader;
+import allot.linux.files.FileNames;
 import allot.linux.gpu.Driver;
 import allot.linux.process.Self;
 import java.io.File;
@@ -149,15 +150,15 @@ public final class SetupLoader {
     Optional<Path> file = configFile();
     Path shipped = Path.of(System.getProperty("allot.home", "/nonexistent"), "etc", "allot.conf");
     Path path = file.orElse(shipped);
-    Place place = Place.of(path.toString());
-    Optional<String> text = surroundings.read(path.toString(), place);
+    Place place = Place.of(FileNames.name(path));
+    Optional<String> text = surroundings.read(FileNames.name(path), place);
     if (text.isEmpty() && file.isPresent()) {
       throw new InputException(place, "there is no such file; correct --config or ALLOT_CONFIG");
     }
     Map<String, String> builtIns = BuiltIns.of(host, stateDirectory.toString());
     builtIns.putAll(SystemMacros.detect());
     builtIns.put("EXECUTE", enclosingScratch().orElse(defaultExecute).toString());
-    builtIns.put("CONFIG_ROOT", String.valueOf(path.toAbsolutePath().getParent()));
+    builtIns.put("CONFIG_ROOT", FileNames.name(path.toAbsolutePath().resolveSibling("")));
     if (named.isEmpty() || path.toAbsolutePath().equals(systemDirectory.resolve("allot.conf"))) {
       builtIns.put("LOCAL_CONFIG_DIR", systemDirectory.resolve("config.d").toString());
     }

@@ -6,6 +6,9 @@ import allot.core.Text;
 import allot.core.submit.SourceFile;
 import allot.core.submit.SubmitLimits;
 import allot.core.submit.Surroundings;
+import allot.linux.files.FileNames;
+import allot.linux.process.Invocation;
+import allot.linux.process.Self;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.PatternSyntaxException;
@@ -25,15 +29,26 @@ import java.util.regex.PatternSyntaxException;
 public record CallerSurroundings(Submitter caller) implements Surroundings {
 
   /** Those of this process, at this moment. */
-  public static CallerSurroundings here() {
+  public static CallerSurroundings here() throws IOException {
     String architecture = System.getProperty("os.arch", "");
     return new CallerSurroundings(
         new Submitter(
-            CallerEnvironment.variables(),
-            Path.of("").toAbsolutePath().toString(),
+            Map.copyOf(withCallersLocale(Invocation.environment())),
+            FileNames.name(Invocation.directory()),
             architecture.equals("amd64") ? "X86_64" : architecture,
             ZonedDateTime.now(ZoneId.systemDefault()),
             ThreadLocalRandom.current().nextLong()));
+  }
+
+  /** The wrapper has chosen another for the JVM. */
+  private static Map<String, String> withCallersLocale(Map<String, String> environment) {
+    String locale = System.getProperty("allot.caller.LC_ALL");
+    if (locale != null && locale.isEmpty()) {
+      environment.remove("LC_ALL");
+    } else if (locale != null) {
+      environment.put("LC_ALL", locale);
+    }
+    return environment;
   }
 
   /** Reads one byte more than the limit, which is enough for the reader to refuse the rest. */
@@ -44,7 +59,7 @@ public record CallerSurroundings(Submitter caller) implements Surroundings {
   @Override
   public Optional<SourceFile> read(String path, Place place) throws InputException {
     try {
-      Path file = Path.of(caller.directory()).resolve(path);
+      Path file = FileNames.path(caller.directory()).resolve(FileNames.path(path));
       if (Files.isDirectory(file)) {
         throw new InputException(place, Text.quoted(path) + " is a directory; name a file");
       }
@@ -65,10 +80,12 @@ public record CallerSurroundings(Submitter caller) implements Surroundings {
   public SourceFile run(List<String> command, Place place) throws InputException {
     String line = String.join(" ", command);
     ProcessBuilder builder =
-        CallerEnvironment.process(command)
-            .directory(new File(caller.directory()))
+        new ProcessBuilder(command)
             .redirectInput(new File("/dev/null"))
             .redirectError(Redirect.INHERIT);
+    Invocation.directoryForChildren().ifPresent(path -> builder.directory(new File(path)));
+    withCallersLocale(builder.environment());
+    Self.unblockQuit();
     try {
       Process process = builder.start();
       SourceFile output = read("the output of " + Text.quoted(line), process.getInputStream());
@@ -89,7 +106,7 @@ public record CallerSurroundings(Submitter caller) implements Surroundings {
   @Override
   public List<String> matching(String pattern, Place place) throws InputException {
     try {
-      return Glob.expand(Path.of(caller.directory()), pattern);
+      return Glob.expand(FileNames.path(caller.directory()), pattern);
     } catch (PatternSyntaxException e) {
       throw new InputException(
           place, Text.quoted(pattern) + " is not a pattern: " + e.getDescription());

@@ -1,5 +1,8 @@
 package allot.agent.submit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -30,19 +33,26 @@ final class Glob {
   }
 
   private static List<String> children(Path base, String parent, String part) throws IOException {
-    Path directory = base.resolve(parent);
+    Path directory = base.resolve(FileNames.path(parent));
     List<String> names = new ArrayList<>();
     if (part.chars().noneMatch(c -> c == '*' || c == '?' || c == '[')) {
       names.add(part);
     } else if (Files.isDirectory(directory) && Files.isReadable(directory)) {
-      try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory, part)) {
-        entries.forEach(entry -> names.add(String.valueOf(entry.getFileName())));
+      // Java matches against a name in which U+FFFD stands for the bytes that are not UTF-8.
+      String pattern = new String(FileNames.encode(part), UTF_8);
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory, pattern)) {
+        entries.forEach(
+            entry -> names.add(FileNames.name(entry.getName(entry.getNameCount() - 1))));
       }
       names.removeIf(name -> name.startsWith(".") && !part.startsWith("."));
     }
     return names.stream()
-        .filter(name -> Files.exists(directory.resolve(name)))
-        .map(name -> parent + name + (Files.isDirectory(directory.resolve(name)) ? "/" : ""))
+        .filter(name -> Files.exists(directory.resolve(FileNames.path(name))))
+        .map(
+            name ->
+                parent
+                    + name
+                    + (Files.isDirectory(directory.resolve(FileNames.path(name))) ? "/" : ""))
         .toList();
   }
 }

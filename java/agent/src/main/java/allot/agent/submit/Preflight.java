@@ -1,13 +1,11 @@
 package allot.agent.submit;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.submit.Command;
 import allot.core.submit.Launch;
+import allot.linux.files.FileNames;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -21,9 +19,6 @@ import java.util.Set;
 
 /** Checks the files of every job before any starts: a job in the background cannot complain. */
 public final class Preflight {
-  /** The most that the kernel reads of a {@code #!} line. */
-  private static final int INTERPRETER_LINE_BYTES = 256;
-
   private final Path base;
   private final Set<Path> programs = new HashSet<>();
   private final Set<Path> read = new HashSet<>();
@@ -42,7 +37,7 @@ public final class Preflight {
   public static List<String> check(List<Launch> launches, Path base, String submitFile)
       throws InputException, IOException {
     Preflight preflight = new Preflight(base);
-    preflight.read.add(identity(base.resolve(submitFile)));
+    preflight.read.add(identity(base.resolve(FileNames.path(submitFile))));
     for (Launch launch : launches) {
       preflight.checkProgram(launch.executable());
       preflight.checkInput(launch);
@@ -56,7 +51,10 @@ public final class Preflight {
   }
 
   static Path directory(Launch launch, Path base) {
-    return launch.directory().map(named -> base.resolve(named.value())).orElse(base);
+    return launch
+        .directory()
+        .map(named -> base.resolve(FileNames.path(named.value())))
+        .orElse(base);
   }
 
   private void checkProgram(Command command) throws InputException, IOException {
@@ -68,19 +66,7 @@ public final class Preflight {
       boolean bare = command.value().indexOf('/') < 0;
       throw missing(command, "file", program, bare ? "; PATH is not searched, so give a path" : "");
     }
-    if (!Files.isExecutable(program)) {
-      throw command.error(show(program) + " is not executable; use chmod +x on it");
-    }
     read.add(identity(program));
-    if (Files.isReadable(program)) {
-      try (InputStream in = Files.newInputStream(program)) {
-        String start = new String(in.readNBytes(INTERPRETER_LINE_BYTES), ISO_8859_1);
-        if (start.startsWith("#!") && start.startsWith("\r", start.indexOf('\n') - 1)) {
-          throw command.error(
-              show(program) + " has Windows line endings, so it cannot run; use dos2unix on it");
-        }
-      }
-    }
   }
 
   private void checkInput(Launch launch) throws InputException, IOException {
@@ -145,7 +131,7 @@ public final class Preflight {
 
   private static Path resolve(Path directory, Command command) throws InputException {
     try {
-      return directory.resolve(command.value());
+      return directory.resolve(FileNames.path(command.value()));
     } catch (InvalidPathException e) {
       throw command.error(Text.quoted(command.value()) + " cannot be a path: " + e.getReason());
     }
@@ -158,6 +144,6 @@ public final class Preflight {
   }
 
   private static String show(Path path) {
-    return Text.printable(path.toString());
+    return Text.printable(FileNames.name(path));
   }
 }

@@ -1,87 +1,66 @@
 package allot.agent.submit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import allot.core.submit.Launch;
-import allot.core.submit.Submission.Job;
-import java.io.File;
+import allot.agent.protocol.Message;
+import allot.linux.files.FileNames;
+import allot.linux.process.StarterProcess;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 
-/**
- * Starts jobs through {@code allot run --detach}, so that each is the caller's own process.
- *
- * @param base the directory of submission
- */
-public record Starter(Path wrapper, Path base, Set<String> callerVariables) {
-  private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
+/** The requests that {@code native/wrapper/starter.c} carries out in the caller's stead. */
+public final class Starter {
+  private Starter() {}
 
   /**
-   * The agent's first answer.
+   * What a wrapper said.
    *
-   * @param number absent if the job was refused
-   * @param messages what the wrapper said: notices, or the refusal
+   * @param messages notices, or the refusal
    */
-  public record Outcome(Optional<String> number, List<String> messages) {}
+  public record Outcome(boolean accepted, String number, List<String> messages) {}
 
-  public Outcome start(Job job) throws IOException {
-    List<String> command = new ArrayList<>(List.of(wrapper.toString()));
-    command.addAll(arguments(job));
-    Path directory = directory(job);
-    ProcessBuilder builder =
-        CallerEnvironment.process(command)
-            .directory(directory.toFile())
-            .redirectInput(new File("/dev/null"));
-    Map<String, String> environment = builder.environment();
-    // These two speak for `allot run`; a submit file is its own whole request.
-    environment.remove("CONDOR_SUBMIT_SPECS");
-    environment.remove("CONDOR_REQUIREMENTS");
-    environment.computeIfPresent("PWD", (name, callers) -> directory.normalize().toString());
-    environment.computeIfPresent("ALLOT_SOCKET", (name, socket) -> absolute(socket));
-    Process process = builder.start();
-    // Standard output is one short line, so it cannot fill its pipe while this is read.
-    String messages = new String(process.getErrorStream().readAllBytes(), UTF_8);
-    String number = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    boolean accepted = process.onExit().join().exitValue() == 0;
+  /**
+   * A command line, and how its surroundings differ from the caller's.
+   *
+   * @param set each as {@code NAME=VALUE}
+   */
+  record Request(
+      List<String> arguments, Optional<String> directory, List<String> set, List<String> unset) {}
+
+  /** Has the starter become the command. */
+  public static StarterProcess exec(List<String> command, String assignment) throws IOException {
+    StarterProcess starter = StarterProcess.get();
+    starter.send(
+        frame("exec", new Request(command, Optional.empty(), List.of(assignment), List.of())));
+    return starter;
+  }
+
+  /** Runs a wrapper with these arguments. */
+  static Outcome run(Request request) throws IOException {
+    return ask("run", request);
+  }
+
+  /** Asks only whether that wrapper's command could be executed. */
+  static Outcome check(Request request) throws IOException {
+    return ask("check", request);
+  }
+
+  private static Outcome ask(String kind, Request request) throws IOException {
+    StarterProcess starter = StarterProcess.get();
+    starter.send(frame(kind, request));
+    int length = ByteBuffer.wrap(starter.receive(Message.LENGTH_BYTES)).getInt();
+    Message answer = Message.decode(ByteBuffer.wrap(starter.receive(length)));
     return new Outcome(
-        accepted ? Optional.of(number) : Optional.empty(), messages.lines().toList());
+        answer.kind().equals("ok"),
+        answer.text("job").orElse("").strip(),
+        answer.text("message").orElse("").lines().toList());
   }
 
-  public Path directory(Job job) {
-    return Preflight.directory(job.launch(), base);
-  }
-
-  /** The wrapper's arguments. */
-  public List<String> arguments(Job job) {
-    Launch launch = job.launch();
-    List<String> words = new ArrayList<>(List.of("run", "--detach"));
-    launch.input().ifPresent(file -> words.addAll(List.of("--input", file.value())));
-    launch.output().ifPresent(file -> words.addAll(List.of("--output", file.value())));
-    launch.error().ifPresent(file -> words.addAll(List.of("--error", file.value())));
-    Map<String, String> variables = new TreeMap<>();
-    if (!launch.inheritsEverything()) {
-      words.add("--env-clear");
-      variables.put("PATH", "PATH=" + PLAIN_PATH);
-      // By name only: any user can read a command line, and these may hold secrets.
-      callerVariables.stream()
-          .filter(name -> !name.isEmpty() && (name.equals("HOME") || launch.inherits(name)))
-          .forEach(name -> variables.put(name, name));
-    }
-    launch.environment().forEach((name, value) -> variables.put(name, name + "=" + value));
-    variables.values().forEach(variable -> words.addAll(List.of("--env", variable)));
-    job.request().forEach(line -> words.addAll(List.of("-a", line)));
-    words.addAll(List.of("--", absolute(launch.executable().value())));
-    words.addAll(launch.arguments());
-    return words;
-  }
-
-  private String absolute(String path) {
-    return path.isEmpty() ? path : base.resolve(path).toString();
+  private static byte[] frame(String kind, Request request) {
+    Message message = new Message(kind);
+    request.arguments().forEach(word -> message.add("argument", FileNames.encode(word)));
+    request.directory().ifPresent(name -> message.add("directory", FileNames.encode(name)));
+    request.set().forEach(assignment -> message.add("set", FileNames.encode(assignment)));
+    return message.addAll("unset", request.unset()).encode();
   }
 }

@@ -23,7 +23,6 @@ class PreflightTest {
   @BeforeEach
   void makeFiles() throws IOException {
     Files.writeString(directory.resolve("job.sh"), "#!/bin/sh\n").toFile().setExecutable(true);
-    Files.writeString(directory.resolve("dos.sh"), "#!/bin/sh\r\n").toFile().setExecutable(true);
     Files.writeString(Files.createDirectory(directory.resolve("d")).resolve("data"), "");
     Files.createSymbolicLink(directory.resolve("link"), Path.of("d/data"));
   }
@@ -48,8 +47,6 @@ class PreflightTest {
           """
           executable = python                   | PATH is not searched
           executable = "job.sh"                 | leave out the quotes
-          executable = d/data                   | chmod +x
-          executable = dos.sh                   | Windows line endings
           initialdir = run$(Process)            | there is no directory
           input = data                          | there is no file
           output = logs/out                     | make it first

@@ -4,6 +4,7 @@ import allot.linux.process.ProcessId;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Processes;
 import allot.linux.process.Self;
+import allot.linux.process.StarterProcess;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -18,12 +19,13 @@ final class Vacating {
 
   private Vacating() {}
 
-  /** Whether it holds none but this process and those that started it. */
+  /** Whether it holds none but this process, its starter and those that started it. */
   static boolean isPossible(Cgroup cgroup) throws IOException {
     if (cgroup.isHierarchyRoot()) {
       return true;
     }
     Set<Integer> ours = new HashSet<>();
+    StarterProcess.pidIfAny().ifPresent(ours::add);
     ProcessStat self = ProcessStat.read(Self.pid());
     if (self != null) {
       for (ProcessId process : Processes.lineage(self.id())) {

@@ -1,0 +1,67 @@
+package allot.linux.process;
+
+import allot.linux.files.FileNames;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** How this process was started, with the bytes that the JVM drops kept as in {@link FileNames}. */
+public final class Invocation {
+  private Invocation() {}
+
+  /** The arguments of {@code main}, which end the command line. */
+  public static List<String> arguments(String... decoded) throws IOException {
+    if (String.join("", decoded).indexOf('\ufffd') < 0) {
+      return List.of(decoded);
+    }
+    List<String> all = strings("cmdline");
+    return all.subList(all.size() - decoded.length, all.size());
+  }
+
+  public static Map<String, String> environment() throws IOException {
+    Map<String, String> variables = new HashMap<>();
+    for (String entry : strings("environ")) {
+      int equals = entry.indexOf('=');
+      if (equals > 0) {
+        variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+      }
+    }
+    return variables;
+  }
+
+  /** The working directory's own name, where the wrapper has given the JVM a link to it. */
+  public static Path directory() throws IOException {
+    Path given = Path.of("").toAbsolutePath();
+    return Files.isSymbolicLink(given) ? Files.readSymbolicLink(given) : given;
+  }
+
+  /** Where a child must be started so as to be in the caller's directory; empty if it will be. */
+  public static Optional<String> directoryForChildren() {
+    return Optional.of(Path.of("").toAbsolutePath())
+        .filter(Files::isSymbolicLink)
+        .map(Path::toString);
+  }
+
+  /** Why no relative path can be found, or empty if one can. */
+  public static String directoryFault() {
+    try {
+      Path directory = directory();
+      if (Files.isExecutable(directory)) {
+        return "";
+      }
+      return Files.notExists(directory) ? "has been removed" : "is closed to you";
+    } catch (IOException e) {
+      return "cannot be named";
+    }
+  }
+
+  private static List<String> strings(String file) throws IOException {
+    String text = FileNames.decode(Files.readAllBytes(Path.of("/proc/self", file)));
+    List<String> strings = List.of(text.split("\0", -1));
+    return strings.subList(0, strings.size() - 1);
+  }
+}
