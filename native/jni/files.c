@@ -101,7 +101,8 @@ NATIVE(jint, stat, jint directory, jbyteArray name, jboolean follow, jlongArray 
   int flags = AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC | (follow ? 0 : AT_SYMLINK_NOFOLLOW);
   jint result = RESULT(statx(directory, path, flags, STATX_BASIC_STATS | STATX_MNT_ID, &s));
   jlong values[] = {s.stx_mode, s.stx_uid, s.stx_gid, s.stx_nlink, (jlong)s.stx_blocks, (jlong)s.stx_ino,
-                    (jlong)makedev(s.stx_dev_major, s.stx_dev_minor), (jlong)s.stx_mnt_id};
+                    (jlong)makedev(s.stx_dev_major, s.stx_dev_minor), (jlong)s.stx_mnt_id,
+                    s.stx_ctime.tv_sec * 1000 + s.stx_ctime.tv_nsec / 1000000};
   (*env)->SetLongArrayRegion(env, fields, 0, sizeof values / sizeof *values, values);
   return result;
 }

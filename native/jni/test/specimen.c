@@ -4,17 +4,22 @@
  *                                         byte comes, with the socket as its input and output
  *   specimen hold MIB [MANNER]            holds memory: `shared` with three children, `vforked` with
  *                                         one, `hidden` (not dumpable) or `headless` (no first thread)
+ *   specimen share MIB [FILE|segment]     touches shared memory: a file's, a new System V segment's or
+ *                                         anonymous
  *   specimen hop                          forks and exits, over and over
  *   specimen widen                        lets a second thread run on every CPU
  *
- * The last three print "ready", and every one ends by itself if a test forgets it. */
+ * The last four print "ready", and every one ends by itself if a test forgets it. */
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -70,6 +75,23 @@ static void hold(size_t mib, const char *manner) {
   if (is(manner, "headless")) pthread_exit(NULL);
 }
 
+static void share(size_t mib, const char *name) {
+  size_t size = mib << 20;
+  volatile char *memory;
+  if (is(name, "segment")) {
+    int id = shmget(IPC_PRIVATE, size, 0600);
+    memory = shmat(id, NULL, 0);
+    shmctl(id, IPC_RMID, NULL);
+  } else {
+    int fd = *name ? open(name, O_RDWR | O_CREAT, 0600) : -1;
+    if (*name && ftruncate(fd, (off_t)size) < 0) err(125, "%s", name);
+    memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | (*name ? 0 : MAP_ANONYMOUS), fd, 0);
+    close(fd);
+  }
+  for (size_t at = 0; at < size; at += 4096) memory[at] = 1;
+  dprintf(1, "ready\n");
+}
+
 static void hop(void) {
   dprintf(1, "ready\n");
   for (time_t end = time(NULL) + LIFE_SECONDS; time(NULL) < end; setsid())
@@ -90,6 +112,7 @@ int main(int argc, char **argv) {
   if (argc > 3 && is(argv[1], "run")) supervise(argv[2], argv + 3);
   else if (argc > 3 && is(argv[1], "exec")) become_job(argv[2], argv + 3);
   else if (argc > 2 && is(argv[1], "hold")) hold(strtoul(argv[2], NULL, 10), argc > 3 ? argv[3] : "");
+  else if (argc > 2 && is(argv[1], "share")) share(strtoul(argv[2], NULL, 10), argc > 3 ? argv[3] : "");
   else if (argc == 2 && is(argv[1], "hop")) hop();
   else if (argc == 2 && is(argv[1], "widen")) widen();
   else errx(125, "see the top of specimen.c for its usage");

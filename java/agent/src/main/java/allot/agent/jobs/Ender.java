@@ -35,11 +35,18 @@ final class Ender {
   private final Services services;
   private final Ledger ledger;
   private final GroupCaps groupCaps;
+  private final MemoryAudit memory;
   private final Endings endings;
   private final Consumer<LiveJob> whenReleased;
 
-  Ender(Services services, Ledger ledger, GroupCaps groupCaps, Consumer<LiveJob> whenReleased) {
+  Ender(
+      Services services,
+      Ledger ledger,
+      GroupCaps groupCaps,
+      MemoryAudit memory,
+      Consumer<LiveJob> whenReleased) {
     this.groupCaps = groupCaps;
+    this.memory = memory;
     this.services = services;
     this.ledger = ledger;
     this.endings = new Endings(services, ledger);
@@ -157,7 +164,7 @@ final class Ender {
     OptionalLong status =
         switch (cause) {
           case TIME_LIMIT -> OptionalLong.of(ExitStatus.TIME_LIMIT);
-          case MEMORY -> OptionalLong.of(ExitStatus.OUT_OF_MEMORY);
+          case MEMORY, MEMORY_SHORTAGE -> OptionalLong.of(ExitStatus.OUT_OF_MEMORY);
           default -> OptionalLong.empty();
         };
     JobRecord record =
@@ -215,6 +222,7 @@ final class Ender {
           Optional<Remains> remains = enclosure.destroy(STUCK_AFTER_MILLIS);
           if (remains.isPresent()) {
             groupCaps.countAround(record);
+            memory.ended(job.number);
             removeStored(record);
           }
           return remains;
@@ -268,6 +276,7 @@ final class Ender {
   }
 
   private void afterRelease(LiveJob job) {
+    memory.released(job.number);
     groupCaps.released(job.record);
     if (job.parent != null) {
       destroyIfChildless(job.parent);

@@ -60,7 +60,7 @@ final class Endings {
           endedUnseen(job)
               ? OptionalLong.empty()
               : OptionalLong.of(job.endedAt - job.grant().grantedAt());
-      measured = new FinishedJob.Measured(job.use, job.total, ran, job.outOfMemory);
+      measured = new FinishedJob.Measured(job.use, job.total, ran, job.memoryKill);
     }
     return new FinishedJob(
         job.record, hostname, causeOf(job), reasons, job.exit, measured, Services.now());
@@ -76,8 +76,8 @@ final class Endings {
     if (job.total == null) {
       return job.endedBy == EndCause.CANCELLED ? EndCause.CANCELLED : EndCause.NOT_STARTED;
     }
-    if (job.outOfMemory && (killed || JobAds.oomKillsWholeJob(job.record.job().ad()))) {
-      return EndCause.MEMORY;
+    if (job.memoryKill != null && (killed || JobAds.oomKillsWholeJob(job.record.job().ad()))) {
+      return job.memoryKill;
     }
     if (endedUnseen(job)) {
       return EndCause.UNSEEN;

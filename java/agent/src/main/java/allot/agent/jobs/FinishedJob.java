@@ -38,6 +38,7 @@ public record FinishedJob(
       Set.of(
           "jobstate",
           "endreason",
+          "memoryshortage",
           "exitcode",
           "exitsignal",
           "exitbysignal",
@@ -59,7 +60,8 @@ public record FinishedJob(
    * @param total what the kernel had counted at the end
    * @param runMillis absent if no agent saw it end
    */
-  public record Measured(Use last, Usage total, OptionalLong runMillis, boolean outOfMemory) {}
+  public record Measured(
+      Use last, Usage total, OptionalLong runMillis, @Nullable EndCause memoryKill) {}
 
   /** A job of which only the record is left. */
   public static FinishedJob unseen(JobRecord record, String hostname) {
@@ -78,6 +80,14 @@ public record FinishedJob(
     return record.job().number();
   }
 
+  /** Why it, or any of its processes, was killed for memory. */
+  public @Nullable EndCause memoryKill() {
+    if (cause == EndCause.MEMORY || cause == EndCause.MEMORY_SHORTAGE) {
+      return cause;
+    }
+    return measured == null ? null : measured.memoryKill();
+  }
+
   /** The job's final ad, which is its record in the history. */
   public ClassAd ad() {
     JobRecord.Grant grant = cause == EndCause.NOT_STARTED ? null : record.grant();
@@ -90,9 +100,10 @@ public record FinishedJob(
         .put("WaitTime", Math.max(0, waitedUntil - queuedAt))
         .put("CompletionDate", endedAt)
         .put("EndCause", cause.word())
-        .put(
-            "OutOfMemory",
-            cause == EndCause.MEMORY || (measured != null && measured.outOfMemory()));
+        .put("OutOfMemory", memoryKill() != null);
+    if (memoryKill() == EndCause.MEMORY_SHORTAGE) {
+      ad.put("MemoryShortage", true);
+    }
     if (!reasons.isEmpty()) {
       ad.put("EndReason", String.join("; ", reasons));
     }

@@ -39,17 +39,24 @@ public final class Jobs {
   private final Adoption adoption;
   private final Listings listings;
   private final GroupCaps groupCaps;
+  private final MemoryAudit memory;
   private final GpuWatch gpuWatch;
   private final DeviceGuard devices;
 
   public Jobs(Services services, Machine machine) {
     ledger = new Ledger(machine, services.records().lastEnded());
     groupCaps = new GroupCaps(services, ledger, this::schedule);
-    ender = new Ender(services, ledger, groupCaps, this::released);
+    memory = new MemoryAudit(services, ledger, this::schedule);
+    ender = new Ender(services, ledger, groupCaps, memory, this::released);
     gpuWatch = new GpuWatch(services, ledger, ender);
     Launcher launcher =
         new Launcher(
-            services, ledger, ender, new Watcher(services, ledger, ender, gpuWatch), groupCaps);
+            services,
+            ledger,
+            ender,
+            new Watcher(services, ledger, ender, gpuWatch),
+            groupCaps,
+            memory);
     waitingRoom = new WaitingRoom(services, ledger, launcher, ender);
     devices = launcher.devices;
     origins = new Origins(services, ledger);
@@ -70,6 +77,7 @@ public final class Jobs {
     adoption.adopt(records);
     devices.follow();
     groupCaps.open();
+    memory.open();
     waitingRoom.open();
   }
 

@@ -45,10 +45,18 @@ final class Launcher {
   private final Watcher watcher;
   private final Safekeeping safekeeping;
   private final GroupCaps groupCaps;
+  private final MemoryAudit memory;
   final DeviceGuard devices;
 
-  Launcher(Services services, Ledger ledger, Ender ender, Watcher watcher, GroupCaps groupCaps) {
+  Launcher(
+      Services services,
+      Ledger ledger,
+      Ender ender,
+      Watcher watcher,
+      GroupCaps groupCaps,
+      MemoryAudit memory) {
     this.groupCaps = groupCaps;
+    this.memory = memory;
     this.services = services;
     this.ledger = ledger;
     this.ender = ender;
@@ -109,6 +117,7 @@ final class Launcher {
                     job.record.requester().process(),
                     job.record.requester().supervisor(),
                     JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number)));
+    memory.booked(job);
   }
 
   /** Inside another's allocation, a protected job would have that one's own processes killed. */
@@ -233,6 +242,7 @@ final class Launcher {
       throw new IOException("JOB_MAX_PROCESSES does not come to a positive number for this slot");
     }
     groupCaps.capAround(record);
+    memory.protect();
     if (grant.scratch() != null) {
       services
           .scratchSpace()

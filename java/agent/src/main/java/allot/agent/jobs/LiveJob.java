@@ -56,8 +56,10 @@ final class LiveJob {
 
   boolean stuck;
   boolean unmeasurable;
-  boolean outOfMemory;
   long endedAt;
+
+  /** Set if any of its processes was killed for memory, by its own fault or not. */
+  @Nullable EndCause memoryKill;
 
   /** When this agent first knew of it and when it was granted, by {@link System#nanoTime}. */
   final long knownAtNanos = System.nanoTime();

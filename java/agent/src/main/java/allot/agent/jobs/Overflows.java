@@ -118,10 +118,11 @@ final class Overflows {
     }
     boolean whole = JobAds.oomKillsWholeJob(victim.record.job().ad());
     String message = Reports.outOfMemory(victim, job, whole);
+    EndCause cause = Reports.memoryCause(victim, job);
     if (whole) {
-      ender.kill(victim, EndCause.MEMORY, message);
+      ender.kill(victim, cause, message);
     } else {
-      killLargestProcess(victim, message);
+      killLargestProcess(victim, cause, message);
     }
   }
 
@@ -136,9 +137,9 @@ final class Overflows {
     return largest;
   }
 
-  private void killLargestProcess(LiveJob job, String message) {
-    if (!job.outOfMemory) {
-      job.outOfMemory = true;
+  private void killLargestProcess(LiveJob job, EndCause cause, String message) {
+    if (job.memoryKill == null) {
+      job.memoryKill = cause;
       job.remarks.add(message);
       LOG.info(message);
     }
@@ -149,6 +150,6 @@ final class Overflows {
           return job;
         },
         done -> {},
-        error -> ender.kill(job, EndCause.MEMORY, message));
+        error -> ender.kill(job, cause, message));
   }
 }

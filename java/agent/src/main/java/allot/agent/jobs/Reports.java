@@ -4,6 +4,7 @@ import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.core.Text;
+import allot.core.job.EndCause;
 import allot.core.job.JobAds;
 import allot.core.job.UsageReport;
 import allot.core.resource.Amounts;
@@ -61,6 +62,10 @@ final class Reports {
             + more;
   }
 
+  static EndCause memoryCause(LiveJob job, @Nullable LiveJob limitOf) {
+    return job.equals(limitOf) ? EndCause.MEMORY : EndCause.MEMORY_SHORTAGE;
+  }
+
   static String outOfProcesses(LiveJob job, String consequence) {
     return "job "
         + job.number
@@ -88,7 +93,7 @@ final class Reports {
           limitOf = limitOf.parent;
         } while (limitOf != null && !hit.equals(cgroupOf(limitOf)));
       }
-      job.outOfMemory = true;
+      job.memoryKill = memoryCause(job, limitOf);
       job.remarks.add(outOfMemory(job, limitOf, JobAds.oomKillsWholeJob(job.record.job().ad())));
     }
     if (remains.processLimitHit()) {
@@ -135,7 +140,7 @@ final class Reports {
     }
     if (stop != null && stop.status().isPresent()) {
       done.add("status", stop.status().getAsLong());
-    } else if (job.outOfMemory && finish.text("signal").orElse("").equals(SIGKILL)) {
+    } else if (job.memoryKill != null && finish.text("signal").orElse("").equals(SIGKILL)) {
       done.add("status", ExitStatus.OUT_OF_MEMORY);
     }
     return done;

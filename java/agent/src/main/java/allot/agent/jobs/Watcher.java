@@ -69,8 +69,7 @@ final class Watcher {
     Sample none = new Sample(Use.NONE, 0, new Slow(grantedAt, 0));
     diskWatch.watch(job);
     gpuWatch.watch(job);
-    sampleAfter(
-        job.enclosure().needsWatching() ? QUICKEST_MILLIS : SLOWEST_WATCH_MILLIS, job, none);
+    sampleAfter(QUICKEST_MILLIS, job, none);
   }
 
   private void outOfTime(LiveJob job, long seconds) {
@@ -135,8 +134,11 @@ final class Watcher {
   }
 
   private long pause(LiveJob job, Sample sample) {
-    if (!job.enclosure().needsWatching()) {
-      return ledger.machine().settings().pollingIntervalSeconds() * 1000;
+    if (!job.enclosure().needsWatching() && !job.enclosure().memory().needsFrequentCounts()) {
+      boolean hasAverage = sample.slow().takenAt() != job.grant().grantedAt();
+      return hasAverage
+          ? ledger.machine().settings().pollingIntervalSeconds() * 1000
+          : SLOWEST_WATCH_MILLIS;
     }
     long fair = IDLE_PARTS * ledger.books().claims().size() * sample.costNanos() / NANOS_PER_MILLI;
     return Math.min(SLOWEST_WATCH_MILLIS, Math.max(QUICKEST_MILLIS, fair));

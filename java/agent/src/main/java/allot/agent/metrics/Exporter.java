@@ -112,10 +112,11 @@ final class Exporter {
 
   void ended(FinishedJob job) {
     endings.labelValues(job.cause().word()).inc();
+    EndCause memoryKill = job.memoryKill();
     if (job.cause().isKill() && job.record().grant() != null) {
       kills.labelValues(job.cause().word()).inc();
-    } else if (job.measured() != null && job.measured().outOfMemory()) {
-      kills.labelValues(EndCause.MEMORY.word()).inc();
+    } else if (memoryKill != null) {
+      kills.labelValues(memoryKill.word()).inc();
     }
   }
 

@@ -3,6 +3,7 @@ package allot.agent.setup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.core.Text;
+import allot.linux.enforce.OomScore;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,7 +56,9 @@ public final class Script implements AutoCloseable {
     builder.environment().putAll(environment);
     directory.ifPresent(path -> builder.directory(new File(path)));
     try {
-      Script script = new Script(builder.start());
+      Process process = builder.start();
+      OomScore.expose((int) process.pid());
+      Script script = new Script(process);
       script.outputReader.start();
       script.errorReader.start();
       return script;

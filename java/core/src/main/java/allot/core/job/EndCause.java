@@ -12,6 +12,8 @@ public enum EndCause {
   UNSEEN("ended while no agent ran", false),
   NOT_STARTED("never started", false),
   MEMORY("out of memory", true),
+  /** Within its own limit, when the machine or the job around it ran out. */
+  MEMORY_SHORTAGE("memory ran out around it", true),
   GPU_MEMORY("over its share of GPU memory", true),
   TIME_LIMIT("time limit", true),
   DISK("out of disk", true),

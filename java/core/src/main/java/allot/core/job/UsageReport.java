@@ -87,6 +87,9 @@ public final class UsageReport {
   /** A job that was cut short has not shown what it needs, except that it is more. */
   private String advice() {
     String cause = value("EndCause").string().orElse("");
+    if (value("MemoryShortage").isTrue()) {
+      return "its request was not at fault: memory ran out around it, so run it again as it is";
+    }
     if (value("OutOfMemory").isTrue()) {
       return "next time, ask for more memory: " + Quantities.option(Amounts.MEMORY, 2 * limitMib);
     }

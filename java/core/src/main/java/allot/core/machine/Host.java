@@ -89,6 +89,16 @@ public record Host(
     return false;
   }
 
+  /**
+   * What the system needs for itself: a base for its daemons and a part for the kernel's tables,
+   * but no more than an eighth of a small machine or 16 GiB of a large one.
+   */
+  public long systemMemoryMib() {
+    return memoryIsAnAllocation()
+        ? 0
+        : Math.min(Math.min(memoryMib / 8, 512 + memoryMib / 64), 16_384);
+  }
+
   /** The tightest of the bounds on one resource. */
   public static OptionalLong smallest(List<Bound> bounds, String resource) {
     return bounds.stream()

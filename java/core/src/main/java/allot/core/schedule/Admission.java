@@ -114,7 +114,7 @@ public final class Admission {
 
   List<Claim> prospects(Job job, Allowance steps) {
     List<Claim> prospects = new ArrayList<>(1);
-    if (!books.withheld().isNothing()
+    if ((!books.withheld().isNothing() || books.unavailable().mibFor(origin) > 0)
         && new Admission(books.emptied(), origin, now).claimFor(job).isEmpty()) {
       // No job's end frees what is withheld, so keeping room for this one would only idle the rest.
       return prospects;
@@ -158,6 +158,7 @@ public final class Admission {
   private Decision whyNot(Job job, Allowance steps) {
     List<Supplier<String>> waits = new ArrayList<>();
     List<Supplier<String>> refusals = new ArrayList<>();
+    boolean lacksMemory = false;
     for (Matcher matcher : distinctSlots()) {
       Matcher best = matcher.atBest();
       Outcome ideal = best.match(job.ad(), steps);
@@ -175,6 +176,8 @@ public final class Admission {
       } else if (overQuota.isPresent()) {
         waits.add(overQuota::get);
       } else if (today instanceof Obstacle obstacle) {
+        lacksMemory |=
+            fit.share().amounts().memoryMib() > matcher.offer().free().amounts().memoryMib();
         waits.add(() -> Reasons.forWaiting(obstacle, matcher.offer(), origin, allowance()));
       }
     }
@@ -186,7 +189,11 @@ public final class Admission {
     }
     if (!waits.isEmpty()) {
       String withheld = books.withheld().reason();
-      return new Decision.Wait(joined(waits) + (withheld.isEmpty() ? "" : "; " + withheld));
+      String missing = lacksMemory ? books.unavailable().reasonFor(origin) : "";
+      return new Decision.Wait(
+          joined(waits)
+              + (withheld.isEmpty() ? "" : "; " + withheld)
+              + (missing.isEmpty() ? "" : "; " + missing));
     }
     return new Decision.Refuse(
         refusals.isEmpty() ? "the slot that it was asked from has ended" : joined(refusals));

@@ -38,6 +38,7 @@ public final class Books {
   private final TreePMap<Long, SortedMap<Meter, Long>> charges;
   private final Tally tally;
   private final Withheld withheld;
+  private final UnavailableMemory unavailable;
 
   private Books(
       Machine machine,
@@ -46,7 +47,8 @@ public final class Books {
       TreePMap<String, Long> lastNumbers,
       TreePMap<Long, SortedMap<Meter, Long>> charges,
       Tally tally,
-      Withheld withheld) {
+      Withheld withheld,
+      UnavailableMemory unavailable) {
     this.machine = machine;
     this.claims = claims;
     this.taken = taken;
@@ -54,16 +56,19 @@ public final class Books {
     this.charges = charges;
     this.tally = tally;
     this.withheld = withheld;
+    this.unavailable = unavailable;
   }
 
   public static Books empty(Machine machine) {
     return empty(
         machine,
         Tally.empty(machine.settings().quotas(), Weights.ofWhole(machine)),
-        Withheld.NOTHING);
+        Withheld.NOTHING,
+        UnavailableMemory.NONE);
   }
 
-  private static Books empty(Machine machine, Tally tally, Withheld withheld) {
+  private static Books empty(
+      Machine machine, Tally tally, Withheld withheld, UnavailableMemory unavailable) {
     return new Books(
         machine,
         TreePMap.empty(),
@@ -71,12 +76,13 @@ public final class Books {
         TreePMap.empty(),
         TreePMap.empty(),
         tally,
-        withheld);
+        withheld,
+        unavailable);
   }
 
   /** As if every job had ended. */
   public Books emptied() {
-    return empty(machine, tally.cleared(), withheld);
+    return empty(machine, tally.cleared(), withheld, unavailable);
   }
 
   public Machine machine() {
@@ -131,7 +137,8 @@ public final class Books {
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Books on(Machine other) {
     Tally under = tally.under(other.settings().quotas(), Weights.ofWhole(other));
-    Books moved = new Books(other, claims, taken, lastNumbers, charges, under, withheld);
+    Books moved =
+        new Books(other, claims, taken, lastNumbers, charges, under, withheld, unavailable);
     if (Weights.areTheSame(machine, other)) {
       return moved;
     }
@@ -140,16 +147,31 @@ public final class Books {
       reweighed = reweighed.with(claim);
     }
     return new Books(
-        other, claims, taken, lastNumbers, reweighed.charges, reweighed.tally, withheld);
+        other,
+        claims,
+        taken,
+        lastNumbers,
+        reweighed.charges,
+        reweighed.tally,
+        withheld,
+        unavailable);
   }
 
   public Books beside(Elsewhere pool) {
-    return new Books(machine, claims, taken, lastNumbers, charges, tally.beside(pool), withheld);
+    return new Books(
+        machine, claims, taken, lastNumbers, charges, tally.beside(pool), withheld, unavailable);
   }
 
   public Books withLeftovers(Map<Meter, Long> found) {
     return new Books(
-        machine, claims, taken, lastNumbers, charges, tally.withLeftovers(found), withheld);
+        machine,
+        claims,
+        taken,
+        lastNumbers,
+        charges,
+        tally.withLeftovers(found),
+        withheld,
+        unavailable);
   }
 
   public Withheld withheld() {
@@ -157,13 +179,22 @@ public final class Books {
   }
 
   public Books withholding(Withheld other) {
-    return new Books(machine, claims, taken, lastNumbers, charges, tally, other);
+    return new Books(machine, claims, taken, lastNumbers, charges, tally, other, unavailable);
+  }
+
+  public UnavailableMemory unavailable() {
+    return unavailable;
+  }
+
+  public Books lacking(UnavailableMemory other) {
+    return new Books(machine, claims, taken, lastNumbers, charges, tally, withheld, other);
   }
 
   /** With a booked job's claim changed in its CPUs or its date, which no meter counts. */
   public Books amended(Claim claim) {
     Books again = without(claim.job().number()).with(claim);
-    return new Books(machine, again.claims, again.taken, lastNumbers, charges, tally, withheld);
+    return new Books(
+        machine, again.claims, again.taken, lastNumbers, charges, tally, withheld, unavailable);
   }
 
   public Books with(Claim claim) {
@@ -185,7 +216,8 @@ public final class Books {
         newNumbers,
         charges.plus(job, its),
         tally.plus(its),
-        withheld);
+        withheld,
+        unavailable);
   }
 
   public Books without(long job) {
@@ -208,7 +240,8 @@ public final class Books {
         claim.isStatic() ? lastNumbers : lastNumbers.minus(claim.slot()),
         charges.minus(job),
         tally.minus(chargesOf(job)),
-        withheld);
+        withheld,
+        unavailable);
   }
 
   /** What a caller in this place could be given. Empty if the job around it has ended. */
@@ -229,13 +262,15 @@ public final class Books {
   }
 
   private Offer within(Claim claim) {
+    long job = claim.job().number();
+    Share free = claim.share().minus(takenFrom(jobAccount(job)));
+    free = free.withAmounts(unavailable.takeFrom(free.amounts(), new Origin.InsideJob(job)));
     return new Offer(
         claim.slot(),
         Offer.Kind.ENCLOSING,
         machine.homeOf(claim),
         claim.share(),
-        withheld.takeOfflineFrom(
-            claim.share().minus(takenFrom(jobAccount(claim.job().number()))), claim.cpusShared()),
+        withheld.takeOfflineFrom(free, claim.cpusShared()),
         claim.cpusShared(),
         nextSlotIn(claim.slot()),
         claim.depth() + 1);
@@ -265,6 +300,7 @@ public final class Books {
     Share everywhere = CardNames.current(machine.layout(), takenFrom(WHOLE_MACHINE));
     Share here = whole.minus(takenFrom(partition.name()));
     Share unheld = everything().minus(everywhere);
+    unheld = unheld.withAmounts(unavailable.takeFrom(unheld.amounts(), Origin.ANYWHERE));
     Amounts amounts = here.amounts().atMost(unheld.amounts());
     if (!partition.spec().partitionable()) {
       // A restart finds less disk free than the running jobs were given their parts of.

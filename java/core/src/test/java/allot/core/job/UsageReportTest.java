@@ -42,6 +42,7 @@ class UsageReportTest {
         "MemoryUsage = 1100; MemoryProvisioned = 1400 | -m 1400M",
         "RemoteWallClockTime = 30000.0 | -t 13h",
         "OutOfMemory = true | more memory: -m 32G",
+        "OutOfMemory = true; MemoryShortage = true | run it again as it is",
         "EndCause = \"time_limit\"; MaxRuntime = 1800 | more time: -t 1h",
         "ExitCode = 1 | did not succeed",
         "EndCause = \"cancelled\" | did not succeed"

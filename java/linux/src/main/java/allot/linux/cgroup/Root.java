@@ -130,6 +130,8 @@ public final class Root {
     if (!group.equals(cgroup)) {
       prepare(group.parent(), again);
       group.make();
+      // It passes on whatever protection the root has.
+      group.writeIfPresent("memory.low", "max");
     } else if (!cgroup.exists()) {
       establish();
     }

@@ -34,7 +34,7 @@ final class AncestryEnclosure extends BaseEnclosure {
   public Usage sample() throws IOException {
     List<ProcessStat> members = members();
     Affinity.putBack(members, spec.cpus());
-    return record(family.cpuMicros(), memory().count(members), threads(members));
+    return record(family.cpuMicros(), memory().count(members, List.of()), threads(members));
   }
 
   @Override

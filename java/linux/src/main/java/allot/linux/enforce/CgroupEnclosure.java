@@ -40,7 +40,7 @@ final class CgroupEnclosure extends BaseEnclosure {
         spec,
         tree.capabilities.cpus(),
         tree.capabilities.memory() == Level.KERNEL
-            ? new CgroupMemory(tree.root.cgroup(), slot)
+            ? new CgroupMemory(spec, tree.root.cgroup(), slot)
             : new WatchedMemory(spec),
         tree.capabilities.processes());
     this.tree = tree;
@@ -267,12 +267,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     Affinity.putBack(watchesCpus() ? members : outside, spec.cpus());
     int count =
         watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));
-    MemoryMeter.Count bytes = memory().count(members);
-    if (memory() instanceof CgroupMemory && !outside.isEmpty()) {
-      long held = bytes.held() + MemoryCount.of(outside, spec.memoryBytes() - bytes.held());
-      bytes = new MemoryMeter.Count(held, bytes.peak(), bytes.cache());
-    }
-    return record(cpuMicros(), bytes, count);
+    return record(cpuMicros(), memory().count(members, outside), count);
   }
 
   private long cpuMicros() throws IOException {

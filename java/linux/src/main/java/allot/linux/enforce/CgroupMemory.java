@@ -19,12 +19,18 @@ final class CgroupMemory extends MemoryMeter {
   private final Cgroup root;
   private final Cgroup slot;
   private final Cgroup leaf;
+  private final long limitBytes;
+  private final SharedCharges chargesOfMoved;
   private final MemoryPeak peak = new MemoryPeak();
 
   /** How often each enclosing limit had run out before this job started. */
   private final Map<Cgroup, Long> earlierOoms = new HashMap<>();
 
-  CgroupMemory(Cgroup root, Cgroup slot) {
+  private volatile boolean unsettled = true;
+
+  CgroupMemory(EnclosureSpec spec, Cgroup root, Cgroup slot) {
+    this.limitBytes = spec.memoryBytes();
+    this.chargesOfMoved = new SharedCharges(spec);
     this.root = root;
     this.slot = slot;
     this.leaf = slot.child(Names.LEAF);
@@ -38,9 +44,15 @@ final class CgroupMemory extends MemoryMeter {
   }
 
   @Override
-  Count count(List<ProcessStat> members) throws IOException {
+  Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException {
     MemoryPeak.Reading now = read(KernelText.number(slot.read("memory.peak")));
-    return new Count(now.held(), peak.since(now), now.cache());
+    unsettled = now.kernelPeak() == 0 || peak.hasRisen(now);
+    long held = now.held();
+    if (!moved.isEmpty()) {
+      held +=
+          MemoryCount.of(moved, chargesOfMoved, limitBytes - held).total() + chargesOfMoved.bytes();
+    }
+    return new Count(held, peak.since(now), now.cache());
   }
 
   @Override
@@ -53,7 +65,7 @@ final class CgroupMemory extends MemoryMeter {
     // To run out, the job had first pushed out all the cache that would go.
     long most =
         ownLimitHit(leaf.read("memory.events"))
-            ? KernelText.number(slot.read("memory.max")) - now.cache()
+            ? limitBytes - now.cache()
             : Math.max(now.held(), peak.since(now));
     return new Count(0, most, now.cache());
   }
@@ -87,6 +99,12 @@ final class CgroupMemory extends MemoryMeter {
 
   private static long ooms(Cgroup cgroup) throws IOException {
     return KernelText.number(cgroup.read("memory.events.local"), "oom");
+  }
+
+  /** The kernel's peak is missing before Linux 5.19, and while it rises, cache can hide a spike. */
+  @Override
+  public boolean needsFrequentCounts() {
+    return unsettled;
   }
 
   @Override

@@ -133,6 +133,20 @@ public final class Enforcer {
         : Optional.of(new GroupLimits(tree.root));
   }
 
+  /** Has the kernel take memory from the rest of the machine before it takes jobs' file cache. */
+  public void protectFromReclaim(long grantedMib) throws IOException {
+    if (tree != null && capabilities.memory() == Level.KERNEL) {
+      tree.reclaimProtection.set(grantedMib << 20);
+    }
+  }
+
+  /** The tmpfs and shared memory that ended jobs have left, as far as the kernel knows. */
+  public long leftoverMib() throws IOException {
+    return tree == null || capabilities.memory() != Level.KERNEL
+        ? 0
+        : CgroupMemory.leftoverIn(tree.root.cgroup()) >> 20;
+  }
+
   /** How many removed cgroups below the root the kernel still keeps, if there is a root. */
   public OptionalLong dyingCgroups() throws IOException {
     return tree == null

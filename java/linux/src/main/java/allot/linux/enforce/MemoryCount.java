@@ -6,30 +6,60 @@ import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
 import allot.linux.sys.Native;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the anonymous, shared and swapped memory of processes that no memory cgroup counts. */
-final class MemoryCount {
-  private MemoryCount() {}
-
+/**
+ * The memory of processes that no memory cgroup counts, in bytes.
+ *
+ * @param anonymous their own, in memory or in swap
+ * @param mapped shared memory that they map, and that {@link SharedCharges} does not cover
+ */
+record MemoryCount(long anonymous, long mapped) {
   /**
    * The kernel's counters cost little, but have a shared page in each process that maps it. Telling
    * such pages apart walks every page table, so it is done only when the answer matters.
    */
-  static long of(List<ProcessStat> processes, long limitBytes) throws IOException {
-    long bound = 0;
+  static MemoryCount of(List<ProcessStat> processes, SharedCharges charges, long limitBytes)
+      throws IOException {
+    Set<Integer> pids = new HashSet<>();
+    Map<ProcessStat, Long> sharing = new HashMap<>();
+    long anonymous = 0;
+    long shared = 0;
     for (ProcessStat process : processes) {
-      bound += resident(process);
+      String status = read(process, "status", "RssAnon:");
+      pids.add(process.pid());
+      sharing.put(process, sum(status, "RssShmem:"));
+      anonymous += sum(status, "RssAnon:", "VmSwap:");
+      shared += sum(status, "RssShmem:");
     }
-    if (bound <= (processes.size() == 1 ? limitBytes : limitBytes / 4 * 3)) {
+    charges.update(pids, shared, false);
+    long mapped = 0;
+    for (Map.Entry<ProcessStat, Long> process : sharing.entrySet()) {
+      mapped += uncovered(process.getKey(), "maps", process.getValue(), charges);
+    }
+    MemoryCount bound = new MemoryCount(anonymous, mapped);
+    if (bound.total() + charges.bytes() <= (pids.size() == 1 ? limitBytes : limitBytes / 4 * 3)) {
       return bound;
     }
-    long exact = proportional(processes);
+    if (charges.bytes() > 0) {
+      charges.update(pids, shared, true);
+    }
+    MemoryCount exact = proportional(processes, pids, charges);
+    if (exact.total() + charges.bytes() <= limitBytes) {
+      return exact;
+    }
     // A process that ends during the count leaves its share to those counted after it.
-    return exact <= limitBytes ? exact : Math.min(exact, proportional(processes));
+    MemoryCount again = proportional(processes, pids, charges);
+    return again.total() < exact.total() ? again : exact;
+  }
+
+  long total() {
+    return anonymous + mapped;
   }
 
   /** Anyone may read this of any process. */
@@ -37,12 +67,10 @@ final class MemoryCount {
     return sum(read(process, "status", "RssAnon:"), "RssAnon:", "RssShmem:", "VmSwap:");
   }
 
-  private static long proportional(List<ProcessStat> processes) throws IOException {
-    Set<Integer> pids = new HashSet<>();
-    for (ProcessStat process : processes) {
-      pids.add(process.pid());
-    }
-    long bytes = 0;
+  private static MemoryCount proportional(
+      List<ProcessStat> processes, Set<Integer> pids, SharedCharges charges) throws IOException {
+    long anonymous = 0;
+    long mapped = 0;
     for (ProcessStat process : processes) {
       // Between vfork and exec, a child shows all its parent's memory as its own.
       if (pids.contains(process.parent())
@@ -51,10 +79,27 @@ final class MemoryCount {
       }
       String rollup = read(process, "smaps_rollup", "Pss_Anon:");
       // A process that is not dumpable hides its shares, so all that it maps is counted.
-      bytes +=
-          rollup == null ? resident(process) : sum(rollup, "Pss_Anon:", "Pss_Shmem:", "SwapPss:");
+      anonymous += rollup == null ? resident(process) : sum(rollup, "Pss_Anon:", "SwapPss:");
+      mapped += uncovered(process, "smaps", sum(rollup, "Pss_Shmem:"), charges);
     }
-    return bytes;
+    return new MemoryCount(anonymous, mapped);
+  }
+
+  /** Of a process's shared memory, the most that can be in mappings which no charge covers. */
+  private static long uncovered(
+      ProcessStat process, String listing, long shared, SharedCharges charges) throws IOException {
+    String text = shared == 0 ? null : readIfAllowed("/proc/" + process.pid() + "/" + listing);
+    if (text == null || text.isEmpty()) {
+      // Hidden, or the process has just ended.
+      return shared == 0
+          ? 0
+          : Math.min(shared, sum(read(process, "status", "RssAnon:"), "RssShmem:"));
+    }
+    long bytes = 0;
+    for (Mapping mapping : Mapping.parse(text)) {
+      bytes += charges.covers(mapping) ? 0 : mapping.bytes();
+    }
+    return Math.min(shared, bytes);
   }
 
   /** Once a process's first thread has ended, its memory shows only under the other threads. */
@@ -74,9 +119,13 @@ final class MemoryCount {
   }
 
   private static @Nullable String readIfShown(String path, String key) throws IOException {
+    String text = readIfAllowed(path);
+    return KernelText.value(text, key) == null ? null : text;
+  }
+
+  static @Nullable String readIfAllowed(String path) throws IOException {
     try {
-      String text = KernelText.read(path);
-      return KernelText.value(text, key) == null ? null : text;
+      return KernelText.readList(path);
     } catch (Errno e) {
       if (Errno.isDenied(e.code())) {
         return null;

@@ -19,14 +19,22 @@ public abstract class MemoryMeter {
   /** Called just before the job's first process is let in. */
   abstract void begin() throws IOException;
 
-  /** The members are listed only where some limit is watched. */
-  abstract Count count(List<ProcessStat> members) throws IOException;
+  /**
+   * Counts a running job.
+   *
+   * @param members listed only where some limit is watched
+   * @param moved those of them that another manager has taken out of the job's cgroup
+   */
+  abstract Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException;
 
   /** The last count, once the processes are gone. */
   abstract Count finish() throws IOException;
 
   /** Adds what the kernel did to the job for memory. */
   abstract Remains remains(Usage usage, boolean processLimitHit) throws IOException;
+
+  /** Whether a peak between two counts could be missed now. */
+  public abstract boolean needsFrequentCounts();
 
   /** How much of the machine's tmpfs and shared memory counts as this job's. */
   public abstract long sharedBytes() throws IOException;

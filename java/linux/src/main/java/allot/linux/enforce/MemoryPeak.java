@@ -27,6 +27,10 @@ final class MemoryPeak {
 
   private Reading last = new Reading(0, 0, 0);
 
+  synchronized boolean hasRisen(Reading now) {
+    return now.kernelPeak() > last.kernelPeak();
+  }
+
   /** The peak without cache since the last reading, or 0 if the kernel's has not risen. */
   synchronized long since(Reading now) {
     Reading before = last;

@@ -73,6 +73,13 @@ public final class OomScore {
     lower(Self.pid(), AGENT);
   }
 
+  /** Takes from a child of the agent's the protection that it has inherited. */
+  public static void expose(int pid) throws IOException {
+    if (of(pid) < 0) {
+      write(pid, 0); // which fails only if it has ended, or has become another user's
+    }
+  }
+
   /** Returns false if we may not, which takes CAP_SYS_RESOURCE, or if the process is gone. */
   private static boolean lower(int pid, int value) throws IOException {
     int result = of(pid) <= value ? 0 : write(pid, value);

@@ -20,6 +20,7 @@ final class Tree {
   final Root root;
   final Capabilities capabilities;
   final Mover mover;
+  final ReclaimProtection reclaimProtection;
   final SlotFilters filters = new SlotFilters();
 
   /** Those of the agent's CPUs that a cpuset below the root can have. */
@@ -33,6 +34,7 @@ final class Tree {
   Tree(Root root, CpuSet cpus) throws IOException {
     this.root = root;
     mover = new Mover(root.cgroup());
+    reclaimProtection = new ReclaimProtection(root);
     List<String> reasons = new ArrayList<>();
     Cgroup probe = root.cgroup().child(Names.PROBE);
     probe.make();
@@ -142,6 +144,7 @@ final class Tree {
     }
     if (capabilities.memory() == Level.KERNEL) {
       cgroup.write("memory.max", memory);
+      cgroup.write(ReclaimProtection.FILE, memory);
     }
     if (hasSwapLimit) {
       cgroup.write("memory.swap.max", "0");

@@ -4,21 +4,33 @@ import allot.linux.process.ProcessStat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** A job's memory where no memory cgroup counts it. */
 final class WatchedMemory extends MemoryMeter {
+  private final int firstPid;
   private final long limitBytes;
+  private final SharedCharges charges;
+  private volatile long earlierKills;
+  private volatile long mappedBytes;
 
   WatchedMemory(EnclosureSpec spec) {
+    firstPid = spec.process().pid();
     limitBytes = spec.memoryBytes();
+    charges = new SharedCharges(spec);
   }
 
   @Override
-  void begin() {}
+  void begin() throws IOException {
+    earlierKills = KernelLog.oomKills();
+    charges.begin();
+  }
 
   @Override
-  Count count(List<ProcessStat> members) throws IOException {
-    return new Count(MemoryCount.of(members, limitBytes), 0, 0);
+  Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException {
+    MemoryCount count = MemoryCount.of(members, charges, limitBytes);
+    mappedBytes = count.mapped();
+    return new Count(count.total() + charges.bytes(), 0, 0);
   }
 
   @Override
@@ -27,17 +39,34 @@ final class WatchedMemory extends MemoryMeter {
   }
 
   @Override
-  Remains remains(Usage usage, boolean processLimitHit) {
-    return new Remains(usage, false, false, Optional.empty(), processLimitHit);
+  Remains remains(Usage usage, boolean processLimitHit) throws IOException {
+    OptionalLong size =
+        KernelLog.oomKills() > earlierKills
+            ? KernelLog.sizeWhenKilled(firstPid)
+            : OptionalLong.empty();
+    return new Remains(
+        usage, size.isPresent(), size.orElse(0) > limitBytes, Optional.empty(), processLimitHit);
+  }
+
+  @Override
+  public boolean needsFrequentCounts() {
+    return true;
   }
 
   @Override
   public long sharedBytes() {
-    return 0;
+    return mappedBytes + charges.bytes();
   }
 
   @Override
   public long leftoverBytes() {
-    return 0;
+    return charges.inheritedBytes();
+  }
+
+  @Override
+  public void inherit(MemoryMeter endedSubJob) {
+    if (endedSubJob instanceof WatchedMemory sub) {
+      charges.inherit(sub.charges);
+    }
   }
 }

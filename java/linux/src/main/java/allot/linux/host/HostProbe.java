@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
-import oshi.hardware.GlobalMemory;
 
 /** Finds what this process may give out: the machine, cut down to any allocation that it is in. */
 public final class HostProbe {
@@ -35,16 +34,15 @@ public final class HostProbe {
   }
 
   public static Survey survey(Map<String, String> environment) {
-    GlobalMemory memory = Hardware.memory();
-    Host machine =
-        new Host(
-            CLibrary.hostname(),
-            architecture(CLibrary.machine()),
-            Hardware.topology(Path.of("/sys/devices/system/cpu"), CLibrary.affinity()),
-            memory.getTotal() >> 20,
-            memory.getVirtualMemory().getSwapTotal() >> 10,
-            List.of());
     try {
+      Host machine =
+          new Host(
+              CLibrary.hostname(),
+              architecture(CLibrary.machine()),
+              Hardware.topology(Path.of("/sys/devices/system/cpu"), CLibrary.affinity()),
+              MemoryInfo.now().usableBytes() >> 20,
+              Hardware.memory().getVirtualMemory().getSwapTotal() >> 10,
+              List.of());
       return narrow(machine, CgroupMount.ofThisProcess(), environment);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

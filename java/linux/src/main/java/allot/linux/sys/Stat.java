@@ -2,9 +2,22 @@ package allot.linux.sys;
 
 import org.jspecify.annotations.Nullable;
 
-/** What {@code statx} says of a file. {@code mount} is 0 before Linux 5.8. */
+/**
+ * What {@code statx} says of a file.
+ *
+ * @param mount 0 before Linux 5.8
+ * @param changedAt its ctime, in milliseconds since 1970
+ */
 public record Stat(
-    int mode, int uid, int gid, long links, long blocks, long inode, long device, long mount) {
+    int mode,
+    int uid,
+    int gid,
+    long links,
+    long blocks,
+    long inode,
+    long device,
+    long mount,
+    long changedAt) {
   private static final int TYPE = 0170000;
 
   /** Of the entry itself, even if it is a link; null if there is none. */
@@ -32,13 +45,18 @@ public record Stat(
 
   private static @Nullable Stat read(int directory, byte[] name, boolean follow, String shownAs)
       throws Errno {
-    long[] f = new long[8];
+    long[] f = new long[9];
     int result = Native.stat(directory, name, follow, f);
     if (Errno.isGone(result)) {
       return null;
     }
     Errno.check(result, "examine", shownAs);
-    return new Stat((int) f[0], (int) f[1], (int) f[2], f[3], f[4], f[5], f[6], f[7]);
+    return new Stat((int) f[0], (int) f[1], (int) f[2], f[3], f[4], f[5], f[6], f[7], f[8]);
+  }
+
+  /** The space that it takes. */
+  public long bytes() {
+    return 512 * blocks;
   }
 
   public boolean isDirectory() {

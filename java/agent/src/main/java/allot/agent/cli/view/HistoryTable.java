@@ -91,7 +91,9 @@ public final class HistoryTable {
           case TIME_LIMIT -> cause.phrase() + " of " + Durations.format(job.number("MaxRuntime"));
           default -> cause.phrase();
         };
-    return cause != EndCause.MEMORY && job.isTrue("OutOfMemory")
+    return cause != EndCause.MEMORY
+            && cause != EndCause.MEMORY_SHORTAGE
+            && job.isTrue("OutOfMemory")
         ? result + "; a process ran out of memory"
         : result;
   }

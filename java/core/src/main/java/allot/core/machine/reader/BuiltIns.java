@@ -117,7 +117,7 @@ public final class BuiltIns {
     macros.put("DETECTED_CORES", cpus);
     macros.put("DETECTED_PHYSICAL_CPUS", Integer.toString(host.topology().cores()));
     macros.put("DETECTED_MEMORY", Long.toString(host.memoryMib()));
-    macros.put("DETECTED_SYSTEM_MEMORY", Long.toString(systemMemoryMib(host)));
+    macros.put("DETECTED_SYSTEM_MEMORY", Long.toString(host.systemMemoryMib()));
     macros.put("FULL_HOSTNAME", host.hostname());
     macros.put("HOSTNAME", Words.first(host.hostname().replace('.', ' ')));
     macros.put("ARCH", host.arch());
@@ -126,16 +126,5 @@ public final class BuiltIns {
     macros.put("LOCAL_DIR", stateDirectory);
     macros.put("EXECUTE", stateDirectory + "/execute");
     return macros;
-  }
-
-  /**
-   * What the system needs for itself: a base for its daemons and a part for the kernel's tables,
-   * but no more than an eighth of a small machine or 16 GiB of a large one.
-   */
-  private static long systemMemoryMib(Host host) {
-    long total = host.memoryMib();
-    return host.memoryIsAnAllocation()
-        ? 0
-        : Math.min(Math.min(total / 8, 512 + total / 64), 16_384);
   }
 }
