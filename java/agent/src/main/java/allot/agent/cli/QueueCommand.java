@@ -43,16 +43,19 @@ final class QueueCommand extends AgentCall {
     return 0;
   }
 
-  /** A personal agent leaves when it has no jobs, so none need be started to learn that. */
+  /** A personal agent leaves when it has no jobs, so one is started only if records are left. */
   private static List<AdView> allJobs() throws IOException {
     AgentClient agent = AgentClient.find();
     try {
       return views(Query.JOBS, agent.ask(Query.JOBS.message()));
     } catch (NoAgentException e) {
-      if (agent.address().kind() == AgentAddress.Kind.PERSONAL) {
-        return List.of();
+      if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
+        throw e;
       }
-      throw e;
+      String[] records = agent.address().socket().resolveSibling("state/records").toFile().list();
+      return records == null || records.length == 0
+          ? List.of()
+          : views(Query.JOBS, agent.askOrStart(Query.JOBS.message()));
     }
   }
 }

@@ -35,7 +35,8 @@ class PrivateAgentsIT {
     Await.until("the wrapper's lock", () -> isLocked(directory));
 
     // An idle agent's state can be aged in part.
-    shell("rm $ALLOT_RUNTIME_DIR/*/state/last-job; allot status").run().succeeded();
+    Command queue = shell("rm $ALLOT_RUNTIME_DIR/*/state/last-job; allot queue");
+    assertThat(queue.run().succeeded().out()).contains(job.slot());
     job.release();
     killAgent();
     Await.until("the locks to go", () -> !isLocked(directory));
