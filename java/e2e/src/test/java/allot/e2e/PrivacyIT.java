@@ -23,7 +23,8 @@ class PrivacyIT {
 
   @Test
   void othersSeeArgumentsOnlyWhilePsShowsThem() {
-    Agent agent = sandbox.agent("NUM_CPUS = 2", "MEMORY = 1024").start();
+    Agent agent =
+        sandbox.agent("NUM_CPUS = 2", "MEMORY = 1024", "START = size(TARGET.Args) > 20").start();
     String script = "echo up; while sleep 0.1; do :; done";
     Running shown = agent.allot("run", "sh", "-c", script, "shown-word").as(User.ORDINARY).start();
     Await.until("the first job", () -> shown.out().contains("up"));
@@ -38,6 +39,8 @@ class PrivacyIT {
         .contains("shown-word")
         .doesNotContain("gone-word");
     assertThat(asked(agent, User.ORDINARY, "queue", "-l")).contains("gone-word");
+
+    agent.allot("run", "--no-wait", "true", "a-word").run().said("TARGET.Args is not shown");
 
     agent.ask(Message.fromClient("cancel").add("job", 2));
     gone.awaitEnd();

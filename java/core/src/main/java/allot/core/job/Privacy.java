@@ -21,6 +21,10 @@ public final class Privacy {
 
   private Privacy() {}
 
+  public static boolean isPrivate(String attribute) {
+    return PRIVATE.stream().anyMatch(attribute::equalsIgnoreCase);
+  }
+
   /** The ad as anyone may see it. */
   public static ClassAd redact(ClassAd job) {
     ClassAd.Builder ad = job.toBuilder();

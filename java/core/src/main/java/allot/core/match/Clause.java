@@ -6,6 +6,7 @@ import allot.classad.Expr;
 import allot.classad.Exprs;
 import allot.classad.Value;
 import allot.core.Text;
+import allot.core.job.Privacy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -26,6 +27,10 @@ public record Clause(Expr expr, Value value, ClassAd my, ClassAd target, Allowan
   public record Attribute(Expr.Reference reference, Value value) {
     @Override
     public String toString() {
+      // Every user can read why a job waits.
+      if (Privacy.isPrivate(reference.name()) && !value.isUndefined()) {
+        return reference + " is not shown";
+      }
       return value.isUndefined()
           ? reference + " is undefined"
           : reference + " = " + brief(value.toString());

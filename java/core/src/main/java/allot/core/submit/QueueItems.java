@@ -12,6 +12,9 @@ import java.util.Set;
 
 /** Finds the items of a queue statement, before its slice is applied. */
 final class QueueItems {
+  /** A row whose first cell is one of these is no comment. */
+  private static final String SPREADSHEET_ERROR = "#(N/A|NAME\\?|(DIV/0|NULL|NUM|REF|VALUE)!).*";
+
   private QueueItems() {}
 
   static List<String> of(QueueStatement queue, Surroundings surroundings) throws InputException {
@@ -36,7 +39,8 @@ final class QueueItems {
     for (String row : (file == null ? queue.text() : Inputs.text(file)).split("\n", -1)) {
       number++;
       String trimmed = Words.trim(row);
-      if (!trimmed.matches("[,;\\s]*") && trimmed.charAt(0) != '#') {
+      boolean comment = trimmed.startsWith("#") && !trimmed.matches(SPREADSHEET_ERROR);
+      if (!comment && !trimmed.matches("[,;\\s]*")) {
         rows.add(
             new Line(row, file == null ? queue.place() : new Place(Inputs.label(file), number)));
       }

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * which ends a value at any comma or run of blanks, and knows no quotes.
  */
 final class RowCheck {
+  private static final String TABS = ",?\t[ \t]*";
   private static final String SPACE =
       "has a space in a cell that is not the last, where a value would end; make that column the"
           + " last, or separate all the values with commas";
@@ -51,7 +52,7 @@ final class RowCheck {
   private Optional<String> header() {
     boolean names = String.join(",", fields).equalsIgnoreCase(String.join(",", queue.variables()));
     return faultIf(
-        !queue.inline() && ((names && fields.size() > 1) || row.matches("sep=.?")),
+        !queue.inline() && ((names && fields.size() > 1) || row.matches("sep=.?|```.*")),
         "is a header, not a job; remove it, or skip it with `from [1:]`");
   }
 
@@ -89,7 +90,7 @@ final class RowCheck {
   private Optional<String> tabs() {
     List<String> cells = cells(untrimmed, ",?\t", -1);
     // Tabs that only indent the row or align its columns stand for no cell.
-    List<String> filled = cells(row, ",?\t[ \t]*", fields.size());
+    List<String> filled = cells(row, TABS, fields.size());
     boolean indented = !row.contains("\t") && !last.isEmpty();
     boolean empty = cells.size() == fields.size() && cells.contains("") && !indented;
     boolean tooFew = cells.size() > fields.size() && last.isEmpty() && row.contains("\t\t");
@@ -105,7 +106,8 @@ final class RowCheck {
 
   private Optional<String> commas() {
     List<String> cells = cells(row, ",", fields.size());
-    if (cells.size() == fields.size() && !cells.equals(fields) && !row.contains("\t")) {
+    boolean byTabs = row.contains("\t") && cells(row, TABS, fields.size()).equals(fields);
+    if (cells.size() == fields.size() && !cells.equals(fields) && !byTabs) {
       return Optional.of(SPACE);
     }
     return faultIf(

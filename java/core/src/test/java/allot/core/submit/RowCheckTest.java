@@ -56,6 +56,7 @@ class RowCheckTest {
           a,b,c @ my file.dat,10,20 @ a space
           a,b,c @ x, my file, 20    @ a space
           a,b,c @ my file>10>20     @ a space
+          a,b,c @ my>file,10,20     @ a space
           a,b,c @ x>1,5>20          @ a comma
           a,b,c @ x>>20             @ an empty cell
           a,b,c @ >10>20            @ an empty cell
@@ -80,9 +81,9 @@ class RowCheckTest {
   @Test
   void emptyRowsAreSkippedAndThoseOutsideTheSliceAreNotJudged() throws InputException {
     QueueStatement queue =
-        QueueStatement.parse("a,b from [1:] (", PLACE, () -> "my name,size\n,,\nx,1\n;;");
+        QueueStatement.parse("a,b from [1:] (", PLACE, () -> "my name,size\n,,\nx,1\n;;\n#N/A,2");
 
     assertThat(QueueItems.of(queue, new NoSurroundings()))
-        .isEqualTo(List.of("my name,size", "x,1"));
+        .isEqualTo(List.of("my name,size", "x,1", "#N/A,2"));
   }
 }
