@@ -56,9 +56,10 @@ class StartingAnAgentIT {
 
   @Test
   void itsCommandCanBeSentSigquit() {
-    String config = sandbox.file("allot.conf", "").toString();
+    String agent = "allot agent --config " + sandbox.file("allot.conf", "");
+    // The JVM of these tests passes it on blocked.
     sandbox
-        .allot("agent", "--config", config, "--", "grep", "-x", "SigBlk:.0*", "/proc/self/status")
+        .shell("env --default-signal=QUIT " + agent + " -- grep -x 'SigBlk:.0*' /proc/self/status")
         .run()
         .exited(0);
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.core.Text;
 import allot.linux.enforce.OomScore;
+import allot.linux.process.Invocation;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +55,9 @@ public final class Script implements AutoCloseable {
       throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).redirectInput(new File("/dev/null"));
     builder.environment().putAll(environment);
-    directory.ifPresent(path -> builder.directory(new File(path)));
+    directory
+        .or(Invocation::directoryForChildren)
+        .ifPresent(path -> builder.directory(new File(path)));
     try {
       Process process = builder.start();
       OomScore.expose((int) process.pid());
