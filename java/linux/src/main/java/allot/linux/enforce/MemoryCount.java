@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param anonymous their own, in memory or in swap
  * @param mapped shared memory that they map, and that {@link SharedCharges} does not cover
+ * @param isExact whether a page that several of them have counts only once
  */
-record MemoryCount(long anonymous, long mapped) {
+record MemoryCount(long anonymous, long mapped, boolean isExact) {
   /**
    * The kernel's counters cost little, but have a shared page in each process that maps it. Telling
    * such pages apart walks every page table, so it is done only when the answer matters.
@@ -42,19 +43,19 @@ record MemoryCount(long anonymous, long mapped) {
     for (Map.Entry<ProcessStat, Long> process : sharing.entrySet()) {
       mapped += uncovered(process.getKey(), "maps", process.getValue(), charges);
     }
-    MemoryCount bound = new MemoryCount(anonymous, mapped);
+    MemoryCount bound = new MemoryCount(anonymous, mapped, pids.size() <= 1);
     if (bound.total() + charges.bytes() <= (pids.size() == 1 ? limitBytes : limitBytes / 4 * 3)) {
       return bound;
     }
     if (charges.bytes() > 0) {
       charges.update(pids, shared, true);
     }
-    MemoryCount exact = proportional(processes, pids, charges);
+    MemoryCount exact = proportional(processes, charges);
     if (exact.total() + charges.bytes() <= limitBytes) {
       return exact;
     }
     // A process that ends during the count leaves its share to those counted after it.
-    MemoryCount again = proportional(processes, pids, charges);
+    MemoryCount again = proportional(processes, charges);
     return again.total() < exact.total() ? again : exact;
   }
 
@@ -67,8 +68,10 @@ record MemoryCount(long anonymous, long mapped) {
     return sum(read(process, "status", "RssAnon:"), "RssAnon:", "RssShmem:", "VmSwap:");
   }
 
-  private static MemoryCount proportional(
-      List<ProcessStat> processes, Set<Integer> pids, SharedCharges charges) throws IOException {
+  static MemoryCount proportional(List<ProcessStat> processes, SharedCharges charges)
+      throws IOException {
+    Set<Integer> pids = new HashSet<>();
+    processes.forEach(process -> pids.add(process.pid()));
     long anonymous = 0;
     long mapped = 0;
     for (ProcessStat process : processes) {
@@ -82,7 +85,7 @@ record MemoryCount(long anonymous, long mapped) {
       anonymous += rollup == null ? resident(process) : sum(rollup, "Pss_Anon:", "SwapPss:");
       mapped += uncovered(process, "smaps", sum(rollup, "Pss_Shmem:"), charges);
     }
-    return new MemoryCount(anonymous, mapped);
+    return new MemoryCount(anonymous, mapped, true);
   }
 
   /** Of a process's shared memory, the most that can be in mappings which no charge covers. */

@@ -1,6 +1,7 @@
 package allot.linux.enforce;
 
 import allot.linux.process.ProcessStat;
+import allot.linux.process.Self;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -8,11 +9,17 @@ import java.util.OptionalLong;
 
 /** A job's memory where no memory cgroup counts it. */
 final class WatchedMemory extends MemoryMeter {
+  private static final long SMALL_BYTES = 16 << 20;
+  private static final long OVERLAP_MILLIS = 5000;
+
   private final int firstPid;
   private final long limitBytes;
   private final SharedCharges charges;
   private volatile long earlierKills;
   private volatile long mappedBytes;
+  private long overlap;
+  private long overlapSum;
+  private long overlapExpires;
 
   WatchedMemory(EnclosureSpec spec) {
     firstPid = spec.process().pid();
@@ -30,7 +37,24 @@ final class WatchedMemory extends MemoryMeter {
   Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException {
     MemoryCount count = MemoryCount.of(members, charges, limitBytes);
     mappedBytes = count.mapped();
-    return new Count(count.total() + charges.bytes(), 0, 0);
+    long twice = count.isExact() ? 0 : overlap(members, count.total());
+    return new Count(Math.max(0, count.total() - twice) + charges.bytes(), 0, 0);
+  }
+
+  /**
+   * How much of a sum is pages that forked processes share. That is slow to find, so it is kept.
+   */
+  private synchronized long overlap(List<ProcessStat> members, long sum) throws IOException {
+    long now = Self.bootMillis();
+    if (sum < SMALL_BYTES) {
+      return 0;
+    }
+    if (Math.abs(sum - overlapSum) > overlapSum / 16 || now >= overlapExpires) {
+      overlap = Math.max(0, sum - MemoryCount.proportional(members, charges).total());
+      overlapSum = sum;
+      overlapExpires = now + Math.max(OVERLAP_MILLIS, 100 * (Self.bootMillis() - now));
+    }
+    return overlap;
   }
 
   @Override

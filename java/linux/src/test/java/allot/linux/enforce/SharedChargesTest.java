@@ -56,6 +56,12 @@ class SharedChargesTest {
   }
 
   @Test
+  void pagesThatForkedProcessesShareCountOnceFarBelowTheLimitToo() throws Exception {
+    start("specimen hold 5 shared");
+    assertThat(usedMib()).isBetween(4L, 9L);
+  }
+
+  @Test
   void aFileCountsUnderAnyNameUntilItIsDeleted() throws Exception {
     start(FILL + "$f; echo ready; read end");
     assertThat(usedMib()).isGreaterThan(LIMIT_MIB);
