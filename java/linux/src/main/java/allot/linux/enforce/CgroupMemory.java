@@ -62,12 +62,12 @@ final class CgroupMemory extends MemoryMeter {
       return new Count(0, KernelText.number(kernelPeak), 0);
     }
     MemoryPeak.Reading now = read(KernelText.number(kernelPeak));
-    // To run out, the job had first pushed out all the cache that would go.
-    long most =
-        ownLimitHit(leaf.read("memory.events"))
-            ? limitBytes - now.cache()
-            : Math.max(now.held(), peak.since(now));
-    return new Count(0, most, now.cache());
+    if (ownLimitHit(leaf.read("memory.events"))) {
+      // To run out, the job had first pushed out all the cache that would go.
+      return new Count(0, limitBytes - now.cache(), now.cache());
+    }
+    return new Count(
+        0, kernelPeak == null ? 0 : Math.max(now.held(), peak.since(now)), now.cache());
   }
 
   private MemoryPeak.Reading read(long kernelPeak) throws IOException {
