@@ -10,8 +10,6 @@ import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -83,11 +81,6 @@ public final class Cgroup {
   boolean isMarkedAsOurs() throws IOException {
     Stat stat = Stat.of(directory);
     return stat != null && (stat.mode() & STICKY) != 0;
-  }
-
-  /** Whether systemd has marked it as a unit's with {@code Delegate=yes}. */
-  boolean isDelegated() throws IOException {
-    return Files.readAttributes(Path.of(directory), "user:*").containsKey("delegate");
   }
 
   /** Removes it unless it holds processes or cgroups, and returns whether it is gone. */

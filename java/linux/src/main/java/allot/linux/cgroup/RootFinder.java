@@ -131,7 +131,7 @@ public final class RootFinder {
           failure = e;
         }
       }
-      requireDelegated(start, failure);
+      requireDelegated(start, scope, failure);
     }
     List<String> offered = start.readWords("cgroup.controllers");
     boolean hasUse =
@@ -153,10 +153,11 @@ public final class RootFinder {
   }
 
   /** Root can write any unit's cgroup, but systemd undoes that unless the unit is delegated. */
-  private static void requireDelegated(Cgroup start, @Nullable IOException scopeFailure)
-      throws IOException {
+  private static void requireDelegated(
+      Cgroup start, SystemdScope systemd, @Nullable IOException scopeFailure) throws IOException {
     boolean isUnit = start.name().endsWith(".service") || start.name().endsWith(".scope");
-    boolean usable = start.mayMoveWithin() && (Self.uid() != 0 || !isUnit || start.isDelegated());
+    boolean usable =
+        start.mayMoveWithin() && (Self.uid() != 0 || !isUnit || systemd.isDelegated(start));
     if (!usable) {
       throw scopeFailure != null
           ? scopeFailure

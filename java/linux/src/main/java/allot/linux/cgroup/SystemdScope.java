@@ -41,6 +41,17 @@ final class SystemdScope {
     return Self.uid() == 0 || new File(runtimeDirectory, "systemd/private").exists();
   }
 
+  /**
+   * Whether a unit's cgroup has {@code Delegate=yes}. Its manager is asked, since the mark on the
+   * directory depends on systemd's version, and before 251 takes a privilege to read.
+   */
+  boolean isDelegated(Cgroup other) throws IOException {
+    String owner = other.parent().toString().contains("/user@") ? "--user" : "--system";
+    return run("systemctl", owner, "show", "--property=Delegate", "--value", other.name())
+        .trim()
+        .equals("yes");
+  }
+
   /** Starts the scope unless it is running, and returns its cgroup. */
   Cgroup start() throws IOException {
     String path;
