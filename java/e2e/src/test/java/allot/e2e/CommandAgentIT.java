@@ -36,7 +36,7 @@ class CommandAgentIT {
     agent.awaitErr("waiting for");
     sandbox.shell("touch go").in(sandbox.work()).run().succeeded();
 
-    agent.awaitEnd().said("job 3", "Memory");
+    agent.awaitEnd().exited(125).said("stopping job 3", "Memory");
     assertThat(sandbox.work().resolve("ran")).exists();
   }
 

@@ -47,7 +47,7 @@ final class Adoption {
         ender.removeStored(record);
         continue;
       }
-      LiveJob job = revive(record);
+      LiveJob job = revive(ClockJumps.redated(record, 0));
       numbers.add(Long.toString(job.number));
       if (job.process == null
           || (job.supervisor == null && record.requester().supervisor() != null)) {
@@ -60,7 +60,7 @@ final class Adoption {
     }
     over.forEach(ender::end);
     audit.begin();
-    waitingRoom.refuseTheHopeless();
+    waitingRoom.reportUnrunnable().ifPresent(LOG::warn);
   }
 
   private LiveJob revive(JobRecord record) throws IOException {

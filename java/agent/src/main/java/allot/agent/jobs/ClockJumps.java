@@ -1,13 +1,17 @@
 package allot.agent.jobs;
 
+import allot.agent.state.JobRecord;
+import allot.core.job.Job;
+import allot.core.job.JobAds;
 import allot.core.submit.Durations;
 import allot.linux.process.Self;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Limits and waits count from boot, and ignore the date. Plans and policy count from each job's
- * start date, so those are moved with a clock that has been set.
+ * Limits and waits count from boot, and ignore the date. Plans, policy and fair share count from
+ * dates, so those are moved with a clock that has been set. The time since boot includes
+ * suspensions, which therefore are no jumps.
  */
 final class ClockJumps {
   private static final Logger LOG = LoggerFactory.getLogger(ClockJumps.class);
@@ -15,36 +19,83 @@ final class ClockJumps {
   /** Above the rounding of both clocks, and any delay between a decision and its grant. */
   private static final long LEAST_SECONDS = 10;
 
+  /** The date of the boot as of the last review. */
+  private static volatile long bootDateMillis = System.currentTimeMillis() - Self.bootMillis();
+
   private final Ledger ledger;
-  private long bootDate = bootDate();
 
   ClockJumps(Ledger ledger) {
     this.ledger = ledger;
   }
 
-  private static long bootDate() {
-    return Services.now() - Self.bootMillis() / 1000;
+  /** The date. It follows a jump only at the review that moves every other date with it. */
+  static long nowMillis() {
+    long date = System.currentTimeMillis();
+    long steady = bootDateMillis + Self.bootMillis();
+    return isJump((date - steady) / 1000) ? steady : date;
   }
 
-  /** Returns whether any job's date was moved. */
+  static long bootDate() {
+    return bootDateMillis / 1000;
+  }
+
+  private static boolean isJump(long seconds) {
+    return Math.abs(seconds) >= LEAST_SECONDS;
+  }
+
+  /** Returns whether any date was moved. */
   boolean review() {
-    long jump = bootDate() - bootDate;
-    bootDate += jump;
-    if (Math.abs(jump) >= LEAST_SECONDS) {
+    long before = bootDateMillis;
+    bootDateMillis = System.currentTimeMillis() - Self.bootMillis();
+    long jump = (bootDateMillis - before) / 1000;
+    boolean moved = isJump(jump);
+    if (moved) {
       LOG.warn(
-          "the clock has jumped {} by {}; time limits and waits keep their length",
+          "the clock has jumped {} by {}; time limits, waits and recent use keep their age",
           jump > 0 ? "forward" : "back",
           Durations.format(Math.abs(jump)));
+      ledger.change(agenda -> agenda.with(agenda.use().shifted(jump)));
     }
-    boolean moved = false;
-    for (LiveJob job : ledger.jobsIn(LiveJob.Stage.RUNNING)) {
-      long started = bootDate + job.grant().grantedAt() / 1000;
-      if (Math.abs(started - job.claim().startedAt()) >= LEAST_SECONDS) {
-        job.record = job.record.granted(job.grant().with(job.claim().since(started)));
-        ledger.rebook(job);
-        moved = true;
+    for (LiveJob job : ledger.jobs()) {
+      boolean queued = ledger.agenda().backlog().has(job.number);
+      if (queued || job.stage == LiveJob.Stage.RUNNING) {
+        JobRecord record = redated(job.record, jump);
+        if (!record.equals(job.record)) {
+          job.record = record;
+          moved = true;
+          if (queued) {
+            ledger.change(agenda -> agenda.queued(record.job()));
+          } else {
+            ledger.rebook(job);
+          }
+        }
       }
     }
     return moved;
+  }
+
+  /**
+   * A record of this boot, with its dates on the present clock.
+   *
+   * @param jump moves the date of a record that does not say when since boot its job came
+   */
+  static JobRecord redated(JobRecord record, long jump) {
+    Job job = record.job();
+    JobRecord.Grant grant = record.grant();
+    long startError =
+        grant == null ? 0 : bootDate() + grant.grantedAt() / 1000 - grant.claim().startedAt();
+    long queuedAt = JobAds.queuedAt(job.ad());
+    long queueError =
+        record.queuedAt().isPresent()
+            ? bootDate() + record.queuedAt().getAsLong() / 1000 - queuedAt
+            : grant == null ? jump : startError;
+    JobRecord result = record;
+    if (grant != null && isJump(startError)) {
+      result =
+          result.granted(grant.with(grant.claim().since(grant.claim().startedAt() + startError)));
+    }
+    return isJump(queueError)
+        ? result.with(job.withAd(job.ad().toBuilder().put("QDate", queuedAt + queueError).build()))
+        : result;
   }
 }

@@ -59,7 +59,7 @@ final class Intake {
     this.ender = ender;
   }
 
-  void request(Connection client, Account account, Message message, Request request)
+  void request(Connection client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
     String token = message.text("token").orElse("");
     if (token.isEmpty() || token.length() > MAX_TOKEN) {
@@ -70,9 +70,10 @@ final class Intake {
     try {
       LiveJob known = ledger.jobOf(caller.process().id(), token);
       if (known != null) {
+        // Its request was read by the agent that queued it, and may not make sense to this one.
         rejoin(known, client);
       } else {
-        kept = admit(client, account, message, request, caller, token);
+        kept = admit(client, account, message, request.get(), caller, token);
       }
     } finally {
       if (!kept) {
@@ -169,7 +170,8 @@ final class Intake {
             supervisor == null ? null : supervisor.id());
     LiveJob live =
         new LiveJob(
-            new JobRecord(requester, job, waitUntil, null, null),
+            new JobRecord(
+                requester, job, OptionalLong.of(Self.bootMillis()), waitUntil, null, null),
             parent,
             new Lane(services.loop()));
     ender.follow(live, caller.process(), supervisor);

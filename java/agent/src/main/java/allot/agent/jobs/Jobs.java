@@ -25,12 +25,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The door to this package. A job goes from {@link Intake} to the {@link WaitingRoom} if it must,
  * and then through {@link Launcher}, {@link Watcher} and {@link Ender}.
  */
 public final class Jobs {
+  private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+
   private final Ledger ledger;
   private final Ender ender;
   private final WaitingRoom waitingRoom;
@@ -123,7 +127,7 @@ public final class Jobs {
     schedule();
     if (!pool.caps().equals(before.caps())) {
       groupCaps.refresh();
-      waitingRoom.refuseTheHopeless();
+      waitingRoom.reportUnrunnable().ifPresent(LOG::warn);
     }
   }
 
@@ -139,14 +143,14 @@ public final class Jobs {
     schedule();
   }
 
-  /** The same for a new configuration, under which some waiting jobs may never fit. */
-  public void reconfigure(Machine machine) {
+  /** The same for a new configuration. Returns a warning if waiting jobs cannot run under it. */
+  public Optional<String> reconfigure(Machine machine) {
     retune(machine);
     groupCaps.refresh();
-    waitingRoom.refuseTheHopeless();
+    return waitingRoom.reportUnrunnable();
   }
 
-  public void request(Connection client, Account account, Message message, Request request)
+  public void request(Connection client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
     intake.request(client, account, message, request);
   }

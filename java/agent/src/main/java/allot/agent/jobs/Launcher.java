@@ -141,19 +141,11 @@ final class Launcher {
     ClassAd jobAd = claim.job().ad();
     boolean wantsDisk =
         Evaluator.attribute("RequestDisk", jobAd, ClassAd.EMPTY, 0).number().orElse(0) > 0;
-    double processes =
-        Evaluator.evaluate(
-                machine.settings().maxProcesses(),
-                SlotAds.claimed(machine, claim).build(),
-                jobAd,
-                claim.startedAt())
-            .number()
-            .orElse(0);
     return new JobRecord.Grant(
         claim,
         cgroupFor(job, claim),
         wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
-        Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
+        Math.min(EnclosureSpec.MAX_PROCESSES, SlotAds.maxProcesses(machine, claim)),
         grantedAt,
         deadline);
   }

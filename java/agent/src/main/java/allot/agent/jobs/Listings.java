@@ -137,7 +137,7 @@ final class Listings {
             .sized(job)
             .overlay()
             .put("WaitReason", WaitingRoom.reasonFor(job, verdicts))
-            .put("HasReservation", verdicts.agenda().reservedFor().orElse(-1) == job.number());
+            .put("HasReservation", verdicts.agenda().hasReservation(job.number()));
     Long start = starts.get(job.number());
     if (start != null) {
       ad.put("ExpectedStart", start.longValue());

@@ -1,6 +1,7 @@
 package allot.agent.jobs;
 
 import allot.agent.loop.EventLoop;
+import allot.linux.cgroup.Freezer;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import java.io.IOException;
@@ -38,6 +39,11 @@ final class ProcessWatch {
 
   boolean isStopped() {
     return is(ProcessStat::isStopped);
+  }
+
+  /** Stopped by a signal, or in a frozen cgroup. Any thread may ask. */
+  boolean isSuspended() {
+    return isStopped() || Freezer.holds(pidfd.id().pid());
   }
 
   /** As the wrapper of a detached job does. */

@@ -18,8 +18,13 @@ public record Services(
     Health health,
     String bootId) {
 
+  /** The date of this boot, by the clock of {@link #now}. Setting the clock moves it. */
+  public static long bootDate() {
+    return ClockJumps.bootDate();
+  }
+
   /** The time that policy sees, in seconds since 1970. */
   public static long now() {
-    return System.currentTimeMillis() / 1000;
+    return ClockJumps.nowMillis() / 1000;
   }
 }

@@ -6,6 +6,8 @@ import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.core.job.Job;
 import allot.core.quota.Meter;
+import allot.core.schedule.Agenda;
+import allot.core.schedule.Backlog;
 import allot.core.schedule.Calendar;
 import allot.core.schedule.Decision;
 import allot.core.schedule.Drain;
@@ -14,6 +16,8 @@ import allot.core.schedule.Scheduler;
 import allot.core.schedule.Verdicts;
 import allot.core.slot.Claim;
 import allot.linux.process.Self;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,6 +38,7 @@ final class WaitingRoom {
   private final Launcher launcher;
   private final Ender ender;
   private final DrainWatch drainWatch;
+  private final StoppedWaiters stopped;
   private Consumer<Drain> whenDrained = drain -> {};
 
   /** Jobs that are being adopted may yet be on the books, so until then nothing is scheduled. */
@@ -55,6 +60,7 @@ final class WaitingRoom {
     this.launcher = launcher;
     this.ender = ender;
     this.drainWatch = new DrainWatch(services, ledger, ender);
+    this.stopped = new StoppedWaiters(services.loop(), ledger, this::schedule);
   }
 
   void open() {
@@ -137,7 +143,7 @@ final class WaitingRoom {
     }
     ledger.unclaim(job.number);
     Decision decision = decide(job.record.job());
-    if (decision instanceof Decision.Refuse refusal) {
+    if (decision instanceof Decision.Refuse refusal && !job.queued) {
       ender.withdraw(job, ExitStatus.REFUSED, "this job can never run here: " + refusal.reason());
     } else if (decision instanceof Decision.Start again) {
       start(job, again.claim());
@@ -145,6 +151,7 @@ final class WaitingRoom {
       ender.withdraw(job, ExitStatus.NOT_NOW, "cannot start now: " + decision.reason());
     } else if (job.queued) {
       ledger.change(agenda -> agenda.queued(job.record.job()));
+      stopped.watch();
     } else {
       enqueue(job, decision.reason());
     }
@@ -180,6 +187,7 @@ final class WaitingRoom {
     if (job.record.waitUntil().isPresent()) {
       job.setAlarm(services.loop().after(millisLeft(job), () -> giveUp(job)));
     }
+    stopped.watch();
     passLater();
   }
 
@@ -216,7 +224,13 @@ final class WaitingRoom {
   static String reasonFor(Job job, Verdicts verdicts) {
     return verdicts.agenda().books().claimOf(job.number()) != null
         ? AT_THE_GATE
-        : verdicts.on(job).reason();
+        : reasonToWait(verdicts.on(job));
+  }
+
+  private static String reasonToWait(Decision decision) {
+    return decision instanceof Decision.Refuse
+        ? "it cannot run until the configuration or the machine changes: " + decision.reason()
+        : decision.reason();
   }
 
   void schedule() {
@@ -226,7 +240,11 @@ final class WaitingRoom {
     passOwed = false;
     Optional<Drain> drain = ledger.agenda().calendar().drain();
     Scheduler.Pass pass = Scheduler.pass(ledger.agenda(), Services.now());
-    ledger.change(agenda -> pass.agenda());
+    while (stopped.suspendIfAnyOf(pass.started())) {
+      pass = Scheduler.pass(ledger.agenda(), Services.now());
+    }
+    Agenda after = pass.agenda();
+    ledger.change(agenda -> after);
     for (Claim claim : pass.started()) {
       start(Objects.requireNonNull(ledger.job(claim.job().number())), claim);
     }
@@ -239,7 +257,7 @@ final class WaitingRoom {
   }
 
   private void passLater() {
-    long now = System.currentTimeMillis();
+    long now = ClockJumps.nowMillis();
     long wait = Long.MAX_VALUE;
     if (!ledger.agenda().backlog().isEmpty()) {
       wait = ledger.machine().settings().pollingIntervalSeconds() * 1000;
@@ -266,16 +284,25 @@ final class WaitingRoom {
                 });
   }
 
-  /** After a change of configuration, nothing is left waiting for what can never come. */
-  void refuseTheHopeless() {
+  /** Tells the jobs that a change has left unable ever to run, and returns a warning if any is. */
+  Optional<String> reportUnrunnable() {
+    Backlog backlog = ledger.agenda().backlog();
     Verdicts verdicts = new Verdicts(ledger.agenda(), Services.now());
-    for (Job job : ledger.agenda().backlog().jobs()) {
+    List<String> found = new ArrayList<>();
+    for (Job job : backlog.jobs()) {
       if (verdicts.on(job) instanceof Decision.Refuse refusal) {
-        ender.withdraw(
-            Objects.requireNonNull(ledger.job(job.number())),
-            ExitStatus.REFUSED,
-            "job " + job.number() + " can no longer run here: " + refusal.reason());
+        found.add("job " + job.number() + ": " + refusal.reason());
+        // A stopped process reads nothing, and its connection must not fill.
+        if (!backlog.isSuspended(job.number())) {
+          tell(Objects.requireNonNull(ledger.job(job.number())), reasonToWait(refusal));
+        }
       }
     }
+    return found.stream()
+        .findFirst()
+        .map(
+            first ->
+                "%s waiting %s can never run as things are, but will stay in the queue (%s)"
+                    .formatted(found.size(), found.size() == 1 ? "job" : "jobs", first));
   }
 }

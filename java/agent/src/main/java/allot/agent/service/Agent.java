@@ -184,8 +184,9 @@ public final class Agent {
         machine -> {
           history.configure(machine.settings().reporting());
           metrics.configure(machine.settings().reporting().metrics());
-          jobs.reconfigure(machine);
+          Optional<String> warning = jobs.reconfigure(machine);
           fencing.follow(machine);
+          return warning;
         });
     new CardService(loop, gpuDriver, storedCards(), tuning, jobs).start(health);
     Router router =

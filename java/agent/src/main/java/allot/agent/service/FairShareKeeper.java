@@ -6,6 +6,7 @@ import allot.agent.loop.EventLoop;
 import allot.agent.loop.Lane;
 import allot.agent.state.StoredUse;
 import allot.core.schedule.RecentUse;
+import allot.linux.process.Self;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ final class FairShareKeeper implements Closeable {
   private final Lane lane;
   private final StoredUse store;
   private final Jobs jobs;
+  private final String bootId;
   private EventLoop.@Nullable Timer next;
   private boolean changed;
   private boolean failing;
@@ -31,7 +33,8 @@ final class FairShareKeeper implements Closeable {
     this.lane = new Lane(loop);
     this.store = store;
     this.jobs = jobs;
-    jobs.remember(store.read(), this::changed);
+    this.bootId = Self.bootId();
+    jobs.remember(store.read(clock()).at(Services.now(), halfLife()), this::changed);
   }
 
   private void changed() {
@@ -48,19 +51,28 @@ final class FairShareKeeper implements Closeable {
     next = loop.after(millis, this::save);
   }
 
+  private StoredUse.Clock clock() {
+    return new StoredUse.Clock(bootId, Services.bootDate());
+  }
+
+  private long halfLife() {
+    return jobs.agenda().ordering().halfLife();
+  }
+
   private RecentUse current() {
-    return jobs.agenda().use().at(Services.now(), jobs.agenda().ordering().halfLife());
+    return jobs.agenda().use().at(Services.now(), halfLife());
   }
 
   private void save() {
     RecentUse use = current();
+    StoredUse.Clock clock = clock();
     changed = false;
     if (!jobs.books().claims().isEmpty()) {
       saveAfter(WHILE_RUNNING_MILLIS);
     }
     lane.offload(
         () -> {
-          store.write(use);
+          store.write(use, clock);
           return use;
         },
         written -> failing = false,
@@ -75,7 +87,7 @@ final class FairShareKeeper implements Closeable {
   @Override
   public void close() throws IOException {
     if (next != null) {
-      store.write(current());
+      store.write(current(), clock());
     }
   }
 }

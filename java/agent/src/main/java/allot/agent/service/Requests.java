@@ -1,10 +1,10 @@
 package allot.agent.service;
 
+import allot.agent.jobs.ParsedRequest;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.Lane;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
-import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import allot.core.submit.SourceFile;
@@ -22,11 +22,6 @@ final class Requests {
   private static final int PLAIN_OPTIONS = 16;
   private static final int PLAIN_LENGTH = 200;
 
-  /** A request, or the failure to read one. */
-  interface Result {
-    Request get() throws InputException;
-  }
-
   private final EventLoop loop;
   private final Map<Integer, Lane> lanes = new HashMap<>();
 
@@ -34,7 +29,7 @@ final class Requests {
     this.loop = loop;
   }
 
-  void read(int uid, Message message, List<String> customResources, Consumer<Result> then) {
+  void read(int uid, Message message, List<String> customResources, Consumer<ParsedRequest> then) {
     RequestSources sources = sourcesOf(message);
     Lane lane = lanes.computeIfAbsent(uid, key -> new Lane(loop));
     if (!lane.isBusy() && isPlain(sources)) {

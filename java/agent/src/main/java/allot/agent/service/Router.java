@@ -1,6 +1,7 @@
 package allot.agent.service;
 
 import allot.agent.jobs.Jobs;
+import allot.agent.jobs.ParsedRequest;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
@@ -91,7 +92,7 @@ final class Router {
       throws InputException, IOException {
     switch (message.kind()) {
       case "request" ->
-          read(
+          parse(
               client, account, message, request -> jobs.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), field(message, "what"));
@@ -167,16 +168,20 @@ final class Router {
   }
 
   /** What happens to a request once it has been read. */
-  private interface Use {
-    void of(Request request) throws InputException, IOException;
+  private interface Use<T> {
+    void of(T request) throws InputException, IOException;
   }
 
-  private void read(Connection client, Account account, Message message, Use use) {
+  private void read(Connection client, Account account, Message message, Use<Request> use) {
+    parse(client, account, message, request -> use.of(request.get()));
+  }
+
+  private void parse(Connection client, Account account, Message message, Use<ParsedRequest> use) {
     requests.read(
         account.uid(),
         message,
         jobs.books().machine().customResources(),
-        result -> attempt(client, () -> use.of(result.get())));
+        request -> attempt(client, () -> use.of(request)));
   }
 
   private Message cancel(List<String> names, Account account) {

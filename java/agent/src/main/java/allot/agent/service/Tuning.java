@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -104,7 +105,7 @@ final class Tuning {
   private Runnable whenReloaded = () -> {};
   private CronAds cronAds = CronAds.NONE;
   private Consumer<Machine> whenRetuned = machine -> {};
-  private Consumer<Machine> whenReconfigured = machine -> {};
+  private Function<Machine, Optional<String>> whenReconfigured = machine -> Optional.empty();
 
   Tuning(EventLoop loop, Source source, Loaded first, Host host, Levels levels, JobFiles files) {
     this.lane = new Lane(loop);
@@ -120,9 +121,10 @@ final class Tuning {
    * Starts the cron scripts.
    *
    * @param retuned hears of new attributes
-   * @param reconfigured hears of a new configuration, whose slots may differ too
+   * @param reconfigured hears of a new configuration, whose slots may differ too, and may warn
    */
-  void start(Consumer<Machine> retuned, Consumer<Machine> reconfigured) throws IOException {
+  void start(Consumer<Machine> retuned, Function<Machine, Optional<String>> reconfigured)
+      throws IOException {
     whenRetuned = retuned;
     whenReconfigured = reconfigured;
     try {
@@ -274,9 +276,9 @@ final class Tuning {
     }
     loaded = next;
     LOG.info(what);
-    warnings.forEach(LOG::warn);
     cron.configure(setup().settings().cronJobs());
-    whenReconfigured.accept(machine());
+    whenReconfigured.apply(machine()).ifPresent(warnings::add);
+    warnings.forEach(LOG::warn);
     return new Message("ok").add("line", what).addAll("message", warnings);
   }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that the next agent needs to adopt a job. Moments are in milliseconds since boot,
  * which no change of the clock disturbs.
  *
+ * @param queuedAt when it came; absent in the records of the first release
  * @param waitUntil when {@code --wait} runs out
  * @param grant absent while the job waits
  * @param stop present once the agent has decided to end the job
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record JobRecord(
     Requester requester,
     Job job,
+    OptionalLong queuedAt,
     OptionalLong waitUntil,
     @Nullable Grant grant,
     @Nullable Stop stop) {
@@ -68,10 +70,17 @@ public record JobRecord(
   public record Stop(EndCause cause, String message, OptionalLong status, long killAt) {}
 
   public JobRecord granted(Grant newGrant) {
-    return new JobRecord(requester, newGrant.claim().job(), waitUntil, newGrant, stop);
+    return new JobRecord(requester, newGrant.claim().job(), queuedAt, waitUntil, newGrant, stop);
   }
 
   public JobRecord stopped(Stop newStop) {
-    return new JobRecord(requester, job, waitUntil, grant, newStop);
+    return new JobRecord(requester, job, queuedAt, waitUntil, grant, newStop);
+  }
+
+  /** With another ad, in its claim too if it has one. */
+  public JobRecord with(Job other) {
+    return grant == null
+        ? new JobRecord(requester, other, queuedAt, waitUntil, null, stop)
+        : granted(grant.with(grant.claim().of(other)));
   }
 }

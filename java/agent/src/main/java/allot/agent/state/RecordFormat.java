@@ -43,6 +43,7 @@ public final class RecordFormat {
             .text("Token", requester.token())
             .number("Pid", requester.process().pid())
             .number("StartTicks", requester.process().startTicks())
+            .number("QueuedAt", record.queuedAt())
             .number("WaitUntil", record.waitUntil());
     ProcessId supervisor = requester.supervisor();
     if (supervisor != null) {
@@ -117,6 +118,7 @@ public final class RecordFormat {
                   ? new ProcessId((int) in.number("WrapperPid"), in.number("WrapperStartTicks"))
                   : null),
           job,
+          in.optionalNumber("QueuedAt"),
           in.optionalNumber("WaitUntil"),
           in.has("Slot") ? readGrant(in, job) : null,
           in.has("KillAt") ? readStop(in) : null);

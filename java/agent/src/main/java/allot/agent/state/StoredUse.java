@@ -19,6 +19,9 @@ public final class StoredUse {
   /** Averages are stored as whole numbers of this many parts. */
   private static final double PARTS = 1e9;
 
+  /** Within one boot, a change in its date shows by how much the clock has been set. */
+  public record Clock(String bootId, long bootDate) {}
+
   private final Path file;
 
   public StoredUse(Path state) {
@@ -26,7 +29,7 @@ public final class StoredUse {
   }
 
   /** Nobody holds anything in the result: adopting the jobs adds that. */
-  public RecentUse read() throws IOException {
+  public RecentUse read(Clock clock) throws IOException {
     if (!Files.exists(file)) {
       return RecentUse.NONE;
     }
@@ -38,7 +41,8 @@ public final class StoredUse {
             in.text(USER + n),
             new RecentUse.Level(in.number("Average." + n) / PARTS, in.number("At." + n), 0));
       }
-      return RecentUse.of(users);
+      boolean sameBoot = clock.bootId().equals(in.optionalText("BootId"));
+      return RecentUse.of(users).shifted(sameBoot ? clock.bootDate() - in.number("BootDate") : 0);
     } catch (Fields.NewerFormatException e) {
       throw RecordStore.tooNew(file, e);
     } catch (IOException e) {
@@ -53,8 +57,11 @@ public final class StoredUse {
     }
   }
 
-  public synchronized void write(RecentUse use) throws IOException {
-    Fields.Writer out = new Fields.Writer(VERSION);
+  public synchronized void write(RecentUse use, Clock clock) throws IOException {
+    Fields.Writer out =
+        new Fields.Writer(VERSION)
+            .text("BootId", clock.bootId())
+            .number("BootDate", clock.bootDate());
     int n = 0;
     for (Map.Entry<String, RecentUse.Level> user : use.users().entrySet()) {
       n++;

@@ -58,6 +58,7 @@ class HistoryTest {
         new JobRecord.Requester("boot", 1, 1, "t", new ProcessId(3, 4), null),
         new Job(number, ad, Origin.ANYWHERE),
         OptionalLong.empty(),
+        OptionalLong.empty(),
         null,
         null);
   }

@@ -3,10 +3,12 @@ package allot.agent.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import allot.core.schedule.RecentUse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,12 +40,18 @@ class SharingFormatsTest {
   void recentUseOfVersion1OpensWholeAndDamageIsSetAside() throws IOException {
     String sample = place("recent-use");
     StoredUse store = new StoredUse(state);
-    assertThat(store.read().of("ana").average()).isEqualTo(2.5);
-    store.write(store.read());
-    assertThat(state.resolve("recent-use")).hasContent(sample);
+    StoredUse.Clock clock = new StoredUse.Clock("this", 1000);
+    RecentUse use = store.read(clock);
+    assertThat(use.users()).isEqualTo(Map.of("ana", new RecentUse.Level(2.5, 1_800_000_000, 0)));
+    store.write(use, clock);
+    assertThat(store.read(clock)).isEqualTo(use);
+    assertThat(store.read(new StoredUse.Clock("next", 9000))).isEqualTo(use);
+    assertThat(store.read(new StoredUse.Clock("this", 9000)).of("ana").at())
+        .as("the clock was set while no agent ran")
+        .isEqualTo(1_800_008_000);
 
     Files.writeString(state.resolve("recent-use"), sample.substring(0, 30));
-    assertThat(store.read().users()).isEmpty();
+    assertThat(store.read(clock).users()).isEmpty();
     assertThat(state.resolve("recent-use.damaged")).hasContent(sample.substring(0, 30));
   }
 }

@@ -60,6 +60,7 @@ class StoredFormatsTest {
         new JobRecord(
             new JobRecord.Requester("boot", 1, 2, "t", new ProcessId(3, 4), null),
             new Job(9, ClassAd.builder().put("Cmd", "größe\\").build(), engine),
+            OptionalLong.of(12),
             OptionalLong.empty(),
             null,
             null);

@@ -129,6 +129,21 @@ public final class Admission {
     return prospects;
   }
 
+  /** What the job lacks in the slots that it could have once others' jobs are gone. */
+  Bottleneck bottleneck(Job job, Allowance steps) {
+    Set<Bottleneck.Shortage> shortages = new HashSet<>();
+    for (Matcher matcher : matchers) {
+      if (!(matcher.match(job.ad(), steps) instanceof Obstacle obstacle)) {
+        return new Bottleneck(Set.of());
+      }
+      if (!(obstacle instanceof Obstacle.Start)
+          && matcher.emptied().match(job.ad(), steps) instanceof Outcome.Fit fit) {
+        shortages.addAll(Bottleneck.in(claimOf(job, matcher.offer(), fit), obstacle));
+      }
+    }
+    return new Bottleneck(shortages);
+  }
+
   /** The job's ad with the amounts that it would be given by default, for showing. */
   public ClassAd sized(Job job) {
     List<Matcher> slots = distinctSlots();

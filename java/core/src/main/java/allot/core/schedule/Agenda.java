@@ -9,14 +9,17 @@ import allot.core.quota.Meter;
 import allot.core.slot.Books;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** All that {@link Scheduler} decides by, but for the time. Every change gives a new agenda. */
 public final class Agenda {
+  private static final int LINES_A_SECOND = 256;
+
   private final Books books;
   private final Backlog backlog;
   private final RecentUse use;
@@ -27,23 +30,57 @@ public final class Agenda {
   /**
    * The waiting jobs that others must leave room for, as the last pass found them.
    *
+   * @param reservations each yields to those before it, and lapses with any of them
    * @param overdue for each capped meter, the oldest job that has waited too long under it
+   * @param searchedAt when the queue was last searched for further reservations
    */
-  record Precedence(@Nullable Reservation reservation, Map<Meter, Overdue> overdue) {
-    static final Precedence NONE = new Precedence(null, Map.of());
+  record Precedence(List<Reservation> reservations, Map<Meter, Overdue> overdue, long searchedAt) {
+    static final Precedence NONE = new Precedence(List.of(), Map.of(), 0);
 
     Precedence changing(UnaryOperator<Reservation> change) {
-      return reservation == null ? this : new Precedence(change.apply(reservation), overdue);
+      return reservations.isEmpty()
+          ? this
+          : new Precedence(reservations.stream().map(change).toList(), overdue, searchedAt);
+    }
+
+    Precedence reserving(Job job) {
+      List<Reservation> more = new ArrayList<>(reservations);
+      more.add(Reservation.of(job));
+      return new Precedence(List.copyOf(more), overdue, searchedAt);
+    }
+
+    Precedence keeping(Map<Meter, Overdue> quotas) {
+      return new Precedence(reservations, quotas, searchedAt);
+    }
+
+    Precedence searched(long now) {
+      return new Precedence(reservations, overdue, now);
+    }
+
+    /** Those made before the job's own, or all if it has none. */
+    List<Reservation> before(long job) {
+      int count = 0;
+      while (count < reservations.size() && reservations.get(count).job().number() != job) {
+        count++;
+      }
+      return count == reservations.size()
+          ? reservations
+          : List.copyOf(reservations.subList(0, count));
+    }
+
+    /** Later reservations go too, so that the jobs which they passed get their turn. */
+    Precedence unreserving(long job) {
+      List<Reservation> rest = before(job);
+      return new Precedence(rest, overdue, rest.size() + 1 < reservations.size() ? 0 : searchedAt);
     }
 
     Precedence without(long job) {
-      boolean reserved = reservation != null && reservation.job().number() == job;
-      if (!reserved && overdue.isEmpty()) {
-        return this;
+      if (overdue.isEmpty()) {
+        return unreserving(job);
       }
       Map<Meter, Overdue> rest = new HashMap<>(overdue);
       rest.values().removeIf(each -> each.job() == job);
-      return new Precedence(reserved ? null : reservation, rest);
+      return unreserving(job).keeping(rest);
     }
 
     Precedence unplanned() {
@@ -108,17 +145,27 @@ public final class Agenda {
     return precedence;
   }
 
-  /** The number of the waiting job that has the reservation. */
+  /** The number of the waiting job that has the first reservation. */
   public OptionalLong reservedFor() {
-    Reservation reservation = precedence.reservation();
-    return reservation == null ? OptionalLong.empty() : OptionalLong.of(reservation.job().number());
+    return precedence.reservations().stream().mapToLong(each -> each.job().number()).findFirst();
   }
 
-  /** Whether a job that has just been queued calls for a pass, to be given the reservation. */
+  public boolean hasReservation(long job) {
+    return precedence.before(job).size() < precedence.reservations().size();
+  }
+
+  /** A search tries every line, so a queue of very many is not searched in every pass. */
+  boolean isDueForSearch(long now) {
+    return Math.abs(now - precedence.searchedAt()) >= backlog.lines().size() / LINES_A_SECOND;
+  }
+
+  /** Whether a job that has just been queued calls for a pass, to be given a reservation. */
   public boolean wouldReserveFor(Job job, long now) {
-    return precedence.reservation() == null
-        && !(job.origin() instanceof Origin.InsideJob)
-        && new Round(this, now).waitsOnlyForRoom(job, books);
+    Round round = new Round(this, now);
+    return !(job.origin() instanceof Origin.InsideJob)
+        && (precedence.reservations().isEmpty()
+            ? round.waitsOnlyForRoom(job, books)
+            : isDueForSearch(now) && round.needsFurtherReservation(job));
   }
 
   public Agenda on(Machine machine) {
@@ -153,6 +200,17 @@ public final class Agenda {
 
   Agenda with(Precedence other) {
     return new Agenda(books, backlog, use, calendar, hold, other);
+  }
+
+  /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
+  public Agenda suspending(long job, boolean suspend) {
+    return new Agenda(
+        books,
+        backlog.suspending(job, suspend),
+        use,
+        calendar,
+        hold,
+        suspend ? precedence.without(job) : precedence);
   }
 
   public Agenda queued(Job job) {

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
@@ -46,14 +47,22 @@ public final class Backlog {
   private final TreePMap<Long, Waiting> jobs;
   private final TreePMap<String, Line> lines;
 
-  private Backlog(Likeness likeness, TreePMap<Long, Waiting> jobs, TreePMap<String, Line> lines) {
+  /** Jobs whose processes are stopped. They stand in no line, and so are never tried. */
+  private final TreePSet<Long> suspended;
+
+  private Backlog(
+      Likeness likeness,
+      TreePMap<Long, Waiting> jobs,
+      TreePMap<String, Line> lines,
+      TreePSet<Long> suspended) {
     this.likeness = likeness;
     this.jobs = jobs;
     this.lines = lines;
+    this.suspended = suspended;
   }
 
   static Backlog empty(Machine machine) {
-    return new Backlog(Likeness.on(machine), TreePMap.empty(), TreePMap.empty());
+    return new Backlog(Likeness.on(machine), TreePMap.empty(), TreePMap.empty(), TreePSet.empty());
   }
 
   /** The same jobs, sorted again if the new policy looks at other attributes. */
@@ -63,12 +72,21 @@ public final class Backlog {
       return this;
     }
     for (Waiting each : jobs.values()) {
-      sorted = sorted.with(each.job());
+      sorted = sorted.adding(each.job(), isSuspended(each.job().number()));
     }
     return sorted;
   }
 
+  /** Adds a job, or replaces its ad. */
   Backlog with(Job job) {
+    return without(job.number()).adding(job, isSuspended(job.number()));
+  }
+
+  Backlog suspending(long job, boolean suspend) {
+    return has(job) ? without(job).adding(job(job), suspend) : this;
+  }
+
+  private Backlog adding(Job job, boolean suspend) {
     String kind = likeness.kindOf(job);
     Line line = lines.get(kind);
     if (line == null) {
@@ -81,8 +99,10 @@ public final class Backlog {
               TreePSet.empty(SHORTEST));
     }
     Waiting waiting = new Waiting(job, line.kind(), JobAds.queuedAt(job.ad()), Ends.limitOf(job));
-    return new Backlog(
-        likeness, jobs.plus(job.number(), waiting), lines.plus(line.kind(), line.with(waiting)));
+    TreePMap<Long, Waiting> more = jobs.plus(job.number(), waiting);
+    return suspend
+        ? new Backlog(likeness, more, lines, suspended.plus(job.number()))
+        : new Backlog(likeness, more, lines.plus(line.kind(), line.with(waiting)), suspended);
   }
 
   Backlog without(long job) {
@@ -90,11 +110,15 @@ public final class Backlog {
     if (waiting == null) {
       return this;
     }
+    if (isSuspended(job)) {
+      return new Backlog(likeness, jobs.minus(job), lines, suspended.minus(job));
+    }
     Line line = Objects.requireNonNull(lines.get(waiting.kind())).without(waiting);
     return new Backlog(
         likeness,
         jobs.minus(job),
-        line.byAge().isEmpty() ? lines.minus(line.kind()) : lines.plus(line.kind(), line));
+        line.byAge().isEmpty() ? lines.minus(line.kind()) : lines.plus(line.kind(), line),
+        suspended);
   }
 
   Collection<Line> lines() {
@@ -103,6 +127,22 @@ public final class Backlog {
 
   @Nullable Line line(String kind) {
     return lines.get(kind);
+  }
+
+  Job job(long number) {
+    return Objects.requireNonNull(jobs.get(number)).job();
+  }
+
+  public boolean isSuspended(long job) {
+    return suspended.contains(job);
+  }
+
+  public Set<Long> numbers() {
+    return jobs.keySet();
+  }
+
+  public Set<Long> suspended() {
+    return suspended;
   }
 
   public boolean has(long job) {

@@ -63,10 +63,13 @@ record Plan(
       }
     }
     then = books.emptied();
+    Books lasting = books;
     for (long number : passers) {
       Claim passer = books.claimOf(number);
       if (passer != null && Ends.limitOf(passer.job()) > shortJob) {
         then = then.with(passer);
+      } else {
+        lasting = lasting.without(number);
       }
     }
     // Slots come tightest first, so the last is the nearest to having room.
@@ -79,7 +82,7 @@ record Plan(
             Ends.NEVER,
             then,
             wanted.source(),
-            slack(books, booked, wanted),
+            slack(lasting, booked, wanted),
             shortJob,
             TreePSet.empty());
   }
@@ -126,8 +129,21 @@ record Plan(
     return at == Ends.NEVER ? shortJob : at - now;
   }
 
+  /** Whether a job that is to get this claim could ever go first, or run beside this one. */
+  boolean couldAdmit(Claim prospect, long now) {
+    return endsInTime(prospect) || fits(job, then.emptied().with(prospect), booked, now);
+  }
+
   private boolean endsInTime(Claim claim) {
     return Ends.limitOf(claim.job()) <= longestPassing(claim.startedAt());
+  }
+
+  /**
+   * For a job that has room, and waits for more jobs to end so that an earlier reservation can
+   * spare it. Only a short job that leaves it that room may go first.
+   */
+  boolean admitsBeside(Books books, Claim claim, long now) {
+    return Ends.limitOf(claim.job()) <= shortJob && fits(job, books.with(claim), booked, now);
   }
 
   boolean admits(Claim claim, long now) {

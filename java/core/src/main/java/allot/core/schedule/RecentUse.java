@@ -42,6 +42,14 @@ public record RecentUse(TreePMap<String, Level> users) {
         users.plus(user, new Level(of(user).averageAt(now, halfLife), now, weight)));
   }
 
+  /** On a clock that has been set forward by this much, which is no time that has passed. */
+  public RecentUse shifted(long seconds) {
+    Map<String, Level> moved = new TreeMap<>(users);
+    moved.replaceAll(
+        (user, level) -> new Level(level.average(), level.at() + seconds, level.holding()));
+    return of(moved);
+  }
+
   /** Everyone who still counts, brought up to one moment. */
   public RecentUse at(long now, long halfLife) {
     Map<String, Level> kept = new TreeMap<>();

@@ -12,16 +12,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An agenda while it is being worked on at one moment: who may start on it, and who has. */
 final class Round {
   private static final long STEPS_FOR_A_USER = 5_000_000;
 
+  /** Every start is checked against each of them. */
+  private static final int MAX_RESERVATIONS = 16;
+
   private final long now;
   private final Map<Origin, Admission> admissions = new HashMap<>();
+  private final Map<Long, Bottleneck> bottlenecks = new HashMap<>();
   private final List<Claim> started = new ArrayList<>();
   private Agenda agenda;
 
@@ -43,6 +48,11 @@ final class Round {
     return new Round(agenda, now, new HashMap<>());
   }
 
+  /** For another agenda, with what is left of the same rations. */
+  Round on(Agenda other) {
+    return new Round(other, now, rations);
+  }
+
   private Allowance stepsFor(Job job) {
     return rations == null
         ? admission(job).allowance()
@@ -52,7 +62,19 @@ final class Round {
 
   List<Claim> prospects(Job job) {
     Allowance steps = stepsFor(job);
-    return steps.isSpent() ? List.of() : admission(job).prospects(job, steps);
+    return mayTry(job, steps) ? admission(job).prospects(job, steps) : List.of();
+  }
+
+  private boolean mayTry(Job job, Allowance steps) {
+    return !steps.isSpent() && Eligibility.whyNot(job, agenda.books()).isEmpty();
+  }
+
+  Bottleneck bottleneck(Job job) {
+    Allowance steps = stepsFor(job);
+    return bottlenecks.computeIfAbsent(
+        job.number(),
+        number ->
+            steps.isSpent() ? new Bottleneck(Set.of()) : admission(job).bottleneck(job, steps));
   }
 
   Agenda agenda() {
@@ -74,15 +96,23 @@ final class Round {
       started.add(claim.get());
       agenda = agenda.started(claim.get());
       admissions.clear();
+      bottlenecks.clear();
     }
     return claim.isPresent();
   }
 
   Optional<Claim> claimFor(Job job) {
     Allowance steps = stepsFor(job);
-    return agenda.hold().covers(job) || steps.isSpent()
+    return agenda.hold().covers(job)
+            || agenda.backlog().isSuspended(job.number())
+            || !mayTry(job, steps)
         ? Optional.empty()
-        : admission(job).claimFor(job, claim -> obstacle(claim).isEmpty(), steps);
+        : admission(job)
+            .claimFor(job, claim -> obstacle(claim).isEmpty() && isEligible(claim), steps);
+  }
+
+  private boolean isEligible(Claim claim) {
+    return Eligibility.whyNot(claim, agenda).isEmpty();
   }
 
   /** Why a job may not have a slot that is free and within its quotas. */
@@ -108,10 +138,8 @@ final class Round {
       Agenda.Overdue first = overdue.get(meter);
       if (first != null
           && first.job() < claim.job().number()
-          && books
-              .tally()
-              .firstFull(Map.of(meter, charge.getValue() + first.charge()))
-              .isPresent()) {
+          && books.tally().firstFull(Map.of(meter, charge.getValue() + first.charge())).isPresent()
+          && !lendsQuota(first.job(), claim)) {
         return Optional.of(
             "%s is being kept for job %s, which has waited over %s"
                 .formatted(
@@ -121,40 +149,93 @@ final class Round {
     return Optional.empty();
   }
 
+  /** A job that stands at or behind a reservation which yields has no use for its quota yet. */
+  private boolean lendsQuota(long keeper, Claim claim) {
+    Job job = agenda.backlog().job(keeper);
+    return agenda.precedence().reservations().stream()
+        .map(Reservation::job)
+        .anyMatch(
+            first ->
+                first.number() <= keeper
+                    && yields(first, claim)
+                    && bottleneck(first).equals(bottleneck(job)));
+  }
+
   private Optional<String> delayedBy(Claim claim) {
-    if (agenda.reservedFor().orElse(claim.job().number()) == claim.job().number()
-        || agenda.calendar().provides(agenda.books(), claim, now)) {
+    List<Reservation> earlier = agenda.precedence().before(claim.job().number());
+    if (earlier.isEmpty() || agenda.calendar().provides(agenda.books(), claim, now)) {
       return Optional.empty();
     }
-    Plan plan = plan();
-    return plan.admits(claim, now)
-        ? Optional.empty()
-        : Optional.of(
+    for (Reservation reservation : earlier) {
+      Plan plan = plan(reservation.job().number());
+      boolean held = !reservation.equals(earlier.get(0)) && bottleneck(plan.job()).isNone();
+      boolean admitted =
+          held ? plan.admitsBeside(agenda.books(), claim, now) : plan.admits(claim, now);
+      if (!admitted && !yields(plan.job(), claim)) {
+        return Optional.of(
             "it could delay job "
                 + plan.job().number()
                 + ", which has the reservation"
-                + Calendar.unlessShorter(plan.longestPassing(now)));
-  }
-
-  /** The plan of the reservation, which must exist. */
-  Plan plan() {
-    Plan plan =
-        Objects.requireNonNull(agenda.precedence().reservation())
-            .planOn(agenda.books(), agenda.calendar(), now);
-    agenda = agenda.with(agenda.precedence().changing(reservation -> reservation.with(plan)));
-    return plan;
-  }
-
-  void reserve(@Nullable Reservation reservation) {
-    agenda = agenda.with(new Agenda.Precedence(reservation, agenda.precedence().overdue()));
-  }
-
-  void keepQuotasFor(Map<Meter, Agenda.Overdue> overdue) {
-    agenda = agenda.with(new Agenda.Precedence(agenda.precedence().reservation(), overdue));
+                + Calendar.unlessShorter(held ? 0 : plan.longestPassing(now)));
+      }
+    }
+    return Optional.empty();
   }
 
   /**
-   * Whether nothing but running jobs is in the job's way, so that it may have the reservation.
+   * A job that waits for a licence or a card, with no end in sight, does not keep CPUs and memory
+   * from an overdue job that wants nothing else of it.
+   */
+  private boolean yields(Job reserved, Claim claim) {
+    return now - JobAds.queuedAt(claim.job().ad()) >= agenda.ordering().patience()
+        && plan(reserved.number()).at() == Ends.NEVER
+        && bottleneck(reserved).isRare()
+        && prospects(reserved).stream()
+            .map(Claim::share)
+            .flatMap(
+                share -> share.amounts().names().stream().filter(n -> share.thousandthsOf(n) > 0))
+            .allMatch(name -> Bottleneck.isCommon(name) || claim.share().thousandthsOf(name) == 0);
+  }
+
+  /** The plan of a job's reservation, which must exist. */
+  Plan plan(long job) {
+    Agenda.Precedence precedence = agenda.precedence();
+    Reservation reservation = precedence.reservations().get(precedence.before(job).size());
+    Plan plan = reservation.planOn(agenda.books(), agenda.calendar(), now);
+    change(all -> all.changing(each -> each.job().number() == job ? each.with(plan) : each));
+    return plan;
+  }
+
+  void change(UnaryOperator<Agenda.Precedence> change) {
+    agenda = agenda.with(change.apply(agenda.precedence()));
+  }
+
+  /** Whether the job lacks room that no reservation is being kept for. */
+  boolean needsFurtherReservation(Job job) {
+    List<Reservation> reservations = agenda.precedence().reservations();
+    return reservations.size() < MAX_RESERVATIONS
+        && !agenda.hasReservation(job.number())
+        && reservations.stream().noneMatch(each -> bottleneck(each.job()).equals(bottleneck(job)))
+        && !bottleneck(job).isNone()
+        && couldUseRoom(job)
+        && waitsOnlyForRoom(job, agenda.books());
+  }
+
+  /** Room that is kept for a job which earlier reservations hold back would only stand idle. */
+  boolean couldUseRoom(Job job) {
+    List<Reservation> earlier = agenda.precedence().before(job.number());
+    return earlier.isEmpty()
+        || prospects(job).stream()
+            .anyMatch(prospect -> earlier.stream().allMatch(each -> couldPass(each, prospect)));
+  }
+
+  private boolean couldPass(Reservation reservation, Claim prospect) {
+    Job reserved = reservation.job();
+    return plan(reserved.number()).couldAdmit(prospect, now) || yields(reserved, prospect);
+  }
+
+  /**
+   * Whether nothing but running jobs is in the job's way, so that it may have a reservation.
    *
    * @param books those whose quotas it must be within
    */
@@ -165,7 +246,8 @@ final class Round {
     for (Claim prospect : prospects(job)) {
       if (books.tally().firstFull(books.chargesFor(prospect)).isEmpty()
           && keptForOverdue(books, prospect).isEmpty()
-          && agenda.calendar().obstacle(books.emptied(), prospect, now).isEmpty()) {
+          && agenda.calendar().obstacle(books.emptied(), prospect, now).isEmpty()
+          && isEligible(prospect)) {
         return true;
       }
     }

@@ -16,8 +16,9 @@ import java.util.PriorityQueue;
 import org.pcollections.TreePSet;
 
 /**
- * Decides which jobs start. They go in turn until one lacks room; that one gets the reservation,
- * and the rest may start only if they cannot delay it. It sees time limits, and never run times.
+ * Decides which jobs start. They go in turn until one lacks room; that one gets a reservation, and
+ * so does the first that waits for each other thing. The rest may start only if they cannot delay
+ * those. It sees time limits, and never run times.
  */
 public final class Scheduler {
   /** The jobs to start, and the agenda once they have. */
@@ -47,8 +48,9 @@ public final class Scheduler {
     scheduler.backfill(true, Backlog.OLDEST);
     if (agenda.hold().reason() == null) {
       scheduler.noteOverdue();
-      scheduler.reviewReservation();
+      scheduler.reviewReservations();
       scheduler.serveInTurn();
+      scheduler.reserveFurther();
       scheduler.backfill(
           false, agenda.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
     }
@@ -82,7 +84,7 @@ public final class Scheduler {
         }
       }
     }
-    round.keepQuotasFor(overdue);
+    round.change(precedence -> precedence.keeping(overdue));
   }
 
   /**
@@ -101,33 +103,46 @@ public final class Scheduler {
     return capped;
   }
 
-  private void reviewReservation() {
-    Reservation reservation = round.agenda().precedence().reservation();
+  private void reviewReservations() {
+    for (Reservation reservation : round.agenda().precedence().reservations()) {
+      Job job = reservation.job();
+      if (round.tryToStart(job)) {
+        return;
+      }
+      if (!round.couldUseRoom(job) || !waitsOnlyForRoom(reservation)) {
+        round.change(precedence -> precedence.unreserving(job.number()));
+        return;
+      }
+    }
+  }
+
+  private boolean waitsOnlyForRoom(Reservation reservation) {
     Books books = round.agenda().books();
-    if (reservation == null
-        || round.tryToStart(reservation.job())
-        || round.waitsOnlyForRoom(reservation.job(), books)) {
-      return;
+    if (round.waitsOnlyForRoom(reservation.job(), books)) {
+      return true;
     }
     // Quota that backfilled jobs have only borrowed does not cost the job its reservation.
     for (long passer : reservation.passers()) {
       books = books.without(passer);
     }
-    if (!round.waitsOnlyForRoom(reservation.job(), books)) {
-      round.reserve(null);
-    }
+    return round.waitsOnlyForRoom(reservation.job(), books);
   }
 
-  private void serveInTurn() {
-    if (round.agenda().reservedFor().isPresent()) {
-      return;
-    }
+  private PriorityQueue<Turn> turns() {
     PriorityQueue<Turn> turns = new PriorityQueue<>(Turn.ORDER);
     for (Backlog.Line line : backlog().lines()) {
       if (!line.isNested()) {
         turns.add(Turn.of(line, round.agenda(), now));
       }
     }
+    return turns;
+  }
+
+  private void serveInTurn() {
+    if (round.agenda().reservedFor().isPresent()) {
+      return;
+    }
+    PriorityQueue<Turn> turns = turns();
     for (Turn turn = turns.poll(); turn != null; turn = turns.poll()) {
       Backlog.Line line = Objects.requireNonNull(backlog().line(turn.job().kind()));
       Turn current = Turn.of(line, round.agenda(), now);
@@ -141,10 +156,42 @@ public final class Scheduler {
           turns.add(Turn.of(line, round.agenda(), now));
         }
       } else if (round.waitsOnlyForRoom(job, round.agenda().books())) {
-        round.reserve(Reservation.of(job));
+        round.change(precedence -> precedence.reserving(job));
         return;
       }
     }
+  }
+
+  /** Gives a reservation to the first job in turn that waits for each other thing. */
+  private void reserveFurther() {
+    if (round.agenda().reservedFor().isEmpty() || !round.agenda().isDueForSearch(now)) {
+      return;
+    }
+    round.change(precedence -> precedence.searched(now));
+    // With rations of its own, so that the search takes none from the jobs that could start.
+    Round search = Round.rationed(round.agenda(), now);
+    while (reserveOrStartNext(search)) {
+      search = search.on(round.agenda());
+    }
+  }
+
+  /** A job that has room, and whose turn is earlier, starts before the reservation is made. */
+  private boolean reserveOrStartNext(Round search) {
+    List<Job> withRoom = new ArrayList<>();
+    PriorityQueue<Turn> turns = turns();
+    for (Turn turn = turns.poll(); turn != null; turn = turns.poll()) {
+      Job job = turn.job().job();
+      if (search.needsFurtherReservation(job)) {
+        if (withRoom.stream().noneMatch(round::tryToStart)) {
+          round.change(precedence -> precedence.reserving(job));
+        }
+        return true;
+      }
+      if (search.bottleneck(job).isNone()) {
+        withRoom.add(job);
+      }
+    }
+    return false;
   }
 
   /**

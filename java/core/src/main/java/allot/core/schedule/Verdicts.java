@@ -2,15 +2,15 @@ package allot.core.schedule;
 
 import allot.core.job.Job;
 import allot.core.job.Origin;
-import allot.core.quota.Group;
-import allot.core.quota.Membership;
-import allot.core.quota.Quotas;
 import allot.core.slot.Claim;
 import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Says what would become of jobs on one agenda at one moment, and why. It changes nothing. */
 public final class Verdicts {
+  private static final String SUSPENDED =
+      "its process is stopped or frozen; it keeps its place, and can start once it is continued";
+
   private final Round round;
   private final long now;
 
@@ -30,29 +30,30 @@ public final class Verdicts {
 
   /** For a job that is new, or is in the queue. */
   public Decision on(Job job) {
-    Quotas quotas = round.agenda().books().tally().quotas();
-    String group = Membership.groupOf(job.ad()).orElse(Group.NICE);
-    if (!group.equals(Group.NICE)
-        && !quotas.groups().containsKey(group)
-        && !(job.origin() instanceof Origin.InsideJob)) {
-      return new Decision.Refuse(Membership.unknown(group, quotas));
-    }
     Optional<Claim> claim = round.claimFor(job);
-    return claim.isPresent()
-        ? new Decision.Start(claim.get())
-        : round.agenda().hold().apply(job, whyNot(job));
+    if (claim.isPresent()) {
+      return new Decision.Start(claim.get());
+    }
+    Optional<String> never = Eligibility.whyNot(job, round.agenda().books());
+    Decision decision = never.isPresent() ? new Decision.Refuse(never.get()) : whyNot(job);
+    return decision instanceof Decision.Wait && round.agenda().backlog().isSuspended(job.number())
+        ? new Decision.Wait(SUSPENDED)
+        : round.agenda().hold().apply(job, decision);
   }
 
   private Decision whyNot(Job job) {
     Decision decision = admission(job).decide(job);
     if (decision instanceof Decision.Start start) {
-      return new Decision.Wait(round.obstacle(start.claim()).orElse("it is about to start"));
+      Optional<String> never = Eligibility.whyNot(start.claim(), round.agenda());
+      return never.isPresent()
+          ? new Decision.Refuse(never.get())
+          : new Decision.Wait(round.obstacle(start.claim()).orElse(start.reason()));
     }
     if (!(decision instanceof Decision.Wait wait) || job.origin() instanceof Origin.InsideJob) {
       return decision;
     }
-    if (round.agenda().reservedFor().equals(OptionalLong.of(job.number()))) {
-      return new Decision.Wait(wait.reason() + "; it has the reservation" + outlook());
+    if (round.agenda().hasReservation(job.number())) {
+      return new Decision.Wait(wait.reason() + "; it has the reservation" + outlook(job));
     }
     return round
         .agenda()
@@ -62,14 +63,17 @@ public final class Verdicts {
         .orElse(decision);
   }
 
-  private String outlook() {
-    return round.plan().at() == Ends.NEVER ? ", stuck behind jobs that have no time limit" : "";
+  private String outlook(Job job) {
+    return round.plan(job.number()).at() == Ends.NEVER
+        ? ", stuck behind jobs that have no time limit"
+        : "";
   }
 
-  /** When the job with the reservation will have room, if time limits tell. */
+  /** When the job with the first reservation will have room, if time limits tell. */
   public OptionalLong reservedStart() {
-    return round.agenda().reservedFor().isEmpty() || round.plan().at() == Ends.NEVER
-        ? OptionalLong.empty()
-        : OptionalLong.of(round.plan().at());
+    return round.agenda().reservedFor().stream()
+        .map(job -> round.plan(job).at())
+        .filter(at -> at != Ends.NEVER)
+        .findFirst();
   }
 }

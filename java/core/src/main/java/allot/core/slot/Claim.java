@@ -44,6 +44,10 @@ public record Claim(
         job, slot, source, depth, share.withCpus(cpus), cpusShared, defaultMemory, startedAt);
   }
 
+  public Claim of(Job other) {
+    return new Claim(other, slot, source, depth, share, cpusShared, defaultMemory, startedAt);
+  }
+
   public Claim since(long moment) {
     return new Claim(job, slot, source, depth, share, cpusShared, defaultMemory, moment);
   }

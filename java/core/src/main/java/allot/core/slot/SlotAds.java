@@ -1,6 +1,8 @@
 package allot.core.slot;
 
 import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
 import allot.core.job.JobAds;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Quantities;
@@ -85,5 +87,13 @@ public final class SlotAds {
       }
     }
     return ad;
+  }
+
+  /** JOB_MAX_PROCESSES for this slot, or 0 if it comes to no number. */
+  public static long maxProcesses(Machine machine, Claim claim) {
+    ClassAd slot = claimed(machine, claim).build();
+    Expr limit = machine.settings().maxProcesses();
+    return (long)
+        Evaluator.evaluate(limit, slot, claim.job().ad(), claim.startedAt()).number().orElse(0);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.core.InputException;
 import allot.core.job.Job;
+import allot.core.job.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,58 @@ class SchedulerTest {
     }
     office.end(busy.get(2));
     assertThat(office.runs(next)).isTrue();
+  }
+
+  @Test
+  void anOverdueJobThatWaitsForALicenceLendsItsQuota() throws InputException {
+    Office office = new Office(EIGHT, "MACHINE_RESOURCE_Lic = 1", "GROUP_QUOTA_a = 2");
+    Job holder = office.starts("ana", "resource=lic=1");
+    Job licensed = office.waits("bo", "group=a", "cpus=2", "resource=lic=1");
+    office.after(86_400);
+    Job plain = office.waits("bo", "group=a");
+    office.after(86_400);
+    assertThat(office.runs(plain)).isTrue();
+    office.end(holder, plain);
+    assertThat(office.runs(licensed)).isTrue();
+  }
+
+  @Test
+  void aSuspendedJobKeepsItsPlaceAndNothingElse() throws InputException {
+    Office office = new Office(EIGHT);
+    Job running = office.starts("ana", "cpus=7");
+    Job stopped = office.waits("bo", "cpus=8");
+    office.agenda = office.agenda.suspending(stopped.number(), true);
+    office.end(office.starts("bo"), running);
+    assertThat(office.reason(stopped)).contains("stopped");
+
+    running = office.starts("bo", "cpus=8");
+    office.agenda = office.agenda.queued(office.job("bo", Origin.ANYWHERE, "cpus=8"));
+    office.agenda = office.agenda.suspending(stopped.number(), false);
+    office.end(running);
+    assertThat(office.runs(stopped)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "MACHINE_RESOURCE_Lic =",
+        "GROUP_NAMES =",
+        "GROUP_QUOTA_a = 1",
+        "MEMORY = 512",
+        "JOB_MAX_PROCESSES = 256 * Cpu"
+      })
+  void aJobThatASlipRulesOutHoldsNothingAndRunsOnceThatIsMended(String slip) throws InputException {
+    String sound = EIGHT + "\nMEMORY = 8192\nMACHINE_RESOURCE_Lic = 1\nGROUP_NAMES = a";
+    Office office = new Office(sound);
+    Job running = office.starts("ana", "memory=128M");
+    Job job = office.waits("bo", "group=a", "cpus=8", "memory=1G", "resource=lic=1");
+    office.reconfigure(sound, slip);
+    office.after(86_400);
+    office.end(office.starts("cy", "memory=128M"), running);
+    assertThat(new Verdicts(office.agenda, office.now).on(job)).isInstanceOf(Decision.Refuse.class);
+    assertThat(office.runs(job)).isFalse();
+    office.reconfigure(sound);
+    assertThat(office.runs(job)).isTrue();
   }
 
   @Test

@@ -143,6 +143,40 @@ class MachineFaultsIT {
   }
 
   @Test
+  void aClockThatJumpsAgesNeitherTheQueueNorRecentUse() {
+    agent.start();
+    Job heavy = agent.hold("-c", "2");
+    Job waiting = agent.enqueue();
+    moveClock(400 * DAY);
+    try {
+      agent.process().awaitErr("clock");
+      assertNothingHasAged();
+    } finally {
+      agent.process().signal("TERM").awaitEnd();
+      moveClock(-800 * DAY);
+    }
+    try {
+      agent.start();
+      assertNothingHasAged();
+    } finally {
+      moveClock(400 * DAY);
+    }
+    heavy.release();
+    waiting.awaitStart().release();
+    agent.process().signal("TERM").awaitEnd();
+    // Two CPUs for some minutes, at a half-life of a day. Had the jumps counted, it would be 2.
+    String use = sandbox.command("cat", agent.state() + "/recent-use").run().out();
+    assertThat(use).containsPattern("Average.1 = [1-9][0-9]{3,7}\n");
+  }
+
+  private void assertNothingHasAged() {
+    long now = System.currentTimeMillis() / 1000;
+    assertThat(agent.jobs())
+        .hasSize(2)
+        .allSatisfy(job -> assertThat(job.number("QDate")).isBetween(now - 3600, now + 10));
+  }
+
+  @Test
   void aClockThatJumpsMovesNoTimeLimitAndNoWait() {
     agent.start();
     Job limited = agent.hold("-t", "1h");

@@ -1,0 +1,50 @@
+package allot.core.schedule;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.Text;
+import allot.core.config.Words;
+import allot.core.job.Job;
+import allot.core.job.Origin;
+import allot.core.quota.Group;
+import allot.core.quota.Membership;
+import allot.core.quota.Quotas;
+import allot.core.slot.Books;
+import allot.core.slot.Claim;
+import allot.core.slot.SlotAds;
+import java.util.Optional;
+
+/** Finds what a change of configuration has taken from a job that was accepted before it. */
+final class Eligibility {
+  private static final String REQUEST = "Request";
+
+  private Eligibility() {}
+
+  static Optional<String> whyNot(Job job, Books books) {
+    Quotas quotas = books.tally().quotas();
+    String group = Membership.groupOf(job.ad()).orElse(Group.NICE);
+    if (!group.equals(Group.NICE)
+        && !quotas.groups().containsKey(group)
+        && !(job.origin() instanceof Origin.InsideJob)) {
+      return Optional.of(Membership.unknown(group, quotas));
+    }
+    for (String name : job.ad().names()) {
+      if (name.length() > REQUEST.length() && Words.startsWithIgnoreCase(name, REQUEST)) {
+        String resource = name.substring(REQUEST.length());
+        if (books.machine().resources().stream().noneMatch(resource::equalsIgnoreCase)
+            && Evaluator.attribute(name, job.ad(), ClassAd.EMPTY, 0).isTrue()) {
+          return Optional.of("this machine has no resource " + Text.quoted(resource));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The launch would refuse such a claim, which must not cost a waiting job its place. */
+  static Optional<String> whyNot(Claim claim, Agenda agenda) {
+    return agenda.backlog().has(claim.job().number())
+            && SlotAds.maxProcesses(agenda.books().machine(), claim) < 1
+        ? Optional.of("JOB_MAX_PROCESSES does not come to a positive number for its slot")
+        : Optional.empty();
+  }
+}
