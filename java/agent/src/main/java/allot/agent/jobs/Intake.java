@@ -114,7 +114,7 @@ final class Intake {
     LiveJob parent = ledger.parentOf(job);
     return job.withAd(
         parent == null
-            ? Membership.enrol(job.ad(), settings.quotas(), account.groups(), now)
+            ? Membership.enrol(job.ad(), settings.quotas(), account::isListedAs, now)
             : Membership.inherit(job.ad(), parent.record.job().ad(), now, notices));
   }
 

@@ -1,5 +1,6 @@
 package allot.agent.service;
 
+import allot.agent.state.StoredAccounts;
 import allot.agent.health.Health;
 import allot.agent.history.History;
 import allot.agent.jobs.JobListener;
@@ -101,9 +102,6 @@ public final class Agent {
     Self.raiseFileLimit();
     Evaluator.useTimeZone(ZoneId.systemDefault());
     EventLoop loop = new EventLoop(Poller.open());
-    Accounts accounts = new Accounts(loop);
-    // The first lookup loads a library, which can go on beside the rest of the start.
-    accounts.find(Self.uid(), account -> {});
 
     // The configuration comes first, so that a bad one leaves nothing behind.
     Path state = locations.state();
@@ -131,6 +129,8 @@ public final class Agent {
       loaded = source.load(source.stored().read());
     }
 
+    Accounts accounts =
+        new Accounts(loop, health, new StoredAccounts(state), loaded.setup().settings());
     JobFiles files = new JobFiles(state);
     Tuning tuning = new Tuning(loop, source, loaded, host, levels, files);
     opened.push(tuning::stop);
@@ -184,6 +184,7 @@ public final class Agent {
         machine -> {
           history.configure(machine.settings().reporting());
           metrics.configure(machine.settings().reporting().metrics());
+          parts.accounts().configure(machine.settings());
           Optional<String> warning = jobs.reconfigure(machine);
           fencing.follow(machine);
           return warning;

@@ -9,7 +9,6 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.job.Privacy.Viewer;
 import allot.core.pool.Pick;
-import allot.core.quota.Membership;
 import allot.core.submit.Request;
 import allot.linux.process.Self;
 import allot.linux.user.Account;
@@ -58,9 +57,9 @@ final class Router {
               + Message.VERSION
               + "; use the allot that the agent was started from, or restart the agent");
     } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
-      client.refuse("this agent is not root's, and so runs only the jobs of uid " + ownUid);
+      client.refuse("this agent is not root's, and so runs only the jobs of uid " + Integer.toUnsignedString(ownUid));
     } else {
-      accounts.find(uid, account -> attempt(client, () -> route(client, account, message)));
+      accounts.find(uid, who -> attempt(client, () -> route(client, who, message)));
     }
   }
 
@@ -88,8 +87,13 @@ final class Router {
     }
   }
 
-  private void route(Connection client, Account account, Message message)
+  private void route(Connection client, Accounts.Answer caller, Message message)
       throws InputException, IOException {
+    if (caller.doubt() != null && isRequest(message) && jobs.books().tally().needsNames()) {
+      client.putOff(message, "quotas here go by user, and " + caller.doubt());
+      return;
+    }
+    Account account = caller.account();
     switch (message.kind()) {
       case "request" ->
           parse(
@@ -219,7 +223,7 @@ final class Router {
     List<String> listed = jobs.books().machine().settings().administrators();
     return account.uid() == ROOT
         || account.uid() == ownUid
-        || Membership.isListed(listed, account.name(), account.groups());
+        || listed.stream().anyMatch(account::isListedAs);
   }
 
   static String field(Message message, String key) throws InputException {

@@ -21,6 +21,9 @@ public final class StateDirectory {
   static final String JOBS = "jobs";
   static final String MACHINE_FEATURES = "machinefeatures";
   static final String CALENDAR = "calendar";
+  static final String ACCOUNTS = "accounts";
+  static final String POOL_CAPS = "pool-caps";
+  static final String LOADED = "loaded";
   static final String CARDS = "cards";
   static final String RECENT_USE = "recent-use";
   static final String SETTINGS = "settings";
@@ -37,6 +40,9 @@ public final class StateDirectory {
           SETTINGS,
           CALENDAR,
           CARDS,
+          ACCOUNTS,
+          POOL_CAPS,
+          LOADED,
           RECENT_USE,
           POOL_IDENTITY,
           "execute",

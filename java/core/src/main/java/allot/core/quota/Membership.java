@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /** Decides which group a new job is in, and whether its user may use that group. */
 public final class Membership {
@@ -31,23 +31,17 @@ public final class Membership {
     return job.lookup(NICE) instanceof Expr.Literal flag && flag.value().isTrue();
   }
 
-  /** Whether a list of users and {@code @unixgroups} has this user. */
-  public static boolean isListed(List<String> entries, String user, Set<String> unixGroups) {
-    for (String entry : entries) {
-      if (entry.startsWith("@") ? unixGroups.contains(entry.substring(1)) : entry.equals(user)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** The job's ad with its group checked and fixed. A member who names none gets their own. */
-  public static ClassAd enrol(ClassAd job, Quotas quotas, Set<String> unixGroups, long now)
+  /**
+   * The job's ad with its group checked and fixed. A member who names none gets their own.
+   *
+   * @param isOwner whether an entry of a {@link MemberList} covers the job's owner
+   */
+  public static ClassAd enrol(ClassAd job, Quotas quotas, Predicate<String> isOwner, long now)
       throws InputException {
     String user = JobAds.owner(job);
     List<String> own = new ArrayList<>(0);
     for (Group group : quotas.groups().values()) {
-      if (isListed(group.members(), user, unixGroups)) {
+      if (group.members().stream().anyMatch(isOwner)) {
         own.add(group.name());
       }
     }

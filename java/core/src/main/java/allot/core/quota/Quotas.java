@@ -1,5 +1,9 @@
 package allot.core.quota;
 
+import allot.core.Text;
+import java.util.stream.Collectors;
+import java.util.Collection;
+import java.util.Set;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,6 +50,50 @@ public record Quotas(
     return NOT_IN_A_KNOB.matcher(name).replaceAll("_");
   }
 
+  /** The entries of the groups' lists, and the users whose knobs surely spell their names. */
+  public List<String> listedAccounts() {
+    SortedSet<String> entries = new TreeSet<>();
+    groups.values().forEach(group -> entries.addAll(group.members()));
+    usersInKnobs().stream().filter(user -> user.matches("[a-z][^_]*")).forEach(entries::add);
+    return List.copyOf(entries);
+  }
+
+  /** A warning for each knob of one user that several of these users would get. */
+  public List<String> clashes(Collection<String> users) {
+    Set<String> named = usersInKnobs();
+    SortedMap<String, SortedSet<String>> byKnob = new TreeMap<>();
+    for (String user : users) {
+      byKnob.computeIfAbsent(userInKnob(user), knob -> new TreeSet<>()).add(user);
+    }
+    byKnob.entrySet().removeIf(one -> one.getValue().size() < 2 || !named.contains(one.getKey()));
+    return byKnob.entrySet().stream()
+        .map(
+            one ->
+                Text.printable(
+                    "USER_*_QUOTA_%s names each of %s; to give them different quotas, list each in a group of its own"
+                        .formatted(one.getKey(), String.join(" and ", one.getValue()))))
+        .toList();
+  }
+
+  private Set<String> usersInKnobs() {
+    return caps.keySet().stream()
+        .filter(meter -> meter.kind() == Meter.Kind.USER)
+        .map(Meter::holder)
+        .collect(Collectors.toSet());
+  }
+
+  /** A knob's name has no letter case, so it is kept in lower case. */
+  static String userInKnob(String user) {
+    return inKnob(user).toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether a user's name or Unix groups decide which caps hold. */
+  boolean goByAccount() {
+    return !userCaps.isEmpty()
+        || !usersInKnobs().isEmpty()
+        || groups.values().stream().anyMatch(group -> !group.members().isEmpty());
+  }
+
   boolean isEmpty() {
     return groups.isEmpty() && caps.isEmpty() && userCaps.isEmpty() && defaultLimits.isEmpty();
   }
@@ -77,10 +125,7 @@ public record Quotas(
   public OptionalLong capOf(Meter meter, long totalWeight) {
     Long cap = caps.get(meter);
     if (cap == null && meter.kind() == Meter.Kind.USER) {
-      // A knob's name has no letter case, so it is kept in lower case.
-      Meter named =
-          new Meter(
-              meter.kind(), inKnob(meter.holder()).toLowerCase(Locale.ROOT), meter.resource());
+      Meter named = new Meter(meter.kind(), userInKnob(meter.holder()), meter.resource());
       cap = caps.getOrDefault(named, userCaps.get(meter.resource()));
     } else if (cap == null && meter.kind() == Meter.Kind.LIMIT) {
       String set = meter.holder().substring(0, Math.max(0, meter.holder().indexOf('.')));

@@ -90,6 +90,12 @@ public record Tally(
     return !quotas.isEmpty() || !elsewhere.caps().isEmpty();
   }
 
+  /** Whether a caller who is known only by uid could pass a cap that their name is under. */
+  public boolean needsNames() {
+    return quotas.goByAccount()
+        || elsewhere.caps().keySet().stream().anyMatch(meter -> meter.kind() == Meter.Kind.USER);
+  }
+
   public OptionalLong quotaOf(Group group) {
     return quotas.quotaOf(group, ownWeight + elsewhere.weight());
   }

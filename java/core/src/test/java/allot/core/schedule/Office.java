@@ -1,5 +1,7 @@
 package allot.core.schedule;
 
+import allot.core.quota.MemberList;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.classad.ClassAd;
@@ -42,7 +44,7 @@ final class Office {
         origin instanceof Origin.InsideJob inside
             ? Membership.inherit(
                 ad, agenda.books().claimOf(inside.number()).job().ad(), now, new ArrayList<>())
-            : Membership.enrol(ad, machine.settings().quotas(), Set.of(user + "s"), now);
+            : Membership.enrol(ad, machine.settings().quotas(), entry -> MemberList.covers(entry, user, Set.of(user + "s"), Map.of()), now);
     return new Job(lastNumber, ad, origin);
   }
 

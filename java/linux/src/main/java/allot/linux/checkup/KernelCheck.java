@@ -72,7 +72,8 @@ public final class KernelCheck {
   }
 
   /** For an agent that is an ordinary user's, and so has what systemd gives that user. */
-  public List<Finding> delegationTo(int uid) {
+  public List<Finding> delegationTo(int id) {
+    String uid = Integer.toUnsignedString(id);
     String top = "/sys/fs/cgroup";
     if (!files.runsSystemd() || !files.has(top + "/cgroup.controllers")) {
       return List.of();

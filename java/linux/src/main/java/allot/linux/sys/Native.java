@@ -163,6 +163,12 @@ public final class Native {
   /** Returns how many groups the user has, which may be more than the array holds. */
   public static native int groupList(byte[] user, int gid, int[] groups);
 
+  /** Stores the name, uid and gid as lines. Returns their length, or 0 if there is no entry. */
+  public static native int userEntry(byte[] nameOrEmpty, int uid, byte[] lines);
+
+  /** The same, with a group's name and its members. */
+  public static native int groupEntry(byte[] nameOrEmpty, int gid, byte[] lines);
+
   public static native int pid();
 
   public static native int uid();

@@ -1,5 +1,6 @@
 package allot.core.machine.reader;
 
+import allot.core.quota.MemberList;
 import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
@@ -87,7 +88,14 @@ final class QuotaReader {
       names.add(checked(name, "GROUP_NAMES"));
     }
     Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    names.forEach(name -> listed.add(Quotas.inKnob(name)));
+    for (String name : names) {
+      if (!listed.add(Quotas.inKnob(name))) {
+        knobs.warn(
+            "GROUP_NAMES",
+            "two groups are both written %s in a knob, and so get the same quotas and members; rename one"
+                .formatted(Quotas.inKnob(name)));
+      }
+    }
     List<String> prefixes =
         new ArrayList<>(
             List.of(DYNAMIC, QUOTA, SURPLUS + "_", REGROUP + "_", "GROUP_PRIO_FACTOR_", MEMBERS));
@@ -134,7 +142,7 @@ final class QuotaReader {
     if (fraction.orElse(0) > 1) {
       throw knobs.wrong(DYNAMIC + suffix, "it is above 1; write a fraction, such as 0.25");
     }
-    List<String> members = knobs.list(MEMBERS + suffix);
+    List<String> members = MemberList.parse(knobs.text(MEMBERS + suffix).orElse(""));
     for (String member : members) {
       if (!member.matches("@?[^@\"'“”*;][^\"'“”*;]*")) {
         throw knobs.wrong(

@@ -1,5 +1,6 @@
 package allot.core.machine.reader;
 
+import allot.core.quota.MemberList;
 import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.InputException;
@@ -26,7 +27,7 @@ final class SettingsReader {
         enforcement(knobs),
         knobs.absolutePath("CGROUP_ROOT"),
         knobs.list("MOVABLE_CGROUPS"),
-        knobs.list("ADMINISTRATORS"),
+        MemberList.parse(knobs.text("ADMINISTRATORS").orElse("")),
         knobs.isAssigned("EXECUTE") ? knobs.absolutePath("EXECUTE") : Optional.empty(),
         maxRuntime == 0 ? OptionalLong.empty() : OptionalLong.of(maxRuntime),
         knobs.seconds("KILLING_TIMEOUT", 0).orElse(30),

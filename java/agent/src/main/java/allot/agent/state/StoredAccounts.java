@@ -1,0 +1,75 @@
+package allot.agent.state;
+
+import allot.linux.user.Account;
+import allot.linux.user.AccountCache;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the name service has said, for an agent that starts while the directory is down. */
+public final class StoredAccounts {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredAccounts.class);
+  private static final int VERSION = 1;
+  private static final String USER = "User.";
+  private static final String NAME = "Name.";
+
+  private final Path file;
+
+  public StoredAccounts(Path state) {
+    this.file = state.resolve(StateDirectory.ACCOUNTS);
+  }
+
+  public AccountCache.Contents read() throws IOException {
+    Map<Integer, Account> accounts = new HashMap<>();
+    Map<String, AccountCache.Name> names = new HashMap<>();
+    try {
+      if (Files.exists(file)) {
+        Fields in = new Fields(Files.readString(file), VERSION);
+        for (String n : in.under(USER)) {
+          int uid = (int) in.number("Uid." + n);
+          Set<String> groups = Set.copyOf(List.of(in.text("Groups." + n).split(":", -1)));
+          accounts.put(
+              uid, new Account(uid, (int) in.number("Gid." + n), in.text(USER + n), groups));
+        }
+        for (String n : in.under(NAME)) {
+          names.put(
+              in.text(NAME + n),
+              new AccountCache.Name(
+                  in.text("Canonical." + n), in.flag("Local." + n), in.number("Missing." + n)));
+        }
+      }
+      return new AccountCache.Contents(accounts, names);
+    } catch (Fields.NewerFormatException e) {
+      throw RecordStore.tooNew(file, e);
+    } catch (IOException e) {
+      LOG.warn("{} is damaged ({}), so every user is looked up afresh", file, e.getMessage());
+      return new AccountCache.Contents(Map.of(), Map.of());
+    }
+  }
+
+  public void write(AccountCache.Contents contents) throws IOException {
+    Fields.Writer out = new Fields.Writer(VERSION);
+    int n = 0;
+    for (Account account : contents.accounts().values()) {
+      n++;
+      out.text(USER + n, account.name())
+          .number("Uid." + n, Integer.toUnsignedLong(account.uid()))
+          .number("Gid." + n, Integer.toUnsignedLong(account.gid()))
+          .text("Groups." + n, String.join(":", account.groups()));
+    }
+    for (Map.Entry<String, AccountCache.Name> name : contents.names().entrySet()) {
+      n++;
+      out.text(NAME + n, name.getKey())
+          .text("Canonical." + n, name.getValue().canonical())
+          .flag("Local." + n, name.getValue().local())
+          .number("Missing." + n, name.getValue().missingSince());
+    }
+    out.store(file);
+  }
+}
