@@ -1,5 +1,6 @@
 package allot.benchmarks.pool;
 
+import allot.core.pool.Checkpoint;
 import allot.agent.pool.Bookkeeper;
 import allot.core.pool.Outlook;
 import allot.core.pool.PoolSettings;
@@ -56,6 +57,7 @@ final class SimulatedAgent implements Closeable {
         new Bookkeeper(
             settings,
             settings.name(),
+            Checkpoint.NONE,
             new JetcdConnector(),
             weight -> first,
             new Bookkeeper.Listener(this::hear, order -> {}));

@@ -157,7 +157,10 @@ final class JetcdStore implements Store {
     } catch (TimeoutException e) {
       throw new IOException("no answer in " + patience.toSeconds() + " s", e);
     } catch (ExecutionException | RuntimeException e) {
-      throw new IOException(causeOf(e), e);
+      String cause = causeOf(e);
+      throw cause.contains("database space exceeded")
+          ? new FullException(e)
+          : new IOException(cause, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted");

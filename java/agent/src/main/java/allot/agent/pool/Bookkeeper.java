@@ -1,5 +1,6 @@
 package allot.agent.pool;
 
+import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
 import allot.core.pool.Outlook;
 import allot.core.pool.PoolSettings;
@@ -50,13 +51,14 @@ public final class Bookkeeper implements Closeable {
   public Bookkeeper(
       PoolSettings settings,
       String identity,
+      Checkpoint checkpoint,
       Store.Connector connector,
       LongFunction<Standing> first,
       Listener listener) {
     this.settings = settings;
     this.connector = connector;
     this.inbox = new Inbox(first);
-    this.memory = new Session.Memory(settings, identity, listener);
+    this.memory = new Session.Memory(settings, identity, checkpoint, listener);
     thread.setDaemon(true);
   }
 
@@ -70,6 +72,10 @@ public final class Bookkeeper implements Closeable {
    */
   public void update(LongFunction<Standing> standing) {
     inbox.put(standing);
+  }
+
+  Checkpoint checkpoint() {
+    return memory.checkpoint();
   }
 
   boolean isConnected() {
@@ -99,6 +105,8 @@ public final class Bookkeeper implements Closeable {
         Session session = new Session(store, inbox, memory, patience);
         connected = store;
         session.serve();
+      } catch (Store.FullException e) {
+        memory.lose(String.valueOf(e.getMessage()));
       } catch (IOException e) {
         memory.lose("etcd at " + endpoint + " cannot be reached: " + e.getMessage());
       } catch (RuntimeException | LinkageError e) {

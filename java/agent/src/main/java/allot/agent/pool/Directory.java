@@ -33,7 +33,8 @@ record Directory(Store store, Keys keys) {
 
   /** In the order of their names. One that cannot be read is left out, with a warning. */
   List<Advert> adverts(Predicate<String> wanted, List<String> warnings) throws IOException {
-    return List.copyOf(each(keys.advert(""), wanted, Advert::parse, warnings).values());
+    Reader<Advert> reader = (machine, text) -> Advert.parse(machine, Compression.expand(text));
+    return List.copyOf(each(keys.advert(""), wanted, reader, warnings).values());
   }
 
   /** Those of the machines that are present. */

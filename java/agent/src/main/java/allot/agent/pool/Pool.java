@@ -1,5 +1,9 @@
 package allot.agent.pool;
 
+import allot.core.pool.Checkpoint;
+import allot.agent.state.PoolIdentity;
+import allot.agent.state.StoredCheckpoint;
+import java.nio.file.Path;
 import allot.agent.health.Health;
 import allot.agent.jobs.Jobs;
 import allot.agent.loop.EventLoop;
@@ -10,13 +14,11 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.pool.Entry;
 import allot.core.pool.Keys;
-import allot.core.pool.Outlook;
 import allot.core.pool.PoolSettings;
 import allot.core.pool.Standing;
 import allot.core.schedule.Drain;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -69,12 +71,17 @@ public final class Pool implements Closeable {
   private final Defragmenter defragmenter;
   private final Bulletin bulletin;
   private final Lane questions;
+  private final StoredCheckpoint checkpoints;
+  private final Lane storing;
+  private Checkpoint stored;
   private Obedience obedience = (by, command, answer) -> {};
   private boolean member;
   private long ticks;
 
   /** From now on, jobs under a cap wait for the pool. So this comes before any job is adopted. */
-  public Pool(Parts parts, String identity) {
+  public Pool(Parts parts, Path state) throws IOException {
+    checkpoints = new StoredCheckpoint(state);
+    stored = checkpoints.read();
     this.parts = parts;
     settings = parts.settings().get();
     EventLoop loop = parts.loop();
@@ -82,7 +89,8 @@ public final class Pool implements Closeable {
     bookkeeper =
         new Bookkeeper(
             settings,
-            identity,
+            PoolIdentity.of(state, parts.jobs().books().machine().host().hostname()),
+            stored,
             new EtcdLibrary(),
             gate.standing(),
             new Bookkeeper.Listener(
@@ -92,8 +100,9 @@ public final class Pool implements Closeable {
     defragmenter = new Defragmenter(parts, reach, settings.name(), publisher);
     bulletin = new Bulletin(settings, parts.health());
     questions = new Lane(loop);
+    storing = new Lane(loop);
     parts.jobs().guardWith(gate);
-    hear(new Bookkeeper.News(Outlook.NONE, false, Session.CONNECTING, Map.of()));
+    hear(Session.connecting(stored));
   }
 
   /** Connects. The books must be whole by now, since they take the place of what etcd has. */
@@ -117,6 +126,7 @@ public final class Pool implements Closeable {
       publisher.startAfresh();
     }
     member = news.member();
+    publisher.compress(news.outlook().upgraded());
     bulletin.post(news);
     defragmenter.hear(news);
     gate.hear(news);
@@ -126,11 +136,29 @@ public final class Pool implements Closeable {
     if (member) {
       defragmenter.tick();
     }
+    Checkpoint latest = bookkeeper.checkpoint();
+    // A sync for each write would be dear, and an older revision shows a loss nearly as well.
+    if (!latest.caps().equals(stored.caps()) || ticks % TICKS_TO_A_REVIEW == 0) {
+      store(latest);
+    }
     if (++ticks % TICKS_TO_A_REVIEW == 0) {
       gate.review();
       bulletin.review();
     }
     parts.loop().after(TICK_MILLIS, this::tick);
+  }
+
+  private void store(Checkpoint latest) {
+    if (!latest.equals(stored) && !storing.isBusy()) {
+      stored = latest;
+      storing.offload(
+          () -> {
+            checkpoints.write(latest);
+            return true;
+          },
+          done -> {},
+          error -> LOG.warn("cannot store the pool's caps: {}", error.getMessage()));
+    }
   }
 
   private void take(Entry order) {
@@ -194,10 +222,11 @@ public final class Pool implements Closeable {
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     if (ticks > 0) {
       gate.report();
     }
     bookkeeper.close();
+    checkpoints.write(bookkeeper.checkpoint());
   }
 }

@@ -21,10 +21,21 @@ final class Publisher {
   /** The use and the ages of jobs change with no event. */
   private static final long REFRESH_MILLIS = 30_000;
 
+  private static final long IDLE_REFRESH_MILLIS = 600_000;
+
+  /** etcd keeps every value until it is compacted, so a busy machine publishes less often. */
+  private static final long BYTES_A_SECOND = 1024;
+
+  private static final long BURST_MILLIS = 60_000;
+
   private final Jobs jobs;
   private final PoolSettings settings;
   private List<Object> published = List.of();
   private long publishedAt = Inbox.millis() - REFRESH_MILLIS;
+  private volatile boolean compressed;
+
+  /** When the bytes written so far will have been earned. One worker at a time sets it. */
+  private volatile long paidAt = Inbox.millis();
 
   Publisher(Jobs jobs, PoolSettings settings) {
     this.jobs = jobs;
@@ -36,9 +47,19 @@ final class Publisher {
     published = List.of();
   }
 
+  /** Values are compressed only while every machine can read them. */
+  void compress(boolean allowed) {
+    if (compressed != allowed) {
+      compressed = allowed;
+      startAfresh();
+    }
+  }
+
   boolean isDue() {
     long age = Inbox.millis() - publishedAt;
-    return age >= REFRESH_MILLIS || (age >= SHORTEST_GAP_MILLIS && !state().equals(published));
+    long refresh = jobs.books().claims().isEmpty() ? IDLE_REFRESH_MILLIS : REFRESH_MILLIS;
+    return paidAt - Inbox.millis() < BURST_MILLIS
+        && (age >= refresh || (age >= SHORTEST_GAP_MILLIS && !state().equals(published)));
   }
 
   private List<Object> state() {
@@ -68,11 +89,13 @@ final class Publisher {
 
   void write(Store store, Advert advert, Shape shape) throws IOException {
     Keys keys = settings.keys();
+    String slots = compressed ? Compression.compress(advert.text()) : advert.text();
     store.commit(
         new Transaction(
             List.of(),
             List.of(
-                Transaction.Change.put(keys.advert(settings.name()), advert.text()),
+                Transaction.Change.put(keys.advert(settings.name()), slots),
                 Transaction.Change.put(keys.shape(settings.name()), shape.text()))));
+    paidAt = Math.max(paidAt, Inbox.millis()) + slots.length() * 1000L / BYTES_A_SECOND;
   }
 }

@@ -1,5 +1,8 @@
 package allot.agent.pool;
 
+import allot.core.pool.Upkeep;
+import allot.core.pool.Checkpoint;
+import allot.core.pool.Caps;
 import allot.core.pool.Entry;
 import allot.core.pool.Member;
 import allot.core.pool.Outlook;
@@ -37,6 +40,9 @@ final class Session {
 
   private static final int MOST_DOUBLINGS = 6;
 
+  /** A checkpoint's revision after a loss, so that a restart does not cut the wait short. */
+  private static final long LOST = Long.MAX_VALUE;
+
   /** What outlasts a connection. */
   static final class Memory {
     private final PoolSettings settings;
@@ -46,13 +52,32 @@ final class Session {
     private final Map<Long, Boolean> answered = new HashMap<>();
     private long lastWritten;
     private long distrustUntil = Long.MIN_VALUE;
-    private volatile Bookkeeper.News told =
-        new Bookkeeper.News(Outlook.NONE, false, CONNECTING, Map.of());
 
-    Memory(PoolSettings settings, String identity, Bookkeeper.Listener listener) {
+    /** The last session's view, and the one from before etcd lost its data. */
+    private @Nullable PoolView lastView;
+
+    private @Nullable PoolView lostView;
+    private volatile Checkpoint checkpoint;
+    private volatile Bookkeeper.News told;
+
+    /** The endpoints to try before a new agent goes by the caps of its checkpoint. */
+    private int untried;
+
+    Memory(
+        PoolSettings settings,
+        String identity,
+        Checkpoint checkpoint,
+        Bookkeeper.Listener listener) {
       this.settings = settings;
       this.identity = identity;
+      this.checkpoint = checkpoint;
       this.listener = listener;
+      this.untried = settings.endpoints().size();
+      this.told = connecting(checkpoint);
+    }
+
+    Checkpoint checkpoint() {
+      return checkpoint;
     }
 
     String outage() {
@@ -61,7 +86,14 @@ final class Session {
 
     /** The caps that were last seen stay in force. */
     void lose(String why) {
-      tell(new Bookkeeper.News(told.outlook(), false, why, Map.of()));
+      Outlook last = --untried == 0 ? Outlook.NONE.under(checkpoint.caps()) : told.outlook();
+      tell(new Bookkeeper.News(last, false, why, Map.of()));
+    }
+
+    /** Says what a session has read from etcd. */
+    private void report(Bookkeeper.News news) {
+      untried = 0;
+      tell(news);
     }
 
     private void tell(Bookkeeper.News news) {
@@ -74,6 +106,12 @@ final class Session {
   }
 
   static final String CONNECTING = "the agent is still connecting to etcd";
+
+  /** How a new agent stands: any job may be under a cap that it has yet to hear of. */
+  static Bookkeeper.News connecting(Checkpoint checkpoint) {
+    Outlook unheard = Outlook.NONE.under(checkpoint.caps()).under(Caps.UNKNOWN);
+    return new Bookkeeper.News(unheard, false, CONNECTING, Map.of());
+  }
 
   private final Store store;
   private final Inbox inbox;
@@ -91,6 +129,11 @@ final class Session {
   private int conflicts;
   private long lastWrite = Inbox.millis();
 
+  /** Guards that were last written by this revision have been idle for a period. */
+  private long sweptAt;
+
+  private long nextSweep = Inbox.millis();
+
   /** The view is out of date until it has reached this revision. */
   private long awaited;
 
@@ -102,13 +145,30 @@ final class Session {
     PoolSettings settings = memory.settings;
     Store.Snapshot all = store.readAll(settings.keys().watched());
     view = new PoolView(settings.keys(), all.revision(), all.entries());
+    noticeLoss();
     long lease = store.lease(settings.silentAfterSeconds());
     self = new Member(settings.name(), memory.identity, memory.run, lease);
     noteOrders(all.entries());
-    if (view.writtenAt(self.name()) < memory.lastWritten) {
-      // If etcd has lost this machine's charges, it may have lost the others' too.
-      memory.distrustUntil = Inbox.millis() + settings.silentAfterSeconds() * 1000;
+  }
+
+  private void noticeLoss() {
+    PoolView last = memory.lastView;
+    memory.lastView = view;
+    boolean wentBack = last != null && view.revision() < last.revision();
+    if (wentBack && memory.lostView == null) {
+      memory.lostView = last;
     }
+    boolean afterLoss = memory.checkpoint.revision() == LOST && memory.lastWritten > 0;
+    long expected = afterLoss ? memory.lastWritten : memory.checkpoint.revision();
+    if (wentBack || view.writtenAt(memory.settings.name()) < expected) {
+      // If etcd has lost this machine's charges, it may have lost the others' too.
+      memory.distrustUntil = Inbox.millis() + silenceMillis();
+      memory.checkpoint = new Checkpoint(LOST, memory.checkpoint.caps());
+    }
+  }
+
+  private long silenceMillis() {
+    return memory.settings.silentAfterSeconds() * 1000;
   }
 
   /** Returns once the inbox has been closed. */
@@ -124,7 +184,7 @@ final class Session {
           broken = why;
           inbox.ring();
         });
-    long beat = Math.min(LONGEST_BEAT_MILLIS, memory.settings.silentAfterSeconds() * 1000 / 3);
+    long beat = Math.min(LONGEST_BEAT_MILLIS, silenceMillis() / 3);
     long nextBeat = Inbox.millis() + beat;
     while (true) {
       boolean leaving = inbox.isClosed();
@@ -132,7 +192,7 @@ final class Session {
         store.renew(self.lease());
         nextBeat = Inbox.millis() + beat;
       }
-      long due = catchUp() ? settle(leaving) : lastWrite + patienceMillis;
+      long due = catchUp() && keepUp() ? settle(leaving) : lastWrite + patienceMillis;
       if (leaving && due == Long.MAX_VALUE) {
         store.revoke(self.lease());
         return;
@@ -157,6 +217,28 @@ final class Session {
     return view.revision() >= awaited;
   }
 
+  /** Does the pool's {@link Upkeep}, and returns whether the view still has all that matters. */
+  private boolean keepUp() throws IOException {
+    PoolView lost = memory.lostView;
+    // By half time the machines that are not silent have reported for themselves.
+    if (lost != null && Inbox.millis() >= memory.distrustUntil - silenceMillis() / 2) {
+      for (Transaction write : Upkeep.restore(lost, view)) {
+        awaited = Math.max(awaited, store.commit(write).revision());
+        lastWrite = Inbox.millis();
+      }
+      memory.lostView = null;
+    }
+    if (Inbox.millis() >= nextSweep) {
+      Optional<Transaction> sweep = Upkeep.deleteGuards(view, self.name(), sweptAt);
+      if (joined && sweep.isPresent()) {
+        store.commit(sweep.get());
+      }
+      sweptAt = view.revision();
+      nextSweep = Inbox.millis() + silenceMillis();
+    }
+    return view.revision() >= awaited;
+  }
+
   private void noteOrders(List<Entry> entries) {
     String folder = view.keys().order(self.name(), "");
     for (Entry entry : entries) {
@@ -169,16 +251,23 @@ final class Session {
   /** Makes at most one transaction, and returns when to come again if nothing happens first. */
   private long settle(boolean leaving) throws IOException {
     Standing now = currentStanding();
+    boolean trusted = Inbox.millis() >= memory.distrustUntil;
     Outlook outlook = Outlook.of(view, self.name(), now);
+    if (trusted) {
+      long revision = memory.lastWritten > 0 ? memory.lastWritten : memory.checkpoint.revision();
+      memory.checkpoint = new Checkpoint(revision, outlook.caps());
+    } else {
+      outlook = outlook.under(memory.checkpoint.caps());
+    }
     Optional<String> rival = self.rival(view, memory.lastWritten > 0);
     if (rival.isPresent()) {
       joined = false;
       orders.clear();
-      memory.tell(new Bookkeeper.News(outlook, false, rival.get(), Map.of()));
+      memory.report(new Bookkeeper.News(outlook, false, rival.get(), Map.of()));
       return Long.MAX_VALUE;
     }
     String outage = outlook.fault();
-    if (outage == null && Inbox.millis() < memory.distrustUntil) {
+    if (outage == null && !trusted) {
       outage = "etcd had lost this machine's charges, so the others have time to report theirs";
     }
     Map<Long, Boolean> closed = new HashMap<>(memory.answered);
@@ -187,7 +276,7 @@ final class Session {
     }
     Settlement settlement = Settlement.of(view, self, now, outlook, closed);
     if (joined) {
-      memory.tell(new Bookkeeper.News(outlook, true, outage, answers(settlement.refused(), false)));
+      memory.report(new Bookkeeper.News(outlook, true, outage, answers(settlement.refused(), false)));
       orders.forEach(memory.listener.orders());
       orders.clear();
     }
@@ -201,7 +290,7 @@ final class Session {
     }
     if (commit(transaction)) {
       joined = true;
-      memory.tell(new Bookkeeper.News(outlook, true, outage, answers(settlement.granted(), true)));
+      memory.report(new Bookkeeper.News(outlook, true, outage, answers(settlement.granted(), true)));
     }
     return Long.MIN_VALUE / 2;
   }
@@ -226,6 +315,9 @@ final class Session {
     awaited = Math.max(result.revision(), view.revision() + 1);
     if (result.succeeded()) {
       memory.lastWritten = result.revision();
+      if (memory.checkpoint.revision() != LOST) {
+        memory.checkpoint = new Checkpoint(result.revision(), memory.checkpoint.caps());
+      }
       conflicts = 0;
     } else {
       // Someone else has won. Those who lost must not all try again together.

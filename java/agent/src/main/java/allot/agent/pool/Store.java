@@ -19,6 +19,16 @@ public interface Store extends Closeable {
     Store connect(String endpoint, PoolSettings.Tls tls, Duration patience) throws IOException;
   }
 
+  /** etcd has reached its quota of space, and refuses every write until that is cleared. */
+  final class FullException extends IOException {
+    public FullException(Throwable cause) {
+      super(
+          "etcd's database is full; run `etcdctl compact REVISION`, `etcdctl defrag --cluster` and"
+              + " `etcdctl alarm disarm`, and give etcd --auto-compaction-retention",
+          cause);
+    }
+  }
+
   /** Some keys, as they stood at a revision. */
   record Snapshot(long revision, List<Entry> entries) {}
 

@@ -9,7 +9,6 @@ import allot.agent.pool.Pool;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.server.Connection;
-import allot.agent.state.PoolIdentity;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.job.Job;
@@ -65,7 +64,7 @@ final class PoolDesk {
     Pool pool =
         new Pool(
             new Pool.Parts(loop, jobs, health, settings, drains),
-            PoolIdentity.of(state, jobs.books().machine().host().hostname()));
+            state);
     return Optional.of(new PoolDesk(pool, jobs, administration));
   }
 

@@ -93,6 +93,14 @@ class PoolFormatsTest {
   }
 
   @Test
+  void slotsAreReadWhetherOrNotTheyAreCompressed() throws IOException, InputException {
+    String slots = values.get(KEYS.advert("node1"));
+
+    assertThat(Compression.expand(slots)).isEqualTo(slots);
+    assertThat(Compression.expand(Compression.compress(slots))).isEqualTo(slots);
+  }
+
+  @Test
   void anIdentityIsMadeOnceAndOneOfVersion1IsKept(@TempDir Path state) throws IOException {
     String made = PoolIdentity.of(state, "node1");
     assertThat(PoolIdentity.of(state, "node1")).isEqualTo(made);

@@ -9,16 +9,16 @@ import java.util.List;
  * step, and no rise exceeds the step unless it changes the value. So the key's version bounds what
  * others can have taken since a machine last looked, and grants conflict only near the cap.
  */
-record Guard(long version, long step, String text) {
-  static final Guard NONE = new Guard(0, 0, "");
+record Guard(long revision, long version, long step, String text) {
+  static final Guard NONE = new Guard(0, 0, 0, "");
 
   /** One that cannot be read has no step, and so is replaced by the next rise. */
-  static Guard of(String text, long version) {
+  static Guard of(String text, long revision, long version) {
     try {
       return new Guard(
-          version, Document.number(Document.parse(text).head(), "Step").orElse(0), text);
+          revision, version, Document.number(Document.parse(text).head(), "Step").orElse(0), text);
     } catch (InputException e) {
-      return new Guard(version, 0, text);
+      return new Guard(revision, version, 0, text);
     }
   }
 
@@ -26,14 +26,16 @@ record Guard(long version, long step, String text) {
    * What to add to a transaction that raises a charge.
    *
    * @param room what would be left under the cap afterwards, if nobody else had taken any
+   * @param seen the revision of the view, from which a machine can succeed only once
    */
-  Transaction pass(String key, long rise, long room) {
+  Transaction pass(String key, long rise, long room, String machine, long seen) {
     long othersThatFit = rise > step ? 0 : room / step;
     if (othersThatFit == 0 && rise != step) {
-      // With its version in it, a value never comes back once it has been changed.
-      String changed = Document.of(ClassAd.builder().put("Step", rise).put("Since", version));
+      // A value never comes back, even after the key has been deleted and counts from 1 again.
+      String changed =
+          Document.of(ClassAd.builder().put("Step", rise).put("By", machine).put("Seen", seen));
       return Transaction.of(
-          new Transaction.VersionAtMost(key, version), Transaction.Change.put(key, changed));
+          new Transaction.Unchanged(key, revision), Transaction.Change.put(key, changed));
     }
     return new Transaction(
         List.of(

@@ -13,17 +13,22 @@ import java.util.function.Function;
  * it outlives the machine's agent. Meters go by their keys, and amounts are in thousandths.
  *
  * @param identity tells two agents of one name apart
+ * @param protocol the rules that its agent follows
  * @param weight the SLOT_WEIGHT of all of its slots
  * @param caps from its own configuration
  */
 public record Holdings(
     String identity,
+    long protocol,
     long weight,
     Map<String, Long> charged,
     Map<String, Long> caps,
     Map<String, Want> wants) {
 
-  static final Holdings NONE = new Holdings("", 0, Map.of(), Map.of(), Map.of());
+  /** From 2, an agent publishes its defaults, reads compressed slots, and lets guards expire. */
+  static final long PROTOCOL = 2;
+
+  static final Holdings NONE = new Holdings("", 1, 0, Map.of(), Map.of(), Map.of());
 
   /**
    * A place in the line for a quota that is full.
@@ -59,6 +64,7 @@ public record Holdings(
     ClassAd head = document.head();
     return new Holdings(
         Document.string(head, "Identity"),
+        Document.number(head, "Protocol").orElse(1),
         Document.number(head, "Weight").orElse(0),
         charged,
         caps,
@@ -74,8 +80,9 @@ public record Holdings(
     wants.forEach(
         (meter, want) ->
             row.apply(meter).put("Wanted", want.amount()).put("Ticket", want.ticket()));
+    ClassAd.Builder head = ClassAd.builder().put("Identity", identity).put("Weight", weight);
     return new Document(
-            ClassAd.builder().put("Identity", identity).put("Weight", weight).build(),
+            (protocol == 1 ? head : head.put("Protocol", protocol)).build(),
             rows.values().stream().map(ClassAd.Builder::build).toList())
         .text();
   }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param promised what machines that are ahead of this one in line are waiting for
  * @param caps the lowest of the other machines'
+ * @param upgraded whether every machine follows {@link Holdings#PROTOCOL}
  * @param fault why the charges cannot be trusted, if they cannot
  */
 public record Outlook(
@@ -27,17 +28,18 @@ public record Outlook(
     long weight,
     List<Disagreement> disagreements,
     List<String> silent,
+    boolean upgraded,
     @Nullable String fault) {
 
   public static final Outlook NONE =
-      new Outlook(Map.of(), Map.of(), Map.of(), 0, List.of(), List.of(), null);
+      new Outlook(Map.of(), Map.of(), Map.of(), 0, List.of(), List.of(), false, null);
 
   /** One of the machines whose cap on a meter is not this machine's. */
   public record Disagreement(String meter, OptionalLong here, String machine, OptionalLong there) {}
 
   public static Outlook of(PoolView view, String self, Standing standing) {
     Map<String, Long> charged = new HashMap<>();
-    Map<String, Long> caps = new HashMap<>();
+    List<Map<String, Long>> tables = new ArrayList<>();
     List<String> silent = new ArrayList<>();
     Map<String, Long> frozen = new HashMap<>();
     for (Map.Entry<String, Holdings> entry : view.holdings().entrySet()) {
@@ -47,17 +49,18 @@ public record Outlook(
         continue;
       }
       theirs.charged().forEach((meter, amount) -> charged.merge(meter, amount, Long::sum));
-      theirs.caps().forEach((meter, cap) -> caps.merge(meter, cap, Math::min));
+      tables.add(theirs.caps());
       if (!view.isPresent(machine)) {
         silent.add(machine);
         theirs.charged().forEach((meter, amount) -> frozen.merge(meter, amount, Long::sum));
       }
     }
+    Map<String, Long> caps = Caps.lowest(tables);
     ToLongFunction<String> attainable =
         meter ->
             Math.min(
                     standing.ownCap().apply(meter).orElse(Long.MAX_VALUE),
-                    caps.getOrDefault(meter, Long.MAX_VALUE))
+                    Caps.of(caps, meter).orElse(Long.MAX_VALUE))
                 - frozen.getOrDefault(meter, 0L);
     return new Outlook(
         charged,
@@ -66,7 +69,14 @@ public record Outlook(
         view.weightBeside(self),
         disagreements(view, self, standing, caps.keySet()),
         silent,
+        view.isUpgraded(),
         faultIn(view, self));
+  }
+
+  /** With these caps as well. */
+  public Outlook under(Map<String, Long> more) {
+    Map<String, Long> all = Caps.lowest(List.of(caps, more));
+    return new Outlook(charged, promised, all, weight, disagreements, silent, upgraded, fault);
   }
 
   private static Map<String, Long> promised(
@@ -99,7 +109,7 @@ public record Outlook(
         || (theirs.ticket() == ours.ticket() && machine.compareTo(self) < 0);
   }
 
-  /** A default, such as USER_CPUS_QUOTA, is published only for the meters that are in use. */
+  /** A machine of protocol 1 publishes a default only for the meters that are in use. */
   private static List<Disagreement> disagreements(
       PoolView view, String self, Standing standing, Set<String> cappedElsewhere) {
     SortedSet<String> meters = new TreeSet<>(cappedElsewhere);
@@ -107,13 +117,15 @@ public record Outlook(
     List<Disagreement> found = new ArrayList<>();
     for (String meter : meters) {
       OptionalLong here = standing.ownCap().apply(meter);
+      boolean configured = standing.configured().contains(meter);
+      boolean isDefault = Caps.isDefault(meter);
       Disagreement lowest = null;
       for (Map.Entry<String, Holdings> entry : view.holdings().entrySet()) {
         Long cap = entry.getValue().caps().get(meter);
         OptionalLong there = cap == null ? OptionalLong.empty() : OptionalLong.of(cap);
         boolean stated =
             cap != null
-                || standing.configured().contains(meter)
+                || (configured && (!isDefault || entry.getValue().protocol() > 1))
                 || entry.getValue().chargeOf(meter) > 0;
         if (stated
             && !there.equals(here)

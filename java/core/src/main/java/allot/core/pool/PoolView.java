@@ -37,7 +37,7 @@ public final class PoolView {
       nameIn(keys.guard(""), entry)
           .ifPresent(
               meter ->
-                  guards.put(meter, value == null ? Guard.NONE : Guard.of(value, entry.version())));
+                  guards.compute(meter, (name, old) -> value == null ? null : Guard.of(value, entry.revision(), entry.version())));
     }
   }
 
@@ -99,6 +99,16 @@ public final class PoolView {
 
   Optional<String> presenceOf(String machine) {
     return Optional.ofNullable(presences.get(machine));
+  }
+
+  /** Whether every machine, silent or not, follows the present protocol. */
+  boolean isUpgraded() {
+    return unreadable.isEmpty()
+        && holdings.values().stream().allMatch(each -> each.protocol() >= Holdings.PROTOCOL);
+  }
+
+  Map<String, Guard> guards() {
+    return guards;
   }
 
   Guard guardOf(String meter) {

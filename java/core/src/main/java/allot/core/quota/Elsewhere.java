@@ -1,5 +1,6 @@
 package allot.core.quota;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,24 @@ public record Elsewhere(
     @Nullable String outage) {
   public static final Elsewhere NOWHERE = new Elsewhere(Map.of(), Map.of(), 0, null);
 
+  /** In place of a cap that the other machines may have set, until they have been heard. */
+  public static final long UNKNOWN_CAP = Long.MAX_VALUE;
+
   public Elsewhere {
     charged = Map.copyOf(charged);
     promised = Map.copyOf(promised);
     caps = Map.copyOf(caps);
+  }
+
+  /** The cap that the other machines put on a meter, by its name or by default. */
+  @Nullable Long capOf(Meter meter) {
+    for (Meter each : caps.isEmpty() ? List.<Meter>of() : meter.coveredBy()) {
+      Long cap = caps.get(each);
+      if (cap != null) {
+        return cap;
+      }
+    }
+    return null;
   }
 
   /** With no machine in line. */

@@ -1,5 +1,6 @@
 package allot.core.quota;
 
+import java.util.List;
 import allot.classad.Value;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -21,6 +22,9 @@ public final class Meter implements Comparable<Meter> {
   public static final String COUNT = "Count";
 
   public static final long UNIT = 1000;
+
+  /** The holder under which a pool keeps a default cap. */
+  public static final String ANY = "*";
 
   /** Whose meter it is. */
   public enum Kind {
@@ -85,6 +89,21 @@ public final class Meter implements Comparable<Meter> {
   /** Such as {@code group/group_a/memory}. A pool stores it, so it never changes. */
   public String key() {
     return key;
+  }
+
+  /** The meters whose caps stand for this one's, nearest first and starting with itself. */
+  public List<Meter> coveredBy() {
+    List<String> holders =
+        switch (kind) {
+          case GROUP -> List.of(holder);
+          case USER -> List.of(holder, Quotas.userInKnob(holder), ANY);
+          case LIMIT -> List.of(holder, holder.substring(0, holder.indexOf('.') + 1) + ANY, ANY);
+        };
+    return holders.stream().distinct().map(each -> new Meter(kind, each, resource)).toList();
+  }
+
+  public boolean isDefault() {
+    return holder.endsWith(ANY);
   }
 
   /** How a sentence names the cap: {@code the memory quota of group a}. */

@@ -105,6 +105,17 @@ public record Quotas(
     return meters;
   }
 
+  /** The meters that stand for the default caps of users and concurrency limits. */
+  public List<Meter> defaultMeters() {
+    List<Meter> meters = new ArrayList<>();
+    userCaps.keySet().forEach(name -> meters.add(new Meter(Meter.Kind.USER, Meter.ANY, name)));
+    for (String set : defaultLimits.keySet()) {
+      String holder = set.isEmpty() ? Meter.ANY : set + "." + Meter.ANY;
+      meters.add(new Meter(Meter.Kind.LIMIT, holder, Meter.COUNT));
+    }
+    return meters;
+  }
+
   /** The groups that a job of this one is in, itself first. */
   public List<Group> around(String name) {
     List<Group> found = new ArrayList<>(2);

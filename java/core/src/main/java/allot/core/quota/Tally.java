@@ -82,7 +82,7 @@ public record Tally(
   /** Where the machines of a pool disagree, the lowest holds. */
   public OptionalLong capOf(Meter meter) {
     OptionalLong own = ownCapOf(meter);
-    Long other = elsewhere.caps().get(meter);
+    Long other = elsewhere.capOf(meter);
     return other == null ? own : OptionalLong.of(Math.min(other, own.orElse(other)));
   }
 
@@ -163,7 +163,10 @@ public record Tally(
 
   private String describe(Meter meter, long wanted) {
     if (elsewhere.outage() != null) {
-      return meter.title() + " counts across the pool, and " + elsewhere.outage();
+      boolean unknown = capOf(meter).orElse(0) == Elsewhere.UNKNOWN_CAP;
+      return (unknown ? "a quota may count" : meter.title() + " counts")
+          + " across the pool, and "
+          + elsewhere.outage();
     }
     long left = leftovers.getOrDefault(meter, 0L);
     long away = elsewhere.charged().getOrDefault(meter, 0L);

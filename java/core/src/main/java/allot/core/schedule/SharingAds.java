@@ -27,6 +27,7 @@ public final class SharingAds {
     meters.addAll(tally.leftovers().keySet());
     meters.addAll(tally.elsewhere().charged().keySet());
     meters.addAll(tally.elsewhere().caps().keySet());
+    meters.removeIf(Meter::isDefault);
     Map<Meter, Long> held = new HashMap<>();
     Set<String> users = new TreeSet<>(use.users().keySet());
     Verdicts verdicts = new Verdicts(agenda, now);

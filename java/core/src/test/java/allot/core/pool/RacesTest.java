@@ -108,6 +108,10 @@ class RacesTest {
       node.reconnect();
     } else if (choice == 15 && !adrift.isEmpty()) {
       etcd.commit(adrift.remove(random.nextInt(adrift.size())));
+    } else if (choice == 16) {
+      node.running.clear();
+    } else if (choice == 17) {
+      Upkeep.deleteGuards(node.view, "a", Long.MAX_VALUE).ifPresent(adrift::add);
     } else if (choice < 40) {
       node.step();
     } else {

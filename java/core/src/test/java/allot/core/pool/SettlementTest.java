@@ -1,5 +1,8 @@
 package allot.core.pool;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -186,6 +189,55 @@ class SettlementTest {
     a.report(0);
     etcd.write(ModelEtcd.KEYS.presence("a"), null);
     assertThat(stranger.rival(etcd.view(), false)).isEmpty();
+  }
+
+  private Optional<Transaction> sweep() {
+    return Upkeep.deleteGuards(etcd.view(), "a", Long.MAX_VALUE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {2, 3})
+  void aGrantFromBeforeAGuardWasDeletedCannotPassItsSuccessor(long late) {
+    a.report(2);
+    a.report(4);
+    a.report(0);
+    b.report(0);
+    Transaction stale = b.plan(late).transaction();
+
+    assertThat(etcd.commit(sweep().orElseThrow())).isTrue();
+    assertThat(etcd.view().guards()).isEmpty();
+    assertThat(a.take(late == 2 ? 2 : 10)).isTrue();
+
+    assertThat(etcd.commit(stale)).isFalse();
+  }
+
+  @Test
+  void aGuardStaysWhileItsMeterIsChargedOrAnOlderAgentCouldMissItsDeletion() {
+    a.report(2);
+    assertThat(sweep()).isEmpty();
+    a.report(0);
+    Transaction stale = sweep().orElseThrow();
+    assertThat(b.take(2)).isTrue();
+    assertThat(etcd.commit(stale)).isFalse();
+
+    b.report(0);
+    etcd.write(ModelEtcd.KEYS.holdings("old"), "[FormatVersion = 1]\n");
+    assertThat(sweep()).isEmpty();
+  }
+
+  @Test
+  void anotherMachinesDefaultCoversWhatThatMachineDoesNotName() {
+    Map<String, Long> caps =
+        Caps.lowest(
+            List.of(
+                Map.of("user/*/cpus", 2L, "user/corp_ana/cpus", 8L, "limit/db.*/count", 3L),
+                Map.of("user/bo/cpus", 6L)));
+
+    assertThat(Caps.of(caps, "user/CORP\\Ana/cpus")).hasValue(8);
+    assertThat(Caps.of(caps, "user/bo/cpus")).hasValue(2);
+    assertThat(Caps.of(caps, "user/cy/cpus")).hasValue(2);
+    assertThat(Caps.of(caps, "limit/db.read/count")).hasValue(3);
+    assertThat(Caps.of(caps, "limit/matlab/count")).isEmpty();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package allot.e2e.pool;
 
+import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.core.InputException;
@@ -23,6 +24,7 @@ import java.util.List;
 /** A real etcd on free loopback ports, which the test can also read for itself. */
 final class Etcd {
   private final int port = freePort();
+  private final String peerUrl = "http://127.0.0.1:" + freePort();
   private final List<String> command = new ArrayList<>();
   private final Path data;
   private final Path log;
@@ -36,8 +38,24 @@ final class Etcd {
     command.add("--data-dir=" + data);
     command.add("--listen-client-urls=" + url);
     command.add("--advertise-client-urls=" + url);
-    command.add("--listen-peer-urls=http://127.0.0.1:" + freePort());
+    command.add("--listen-peer-urls=" + peerUrl);
     command.addAll(List.of(options));
+  }
+
+  /** The members of one cluster, started. */
+  static List<Etcd> cluster(Path directory, int size) throws IOException {
+    List<Etcd> members = new ArrayList<>();
+    List<String> peers = new ArrayList<>();
+    for (int i = 0; i < size; i++) {
+      members.add(new Etcd(Files.createDirectory(directory.resolve("m" + i)), "http", "--name=m" + i));
+      peers.add("m" + i + "=" + members.get(i).peerUrl);
+    }
+    for (Etcd member : members) {
+      member.command.add("--initial-advertise-peer-urls=" + member.peerUrl);
+      member.command.add("--initial-cluster=" + String.join(",", peers));
+      member.start();
+    }
+    return members;
   }
 
   private static String program() throws IOException {
@@ -78,12 +96,27 @@ final class Etcd {
     process.destroyForcibly().onExit().join();
   }
 
+  long pid() {
+    return process.pid();
+  }
+
+  boolean isLeader() throws IOException {
+    JsonNode status = call("maintenance/status", "{}");
+    return status.path("leader").equals(status.path("header").path("member_id"));
+  }
+
+  /** The value of a key, or nothing. */
+  String valueOf(String key) throws IOException {
+    String found = read(key).path("kvs").path(0).path("value").asText();
+    return new String(Base64.getDecoder().decode(found), UTF_8);
+  }
+
   /** The sum of what a machine is charged on every meter. */
   long chargesOf(String machine) throws IOException, InputException {
-    JsonNode found = read("/allot/live/holdings/" + machine).path("kvs").path(0).path("value");
-    return found.isMissingNode()
+    String found = valueOf("/allot/live/holdings/" + machine);
+    return found.isEmpty()
         ? 0
-        : Holdings.parse(new String(Base64.getDecoder().decode(found.asText()), UTF_8))
+        : Holdings.parse(found)
             .charged()
             .values()
             .stream()
@@ -94,16 +127,16 @@ final class Etcd {
   /** Drops all history, so that no watch can resume where it stopped. */
   void compact() throws IOException {
     call(
-        "compaction", "{\"revision\": " + read("/").path("header").path("revision").asText() + "}");
+        "kv/compaction", "{\"revision\": " + read("/").path("header").path("revision").asText() + "}");
   }
 
   private JsonNode read(String key) throws IOException {
     String encoded = Base64.getEncoder().encodeToString(key.getBytes(UTF_8));
-    return call("range", "{\"key\": \"" + encoded + "\"}");
+    return call("kv/range", "{\"key\": \"" + encoded + "\"}");
   }
 
   private JsonNode call(String method, String body) throws IOException {
-    URL url = URI.create("http://127.0.0.1:" + port + "/v3/kv/" + method).toURL();
+    URL url = URI.create("http://127.0.0.1:" + port + "/v3/" + method).toURL();
     HttpURLConnection connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
     connection.setReadTimeout((int) Await.DEADLINE.toMillis());
     connection.setDoOutput(true);

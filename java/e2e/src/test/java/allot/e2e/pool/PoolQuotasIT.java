@@ -1,5 +1,6 @@
 package allot.e2e.pool;
 
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.agent.protocol.Message;
@@ -90,6 +91,34 @@ class PoolQuotasIT {
     awaitReason(a, "1 GiB of it on other machines");
 
     assertThat(next.hasStarted()).isFalse();
+    running.release();
+    next.awaitStart().release();
+  }
+
+  @Test
+  void anotherMachinesDefaultHoldsThroughARestartWhileEtcdIsDownOrEmptied() throws IOException {
+    POOL.reload(b, "USER_CPUS_QUOTA = 1");
+    Job running = b.hold();
+    Await.until(
+        "a to store the cap",
+        () -> Files.readString(a.state().resolve("pool-caps")).contains("user/*/cpus"));
+    Await.until("c to see the job", () -> c.allot("quota").run().out().contains("1 on other"));
+    POOL.relayOf(b).cut();
+    POOL.etcd.kill();
+    a.kill();
+    a.start();
+    Job next = a.enqueue();
+    awaitReason(a, "cannot be reached");
+
+    a.kill();
+    POOL.sandbox.command("rm", "-r", POOL.etcd.data().toString()).run().succeeded();
+    POOL.etcd.start();
+    a.start();
+
+    // b is still cut off, so only c can have put its charge back.
+    awaitReason(a, "1 of it on other machines");
+    assertThat(next.hasStarted()).isFalse();
+    POOL.relayOf(b).heal();
     running.release();
     next.awaitStart().release();
   }
