@@ -1,7 +1,7 @@
 package allot.benchmarks.pool;
 
-import allot.core.pool.Checkpoint;
 import allot.agent.pool.Bookkeeper;
+import allot.core.pool.Checkpoint;
 import allot.core.pool.Outlook;
 import allot.core.pool.PoolSettings;
 import allot.core.pool.Standing;

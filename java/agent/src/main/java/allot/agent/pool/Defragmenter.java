@@ -154,7 +154,9 @@ final class Defragmenter {
   private void rest(Exception error) {
     // The bookkeeper reports an outage itself.
     if (reach.isConnected()) {
-      LOG.warn("cannot publish the slots, or read the list of drains: {}", error instanceof IOException ? error.getMessage() : error);
+      LOG.warn(
+          "cannot publish the slots, or read the list of drains: {}",
+          error instanceof IOException ? error.getMessage() : error);
     }
     changing++;
     parts.loop().after(REST_MILLIS, () -> changing--);

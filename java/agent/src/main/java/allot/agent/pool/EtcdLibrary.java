@@ -1,6 +1,7 @@
 package allot.agent.pool;
 
 import allot.core.pool.PoolSettings;
+import allot.linux.process.Installation;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -37,6 +38,7 @@ final class EtcdLibrary implements Store.Connector {
       throw new IOException(missing, e);
     }
     ClassLoader loader = new URLClassLoader(jars.toArray(new URL[0]), Store.class.getClassLoader());
+    Installation.openJars(loader);
     Thread.currentThread().setContextClassLoader(loader);
     return ServiceLoader.load(Store.Connector.class, loader)
         .findFirst()

@@ -1,17 +1,16 @@
 package allot.agent.pool;
 
-import allot.core.pool.Checkpoint;
-import allot.agent.state.PoolIdentity;
-import allot.agent.state.StoredCheckpoint;
-import java.nio.file.Path;
 import allot.agent.health.Health;
 import allot.agent.jobs.Jobs;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.Lane;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
+import allot.agent.state.PoolIdentity;
+import allot.agent.state.StoredCheckpoint;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
 import allot.core.pool.Keys;
 import allot.core.pool.PoolSettings;
@@ -19,6 +18,7 @@ import allot.core.pool.Standing;
 import allot.core.schedule.Drain;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;

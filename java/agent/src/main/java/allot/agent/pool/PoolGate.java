@@ -158,7 +158,9 @@ final class PoolGate implements Gate {
           byKey(tally.plus(tally.leftovers()).charged()),
           asks,
           wants,
-          Stream.concat(quotas.namedMeters().stream(), quotas.defaultMeters().stream()).map(Meter::key).collect(Collectors.toSet()),
+          Stream.concat(quotas.namedMeters().stream(), quotas.defaultMeters().stream())
+              .map(Meter::key)
+              .collect(Collectors.toSet()),
           key -> caps.computeIfAbsent(key, capOf));
     };
   }

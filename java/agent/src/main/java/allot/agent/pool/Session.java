@@ -1,8 +1,7 @@
 package allot.agent.pool;
 
-import allot.core.pool.Upkeep;
-import allot.core.pool.Checkpoint;
 import allot.core.pool.Caps;
+import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
 import allot.core.pool.Member;
 import allot.core.pool.Outlook;
@@ -11,6 +10,7 @@ import allot.core.pool.PoolView;
 import allot.core.pool.Settlement;
 import allot.core.pool.Standing;
 import allot.core.pool.Transaction;
+import allot.core.pool.Upkeep;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -276,7 +276,8 @@ final class Session {
     }
     Settlement settlement = Settlement.of(view, self, now, outlook, closed);
     if (joined) {
-      memory.report(new Bookkeeper.News(outlook, true, outage, answers(settlement.refused(), false)));
+      memory.report(
+          new Bookkeeper.News(outlook, true, outage, answers(settlement.refused(), false)));
       orders.forEach(memory.listener.orders());
       orders.clear();
     }
@@ -290,7 +291,8 @@ final class Session {
     }
     if (commit(transaction)) {
       joined = true;
-      memory.report(new Bookkeeper.News(outlook, true, outage, answers(settlement.granted(), true)));
+      memory.report(
+          new Bookkeeper.News(outlook, true, outage, answers(settlement.granted(), true)));
     }
     return Long.MIN_VALUE / 2;
   }

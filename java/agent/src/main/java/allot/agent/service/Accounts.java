@@ -170,7 +170,8 @@ final class Accounts {
   private void review() {
     AccountCache.Contents now = cache.contents();
     canonical = Map.copyOf(cache.canonical(listed));
-    List<String> found = quotas.clashes(now.accounts().values().stream().map(Account::name).toList());
+    List<String> found =
+        quotas.clashes(now.accounts().values().stream().map(Account::name).toList());
     found.stream().filter(clash -> !clashes.contains(clash)).forEach(LOG::warn);
     clashes = found;
     if (!now.equals(written)) {

@@ -1,6 +1,5 @@
 package allot.agent.service;
 
-import allot.agent.state.StoredAccounts;
 import allot.agent.health.Health;
 import allot.agent.history.History;
 import allot.agent.jobs.JobListener;
@@ -15,6 +14,7 @@ import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
 import allot.agent.state.StateDirectory;
+import allot.agent.state.StoredAccounts;
 import allot.agent.state.StoredCalendar;
 import allot.agent.state.StoredCards;
 import allot.agent.state.StoredSettings;
@@ -29,6 +29,7 @@ import allot.linux.event.Poller;
 import allot.linux.files.Directories;
 import allot.linux.gpu.Driver;
 import allot.linux.host.HostProbe;
+import allot.linux.process.Installation;
 import allot.linux.process.Self;
 import allot.linux.scratch.ScratchSpace;
 import java.io.Closeable;
@@ -100,6 +101,7 @@ public final class Agent {
       opened.push(() -> Directories.removeTree(temporary));
     }
     Self.raiseFileLimit();
+    Installation.spawnWithoutHelper();
     Evaluator.useTimeZone(ZoneId.systemDefault());
     EventLoop loop = new EventLoop(Poller.open());
 
@@ -129,6 +131,7 @@ public final class Agent {
       loaded = source.load(source.stored().read());
     }
 
+    Installation.hold(state.resolve(StateDirectory.LOADED));
     Accounts accounts =
         new Accounts(loop, health, new StoredAccounts(state), loaded.setup().settings());
     JobFiles files = new JobFiles(state);

@@ -61,10 +61,7 @@ final class PoolDesk {
           }
         };
     Supplier<PoolSettings> settings = () -> administration.tuning().setup().pool();
-    Pool pool =
-        new Pool(
-            new Pool.Parts(loop, jobs, health, settings, drains),
-            state);
+    Pool pool = new Pool(new Pool.Parts(loop, jobs, health, settings, drains), state);
     return Optional.of(new PoolDesk(pool, jobs, administration));
   }
 

@@ -57,7 +57,9 @@ final class Router {
               + Message.VERSION
               + "; use the allot that the agent was started from, or restart the agent");
     } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
-      client.refuse("this agent is not root's, and so runs only the jobs of uid " + Integer.toUnsignedString(ownUid));
+      client.refuse(
+          "this agent is not root's, and so runs only the jobs of uid "
+              + Integer.toUnsignedString(ownUid));
     } else {
       accounts.find(uid, who -> attempt(client, () -> route(client, who, message)));
     }
@@ -90,7 +92,12 @@ final class Router {
   private void route(Connection client, Accounts.Answer caller, Message message)
       throws InputException, IOException {
     if (caller.doubt() != null && isRequest(message) && jobs.books().tally().needsNames()) {
-      client.putOff(message, "quotas here go by user, and " + caller.doubt());
+      String why = "quotas here go by user, and " + caller.doubt();
+      if (message.text("wait").equals(Optional.of("none"))) {
+        client.answer(Message.refusal(ExitStatus.NOT_NOW, "cannot start now: " + why));
+      } else {
+        client.putOff(message, why);
+      }
       return;
     }
     Account account = caller.account();

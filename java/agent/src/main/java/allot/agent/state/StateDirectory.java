@@ -23,7 +23,7 @@ public final class StateDirectory {
   static final String CALENDAR = "calendar";
   static final String ACCOUNTS = "accounts";
   static final String POOL_CAPS = "pool-caps";
-  static final String LOADED = "loaded";
+  public static final String LOADED = "loaded";
   static final String CARDS = "cards";
   static final String RECENT_USE = "recent-use";
   static final String SETTINGS = "settings";

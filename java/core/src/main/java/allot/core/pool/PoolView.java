@@ -37,7 +37,12 @@ public final class PoolView {
       nameIn(keys.guard(""), entry)
           .ifPresent(
               meter ->
-                  guards.compute(meter, (name, old) -> value == null ? null : Guard.of(value, entry.revision(), entry.version())));
+                  guards.compute(
+                      meter,
+                      (name, old) ->
+                          value == null
+                              ? null
+                              : Guard.of(value, entry.revision(), entry.version())));
     }
   }
 

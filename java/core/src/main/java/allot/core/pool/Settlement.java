@@ -85,7 +85,9 @@ public record Settlement(
       // The rest are for the next transaction. No ask has been granted if there are any.
       rises.stream().skip(MOST_GUARDS).forEach(meter -> charged.put(meter, stored.chargeOf(meter)));
       charged.values().removeIf(amount -> amount == 0);
-      Holdings next = new Holdings(self.identity(), Holdings.PROTOCOL, standing.weight(), charged, caps(), wants());
+      Holdings next =
+          new Holdings(
+              self.identity(), Holdings.PROTOCOL, standing.weight(), charged, caps(), wants());
       boolean announced = view.presenceOf(self.name()).equals(Optional.of(self.presence()));
       if (announced && granted.isEmpty() && next.equals(stored)) {
         return new Settlement(null, granted, refused, false);
@@ -131,7 +133,8 @@ public record Settlement(
     private Holdings capped(Holdings all) {
       Map<String, Long> charges = new HashMap<>(all.charged());
       charges.keySet().removeIf(meter -> !isCapped(meter));
-      return new Holdings(all.identity(), all.protocol(), all.weight(), charges, all.caps(), all.wants());
+      return new Holdings(
+          all.identity(), all.protocol(), all.weight(), charges, all.caps(), all.wants());
     }
 
     /** Protocol 1 knows no defaults, so they are spelt out for the meters that are in use. */
@@ -191,7 +194,9 @@ public record Settlement(
       for (String meter : rises()) {
         // A job that is running already is counted whether or not it fits.
         long room = asked.contains(meter) ? Math.max(0, roomIn(meter)) : Long.MAX_VALUE;
-        Transaction pass = view.guardOf(meter).pass(keys.guard(meter), riseIn(meter), room, self.name(), view.revision());
+        Transaction pass =
+            view.guardOf(meter)
+                .pass(keys.guard(meter), riseIn(meter), room, self.name(), view.revision());
         conditions.addAll(pass.conditions());
         changes.addAll(pass.changes());
       }

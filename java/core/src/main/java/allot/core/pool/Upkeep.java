@@ -33,7 +33,9 @@ public final class Upkeep {
     List<Transaction.Change> changes = new ArrayList<>();
     for (Map.Entry<String, Guard> guard : view.guards().entrySet()) {
       long revision = guard.getValue().revision();
-      if (revision <= idleSince && !charged.contains(guard.getKey()) && changes.size() < MOST_KEYS) {
+      if (revision <= idleSince
+          && !charged.contains(guard.getKey())
+          && changes.size() < MOST_KEYS) {
         String key = view.keys().guard(guard.getKey());
         conditions.add(new Transaction.Unchanged(key, revision));
         changes.add(Transaction.Change.delete(key));

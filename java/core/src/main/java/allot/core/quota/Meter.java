@@ -1,10 +1,10 @@
 package allot.core.quota;
 
-import java.util.List;
 import allot.classad.Value;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;

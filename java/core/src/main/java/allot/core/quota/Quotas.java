@@ -1,21 +1,21 @@
 package allot.core.quota;
 
 import allot.core.Text;
-import java.util.stream.Collectors;
-import java.util.Collection;
-import java.util.Set;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * What the configuration says of groups and caps. Amounts are in thousandths.
@@ -52,7 +52,7 @@ public record Quotas(
 
   /** The entries of the groups' lists, and the users whose knobs surely spell their names. */
   public List<String> listedAccounts() {
-    SortedSet<String> entries = new TreeSet<>();
+    Set<String> entries = new TreeSet<>();
     groups.values().forEach(group -> entries.addAll(group.members()));
     usersInKnobs().stream().filter(user -> user.matches("[a-z][^_]*")).forEach(entries::add);
     return List.copyOf(entries);

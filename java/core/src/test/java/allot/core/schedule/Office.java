@@ -1,7 +1,5 @@
 package allot.core.schedule;
 
-import allot.core.quota.MemberList;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.classad.ClassAd;
@@ -10,6 +8,7 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.quota.Charges;
+import allot.core.quota.MemberList;
 import allot.core.quota.Membership;
 import allot.core.slot.Books;
 import allot.core.slot.Claim;
@@ -18,6 +17,7 @@ import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -44,7 +44,11 @@ final class Office {
         origin instanceof Origin.InsideJob inside
             ? Membership.inherit(
                 ad, agenda.books().claimOf(inside.number()).job().ad(), now, new ArrayList<>())
-            : Membership.enrol(ad, machine.settings().quotas(), entry -> MemberList.covers(entry, user, Set.of(user + "s"), Map.of()), now);
+            : Membership.enrol(
+                ad,
+                machine.settings().quotas(),
+                entry -> MemberList.covers(entry, user, Set.of(user + "s"), Map.of()),
+                now);
     return new Job(lastNumber, ad, origin);
   }
 

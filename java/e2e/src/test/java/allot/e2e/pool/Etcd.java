@@ -1,6 +1,5 @@
 package allot.e2e.pool;
 
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.core.InputException;
@@ -16,6 +15,7 @@ import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -47,7 +47,8 @@ final class Etcd {
     List<Etcd> members = new ArrayList<>();
     List<String> peers = new ArrayList<>();
     for (int i = 0; i < size; i++) {
-      members.add(new Etcd(Files.createDirectory(directory.resolve("m" + i)), "http", "--name=m" + i));
+      members.add(
+          new Etcd(Files.createDirectory(directory.resolve("m" + i)), "http", "--name=m" + i));
       peers.add("m" + i + "=" + members.get(i).peerUrl);
     }
     for (Etcd member : members) {
@@ -116,18 +117,14 @@ final class Etcd {
     String found = valueOf("/allot/live/holdings/" + machine);
     return found.isEmpty()
         ? 0
-        : Holdings.parse(found)
-            .charged()
-            .values()
-            .stream()
-            .mapToLong(Long::longValue)
-            .sum();
+        : Holdings.parse(found).charged().values().stream().mapToLong(Long::longValue).sum();
   }
 
   /** Drops all history, so that no watch can resume where it stopped. */
   void compact() throws IOException {
     call(
-        "kv/compaction", "{\"revision\": " + read("/").path("header").path("revision").asText() + "}");
+        "kv/compaction",
+        "{\"revision\": " + read("/").path("header").path("revision").asText() + "}");
   }
 
   private JsonNode read(String key) throws IOException {

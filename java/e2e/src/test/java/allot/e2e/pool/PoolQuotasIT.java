@@ -1,6 +1,5 @@
 package allot.e2e.pool;
 
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.agent.protocol.Message;
@@ -8,6 +7,7 @@ import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
 import allot.e2e.harness.Job;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -77,7 +77,11 @@ class DirectoryAccountsIT {
     as(CY, "reload").run().succeeded();
     as(OTHER_ANA, "reload").run().exited(125);
     assertThat(agent.self().value("Faults").toString()).contains("ana and corp_ana");
-    assertThat(as(BO, "run", "--disk", "1M", "sh", "-c", "stat -c %u:%g $_CONDOR_SCRATCH_DIR").run().succeeded().out())
+    assertThat(
+            as(BO, "run", "--disk", "1M", "sh", "-c", "stat -c %u:%g $_CONDOR_SCRATCH_DIR")
+                .run()
+                .succeeded()
+                .out())
         .isEqualTo("3000000000:3000000100\n");
 
     Job large = Job.start(as(BO, "run")).awaitStart();

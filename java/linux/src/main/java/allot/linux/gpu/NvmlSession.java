@@ -9,6 +9,7 @@ import allot.core.gpu.Card;
 import allot.core.gpu.NvmlSettings;
 import allot.core.gpu.Reading;
 import allot.linux.files.TrustedCode;
+import allot.linux.process.Installation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -72,29 +73,19 @@ final class NvmlSession implements AutoCloseable {
 
   /** Starts a helper. The first thing to ask it is {@link #count}. */
   static NvmlSession start(NvmlSettings settings) throws Trouble {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-    command.addAll(FLAGS);
-    for (String property : List.of("jna.boot.library.path", "jna.nounpack")) {
-      if (System.getProperty(property) != null) {
-        command.add("-D" + property + "=" + System.getProperty(property));
-      }
-    }
-    command.addAll(
-        List.of(
-            "-cp",
-            System.getProperty("java.class.path"),
-            NvmlHelper.class.getName(),
-            settings.library().orElse(LIBRARY)));
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
-    builder
-        .environment()
-        .keySet()
-        .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
     try {
       if (settings.library().isPresent()) {
         TrustedCode.require(Path.of(settings.library().get()));
       }
+      List<String> command = new ArrayList<>(Installation.javaCommand());
+      command.addAll(FLAGS);
+      command.addAll(List.of(NvmlHelper.class.getName(), settings.library().orElse(LIBRARY)));
+      ProcessBuilder builder =
+          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
+      builder
+          .environment()
+          .keySet()
+          .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
       NvmlSession session = new NvmlSession(builder.start(), settings.timeoutSeconds());
       Thread reader = new Thread(session::listen, "nvml-answers");
       reader.setDaemon(true);

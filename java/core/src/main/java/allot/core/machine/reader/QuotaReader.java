@@ -1,6 +1,5 @@
 package allot.core.machine.reader;
 
-import allot.core.quota.MemberList;
 import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
@@ -9,6 +8,7 @@ import allot.core.config.Words;
 import allot.core.machine.Ordering;
 import allot.core.quota.Charges;
 import allot.core.quota.Group;
+import allot.core.quota.MemberList;
 import allot.core.quota.Meter;
 import allot.core.quota.Quotas;
 import allot.core.resource.Amounts;

@@ -1,6 +1,5 @@
 package allot.core.machine.reader;
 
-import allot.core.quota.MemberList;
 import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.InputException;
@@ -8,6 +7,7 @@ import allot.core.Text;
 import allot.core.config.Words;
 import allot.core.machine.Enforcement;
 import allot.core.machine.Settings;
+import allot.core.quota.MemberList;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
 import java.util.ArrayList;
