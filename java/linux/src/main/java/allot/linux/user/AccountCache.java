@@ -1,5 +1,6 @@
 package allot.linux.user;
 
+import java.util.function.Predicate;
 import allot.core.quota.MemberList;
 import java.io.IOException;
 import java.util.Collection;
@@ -94,7 +95,7 @@ public final class AccountCache {
     if (found == null) {
       if (before == null) {
         requireDirectory(uid, listed);
-      } else if (isUnreachable(before.name())) {
+      } else if (isUnreachable(before.name()) || isFoundOnlyByName(before)) {
         throw unknown(before.name());
       }
       accounts.remove(uid);
@@ -123,11 +124,15 @@ public final class AccountCache {
 
   /** Throws unless a uid that was not found can be believed to have no account. */
   private void requireDirectory(int uid, Collection<String> listed) throws IOException {
+    for (Account known : accounts.values().stream().limit(MOST_PROBES).toList()) {
+      if (isFoundOnlyByName(known)) {
+        throw unknown("the uid of " + known.name());
+      }
+    }
     if (directoryKnowsAny(false)) {
       return;
     }
-    List<String> users = names.keySet().stream().filter(name -> !name.startsWith("@")).toList();
-    for (String name : users.subList(0, Math.min(users.size(), MOST_PROBES))) {
+    for (String name : probes(name -> !name.local())) {
       if (isUnreachable(name)) {
         throw unknown(name);
       }
@@ -147,6 +152,12 @@ public final class AccountCache {
         }
       }
     }
+  }
+
+  /** Caches keep the two kinds of lookup apart, so one can outlast the other. */
+  private boolean isFoundOnlyByName(Account known) throws IOException {
+    return service.account(known.uid()).isEmpty()
+        && service.account(known.name()).filter(found -> found.uid() == known.uid()).isPresent();
   }
 
   private static IOException unknown(String name) {
@@ -190,18 +201,15 @@ public final class AccountCache {
 
   /** Users and groups are asked for apart, since either can fail without the other. */
   private boolean directoryKnowsAny(boolean groups) throws IOException {
-    List<String> probes =
-        names.values().stream()
-            .filter(name -> !name.local() && name.canonical().startsWith("@") == groups)
-            .map(Name::canonical)
-            .distinct()
-            .limit(MOST_PROBES)
-            .toList();
-    for (String name : probes) {
+    for (String name : probes(name -> !name.local() && name.canonical().startsWith("@") == groups)) {
       if (service.canonical(name).isPresent()) {
         return true;
       }
     }
     return false;
+  }
+
+  private List<String> probes(Predicate<Name> wanted) {
+    return names.values().stream().filter(wanted).map(Name::canonical).distinct().limit(MOST_PROBES).toList();
   }
 }

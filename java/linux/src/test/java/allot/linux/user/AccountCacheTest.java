@@ -25,6 +25,7 @@ class AccountCacheTest {
       new HashMap<>(Map.of("lab", List.of("ana", "bo"), "domain users", List.of("ana")));
   private final Set<String> local = new HashSet<>(Set.of("root"));
   private boolean listsGroups = true;
+  private boolean knowsUids = true;
   private boolean usesDirectory;
   private long now = 1;
 
@@ -33,7 +34,7 @@ class AccountCacheTest {
         @Override
         public Optional<Account> account(int uid) {
           return users.keySet().stream()
-              .filter(user -> users.get(user) == uid)
+              .filter(user -> knowsUids && users.get(user) == uid)
               .findFirst()
               .flatMap(this::account);
         }
@@ -95,6 +96,15 @@ class AccountCacheTest {
 
     now += AccountCache.LONGEST_OUTAGE_SECONDS;
     assertThat(lookup(ANA)).isEqualTo(Account.nameless(ANA));
+  }
+
+  @Test
+  void norIsOneThatHidesOnlyUids() throws IOException {
+    lookup(ANA);
+    knowsUids = false;
+
+    assertThatIOException().isThrownBy(() -> lookup(ANA));
+    assertThatIOException().isThrownBy(() -> lookup(BO));
   }
 
   @Test
