@@ -10,10 +10,12 @@ import allot.e2e.harness.Product;
 import allot.e2e.harness.Sandbox;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -34,6 +36,14 @@ class UpgradeUnderAgentIT {
         "one card to be offline",
         () -> Cards.offline(agent),
         offline -> offline.keySet().equals(Set.of(FakeGpus.id(failing))));
+  }
+
+  private static String fetch(URI uri) throws IOException {
+    try (InputStream page = uri.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+      return new String(page.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (ConnectException notYet) {
+      return "";
+    }
   }
 
   @Test
@@ -74,9 +84,7 @@ class UpgradeUnderAgentIT {
     Await.until("the script to run", () -> Files.exists(top.resolve("ran")));
     agent.job("-g 1", "true").run().succeeded();
     URI metrics = URI.create("http://127.0.0.1:" + port + "/metrics");
-    try (InputStream page = metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
-      assertThat(page.readAllBytes()).asString().contains("allot_");
-    }
+    Await.value("the metrics", () -> fetch(metrics), page -> page.contains("allot_"));
     agent.allot("history").run().succeeded();
   }
 }

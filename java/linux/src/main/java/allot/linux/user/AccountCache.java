@@ -1,6 +1,5 @@
 package allot.linux.user;
 
-import java.util.function.Predicate;
 import allot.core.quota.MemberList;
 import java.io.IOException;
 import java.util.Collection;
@@ -12,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 
 /**
  * The accounts and names that the name service has given. NSS often reports a directory that is
@@ -201,7 +201,8 @@ public final class AccountCache {
 
   /** Users and groups are asked for apart, since either can fail without the other. */
   private boolean directoryKnowsAny(boolean groups) throws IOException {
-    for (String name : probes(name -> !name.local() && name.canonical().startsWith("@") == groups)) {
+    for (String name :
+        probes(name -> !name.local() && name.canonical().startsWith("@") == groups)) {
       if (service.canonical(name).isPresent()) {
         return true;
       }
@@ -210,6 +211,11 @@ public final class AccountCache {
   }
 
   private List<String> probes(Predicate<Name> wanted) {
-    return names.values().stream().filter(wanted).map(Name::canonical).distinct().limit(MOST_PROBES).toList();
+    return names.values().stream()
+        .filter(wanted)
+        .map(Name::canonical)
+        .distinct()
+        .limit(MOST_PROBES)
+        .toList();
   }
 }

@@ -92,7 +92,7 @@ class AccountCacheTest {
 
     assertThatIOException().isThrownBy(() -> lookup(ANA));
     assertThat(cache.remembered(ANA).orElseThrow().groups()).contains("lab");
-    assertThatIOException().isThrownBy(() -> lookup(BO)).withMessageContaining("ana");
+    assertThatIOException().isThrownBy(() -> lookup(BO)).withMessageContaining("down");
 
     now += AccountCache.LONGEST_OUTAGE_SECONDS;
     assertThat(lookup(ANA)).isEqualTo(Account.nameless(ANA));
