@@ -53,7 +53,9 @@ public final class StateDirectory {
   /** Claims a directory that was deleted under its agent, so that new jobs can be recorded. */
   public static Closeable recreate(Path state, boolean forOtherUsers) throws IOException {
     Closeable lock = claim(state, forOtherUsers, true);
-    for (String name : List.of(RECORDS, RECORD_COPIES, JOBS, MACHINE_FEATURES)) {
+    PrivateDirectories.make(state.resolve(RECORDS));
+    PrivateDirectories.make(state.resolve(RECORD_COPIES));
+    for (String name : List.of(JOBS, MACHINE_FEATURES)) {
       SmallFiles.mkdir(state.resolve(name).toString());
     }
     return lock;
