@@ -6,9 +6,9 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.schedule.Admission;
-import allot.core.schedule.Agenda;
 import allot.core.schedule.Scheduler;
-import allot.core.slot.Books;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,13 +33,14 @@ public final class Replay {
       new PriorityQueue<>(Comparator.comparingLong(End::at).thenComparingLong(End::job));
   private final DoubleSummaryStatistics waits = new DoubleSummaryStatistics();
   private final DoubleSummaryStatistics slowdowns = new DoubleSummaryStatistics();
-  private Agenda agenda;
+  private SchedulerState schedulerState;
 
   private Replay(Trace trace, String... knobs) throws IOException, InputException {
     this.trace = trace;
     List<String> lines = new ArrayList<>(List.of(knobs));
     lines.add("NUM_CPUS = " + trace.processors());
-    agenda = Agenda.of(Books.empty(Samples.machine(lines.toArray(new String[0]))));
+    schedulerState =
+        SchedulerState.of(Allocations.empty(Samples.machine(lines.toArray(new String[0]))));
   }
 
   public static void main(String[] arguments) throws IOException, InputException {
@@ -70,17 +71,17 @@ public final class Replay {
               ends.isEmpty() ? Long.MAX_VALUE : ends.element().at(),
               next < trace.jobs().size() ? trace.jobs().get(next).submitted() : Long.MAX_VALUE);
       while (!ends.isEmpty() && ends.element().at() == now) {
-        agenda = agenda.without(ends.remove().job(), now);
+        schedulerState = schedulerState.without(ends.remove().job(), now);
       }
       for (; next < trace.jobs().size() && trace.jobs().get(next).submitted() == now; next++) {
-        agenda = agenda.queued(job(next));
+        schedulerState = schedulerState.queued(job(next));
       }
-      Scheduler.Pass pass = scheduled ? Scheduler.pass(agenda, now) : firstFit(now);
-      agenda = pass.agenda();
+      Scheduler.Pass pass = scheduled ? Scheduler.pass(schedulerState, now) : firstFit(now);
+      schedulerState = pass.schedulerState();
       pass.started().forEach(this::note);
     }
-    if (!agenda.backlog().isEmpty()) {
-      throw new IllegalStateException(agenda.backlog().size() + " jobs never started");
+    if (!schedulerState.backlog().isEmpty()) {
+      throw new IllegalStateException(schedulerState.backlog().size() + " jobs never started");
     }
     return this;
   }
@@ -99,15 +100,15 @@ public final class Replay {
 
   /** Not a policy of allot's: whatever fits starts, in order of arrival. */
   private Scheduler.Pass firstFit(long now) {
-    Agenda after = agenda;
-    Admission admission = new Admission(after.books(), Origin.ANYWHERE, now);
+    SchedulerState after = schedulerState;
+    Admission admission = new Admission(after.allocations(), Origin.ANYWHERE, now);
     List<Claim> started = new ArrayList<>();
-    for (Job job : agenda.backlog().jobs()) {
+    for (Job job : schedulerState.backlog().jobs()) {
       Optional<Claim> claim = admission.claimFor(job);
       if (claim.isPresent()) {
         started.add(claim.get());
         after = after.started(claim.get());
-        admission = new Admission(after.books(), Origin.ANYWHERE, now);
+        admission = new Admission(after.allocations(), Origin.ANYWHERE, now);
       }
     }
     return new Scheduler.Pass(after, started);

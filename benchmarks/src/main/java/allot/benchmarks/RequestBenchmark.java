@@ -5,7 +5,7 @@ import allot.core.InputException;
 import allot.core.job.Job;
 import allot.core.schedule.Admission;
 import allot.core.schedule.Decision;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,7 +15,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 public class RequestBenchmark extends Stage {
   private final byte[] frame = Samples.request("cpus=4", "memory=8G", "time=2h").encode();
   private final Machine machine;
-  private final Books books;
+  private final Allocations allocations;
   private final Job job;
 
   public RequestBenchmark() {
@@ -24,7 +24,7 @@ public class RequestBenchmark extends Stage {
           Samples.machine(
               "use ALLOT : Defaults",
               "START = TARGET.Owner =!= \"eve\" && (TARGET.MaxRuntime ?: 86400) <= 43200");
-      books = Books.empty(machine);
+      allocations = Allocations.empty(machine);
       job = read();
     } catch (IOException | InputException e) {
       throw new IllegalStateException(e);
@@ -40,6 +40,6 @@ public class RequestBenchmark extends Stage {
   /** Sizing, START, Requirements and placement. */
   @Benchmark
   public Decision.Start admit() {
-    return (Decision.Start) Admission.decide(books, job, Samples.NOW);
+    return (Decision.Start) Admission.decide(allocations, job, Samples.NOW);
   }
 }

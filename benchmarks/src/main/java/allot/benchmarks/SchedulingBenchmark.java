@@ -2,11 +2,11 @@ package allot.benchmarks;
 
 import allot.core.InputException;
 import allot.core.job.Job;
-import allot.core.schedule.Agenda;
 import allot.core.schedule.Decision;
+import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Scheduler;
-import allot.core.schedule.Verdicts;
-import allot.core.slot.Books;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -24,41 +24,41 @@ public class SchedulingBenchmark extends Stage {
   @Param({"10", "1000"})
   public int kinds;
 
-  private Agenda agenda;
+  private SchedulerState schedulerState;
   private Job newcomer;
 
   @Setup
   public void fillMachine() throws IOException, InputException {
     Machine machine = Samples.machine("NUM_CPUS = 1100", "MACHINE_RESOURCE_Licences = " + RUNNING);
-    agenda = Agenda.of(Books.empty(machine));
+    schedulerState = SchedulerState.of(Allocations.empty(machine));
     for (int i = 1; i <= RUNNING + WAITING; i++) {
       String memory = "memory=" + (16 + i % kinds / USERS);
       Job job =
           Samples.job(
               i, "user" + i % USERS, Samples.request(memory, "resource=Licences=1"), machine);
-      agenda = i <= RUNNING ? start(job) : agenda.queued(job);
+      schedulerState = i <= RUNNING ? start(job) : schedulerState.queued(job);
     }
-    agenda = Scheduler.pass(agenda, Samples.NOW).agenda();
+    schedulerState = Scheduler.pass(schedulerState, Samples.NOW).schedulerState();
     newcomer = Samples.job(RUNNING + WAITING + 1, "ana", Samples.request("memory=128"), machine);
     // The first newcomer has the reservation planned, and the agent keeps that plan.
-    agenda = comeAndGo();
+    schedulerState = comeAndGo();
   }
 
-  private Agenda start(Job job) {
-    Verdicts verdicts = new Verdicts(agenda, Samples.NOW);
-    Decision.Start start = (Decision.Start) verdicts.on(job);
-    return verdicts.agenda().started(start.claim());
+  private SchedulerState start(Job job) {
+    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, Samples.NOW);
+    Decision.Start start = (Decision.Start) evaluator.on(job);
+    return evaluator.schedulerState().started(start.claim());
   }
 
   /** A pass in which nothing can start, so that every kind is tried. */
   @Benchmark
   public Scheduler.Pass pass() {
-    return Scheduler.pass(agenda, Samples.NOW);
+    return Scheduler.pass(schedulerState, Samples.NOW);
   }
 
   /** A job that needs no licence is admitted, booked and released. */
   @Benchmark
-  public Agenda comeAndGo() {
+  public SchedulerState comeAndGo() {
     return start(newcomer).without(newcomer.number(), Samples.NOW);
   }
 }

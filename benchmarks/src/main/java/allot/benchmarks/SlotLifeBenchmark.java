@@ -5,7 +5,7 @@ import allot.core.topology.CpuSet;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
 import allot.linux.enforce.Enforcer;
-import allot.linux.enforce.Remains;
+import allot.linux.enforce.FinalUsage;
 import allot.linux.host.HostProbe;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
@@ -50,7 +50,7 @@ public class SlotLifeBenchmark extends Stage {
   }
 
   @Benchmark
-  public Remains live() throws IOException {
+  public FinalUsage live() throws IOException {
     String slot = "ungrouped/slot1_" + ++slots;
     Enclosure enclosure =
         enforcer.enclosure(

@@ -3,7 +3,7 @@ package allot.benchmarks.pool;
 import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.pool.Defrag;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
 import allot.core.pool.PoolSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,11 +91,11 @@ public final class PoolBenchmark {
   @SuppressWarnings("FutureReturnValueIgnored") // it repeats until the clock is shut down
   private void measure(SimulatedAgent.Load load) throws InterruptedException {
     ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
-    Tally tally = new Tally();
-    Keys keys = new Keys("/pool" + ++pools);
+    Tally quotaUsage = new Tally();
+    EtcdKeys keys = new EtcdKeys("/pool" + ++pools);
     List<SimulatedAgent> agents = new ArrayList<>();
     for (int i = 0; i < load.agents(); i++) {
-      SimulatedAgent agent = new SimulatedAgent(settingsOf("m" + i, keys), load, tally, clock);
+      SimulatedAgent agent = new SimulatedAgent(settingsOf("m" + i, keys), load, quotaUsage, clock);
       agent.join();
       agents.add(agent);
       clock.scheduleWithFixedDelay(
@@ -103,19 +103,19 @@ public final class PoolBenchmark {
     }
     agents.forEach(SimulatedAgent::rest);
     Thread.sleep(seconds * 1000 / 4);
-    tally.collect();
+    quotaUsage.collect();
     long cpuBefore = etcdCpuNanos();
     long began = System.nanoTime();
     Thread.sleep(seconds * 1000);
-    List<Long> latencies = tally.collect();
+    List<Long> latencies = quotaUsage.collect();
     double elapsed = (System.nanoTime() - began) / 1e9;
     long cpu = etcdCpuNanos() - cpuBefore;
     agents.forEach(SimulatedAgent::retire);
     agents.forEach(SimulatedAgent::close);
     clock.shutdownNow();
-    if (latencies.isEmpty() || tally.peak() > load.jobs()) {
+    if (latencies.isEmpty() || quotaUsage.peak() > load.jobs()) {
       throw new IllegalStateException(
-          load + ": " + latencies.size() + " grants, and " + tally.peak() + " jobs at once");
+          load + ": " + latencies.size() + " grants, and " + quotaUsage.peak() + " jobs at once");
     }
     System.out.printf(
         Locale.ROOT,
@@ -126,14 +126,14 @@ public final class PoolBenchmark {
         latencies.get(latencies.size() / 2) / NANOS_PER_MILLI,
         latencies.get(latencies.size() * 99 / 100) / NANOS_PER_MILLI,
         cpu / NANOS_PER_MILLI / latencies.size(),
-        tally.peak());
+        quotaUsage.peak());
   }
 
   private long etcdCpuNanos() {
     return etcd.info().totalCpuDuration().orElseThrow().toNanos();
   }
 
-  private PoolSettings settingsOf(String name, Keys keys) {
+  private PoolSettings settingsOf(String name, EtcdKeys keys) {
     Expr never = Expr.of(Value.of(false));
     return new PoolSettings(
         List.of(endpoint),

@@ -1,10 +1,10 @@
 package allot.benchmarks.pool;
 
-import allot.agent.pool.Bookkeeper;
+import allot.agent.pool.ChargeSynchronizer;
 import allot.core.pool.Checkpoint;
-import allot.core.pool.Outlook;
+import allot.core.pool.LocalState;
 import allot.core.pool.PoolSettings;
-import allot.core.pool.Standing;
+import allot.core.pool.RemoteState;
 import allot.etcd.JetcdConnector;
 import java.io.Closeable;
 import java.util.List;
@@ -22,11 +22,12 @@ final class SimulatedAgent implements Closeable {
   private static final Map<String, Long> ONE_JOB = Map.of(METER, 1000L);
 
   private final Load load;
-  private final Tally tally;
+  private final Tally quotaUsage;
   private final ScheduledExecutorService clock;
-  private final Bookkeeper bookkeeper;
+  private final ChargeSynchronizer synchronizer;
   private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
-  private Bookkeeper.News news = new Bookkeeper.News(Outlook.NONE, false, "new", Map.of());
+  private ChargeSynchronizer.News news =
+      new ChargeSynchronizer.News(RemoteState.NONE, false, "new", Map.of());
   private Stage stage = Stage.RESTING;
   private boolean inLine;
   private boolean retired;
@@ -48,23 +49,24 @@ final class SimulatedAgent implements Closeable {
    */
   record Load(String name, int agents, long jobs, long runMillis, long restMillis) {}
 
-  SimulatedAgent(PoolSettings settings, Load load, Tally tally, ScheduledExecutorService clock) {
+  SimulatedAgent(
+      PoolSettings settings, Load load, Tally quotaUsage, ScheduledExecutorService clock) {
     this.load = load;
-    this.tally = tally;
+    this.quotaUsage = quotaUsage;
     this.clock = clock;
-    Standing first = standingOf(load, Stage.RESTING, 0, false);
-    this.bookkeeper =
-        new Bookkeeper(
+    LocalState first = standingOf(load, Stage.RESTING, 0, false);
+    this.synchronizer =
+        new ChargeSynchronizer(
             settings,
             settings.name(),
             Checkpoint.NONE,
             new JetcdConnector(),
             weight -> first,
-            new Bookkeeper.Listener(this::hear, order -> {}));
+            new ChargeSynchronizer.Listener(this::hear, order -> {}));
   }
 
   void join() {
-    bookkeeper.start();
+    synchronizer.start();
     joined.orTimeout(2, TimeUnit.MINUTES).join();
   }
 
@@ -100,7 +102,7 @@ final class SimulatedAgent implements Closeable {
     }
   }
 
-  private synchronized void hear(Bookkeeper.News latest) {
+  private synchronized void hear(ChargeSynchronizer.News latest) {
     news = latest;
     if (latest.member()) {
       joined.complete(true);
@@ -108,7 +110,7 @@ final class SimulatedAgent implements Closeable {
     Boolean answer = latest.outage() == null ? latest.answers().get(ask) : Boolean.FALSE;
     if (stage == Stage.ASKING && answer != null) {
       if (answer) {
-        tally.started(System.nanoTime() - askedAt);
+        quotaUsage.started(System.nanoTime() - askedAt);
         inLine = false;
         later(load.runMillis(), this::end);
       }
@@ -118,7 +120,7 @@ final class SimulatedAgent implements Closeable {
   }
 
   private void end() {
-    tally.ended();
+    quotaUsage.ended();
     rest();
   }
 
@@ -129,15 +131,15 @@ final class SimulatedAgent implements Closeable {
 
   private void enter(Stage next) {
     stage = next;
-    Standing standing = standingOf(load, stage, ask, inLine);
-    bookkeeper.update(weight -> standing);
+    LocalState standing = standingOf(load, stage, ask, inLine);
+    synchronizer.update(weight -> standing);
   }
 
-  private static Standing standingOf(Load load, Stage stage, long ask, boolean inLine) {
-    return new Standing(
+  private static LocalState standingOf(Load load, Stage stage, long ask, boolean inLine) {
+    return new LocalState(
         1000,
         stage == Stage.RUNNING ? ONE_JOB : Map.of(),
-        stage == Stage.ASKING ? List.of(new Standing.Ask(ask, ONE_JOB)) : List.of(),
+        stage == Stage.ASKING ? List.of(new LocalState.Ask(ask, ONE_JOB)) : List.of(),
         inLine ? ONE_JOB : Map.of(),
         Set.of(METER),
         meter -> OptionalLong.of(load.jobs() * 1000));
@@ -145,6 +147,6 @@ final class SimulatedAgent implements Closeable {
 
   @Override
   public void close() {
-    bookkeeper.close();
+    synchronizer.close();
   }
 }

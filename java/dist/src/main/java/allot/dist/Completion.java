@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 final class Completion {
   private Completion() {}
 
-  static String of(List<Usage> commands) {
+  static String of(List<CommandHelp> commands) {
     StringBuilder cases = new StringBuilder();
-    for (Usage command : commands) {
+    for (CommandHelp command : commands) {
       boolean runs = command.synopsis().stream().anyMatch(line -> line.contains("COMMAND"));
       boolean readsFile =
           command.items().stream().noneMatch(Completion::isPath)
@@ -24,16 +24,17 @@ final class Completion {
                   names(command, Completion::isPath),
                   runs ? "command" : readsFile ? "file" : "other"));
     }
-    return Template.read("completion.sh")
-        .replace("@COMMANDS@", commands.stream().map(Usage::name).collect(Collectors.joining(" ")))
+    return PageTemplate.read("completion.sh")
+        .replace(
+            "@COMMANDS@", commands.stream().map(CommandHelp::name).collect(Collectors.joining(" ")))
         .replace("    # @CASES@\n", cases);
   }
 
-  private static boolean isPath(Usage.Item item) {
+  private static boolean isPath(CommandHelp.Item item) {
     return item.label().matches(".*(FILE|PATH|DIR)");
   }
 
-  private static String names(Usage command, Predicate<Usage.Item> wanted) {
+  private static String names(CommandHelp command, Predicate<CommandHelp.Item> wanted) {
     return command.items().stream()
         .filter(wanted)
         .flatMap(item -> item.names().stream())

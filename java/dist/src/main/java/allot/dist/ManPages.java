@@ -9,16 +9,16 @@ import java.util.stream.Collectors;
 final class ManPages {
   private ManPages() {}
 
-  static String overview(List<Usage> commands, String date) {
+  static String overview(List<CommandHelp> commands, String date) {
     StringBuilder list = new StringBuilder();
-    for (Usage command : commands) {
+    for (CommandHelp command : commands) {
       list.append(".TP\n.BR allot\\-").append(escape(command.name())).append(" (1)\n");
       list.append(prose(command.summary()));
     }
-    return heading("allot", date) + Template.read("allot.1").replace("@COMMANDS@\n", list);
+    return heading("allot", date) + PageTemplate.read("allot.1").replace("@COMMANDS@\n", list);
   }
 
-  static String of(Usage command, String date) {
+  static String of(CommandHelp command, String date) {
     String title = "allot-" + command.name();
     StringBuilder page = new StringBuilder(heading(title, date));
     page.append(".SH NAME\n").append(escape(title + " - " + command.summary())).append('\n');
@@ -27,7 +27,7 @@ final class ManPages {
         command.synopsis().stream().map(ManPages::prose).collect(Collectors.joining(".br\n")));
     section(page, "DESCRIPTION", command.description());
     page.append(".SH OPTIONS\n");
-    for (Usage.Item item : command.items()) {
+    for (CommandHelp.Item item : command.items()) {
       String names =
           item.names().stream().map(name -> font('B', name)).collect(Collectors.joining(", "));
       String label = item.label().isEmpty() ? "" : font('I', item.label());

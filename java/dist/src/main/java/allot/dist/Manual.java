@@ -18,11 +18,11 @@ public final class Manual {
 
   /** The arguments are the wrapper, the {@code share} directory to write in, and the date. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    List<Usage> commands = commands(arguments[0]);
+    List<CommandHelp> commands = commands(arguments[0]);
     Path share = Path.of(arguments[1]);
     Path pages = Files.createDirectories(share.resolve("man/man1"));
     Files.writeString(pages.resolve("allot.1"), ManPages.overview(commands, arguments[2]));
-    for (Usage command : commands) {
+    for (CommandHelp command : commands) {
       Files.writeString(
           pages.resolve("allot-" + command.name() + ".1"), ManPages.of(command, arguments[2]));
     }
@@ -30,15 +30,16 @@ public final class Manual {
     Files.writeString(completions.resolve("allot"), Completion.of(commands));
   }
 
-  private static List<Usage> commands(String wrapper) throws IOException, InterruptedException {
-    List<Usage> commands = new ArrayList<>();
+  private static List<CommandHelp> commands(String wrapper)
+      throws IOException, InterruptedException {
+    List<CommandHelp> commands = new ArrayList<>();
     for (Map.Entry<String, String> listed : Catalog.summaries().entrySet()) {
       String name = listed.getKey();
       Optional<CommandSpec> spec = Catalog.specOf(name);
       commands.add(
           spec.isPresent()
-              ? Usage.of(name, listed.getValue(), spec.get())
-              : Usage.ofWrappers(name, listed.getValue(), helpOf(wrapper, name)));
+              ? CommandHelp.of(name, listed.getValue(), spec.get())
+              : CommandHelp.ofWrappers(name, listed.getValue(), helpOf(wrapper, name)));
     }
     return commands;
   }

@@ -1,9 +1,9 @@
 package allot.agent.cli;
 
-import allot.agent.service.Agent;
-import allot.agent.service.Lifetime;
-import allot.agent.service.Locations;
-import allot.agent.service.LogStream;
+import allot.agent.config.Locations;
+import allot.agent.startup.Agent;
+import allot.agent.startup.Lifetime;
+import allot.agent.startup.LogStream;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Text;

@@ -8,7 +8,7 @@ import allot.core.config.Line;
 import allot.core.config.Lookup;
 import allot.core.machine.Setup;
 import allot.core.machine.SlotSpec;
-import allot.core.machine.reader.Review;
+import allot.core.machine.reader.ConfigReview;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
 import java.io.PrintWriter;
@@ -37,7 +37,7 @@ final class ConfigReport {
         first = next;
       }
     }
-    Review review = Review.of(setup);
+    ConfigReview review = ConfigReview.of(setup);
     review.warnings().forEach(warning -> out.println("warning: " + Text.printable(warning)));
     review.ignored().forEach(knob -> out.println("ignored: " + Text.printable(knob)));
   }

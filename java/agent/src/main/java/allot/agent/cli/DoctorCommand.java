@@ -64,7 +64,7 @@ final class DoctorCommand extends AgentCall {
       checkup.note("Agent", "what follows is what one started here, by you, would find");
       checkup.note("Machine", survey.host().topology().toString());
       checkup.notes("Machine", "warning: ", survey.skipped());
-      new Trial(survey.host(), checkup).run(Optional.ofNullable(config));
+      new StartupCheck(survey.host(), checkup).run(Optional.ofNullable(config));
       inspect.delegationTo(Self.uid());
     } catch (IOException e) {
       inspect.silentAgent(Complaints.describe(e));

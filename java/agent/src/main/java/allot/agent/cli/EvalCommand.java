@@ -1,7 +1,7 @@
 package allot.agent.cli;
 
 import allot.agent.protocol.ExitStatus;
-import allot.agent.submit.CallerSurroundings;
+import allot.agent.submit.CallerEnvironment;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Expr;
@@ -90,7 +90,7 @@ final class EvalCommand implements Callable<Integer> {
     if (submitFile != null) {
       Request job =
           RequestReader.readFile(
-              new SourceFile(submitFile, read(submitFile)), CallerSurroundings.here());
+              new SourceFile(submitFile, read(submitFile)), CallerEnvironment.here());
       job.warnings().forEach(this::complain);
       my = my.overlay().putAll(job.ad()).build();
     }

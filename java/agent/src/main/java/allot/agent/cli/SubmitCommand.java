@@ -2,7 +2,7 @@ package allot.agent.cli;
 
 import allot.agent.client.AgentClient;
 import allot.agent.protocol.ExitStatus;
-import allot.agent.submit.CallerSurroundings;
+import allot.agent.submit.CallerEnvironment;
 import allot.agent.submit.JobLauncher;
 import allot.agent.submit.Preflight;
 import allot.agent.submit.Starter;
@@ -13,7 +13,7 @@ import allot.core.Text;
 import allot.core.submit.SourceFile;
 import allot.core.submit.Submission;
 import allot.core.submit.Submission.Job;
-import allot.core.submit.Surroundings.Submitter;
+import allot.core.submit.SubmitEnvironment.Submitter;
 import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,7 +63,7 @@ final class SubmitCommand implements Callable<Integer> {
     definitions.remove(name);
 
     TargetMachine machine = new TargetMachine(AgentClient.find());
-    CallerSurroundings surroundings = CallerSurroundings.here();
+    CallerEnvironment surroundings = CallerEnvironment.here();
     Submitter caller = surroundings.caller();
     Path base = FileNames.path(caller.directory());
     long cluster = caller.time().toInstant().toEpochMilli();
@@ -97,14 +97,14 @@ final class SubmitCommand implements Callable<Integer> {
 
   private static SourceFile read(String name) throws IOException, InputException {
     if (name.equals("-")) {
-      return CallerSurroundings.read("standard input", System.in);
+      return CallerEnvironment.read("standard input", System.in);
     }
     if (Files.isDirectory(FileNames.path(name))) {
       throw new InputException(
           Place.of(Text.printable(name)), "this is a directory; name a submit file");
     }
     try (InputStream in = Files.newInputStream(FileNames.path(name))) {
-      return CallerSurroundings.read(name, in);
+      return CallerEnvironment.read(name, in);
     }
   }
 

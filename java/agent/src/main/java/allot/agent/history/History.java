@@ -1,7 +1,7 @@
 package allot.agent.history;
 
-import allot.agent.jobs.FinishedJob;
-import allot.agent.jobs.JobListener;
+import allot.agent.engine.FinishedJob;
+import allot.agent.engine.JobHook;
 import allot.agent.protocol.Message;
 import allot.agent.state.HistoryFiles;
 import allot.agent.state.HistoryReader;
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * Records finished jobs, on a thread of its own. A job's record stays as {@code N.ended} until its
  * line is written, so the next agent finds whatever this one did not get to.
  */
-public final class History implements JobListener, Closeable {
+public final class History implements JobHook, Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(History.class);
   private static final long RETRY_SECONDS = 2;
   private static final long CLOSING_SECONDS = 5;

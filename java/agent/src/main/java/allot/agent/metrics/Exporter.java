@@ -1,8 +1,8 @@
 package allot.agent.metrics;
 
-import allot.agent.jobs.Census;
-import allot.agent.jobs.FinishedJob;
-import allot.agent.jobs.Services;
+import allot.agent.engine.FinishedJob;
+import allot.agent.engine.JobSnapshot;
+import allot.agent.engine.Services;
 import allot.agent.loop.EventLoop;
 import allot.classad.ClassAd;
 import allot.core.job.EndCause;
@@ -28,7 +28,7 @@ final class Exporter {
 
   private static final long LOOP_PATIENCE_SECONDS = 10;
 
-  private record Seen(Census census, ClassAd agentAd) {}
+  private record Seen(JobSnapshot snapshot, ClassAd agentAd) {}
 
   private final EventLoop loop;
   private final Metrics.Sources sources;
@@ -139,10 +139,10 @@ final class Exporter {
   private MetricSnapshots measure()
       throws IOException, InterruptedException, ExecutionException, TimeoutException {
     FutureTask<Seen> look =
-        new FutureTask<>(() -> new Seen(sources.census().get(), sources.agentAd().get()));
+        new FutureTask<>(() -> new Seen(sources.snapshot().get(), sources.agentAd().get()));
     loop.post(look);
     Seen seen = look.get(LOOP_PATIENCE_SECONDS, TimeUnit.SECONDS);
     return Gauges.of(
-        seen.census(), seen.agentAd(), sources.enforcer().dyingCgroups(), Services.now());
+        seen.snapshot(), seen.agentAd(), sources.enforcer().dyingCgroups(), Services.now());
   }
 }

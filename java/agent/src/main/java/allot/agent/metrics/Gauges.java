@@ -1,6 +1,6 @@
 package allot.agent.metrics;
 
-import allot.agent.jobs.Census;
+import allot.agent.engine.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Value;
@@ -81,21 +81,22 @@ final class Gauges {
     this.now = now;
   }
 
-  static MetricSnapshots of(Census census, ClassAd agentAd, OptionalLong dyingCgroups, long now) {
+  static MetricSnapshots of(
+      JobSnapshot snapshot, ClassAd agentAd, OptionalLong dyingCgroups, long now) {
     Gauges gauges = new Gauges(now);
-    gauges.addRunning(census);
-    gauges.addWaiting(census.waiting());
-    gauges.addQuotas(SharingAds.quotas(census.agenda(), now));
+    gauges.addRunning(snapshot);
+    gauges.addWaiting(snapshot.waiting());
+    gauges.addQuotas(SharingAds.quotas(snapshot.schedulerState(), now));
     gauges.addCards(agentAd);
-    gauges.add(Family.STUCK_SLOTS, census.stuckSlots());
+    gauges.add(Family.STUCK_SLOTS, snapshot.stuckSlots());
     gauges.add(Family.FAULTS, gauges.list(agentAd, "Faults").size());
     dyingCgroups.ifPresent(count -> gauges.add(Family.DYING_CGROUPS, (double) count));
     return gauges.snapshots();
   }
 
-  private void addRunning(Census census) {
-    Machine machine = census.agenda().books().machine();
-    add(Family.JOBS, census.agenda().books().claims().size(), STATE, "running");
+  private void addRunning(JobSnapshot snapshot) {
+    Machine machine = snapshot.schedulerState().allocations().machine();
+    add(Family.JOBS, snapshot.schedulerState().allocations().claims().size(), STATE, "running");
     for (String resource : machine.resources()) {
       double total = machine.layout().totals().get(resource) * unit(resource);
       add(Family.RESOURCE_CAPACITY, total, RESOURCE, resource);
@@ -104,7 +105,7 @@ final class Gauges {
         add(Family.RESOURCE_USED, 0, RESOURCE, resource);
       }
     }
-    for (Claim claim : census.agenda().books().claims()) {
+    for (Claim claim : snapshot.schedulerState().allocations().claims()) {
       Job job = claim.job();
       addToHolders(job, Family.USER_JOBS, Family.GROUP_JOBS, 1, STATE, "running");
       // A sub-slot's share and use are within its parent's.
@@ -113,7 +114,7 @@ final class Gauges {
         if (booked > 0) {
           add(Family.RESOURCE_BOOKED, booked, RESOURCE, resource);
           addToHolders(job, Family.USER_BOOKED, Family.GROUP_BOOKED, booked, RESOURCE, resource);
-          used(census.uses().getOrDefault(job.number(), Use.NONE), resource)
+          used(snapshot.uses().getOrDefault(job.number(), Use.NONE), resource)
               .ifPresent(
                   used -> {
                     add(Family.RESOURCE_USED, used, RESOURCE, resource);
@@ -186,8 +187,8 @@ final class Gauges {
     }
   }
 
-  private void addIfKnown(Family family, Value value, double unit, String[] labels) {
-    value.number().ifPresent(number -> add(family, number * unit, labels));
+  private void addIfKnown(Family processTree, Value value, double unit, String[] labels) {
+    value.number().ifPresent(number -> add(processTree, number * unit, labels));
   }
 
   private void addToHolders(
@@ -211,20 +212,20 @@ final class Gauges {
     return known.contains(name) ? Text.printable(name) : OTHERS;
   }
 
-  private void add(Family family, double amount, String... labels) {
+  private void add(Family processTree, double amount, String... labels) {
     values
-        .computeIfAbsent(family, absent -> new HashMap<>())
+        .computeIfAbsent(processTree, absent -> new HashMap<>())
         .merge(Labels.of(labels), amount, Double::sum);
   }
 
   private MetricSnapshots snapshots() {
     MetricSnapshots.Builder all = MetricSnapshots.builder();
     values.forEach(
-        (family, points) -> {
+        (processTree, points) -> {
           GaugeSnapshot.Builder gauge =
               GaugeSnapshot.builder()
-                  .name("allot_" + family.name().toLowerCase(Locale.ROOT))
-                  .help(family.help);
+                  .name("allot_" + processTree.name().toLowerCase(Locale.ROOT))
+                  .help(processTree.help);
           points.forEach(
               (labels, value) ->
                   gauge.dataPoint(new GaugeSnapshot.GaugeDataPointSnapshot(value, labels, null)));

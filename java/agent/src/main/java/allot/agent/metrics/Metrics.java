@@ -1,11 +1,11 @@
 package allot.agent.metrics;
 
+import allot.agent.engine.FinishedJob;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobSnapshot;
 import allot.agent.health.Health;
-import allot.agent.jobs.Census;
-import allot.agent.jobs.FinishedJob;
-import allot.agent.jobs.JobListener;
 import allot.agent.loop.EventLoop;
-import allot.agent.loop.Lane;
+import allot.agent.loop.SerialExecutor;
 import allot.classad.ClassAd;
 import allot.core.machine.Reporting;
 import allot.linux.enforce.Enforcer;
@@ -21,16 +21,17 @@ import org.slf4j.LoggerFactory;
  * Serves metrics wherever the configuration says. Prometheus's classes are named only behind {@link
  * Exporter}, and so are not loaded until there is an address.
  */
-public final class Metrics implements JobListener, Closeable {
+public final class Metrics implements JobHook, Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
   private static final String FAULT = "metrics";
   private static final long RETRY_MILLIS = 5000;
 
   /** What a scrape looks at. The two suppliers are asked on the loop's thread. */
-  public record Sources(Supplier<Census> census, Supplier<ClassAd> agentAd, Enforcer enforcer) {}
+  public record Sources(
+      Supplier<JobSnapshot> snapshot, Supplier<ClassAd> agentAd, Enforcer enforcer) {}
 
   private final EventLoop loop;
-  private final Lane lane;
+  private final SerialExecutor executor;
   private final Health health;
   private volatile @Nullable Exporter exporter;
   private @Nullable Sources sources;
@@ -39,7 +40,7 @@ public final class Metrics implements JobListener, Closeable {
 
   public Metrics(EventLoop loop, Health health) {
     this.loop = loop;
-    this.lane = new Lane(loop);
+    this.executor = new SerialExecutor(loop);
     this.health = health;
   }
 
@@ -67,7 +68,7 @@ public final class Metrics implements JobListener, Closeable {
     if (retry != null) {
       retry.cancel();
     }
-    lane.offload(
+    executor.offload(
         () -> serve(address),
         serving -> health.faults().withdraw(FAULT),
         error -> failed(address, error));

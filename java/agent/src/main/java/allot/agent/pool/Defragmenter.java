@@ -1,7 +1,7 @@
 package allot.agent.pool;
 
-import allot.agent.jobs.Services;
-import allot.agent.loop.Lane;
+import allot.agent.engine.Services;
+import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
@@ -36,7 +36,7 @@ final class Defragmenter {
   private final Pool.Reach reach;
   private final String name;
   private final Publisher publisher;
-  private final Lane lane;
+  private final SerialExecutor executor;
   private boolean mayBeListed = true;
 
   /** After a break etcd may have lost the list, or this machine may have been forgotten. */
@@ -59,12 +59,12 @@ final class Defragmenter {
     this.reach = reach;
     this.name = name;
     this.publisher = publisher;
-    this.lane = new Lane(parts.loop());
+    this.executor = new SerialExecutor(parts.loop());
     this.lastRound = parts.settings().get().defrag().roundMillis(Services.now());
   }
 
   /** No drain begins in an outage, since others may have yet to put themselves back on the list. */
-  void hear(Bookkeeper.News news) {
+  void hear(ChargeSynchronizer.News news) {
     rejoined |= !news.member();
     outage = news.outage();
   }
@@ -75,7 +75,7 @@ final class Defragmenter {
 
   /** Publishes, takes part in a round, or leaves the list, whichever of them is due. */
   void tick() {
-    if (lane.isBusy() || changing > 0) {
+    if (executor.isBusy() || changing > 0) {
       return;
     }
     Defrag policy = parts.settings().get().defrag();
@@ -97,7 +97,7 @@ final class Defragmenter {
     rejoined = false;
     boolean listedBefore = mayBeListed;
     Supplier<Advert> advert = publish ? publisher.capture() : publisher.peek();
-    lane.offload(
+    executor.offload(
         () -> {
           Directory directory = reach.directory();
           Advert own = advert.get();
@@ -183,7 +183,7 @@ final class Defragmenter {
     }
     Defrag policy = parts.settings().get().defrag();
     String reason = ON_DEMAND + (asked.reason().isEmpty() ? "" : ": " + asked.reason());
-    lane.offload(
+    executor.offload(
         () ->
             reach
                 .directory()

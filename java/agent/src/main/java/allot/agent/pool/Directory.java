@@ -5,7 +5,7 @@ import allot.core.Text;
 import allot.core.pool.Advert;
 import allot.core.pool.DrainList;
 import allot.core.pool.Entry;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
 import allot.core.pool.PoolView;
 import allot.core.pool.Shape;
 import allot.core.pool.Transaction;
@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads what the pool's machines have published, and forgets them. Every call blocks. */
-record Directory(Store store, Keys keys) {
+record Directory(Store store, EtcdKeys keys) {
   /** Turns the text of a value into what it stands for. */
   interface Reader<T> {
     T read(String machine, String text) throws InputException;

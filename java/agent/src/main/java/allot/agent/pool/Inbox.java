@@ -1,17 +1,17 @@
 package allot.agent.pool;
 
-import allot.core.pool.Standing;
+import allot.core.pool.LocalState;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 
 /** What the bookkeeper sleeps on. */
 final class Inbox {
-  private LongFunction<Standing> standing;
+  private LongFunction<LocalState> standing;
   private boolean rung;
   private boolean closed;
 
-  Inbox(LongFunction<Standing> first) {
+  Inbox(LongFunction<LocalState> first) {
     standing = first;
   }
 
@@ -19,12 +19,12 @@ final class Inbox {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 
-  synchronized void put(LongFunction<Standing> next) {
+  synchronized void put(LongFunction<LocalState> next) {
     standing = next;
     ring();
   }
 
-  synchronized LongFunction<Standing> standing() {
+  synchronized LongFunction<LocalState> standing() {
     return standing;
   }
 

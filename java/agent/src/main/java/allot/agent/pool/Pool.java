@@ -1,9 +1,9 @@
 package allot.agent.pool;
 
+import allot.agent.engine.Engine;
 import allot.agent.health.Health;
-import allot.agent.jobs.Jobs;
 import allot.agent.loop.EventLoop;
-import allot.agent.loop.Lane;
+import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.PoolIdentity;
@@ -12,9 +12,9 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
+import allot.core.pool.LocalState;
 import allot.core.pool.PoolSettings;
-import allot.core.pool.Standing;
 import allot.core.schedule.Drain;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +37,7 @@ public final class Pool implements Closeable {
    * @param settings those in force, of which only the policy for defragmenting may change
    */
   public record Parts(
-      EventLoop loop, Jobs jobs, Health health, Supplier<PoolSettings> settings, Drains drains) {}
+      EventLoop loop, Engine jobs, Health health, Supplier<PoolSettings> settings, Drains drains) {}
 
   /** Stores and applies this machine's drain. */
   public interface Drains {
@@ -52,27 +52,27 @@ public final class Pool implements Closeable {
   }
 
   /** The way to etcd, for workers. */
-  record Reach(Bookkeeper bookkeeper, Keys keys) {
+  record Reach(ChargeSynchronizer synchronizer, EtcdKeys keys) {
     Directory directory() throws IOException {
-      return new Directory(bookkeeper.store(), keys);
+      return new Directory(synchronizer.store(), keys);
     }
 
     boolean isConnected() {
-      return bookkeeper.isConnected();
+      return synchronizer.isConnected();
     }
   }
 
   private final Parts parts;
   private final PoolSettings settings;
-  private final PoolGate gate;
-  private final Bookkeeper bookkeeper;
+  private final EtcdQuotaCheck gate;
+  private final ChargeSynchronizer synchronizer;
   private final Reach reach;
   private final Publisher publisher;
   private final Defragmenter defragmenter;
-  private final Bulletin bulletin;
-  private final Lane questions;
+  private final PoolHealth poolHealth;
+  private final SerialExecutor questions;
   private final StoredCheckpoint checkpoints;
-  private final Lane storing;
+  private final SerialExecutor storing;
   private Checkpoint stored;
   private Obedience obedience = (by, command, answer) -> {};
   private boolean member;
@@ -85,22 +85,22 @@ public final class Pool implements Closeable {
     this.parts = parts;
     settings = parts.settings().get();
     EventLoop loop = parts.loop();
-    gate = new PoolGate(loop, parts.jobs(), this::update);
-    bookkeeper =
-        new Bookkeeper(
+    gate = new EtcdQuotaCheck(loop, parts.jobs(), this::update);
+    synchronizer =
+        new ChargeSynchronizer(
             settings,
-            PoolIdentity.of(state, parts.jobs().books().machine().host().hostname()),
+            PoolIdentity.of(state, parts.jobs().allocations().machine().host().hostname()),
             stored,
             new EtcdLibrary(),
             gate.standing(),
-            new Bookkeeper.Listener(
+            new ChargeSynchronizer.Listener(
                 news -> loop.post(() -> hear(news)), order -> loop.post(() -> take(order))));
-    reach = new Reach(bookkeeper, settings.keys());
+    reach = new Reach(synchronizer, settings.keys());
     publisher = new Publisher(parts.jobs(), settings);
     defragmenter = new Defragmenter(parts, reach, settings.name(), publisher);
-    bulletin = new Bulletin(settings, parts.health());
-    questions = new Lane(loop);
-    storing = new Lane(loop);
+    poolHealth = new PoolHealth(settings, parts.health());
+    questions = new SerialExecutor(loop);
+    storing = new SerialExecutor(loop);
     parts.jobs().guardWith(gate);
     hear(Session.connecting(stored));
   }
@@ -109,7 +109,7 @@ public final class Pool implements Closeable {
   public void start(Obedience toOrders) {
     obedience = toOrders;
     gate.report();
-    bookkeeper.start();
+    synchronizer.start();
     tick();
   }
 
@@ -117,17 +117,17 @@ public final class Pool implements Closeable {
     return settings.name();
   }
 
-  private void update(LongFunction<Standing> standing) {
-    bookkeeper.update(standing);
+  private void update(LongFunction<LocalState> standing) {
+    synchronizer.update(standing);
   }
 
-  private void hear(Bookkeeper.News news) {
+  private void hear(ChargeSynchronizer.News news) {
     if (!member) {
       publisher.startAfresh();
     }
     member = news.member();
     publisher.compress(news.outlook().upgraded());
-    bulletin.post(news);
+    poolHealth.post(news);
     defragmenter.hear(news);
     gate.hear(news);
   }
@@ -136,14 +136,14 @@ public final class Pool implements Closeable {
     if (member) {
       defragmenter.tick();
     }
-    Checkpoint latest = bookkeeper.checkpoint();
+    Checkpoint latest = synchronizer.checkpoint();
     // A sync for each write would be dear, and an older revision shows a loss nearly as well.
     if (!latest.caps().equals(stored.caps()) || ticks % TICKS_TO_A_REVIEW == 0) {
       store(latest);
     }
     if (++ticks % TICKS_TO_A_REVIEW == 0) {
       gate.review();
-      bulletin.review();
+      poolHealth.review();
     }
     parts.loop().after(TICK_MILLIS, this::tick);
   }
@@ -165,12 +165,12 @@ public final class Pool implements Closeable {
     parts
         .loop()
         .offload(
-            () -> new Courier(reach.directory()).take(order),
+            () -> new CommandForwarder(reach.directory()).take(order),
             taken -> taken.ifPresent(this::carryOut),
             error -> LOG.warn("cannot take a command from the pool: {}", error.getMessage()));
   }
 
-  private void carryOut(Courier.Taken taken) {
+  private void carryOut(CommandForwarder.Taken taken) {
     LOG.info(
         "{} has sent `{}`", Text.printable(taken.by()), Text.printable(taken.command().kind()));
     obedience.obey(
@@ -180,7 +180,7 @@ public final class Pool implements Closeable {
             parts
                 .loop()
                 .offload(
-                    () -> new Courier(reach.directory()).answer(taken, answer),
+                    () -> new CommandForwarder(reach.directory()).answer(taken, answer),
                     delivered -> {},
                     error -> LOG.warn("cannot answer a command: {}", error.getMessage())));
   }
@@ -192,7 +192,7 @@ public final class Pool implements Closeable {
 
   /** Work that needs etcd, and is done on a worker. */
   public interface Errand<T> {
-    T run(Errands errands) throws IOException, InputException;
+    T run(PoolCommands commands) throws IOException, InputException;
   }
 
   /** For what any user may ask. These are done one at a time. */
@@ -206,7 +206,7 @@ public final class Pool implements Closeable {
   }
 
   private <T> T run(Errand<T> errand) throws IOException, InputException {
-    return errand.run(new Errands(reach.directory()));
+    return errand.run(new PoolCommands(reach.directory()));
   }
 
   static Message refusal(Exception error) {
@@ -226,7 +226,7 @@ public final class Pool implements Closeable {
     if (ticks > 0) {
       gate.report();
     }
-    bookkeeper.close();
-    checkpoints.write(bookkeeper.checkpoint());
+    synchronizer.close();
+    checkpoints.write(synchronizer.checkpoint());
   }
 }

@@ -1,14 +1,14 @@
 package allot.agent.pool;
 
-import allot.agent.jobs.Jobs;
-import allot.agent.jobs.Services;
+import allot.agent.engine.Engine;
+import allot.agent.engine.Services;
 import allot.classad.ClassAd;
 import allot.core.pool.Advert;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
 import allot.core.pool.PoolSettings;
 import allot.core.pool.Shape;
 import allot.core.pool.Transaction;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.PoolAds;
 import java.io.IOException;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Publisher {
 
   private static final long BURST_MILLIS = 60_000;
 
-  private final Jobs jobs;
+  private final Engine jobs;
   private final PoolSettings settings;
   private List<Object> published = List.of();
   private long publishedAt = Inbox.millis() - REFRESH_MILLIS;
@@ -37,7 +37,7 @@ final class Publisher {
   /** When the bytes written so far will have been earned. One worker at a time sets it. */
   private volatile long paidAt = Inbox.millis();
 
-  Publisher(Jobs jobs, PoolSettings settings) {
+  Publisher(Engine jobs, PoolSettings settings) {
     this.jobs = jobs;
     this.settings = settings;
   }
@@ -57,17 +57,17 @@ final class Publisher {
 
   boolean isDue() {
     long age = Inbox.millis() - publishedAt;
-    long refresh = jobs.books().claims().isEmpty() ? IDLE_REFRESH_MILLIS : REFRESH_MILLIS;
+    long refresh = jobs.allocations().claims().isEmpty() ? IDLE_REFRESH_MILLIS : REFRESH_MILLIS;
     return paidAt - Inbox.millis() < BURST_MILLIS
         && (age >= refresh || (age >= SHORTEST_GAP_MILLIS && !state().equals(published)));
   }
 
   private List<Object> state() {
-    Books books = jobs.books();
+    Allocations allocations = jobs.allocations();
     return List.of(
-        books.machine(),
-        books.claims().stream().map(claim -> claim.job().number()).toList(),
-        jobs.agenda().backlog().size(),
+        allocations.machine(),
+        allocations.claims().stream().map(claim -> claim.job().number()).toList(),
+        jobs.schedulerState().backlog().size(),
         jobs.drain());
   }
 
@@ -80,15 +80,15 @@ final class Publisher {
 
   /** The same, for an advert that will not be published. */
   Supplier<Advert> peek() {
-    Books books = jobs.books();
+    Allocations allocations = jobs.allocations();
     List<ClassAd> slots = jobs.slotAds();
-    long waiting = jobs.agenda().backlog().size();
+    long waiting = jobs.schedulerState().backlog().size();
     boolean draining = jobs.drain().isPresent();
-    return () -> PoolAds.of(settings.name(), books, slots, waiting, draining, Services.now());
+    return () -> PoolAds.of(settings.name(), allocations, slots, waiting, draining, Services.now());
   }
 
   void write(Store store, Advert advert, Shape shape) throws IOException {
-    Keys keys = settings.keys();
+    EtcdKeys keys = settings.keys();
     String slots = compressed ? Compression.compress(advert.text()) : advert.text();
     store.commit(
         new Transaction(

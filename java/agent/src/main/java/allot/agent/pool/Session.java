@@ -1,16 +1,16 @@
 package allot.agent.pool;
 
 import allot.core.pool.Caps;
+import allot.core.pool.ChargeUpdate;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
+import allot.core.pool.LocalState;
 import allot.core.pool.Member;
-import allot.core.pool.Outlook;
+import allot.core.pool.PoolMaintenance;
 import allot.core.pool.PoolSettings;
 import allot.core.pool.PoolView;
-import allot.core.pool.Settlement;
-import allot.core.pool.Standing;
+import allot.core.pool.RemoteState;
 import allot.core.pool.Transaction;
-import allot.core.pool.Upkeep;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ final class Session {
     private final PoolSettings settings;
     private final String identity;
     private final String run = UUID.randomUUID().toString();
-    private final Bookkeeper.Listener listener;
+    private final ChargeSynchronizer.Listener listener;
     private final Map<Long, Boolean> answered = new HashMap<>();
     private long lastWritten;
     private long distrustUntil = Long.MIN_VALUE;
@@ -58,7 +58,7 @@ final class Session {
 
     private @Nullable PoolView lostView;
     private volatile Checkpoint checkpoint;
-    private volatile Bookkeeper.News told;
+    private volatile ChargeSynchronizer.News told;
 
     /** The endpoints to try before a new agent goes by the caps of its checkpoint. */
     private int untried;
@@ -67,7 +67,7 @@ final class Session {
         PoolSettings settings,
         String identity,
         Checkpoint checkpoint,
-        Bookkeeper.Listener listener) {
+        ChargeSynchronizer.Listener listener) {
       this.settings = settings;
       this.identity = identity;
       this.checkpoint = checkpoint;
@@ -86,20 +86,21 @@ final class Session {
 
     /** The caps that were last seen stay in force. */
     void lose(String why) {
-      Outlook last = --untried == 0 ? Outlook.NONE.under(checkpoint.caps()) : told.outlook();
-      tell(new Bookkeeper.News(last, false, why, Map.of()));
+      RemoteState last =
+          --untried == 0 ? RemoteState.NONE.under(checkpoint.caps()) : told.outlook();
+      tell(new ChargeSynchronizer.News(last, false, why, Map.of()));
     }
 
     /** Says what a session has read from etcd. */
-    private void report(Bookkeeper.News news) {
+    private void report(ChargeSynchronizer.News news) {
       untried = 0;
       tell(news);
     }
 
-    private void tell(Bookkeeper.News news) {
+    private void tell(ChargeSynchronizer.News news) {
       answered.putAll(news.answers());
       if (!news.equals(told)) {
-        told = new Bookkeeper.News(news.outlook(), news.member(), news.outage(), Map.of());
+        told = new ChargeSynchronizer.News(news.outlook(), news.member(), news.outage(), Map.of());
         listener.news().accept(news);
       }
     }
@@ -108,9 +109,9 @@ final class Session {
   static final String CONNECTING = "the agent is still connecting to etcd";
 
   /** How a new agent stands: any job may be under a cap that it has yet to hear of. */
-  static Bookkeeper.News connecting(Checkpoint checkpoint) {
-    Outlook unheard = Outlook.NONE.under(checkpoint.caps()).under(Caps.UNKNOWN);
-    return new Bookkeeper.News(unheard, false, CONNECTING, Map.of());
+  static ChargeSynchronizer.News connecting(Checkpoint checkpoint) {
+    RemoteState unheard = RemoteState.NONE.under(checkpoint.caps()).under(Caps.UNKNOWN);
+    return new ChargeSynchronizer.News(unheard, false, CONNECTING, Map.of());
   }
 
   private final Store store;
@@ -122,8 +123,8 @@ final class Session {
   private final Queue<List<Entry>> changes = new ConcurrentLinkedQueue<>();
   private final List<Entry> orders = new ArrayList<>();
   private volatile @Nullable String broken;
-  private @Nullable LongFunction<Standing> source;
-  private @Nullable Standing standing;
+  private @Nullable LongFunction<LocalState> source;
+  private @Nullable LocalState standing;
   private long weightBeside;
   private boolean joined;
   private int conflicts;
@@ -217,19 +218,22 @@ final class Session {
     return view.revision() >= awaited;
   }
 
-  /** Does the pool's {@link Upkeep}, and returns whether the view still has all that matters. */
+  /**
+   * Does the pool's {@link PoolMaintenance}, and returns whether the view still has all that
+   * matters.
+   */
   private boolean keepUp() throws IOException {
     PoolView lost = memory.lostView;
     // By half time the machines that are not silent have reported for themselves.
     if (lost != null && Inbox.millis() >= memory.distrustUntil - silenceMillis() / 2) {
-      for (Transaction write : Upkeep.restore(lost, view)) {
+      for (Transaction write : PoolMaintenance.restore(lost, view)) {
         awaited = Math.max(awaited, store.commit(write).revision());
         lastWrite = Inbox.millis();
       }
       memory.lostView = null;
     }
     if (Inbox.millis() >= nextSweep) {
-      Optional<Transaction> sweep = Upkeep.deleteGuards(view, self.name(), sweptAt);
+      Optional<Transaction> sweep = PoolMaintenance.deleteGuards(view, self.name(), sweptAt);
       if (joined && sweep.isPresent()) {
         store.commit(sweep.get());
       }
@@ -250,9 +254,9 @@ final class Session {
 
   /** Makes at most one transaction, and returns when to come again if nothing happens first. */
   private long settle(boolean leaving) throws IOException {
-    Standing now = currentStanding();
+    LocalState now = currentStanding();
     boolean trusted = Inbox.millis() >= memory.distrustUntil;
-    Outlook outlook = Outlook.of(view, self.name(), now);
+    RemoteState outlook = RemoteState.of(view, self.name(), now);
     if (trusted) {
       long revision = memory.lastWritten > 0 ? memory.lastWritten : memory.checkpoint.revision();
       memory.checkpoint = new Checkpoint(revision, outlook.caps());
@@ -263,7 +267,7 @@ final class Session {
     if (rival.isPresent()) {
       joined = false;
       orders.clear();
-      memory.report(new Bookkeeper.News(outlook, false, rival.get(), Map.of()));
+      memory.report(new ChargeSynchronizer.News(outlook, false, rival.get(), Map.of()));
       return Long.MAX_VALUE;
     }
     String outage = outlook.fault();
@@ -274,10 +278,10 @@ final class Session {
     if (outage != null || !joined) {
       now.asks().forEach(ask -> closed.putIfAbsent(ask.id(), false));
     }
-    Settlement settlement = Settlement.of(view, self, now, outlook, closed);
+    ChargeUpdate settlement = ChargeUpdate.of(view, self, now, outlook, closed);
     if (joined) {
       memory.report(
-          new Bookkeeper.News(outlook, true, outage, answers(settlement.refused(), false)));
+          new ChargeSynchronizer.News(outlook, true, outage, answers(settlement.refused(), false)));
       orders.forEach(memory.listener.orders());
       orders.clear();
     }
@@ -292,13 +296,13 @@ final class Session {
     if (commit(transaction)) {
       joined = true;
       memory.report(
-          new Bookkeeper.News(outlook, true, outage, answers(settlement.granted(), true)));
+          new ChargeSynchronizer.News(outlook, true, outage, answers(settlement.granted(), true)));
     }
     return Long.MIN_VALUE / 2;
   }
 
-  private Standing currentStanding() {
-    LongFunction<Standing> latest = inbox.standing();
+  private LocalState currentStanding() {
+    LongFunction<LocalState> latest = inbox.standing();
     long weight = view.weightBeside(self.name());
     if (standing == null || !latest.equals(source) || weight != weightBeside) {
       weightBeside = weight;
@@ -307,7 +311,7 @@ final class Session {
       memory
           .answered
           .keySet()
-          .retainAll(standing.asks().stream().map(Standing.Ask::id).collect(Collectors.toSet()));
+          .retainAll(standing.asks().stream().map(LocalState.Ask::id).collect(Collectors.toSet()));
     }
     return standing;
   }

@@ -35,7 +35,7 @@ public final class SetupLoader {
   private final Path stateDirectory;
   private final Path defaultExecute;
   private final Path systemDirectory;
-  private final LocalSurroundings surroundings;
+  private final LocalEnvironment surroundings;
 
   /** One for the agent's life, so that a reload does not change what $RANDOM_* chose. */
   private final long seed = ThreadLocalRandom.current().nextLong();
@@ -70,7 +70,7 @@ public final class SetupLoader {
         stateDirectory,
         defaultExecute,
         SYSTEM_DIRECTORY,
-        new LocalSurroundings(driver, COMMAND_LIMIT, stateDirectory));
+        new LocalEnvironment(driver, COMMAND_LIMIT, stateDirectory));
   }
 
   SetupLoader(
@@ -80,7 +80,7 @@ public final class SetupLoader {
       Path stateDirectory,
       Path defaultExecute,
       Path systemDirectory,
-      LocalSurroundings surroundings) {
+      LocalEnvironment surroundings) {
     String variable = environment.getOrDefault("ALLOT_CONFIG", "");
     this.named =
         configOption.or(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import allot.agent.jobs.FinishedJob;
+import allot.agent.engine.FinishedJob;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;

@@ -3,7 +3,7 @@ package allot.agent.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import allot.agent.jobs.Census;
+import allot.agent.engine.JobSnapshot;
 import allot.agent.setup.SetupLoader;
 import allot.classad.ClassAd;
 import allot.core.job.Job;
@@ -11,8 +11,8 @@ import allot.core.job.Origin;
 import allot.core.machine.CronAds;
 import allot.core.machine.Host;
 import allot.core.machine.Setup;
-import allot.core.schedule.Agenda;
-import allot.core.slot.Books;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
 import allot.core.topology.CpuSet;
 import allot.core.topology.Topology;
@@ -39,10 +39,11 @@ class GaugesTest {
     Setup setup = new SetupLoader(Optional.of(file), Map.of(), host, directory).load(Map.of());
     Machine machine =
         Machine.of(host, setup.layout(), setup.settings(), ClassAd.EMPTY, CronAds.NONE, NOW);
-    Census census = new Census(Agenda.of(Books.empty(machine)), waiting, Map.of(), 2);
+    JobSnapshot snapshot =
+        new JobSnapshot(SchedulerState.of(Allocations.empty(machine)), waiting, Map.of(), 2);
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create()
-        .write(text, Gauges.of(census, ClassAd.parse(agentAd), OptionalLong.of(31), NOW));
+        .write(text, Gauges.of(snapshot, ClassAd.parse(agentAd), OptionalLong.of(31), NOW));
     return text.toString(UTF_8).lines().toList();
   }
 

@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.agent.state.PoolIdentity;
 import allot.core.InputException;
 import allot.core.pool.Advert;
+import allot.core.pool.ChargeUpdate;
 import allot.core.pool.DrainList;
 import allot.core.pool.Entry;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
+import allot.core.pool.LocalState;
 import allot.core.pool.Member;
-import allot.core.pool.Order;
-import allot.core.pool.Outlook;
 import allot.core.pool.PoolView;
-import allot.core.pool.Settlement;
+import allot.core.pool.RemoteCommand;
+import allot.core.pool.RemoteState;
 import allot.core.pool.Shape;
-import allot.core.pool.Standing;
 import allot.core.pool.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** formats/pool-1 has each kind of key that a released version wrote, with its value below it. */
 class PoolFormatsTest {
-  private static final Keys KEYS = new Keys("/allot");
+  private static final EtcdKeys KEYS = new EtcdKeys("/allot");
   private static final String MEMORY = "group/group_a/memory";
 
   private final Map<String, String> values = new HashMap<>();
@@ -58,19 +58,22 @@ class PoolFormatsTest {
     values.forEach((key, value) -> entries.add(new Entry(key, value, 50, 7)));
     PoolView view = new PoolView(KEYS, 50, entries);
     Member self = new Member("node1", "node1 5f0c", "9b1d", 0xff);
-    Standing standing =
-        new Standing(
+    LocalState standing =
+        new LocalState(
             8000,
             view.holdingsOf("node1").charged(),
-            List.of(new Standing.Ask(1, Map.of(MEMORY, 512_000L))),
+            List.of(new LocalState.Ask(1, Map.of(MEMORY, 512_000L))),
             Map.of(),
             Set.of(),
             meter -> meter.equals(MEMORY) ? OptionalLong.of(1_024_000) : OptionalLong.empty());
 
     assertThat(self.rival(view, true)).isEmpty();
-    assertThat(Outlook.of(view, "node2", standing).takenOf(MEMORY)).isEqualTo(512_000 + 768_000);
+    assertThat(RemoteState.of(view, "node2", standing).takenOf(MEMORY))
+        .isEqualTo(512_000 + 768_000);
     assertThat(
-            Settlement.of(view, self, standing, Outlook.NONE, Map.of()).transaction().conditions())
+            ChargeUpdate.of(view, self, standing, RemoteState.NONE, Map.of())
+                .transaction()
+                .conditions())
         .contains(new Transaction.Holds(KEYS.guard(MEMORY), values.get(KEYS.guard(MEMORY))));
     assertThat(view.holdingsOf("node1").text()).isEqualTo(values.get(KEYS.holdings("node1")));
   }
@@ -78,8 +81,9 @@ class PoolFormatsTest {
   @Test
   void theOtherKeysOfVersion1AreWrittenAsTheyWereRead() throws InputException {
     String order = values.get(KEYS.order("node1", "77e2"));
-    assertThat(Order.parse(order).fields()).contains(new Order.Field("value", "\"two\nlines\""));
-    assertThat(Order.parse(order).text()).isEqualTo(order);
+    assertThat(RemoteCommand.parse(order).fields())
+        .contains(new RemoteCommand.Field("value", "\"two\nlines\""));
+    assertThat(RemoteCommand.parse(order).text()).isEqualTo(order);
 
     String slots = values.get(KEYS.advert("node1"));
     assertThat(Advert.parse("node1", slots).slots().get(1).names())

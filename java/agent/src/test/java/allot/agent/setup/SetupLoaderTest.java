@@ -35,7 +35,7 @@ class SetupLoaderTest {
         dir.resolve("state"),
         dir.resolve("state/execute"),
         dir.resolve("etc"),
-        new LocalSurroundings(new Driver(), Duration.ofSeconds(seconds), dir.resolve("state")));
+        new LocalEnvironment(new Driver(), Duration.ofSeconds(seconds), dir.resolve("state")));
   }
 
   private Path write(String name, String text) throws IOException {
@@ -96,8 +96,7 @@ class SetupLoaderTest {
 
   @Test
   void aDirectoryYetToBeMadeIsKnownToShareTheStatesDisk() throws Exception {
-    LocalSurroundings here =
-        new LocalSurroundings(new Driver(), Duration.ZERO, dir.resolve("state"));
+    LocalEnvironment here = new LocalEnvironment(new Driver(), Duration.ZERO, dir.resolve("state"));
     Place place = Place.of("EXECUTE");
 
     assertThat(here.sharesDiskWithState(dir.resolve("a/b").toString(), place)).isTrue();

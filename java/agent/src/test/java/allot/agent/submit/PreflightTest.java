@@ -35,7 +35,7 @@ class PreflightTest {
             List.of(),
             1,
             List.of(),
-            CallerSurroundingsTest.callerIn(directory));
+            CallerEnvironmentTest.callerIn(directory));
     return Preflight.check(
         submission.jobs().stream().map(Submission.Job::launch).toList(), directory, "job.sub");
   }

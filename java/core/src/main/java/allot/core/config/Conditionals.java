@@ -56,9 +56,9 @@ public final class Conditionals {
     }
     switch (keyword) {
       case "IF" -> {
-        if (blocks.size() == Limits.IF_DEPTH) {
+        if (blocks.size() == ConfigLimits.IF_DEPTH) {
           throw new InputException(
-              place, "if is nested more than " + Limits.IF_DEPTH + " deep; use elif");
+              place, "if is nested more than " + ConfigLimits.IF_DEPTH + " deep; use elif");
         }
         blocks.push(new Block(place, !active()));
         branch(blocks.getFirst(), condition, place);

@@ -88,16 +88,17 @@ public final class ConfigReader {
   }
 
   private void readLines(List<Line> lines, Origin origin, Place namedAt) throws InputException {
-    if (depth > Limits.INCLUDE_DEPTH) {
+    if (depth > ConfigLimits.INCLUDE_DEPTH) {
       throw new InputException(
           namedAt,
           "includes are nested more than "
-              + Limits.INCLUDE_DEPTH
+              + ConfigLimits.INCLUDE_DEPTH
               + " deep; does a file include itself?");
     }
-    if (++sourcesRead > Limits.SOURCES) {
+    if (++sourcesRead > ConfigLimits.SOURCES) {
       throw new InputException(
-          namedAt, "more than " + Limits.SOURCES + " files and templates are read; merge some");
+          namedAt,
+          "more than " + ConfigLimits.SOURCES + " files and templates are read; merge some");
     }
     depth++;
     Conditionals conditionals = new Conditionals(expander, table);
@@ -168,9 +169,10 @@ public final class ConfigReader {
       throw Statement.badName(name, value.place());
     }
     table.assign(name, value, origin, expander);
-    if (table.definitions().size() - builtIns > Limits.MACROS) {
+    if (table.definitions().size() - builtIns > ConfigLimits.MACROS) {
       throw new InputException(
-          value.place(), "more than " + Limits.MACROS + " macros are set; remove those not in use");
+          value.place(),
+          "more than " + ConfigLimits.MACROS + " macros are set; remove those not in use");
     }
   }
 }

@@ -46,7 +46,7 @@ public final class Configuration {
     return new Definition(
         name,
         text,
-        new Repaired(text, List.of()),
+        new RepairedValue(text, List.of()),
         Place.of("built in"),
         Definition.Origin.BUILT_IN);
   }

@@ -53,7 +53,7 @@ public final class Decoder {
   /** For a line in which # starts a comment. */
   public static void requireTextBeforeComment(String line, Place place) throws InputException {
     if (line.indexOf(REPLACEMENT) >= 0) {
-      requireText(Repaired.of(line, place).text(), place);
+      requireText(RepairedValue.of(line, place).text(), place);
     }
   }
 

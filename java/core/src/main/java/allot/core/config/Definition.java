@@ -8,7 +8,8 @@ import allot.core.Place;
  * @param text unexpanded, as HTCondor holds it
  * @param repaired the same with slips of typing put right
  */
-public record Definition(String name, String text, Repaired repaired, Place place, Origin origin) {
+public record Definition(
+    String name, String text, RepairedValue repaired, Place place, Origin origin) {
 
   /** What made an assignment. */
   public enum Origin {

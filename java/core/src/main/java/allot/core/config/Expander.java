@@ -19,7 +19,7 @@ public final class Expander {
   private long steps;
 
   public Expander(Macros macros) {
-    this(macros, Limits.STEPS);
+    this(macros, ConfigLimits.STEPS);
   }
 
   public Expander(Macros macros, long maxSteps) {
@@ -59,9 +59,10 @@ public final class Expander {
     if (text.indexOf('$') < 0) {
       return text;
     }
-    if (depth == Limits.MACRO_DEPTH) {
+    if (depth == ConfigLimits.MACRO_DEPTH) {
       throw new InputException(
-          place, "macros are nested more than " + Limits.MACRO_DEPTH + " deep; shorten the chain");
+          place,
+          "macros are nested more than " + ConfigLimits.MACRO_DEPTH + " deep; shorten the chain");
     }
     depth++;
     try {
@@ -179,11 +180,11 @@ public final class Expander {
   }
 
   static void requireShort(int length, Place place) throws InputException {
-    if (length > Limits.VALUE_CHARACTERS) {
+    if (length > ConfigLimits.VALUE_CHARACTERS) {
       throw new InputException(
           place,
           "this value is longer than "
-              + Limits.VALUE_CHARACTERS
+              + ConfigLimits.VALUE_CHARACTERS
               + " characters; shorten it, or look for a macro that doubles");
     }
   }

@@ -26,7 +26,7 @@ public final class Lookup {
     return line(name, verbatim.value(name));
   }
 
-  /** The value with slips put right (see {@link Repaired}), each of which leaves a warning. */
+  /** The value with slips put right (see {@link RepairedValue}), each of which leaves a warning. */
   public Optional<Line> repaired(String name) throws InputException {
     return line(name, repairing.value(name));
   }
@@ -59,7 +59,7 @@ public final class Lookup {
       if (definition == null) {
         return null;
       }
-      for (Repaired.Slip slip : definition.repaired().slips()) {
+      for (RepairedValue.Slip slip : definition.repaired().slips()) {
         String macro = slip.macro();
         if (macro != null && table.peek(macro) == null) {
           throw new InputException(

@@ -65,7 +65,7 @@ final class MacroTable implements Macros {
   void assign(String name, Line value, Definition.Origin origin, Expander budget)
       throws InputException {
     Place place = value.place();
-    Repaired own = Repaired.of(value.text(), place);
+    RepairedValue own = RepairedValue.of(value.text(), place);
     String text = value.text();
     String meant = own.text();
     // In STARTD.X, both $(STARTD.X) and $(X) are references to itself.
@@ -76,10 +76,10 @@ final class MacroTable implements Macros {
           budget.withEarlierValue(
               self, new Line(meant, place), old == null ? "" : old.repaired().text());
     }
-    Repaired repaired = new Repaired(meant.equals(text) ? text : meant, own.slips());
+    RepairedValue repaired = new RepairedValue(meant.equals(text) ? text : meant, own.slips());
     Definition earlier = peek(withoutSubsystem(name));
     if (earlier != null && !meant.equals(own.text())) {
-      for (Repaired.Slip slip : earlier.repaired().slips()) {
+      for (RepairedValue.Slip slip : earlier.repaired().slips()) {
         repaired = repaired.with(slip);
       }
     }

@@ -36,7 +36,7 @@ final class Templates {
     }
     List<Use> uses = new ArrayList<>();
     String rest = list.text();
-    while (!rest.isEmpty() && !rest.startsWith("#") && uses.size() <= Limits.SOURCES) {
+    while (!rest.isEmpty() && !rest.startsWith("#") && uses.size() <= ConfigLimits.SOURCES) {
       int end = 0;
       while (end < rest.length() && Words.isLetterOrDigit(rest.charAt(end))) {
         end++;

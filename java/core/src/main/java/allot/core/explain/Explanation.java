@@ -15,12 +15,12 @@ import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.schedule.Admission;
-import allot.core.schedule.Agenda;
 import allot.core.schedule.Decision;
+import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Forecast;
 import allot.core.schedule.Scheduler;
-import allot.core.schedule.Verdicts;
-import allot.core.slot.Books;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
 import allot.core.slot.Offer;
@@ -46,8 +46,8 @@ public final class Explanation {
   private final Allowance steps;
   private Optional<String> never = Optional.empty();
 
-  private Explanation(Books books, Job job, long now) {
-    this.machine = books.machine();
+  private Explanation(Allocations allocations, Job job, long now) {
+    this.machine = allocations.machine();
     this.job = job;
     this.now = now;
     this.steps = new Allowance(MAX_STEPS, now);
@@ -58,12 +58,12 @@ public final class Explanation {
    *
    * @param subject how the first sentence should name it
    */
-  public static Explanation of(Agenda agenda, Job job, String subject, long now) {
-    Books books = agenda.books();
-    Explanation explanation = new Explanation(books, job, now);
-    Claim claim = books.claimOf(job.number());
+  public static Explanation of(SchedulerState schedulerState, Job job, String subject, long now) {
+    Allocations allocations = schedulerState.allocations();
+    Explanation explanation = new Explanation(allocations, job, now);
+    Claim claim = allocations.claimOf(job.number());
     if (claim == null) {
-      explanation.pending(agenda, subject);
+      explanation.pending(schedulerState, subject);
     } else {
       explanation.running(claim, subject);
     }
@@ -91,15 +91,15 @@ public final class Explanation {
     requirements(claim.job().ad(), slot);
   }
 
-  private void pending(Agenda agenda, String subject) {
-    Verdicts verdicts = new Verdicts(agenda, now);
-    Admission admission = verdicts.admission(job);
-    Decision decision = verdicts.on(job);
+  private void pending(SchedulerState schedulerState, String subject) {
+    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+    Admission admission = evaluator.admission(job);
+    Decision decision = evaluator.on(job);
     if (decision instanceof Decision.Start start) {
       lines.add(subject + " would start now, in " + holding(start.claim()) + ".");
     } else if (decision instanceof Decision.Wait wait) {
       lines.add(subject + " has to wait: " + wait.reason() + ".");
-      when(agenda);
+      when(schedulerState);
     } else if (decision instanceof Decision.Refuse refusal) {
       never = Optional.of(refusal.reason());
       lines.add(subject + " can never run here: " + refusal.reason() + ".");
@@ -111,17 +111,19 @@ public final class Explanation {
       lines.add("(" + (slots.size() - MAX_SLOTS) + " smaller slots are not shown.)");
     }
     // The reason says all there is to say of a job that has room and is held by something else.
-    if (!agenda.hold().covers(job)
+    if (!schedulerState.hold().covers(job)
         && slots.stream().noneMatch(slot -> slot.match(job.ad(), steps) instanceof Outcome.Fit)
         && !(decision instanceof Decision.Start)) {
       lines.add("");
-      lines.addAll(Remedies.advice(verdicts, job, decision instanceof Decision.Refuse, steps));
+      lines.addAll(Remedies.advice(evaluator, job, decision instanceof Decision.Refuse, steps));
     }
   }
 
-  private void when(Agenda agenda) {
-    Agenda queued = agenda.backlog().has(job.number()) ? agenda : agenda.queued(job);
-    Long start = Forecast.starts(Scheduler.pass(queued, now).agenda(), now).get(job.number());
+  private void when(SchedulerState schedulerState) {
+    SchedulerState queued =
+        schedulerState.backlog().has(job.number()) ? schedulerState : schedulerState.queued(job);
+    Long start =
+        Forecast.starts(Scheduler.pass(queued, now).schedulerState(), now).get(job.number());
     if (start != null) {
       lines.add(
           "It is expected to start within "

@@ -15,8 +15,8 @@ import allot.core.match.Sizing;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.schedule.Decision;
-import allot.core.schedule.Verdicts;
-import allot.core.slot.Books;
+import allot.core.schedule.DecisionEvaluator;
+import allot.core.slot.Allocations;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -55,24 +55,28 @@ final class Remedies {
     }
   }
 
-  private final Books books;
+  private final Allocations allocations;
   private final Matcher matcher;
   private final Allowance steps;
   private final PriorityQueue<Attempt> pending =
       new PriorityQueue<>(Comparator.comparingDouble(Attempt::cost));
 
-  private Remedies(Books books, Matcher matcher, Allowance steps) {
-    this.books = books;
+  private Remedies(Allocations allocations, Matcher matcher, Allowance steps) {
+    this.allocations = allocations;
     this.matcher = matcher;
     this.steps = steps;
   }
 
-  static List<String> advice(Verdicts verdicts, Job job, boolean never, Allowance steps) {
-    Books books = verdicts.agenda().books();
-    List<Matcher> slots = verdicts.admission(job).distinctSlots();
+  static List<String> advice(DecisionEvaluator evaluator, Job job, boolean never, Allowance steps) {
+    Allocations allocations = evaluator.schedulerState().allocations();
+    List<Matcher> slots = evaluator.admission(job).distinctSlots();
     Optional<String> forNow =
         cheapest(
-            books, slots, job, steps, ad -> verdicts.on(job.withAd(ad)) instanceof Decision.Start);
+            allocations,
+            slots,
+            job,
+            steps,
+            ad -> evaluator.on(job.withAd(ad)) instanceof Decision.Start);
     if (forNow.isPresent()) {
       return List.of("The smallest change that lets it start now: " + forNow.get());
     }
@@ -83,19 +87,23 @@ final class Remedies {
     }
     return List.of(
         cheapest(
-                books,
+                allocations,
                 emptied,
                 job,
                 steps,
-                ad -> !(verdicts.on(job.withAd(ad)) instanceof Decision.Refuse))
+                ad -> !(evaluator.on(job.withAd(ad)) instanceof Decision.Refuse))
             .map(change -> "The smallest change that lets it run once jobs have ended: " + change)
             .orElse("No change to the request was found that lets it run."));
   }
 
   private static Optional<String> cheapest(
-      Books books, List<Matcher> slots, Job job, Allowance steps, Predicate<ClassAd> allowed) {
+      Allocations allocations,
+      List<Matcher> slots,
+      Job job,
+      Allowance steps,
+      Predicate<ClassAd> allowed) {
     return slots.stream()
-        .flatMap(slot -> new Remedies(books, slot, steps).search(job.ad()).stream())
+        .flatMap(slot -> new Remedies(allocations, slot, steps).search(job.ad()).stream())
         .filter(attempt -> allowed.test(attempt.ad()))
         .min(Comparator.comparingDouble(Attempt::cost))
         .filter(attempt -> !attempt.changes().isEmpty())
@@ -217,7 +225,7 @@ final class Remedies {
   }
 
   private Optional<String> resourceOf(String attribute) {
-    return books.machine().resources().stream()
+    return allocations.machine().resources().stream()
         .filter(
             name ->
                 attribute.equalsIgnoreCase(name)

@@ -1,7 +1,7 @@
 package allot.core.pool;
 
-import allot.core.quota.Elsewhere;
 import allot.core.quota.Meter;
+import allot.core.quota.RemoteUsage;
 import allot.core.resource.Amounts;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,8 +16,8 @@ public final class Caps {
   /** Covers every job, since each is charged for CPUs or, inside another, for limits. */
   public static final Map<String, Long> UNKNOWN =
       Map.of(
-          new Meter(Meter.Kind.USER, Meter.ANY, Amounts.CPUS).key(), Elsewhere.UNKNOWN_CAP,
-          new Meter(Meter.Kind.LIMIT, Meter.ANY, Meter.COUNT).key(), Elsewhere.UNKNOWN_CAP);
+          new Meter(Meter.Kind.USER, Meter.ANY, Amounts.CPUS).key(), RemoteUsage.UNKNOWN_CAP,
+          new Meter(Meter.Kind.LIMIT, Meter.ANY, Meter.COUNT).key(), RemoteUsage.UNKNOWN_CAP);
 
   private Caps() {}
 

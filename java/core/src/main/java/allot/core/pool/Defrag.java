@@ -28,7 +28,7 @@ public record Defrag(
     Expr requirements) {
 
   public Shape shapeOf(Advert advert, long now) {
-    Optional<Clearing> clearing = Clearing.of(advert, whole, now);
+    Optional<DrainEstimate> clearing = DrainEstimate.of(advert, whole, now);
     boolean done = clearing.isPresent() && clearing.get().done();
     boolean willing =
         perHour > 0
@@ -46,8 +46,8 @@ public record Defrag(
 
   /** How many CPUs a drain must free to make the machine whole. */
   public OptionalLong cpusToFree(Advert advert) {
-    return Clearing.of(advert, whole, advert.publishedAt()).stream()
-        .mapToLong(Clearing::cpus)
+    return DrainEstimate.of(advert, whole, advert.publishedAt()).stream()
+        .mapToLong(DrainEstimate::cpus)
         .findFirst();
   }
 

@@ -13,7 +13,7 @@ import java.util.Optional;
 public record PoolSettings(
     List<String> endpoints,
     String name,
-    Keys keys,
+    EtcdKeys keys,
     Tls tls,
     long silentAfterSeconds,
     Defrag defrag) {

@@ -12,7 +12,7 @@ import java.util.TreeSet;
 
 /** One agent's copy of the watched keys, as they all stood at one revision. */
 public final class PoolView {
-  private final Keys keys;
+  private final EtcdKeys keys;
   private final SortedMap<String, Holdings> holdings = new TreeMap<>();
   private final SortedMap<String, String> unreadable = new TreeMap<>();
   private final Map<String, Long> written = new HashMap<>();
@@ -20,7 +20,7 @@ public final class PoolView {
   private final Map<String, Guard> guards = new HashMap<>();
   private long revision;
 
-  public PoolView(Keys keys, long revision, List<Entry> entries) {
+  public PoolView(EtcdKeys keys, long revision, List<Entry> entries) {
     this.keys = keys;
     this.revision = revision;
     apply(entries);
@@ -66,7 +66,7 @@ public final class PoolView {
     }
   }
 
-  public Keys keys() {
+  public EtcdKeys keys() {
     return keys;
   }
 

@@ -11,7 +11,7 @@ import allot.core.match.Outcome;
 import allot.core.match.Reasons;
 import allot.core.quota.Meter;
 import allot.core.resource.Amounts;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Offer;
 import java.util.ArrayList;
@@ -46,23 +46,23 @@ public final class Admission {
   private static final int MAX_SLOTS_IN_A_REASON = 3;
 
   private final List<Matcher> matchers = new ArrayList<>();
-  private final Books books;
+  private final Allocations allocations;
   private final Origin origin;
   private final long now;
 
-  public Admission(Books books, Origin origin, long now) {
-    this.books = books;
+  public Admission(Allocations allocations, Origin origin, long now) {
+    this.allocations = allocations;
     this.origin = origin;
     this.now = now;
-    List<Offer> offers = new ArrayList<>(books.offersTo(origin));
+    List<Offer> offers = new ArrayList<>(allocations.offersTo(origin));
     offers.sort(TIGHTEST);
     for (Offer offer : offers) {
-      matchers.add(Matcher.of(books.machine(), offer));
+      matchers.add(Matcher.of(allocations.machine(), offer));
     }
   }
 
-  public static Decision decide(Books books, Job job, long now) {
-    return new Admission(books, job.origin(), now).decide(job);
+  public static Decision decide(Allocations allocations, Job job, long now) {
+    return new Admission(allocations, job.origin(), now).decide(job);
   }
 
   public Decision decide(Job job) {
@@ -92,7 +92,8 @@ public final class Admission {
   }
 
   private boolean isWithinQuotas(Claim claim) {
-    return !books.tally().hasCaps() || books.tally().firstFull(books.chargesFor(claim)).isEmpty();
+    return !allocations.quotaUsage().hasCaps()
+        || allocations.quotaUsage().firstFull(allocations.chargesFor(claim)).isEmpty();
   }
 
   private Claim claimOf(Job job, Offer offer, Outcome.Fit fit) {
@@ -114,8 +115,8 @@ public final class Admission {
 
   List<Claim> prospects(Job job, Allowance steps) {
     List<Claim> prospects = new ArrayList<>(1);
-    if ((!books.withheld().isNothing() || books.unavailable().mibFor(origin) > 0)
-        && new Admission(books.emptied(), origin, now).claimFor(job).isEmpty()) {
+    if ((!allocations.withheld().isNothing() || allocations.unavailable().mibFor(origin) > 0)
+        && new Admission(allocations.emptied(), origin, now).claimFor(job).isEmpty()) {
       // No job's end frees what is withheld, so keeping room for this one would only idle the rest.
       return prospects;
     }
@@ -183,9 +184,9 @@ public final class Admission {
       }
       Outcome today = matcher.match(job.ad(), steps);
       Outcome.Fit fit = (Outcome.Fit) (today instanceof Obstacle ? ideal : today);
-      Map<Meter, Long> charges = books.chargesFor(claimOf(job, matcher.offer(), fit));
-      Optional<String> tooLarge = books.tally().whyNever(charges);
-      Optional<String> overQuota = books.tally().whyNotNow(charges);
+      Map<Meter, Long> charges = allocations.chargesFor(claimOf(job, matcher.offer(), fit));
+      Optional<String> tooLarge = allocations.quotaUsage().whyNever(charges);
+      Optional<String> overQuota = allocations.quotaUsage().whyNotNow(charges);
       if (tooLarge.isPresent()) {
         refusals.add(tooLarge::get);
       } else if (overQuota.isPresent()) {
@@ -203,8 +204,8 @@ public final class Admission {
               + " steps to evaluate; simplify its Requirements and requests");
     }
     if (!waits.isEmpty()) {
-      String withheld = books.withheld().reason();
-      String missing = lacksMemory ? books.unavailable().reasonFor(origin) : "";
+      String withheld = allocations.withheld().reason();
+      String missing = lacksMemory ? allocations.unavailable().reasonFor(origin) : "";
       return new Decision.Wait(
           joined(waits)
               + (withheld.isEmpty() ? "" : "; " + withheld)

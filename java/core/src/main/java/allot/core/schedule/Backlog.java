@@ -43,7 +43,7 @@ public final class Backlog {
     }
   }
 
-  private final Likeness likeness;
+  private final JobSignature signature;
   private final TreePMap<Long, Waiting> jobs;
   private final TreePMap<String, Line> lines;
 
@@ -51,24 +51,25 @@ public final class Backlog {
   private final TreePSet<Long> suspended;
 
   private Backlog(
-      Likeness likeness,
+      JobSignature signature,
       TreePMap<Long, Waiting> jobs,
       TreePMap<String, Line> lines,
       TreePSet<Long> suspended) {
-    this.likeness = likeness;
+    this.signature = signature;
     this.jobs = jobs;
     this.lines = lines;
     this.suspended = suspended;
   }
 
   static Backlog empty(Machine machine) {
-    return new Backlog(Likeness.on(machine), TreePMap.empty(), TreePMap.empty(), TreePSet.empty());
+    return new Backlog(
+        JobSignature.on(machine), TreePMap.empty(), TreePMap.empty(), TreePSet.empty());
   }
 
   /** The same jobs, sorted again if the new policy looks at other attributes. */
   Backlog on(Machine machine) {
     Backlog sorted = empty(machine);
-    if (sorted.likeness.equals(likeness)) {
+    if (sorted.signature.equals(signature)) {
       return this;
     }
     for (Waiting each : jobs.values()) {
@@ -87,7 +88,7 @@ public final class Backlog {
   }
 
   private Backlog adding(Job job, boolean suspend) {
-    String kind = likeness.kindOf(job);
+    String kind = signature.kindOf(job);
     Line line = lines.get(kind);
     if (line == null) {
       line =
@@ -98,11 +99,12 @@ public final class Backlog {
               TreePSet.empty(OLDEST),
               TreePSet.empty(SHORTEST));
     }
-    Waiting waiting = new Waiting(job, line.kind(), JobAds.queuedAt(job.ad()), Ends.limitOf(job));
+    Waiting waiting =
+        new Waiting(job, line.kind(), JobAds.queuedAt(job.ad()), EndTimes.limitOf(job));
     TreePMap<Long, Waiting> more = jobs.plus(job.number(), waiting);
     return suspend
-        ? new Backlog(likeness, more, lines, suspended.plus(job.number()))
-        : new Backlog(likeness, more, lines.plus(line.kind(), line.with(waiting)), suspended);
+        ? new Backlog(signature, more, lines, suspended.plus(job.number()))
+        : new Backlog(signature, more, lines.plus(line.kind(), line.with(waiting)), suspended);
   }
 
   Backlog without(long job) {
@@ -111,11 +113,11 @@ public final class Backlog {
       return this;
     }
     if (isSuspended(job)) {
-      return new Backlog(likeness, jobs.minus(job), lines, suspended.minus(job));
+      return new Backlog(signature, jobs.minus(job), lines, suspended.minus(job));
     }
     Line line = Objects.requireNonNull(lines.get(waiting.kind())).without(waiting);
     return new Backlog(
-        likeness,
+        signature,
         jobs.minus(job),
         line.byAge().isEmpty() ? lines.minus(line.kind()) : lines.plus(line.kind(), line),
         suspended);

@@ -9,7 +9,7 @@ import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import java.util.stream.Collectors;
 
@@ -35,8 +35,9 @@ public record Booking(
   }
 
   /** What a request comes to, with the defaults that a job would get. */
-  public static Amounts amountsFor(ClassAd request, Books books, long now) throws InputException {
-    Admission admission = new Admission(books, Origin.ANYWHERE, now);
+  public static Amounts amountsFor(ClassAd request, Allocations allocations, long now)
+      throws InputException {
+    Admission admission = new Admission(allocations, Origin.ANYWHERE, now);
     Sizing sizing = admission.distinctSlots().get(0).size(request, admission.allowance());
     if (sizing.fault() != null) {
       throw new InputException("the request does not come to amounts; give each as a number");

@@ -4,7 +4,7 @@ import allot.core.InputException;
 import allot.core.quota.Meter;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.submit.Durations;
 import java.util.ArrayList;
@@ -69,10 +69,10 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
   }
 
   /** Less the bookings that have run out, and a drain that has done its work. */
-  public Calendar current(Books books, long now) {
+  public Calendar current(Allocations allocations, long now) {
     return bookings.isEmpty() && drain.isEmpty()
         ? this
-        : unexpired(now).with(drain.filter(each -> !each.isOver(books, now)));
+        : unexpired(now).with(drain.filter(each -> !each.isOver(allocations, now)));
   }
 
   public Calendar unexpired(long now) {
@@ -103,8 +103,8 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
   }
 
   /** Why a job may not start with this claim, if it may not. */
-  Optional<String> obstacle(Books books, Claim claim, long now) {
-    Optional<String> draining = drain.flatMap(each -> each.obstacle(books, claim, now));
+  Optional<String> obstacle(Allocations allocations, Claim claim, long now) {
+    Optional<String> draining = drain.flatMap(each -> each.obstacle(allocations, claim, now));
     if (draining.isPresent() || bookings.isEmpty()) {
       return draining;
     }
@@ -112,7 +112,9 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
     inOrder.sort(Comparator.comparingLong(Booking::from));
     for (Booking booking : inOrder) {
       long moment = Math.max(now, booking.from());
-      if (booking.holdsAt(moment) && moment < Ends.of(claim) && crowds(books, claim, moment, now)) {
+      if (booking.holdsAt(moment)
+          && moment < EndTimes.of(claim)
+          && crowds(allocations, claim, moment, now)) {
         Booking other =
             inOrder.stream()
                 .filter(each -> each.holdsAt(moment) && !each.serves(claim))
@@ -133,22 +135,22 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
   }
 
   /** Whether the claim lies wholly within what is being kept for its owner now. */
-  boolean provides(Books books, Claim claim, long now) {
+  boolean provides(Allocations allocations, Claim claim, long now) {
     return bookings.stream().anyMatch(each -> each.holdsAt(now) && each.serves(claim))
-        && demand(books.with(claim), now, now).equals(demand(books, now, now));
+        && demand(allocations.with(claim), now, now).equals(demand(allocations, now, now));
   }
 
   /** Whether the running jobs may leave a booking short when it begins. */
-  public boolean isAtRisk(Booking booking, Books books, long now) {
-    Amounts capacity = books.machine().capacity();
-    return demand(books, Math.max(now, booking.from()), now).entrySet().stream()
+  public boolean isAtRisk(Booking booking, Allocations allocations, long now) {
+    Amounts capacity = allocations.machine().capacity();
+    return demand(allocations, Math.max(now, booking.from()), now).entrySet().stream()
         .anyMatch(each -> each.getValue() > capacity.get(each.getKey()) * Meter.UNIT);
   }
 
-  private boolean crowds(Books books, Claim claim, long moment, long now) {
-    Map<String, Long> before = demand(books, moment, now);
-    Amounts capacity = books.machine().capacity();
-    return demand(books.with(claim), moment, now).entrySet().stream()
+  private boolean crowds(Allocations allocations, Claim claim, long moment, long now) {
+    Map<String, Long> before = demand(allocations, moment, now);
+    Amounts capacity = allocations.machine().capacity();
+    return demand(allocations.with(claim), moment, now).entrySet().stream()
         .anyMatch(
             after ->
                 after.getValue() > before.getOrDefault(after.getKey(), 0L)
@@ -156,17 +158,18 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
   }
 
   /** In thousandths: the bookings at a moment, and what jobs may then hold outside their own. */
-  private Map<String, Long> demand(Books books, long moment, long now) {
+  private Map<String, Long> demand(Allocations allocations, long moment, long now) {
     List<Booking> active = bookings.stream().filter(each -> each.holdsAt(moment)).toList();
     Map<String, Long> demand = new HashMap<>();
-    for (String resource : books.machine().resources()) {
+    for (String resource : allocations.machine().resources()) {
       long[] unused =
           active.stream().mapToLong(each -> each.amounts().get(resource) * Meter.UNIT).toArray();
       long sum = Arrays.stream(unused).sum();
       boolean booked = sum > 0;
       Set<String> divided = new HashSet<>();
-      for (Claim claim : books.claims()) {
-        if (claim.depth() == 0 && (moment == now || Ends.of(claim, books, now) > moment)) {
+      for (Claim claim : allocations.claims()) {
+        if (claim.depth() == 0
+            && (moment == now || EndTimes.of(claim, allocations, now) > moment)) {
           long outside = claim.share().thousandthsOf(resource);
           if (booked
               && outside % Meter.UNIT != 0

@@ -2,7 +2,7 @@ package allot.core.schedule;
 
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.submit.Durations;
 import java.util.ArrayList;
@@ -22,22 +22,24 @@ import java.util.OptionalLong;
  */
 public record Drain(OptionalLong cpus, OptionalLong by, String reason, long since) {
   /** Whether it has done its work, and ends by itself. */
-  public boolean isOver(Books books, long now) {
-    return cpus.isPresent() && now >= by.orElse(now) && freeCpus(books) >= wanted(books);
+  public boolean isOver(Allocations allocations, long now) {
+    return cpus.isPresent()
+        && now >= by.orElse(now)
+        && freeCpus(allocations) >= wanted(allocations);
   }
 
   /** A reload may have left the machine fewer CPUs than were asked for. */
-  private long wanted(Books books) {
-    long total = totalCpus(books);
+  private long wanted(Allocations allocations) {
+    long total = totalCpus(allocations);
     return Math.min(total, cpus.orElse(total));
   }
 
-  private static long totalCpus(Books books) {
-    return books.machine().capacity().cpus();
+  private static long totalCpus(Allocations allocations) {
+    return allocations.machine().capacity().cpus();
   }
 
-  private static long freeCpus(Books books) {
-    return totalCpus(books) - cpusOf(books.claims());
+  private static long freeCpus(Allocations allocations) {
+    return totalCpus(allocations) - cpusOf(allocations.claims());
   }
 
   private static long cpusOf(Collection<Claim> claims) {
@@ -51,11 +53,11 @@ public record Drain(OptionalLong cpus, OptionalLong by, String reason, long sinc
    * The jobs that will still be in its way at the deadline, and are stopped then. Where some may
    * stay, those are the oldest, which have the most work to lose.
    */
-  public List<Claim> inTheWay(Books books) {
-    List<Claim> late = new ArrayList<>(books.claims());
-    late.removeIf(claim -> claim.depth() > 0 || Ends.of(claim) <= by.orElse(Ends.NEVER));
+  public List<Claim> inTheWay(Allocations allocations) {
+    List<Claim> late = new ArrayList<>(allocations.claims());
+    late.removeIf(claim -> claim.depth() > 0 || EndTimes.of(claim) <= by.orElse(EndTimes.NEVER));
     late.sort(Comparator.comparingLong(Claim::startedAt));
-    long room = totalCpus(books) - wanted(books);
+    long room = totalCpus(allocations) - wanted(allocations);
     List<Claim> stopped = new ArrayList<>();
     for (Claim claim : late) {
       if (claim.share().amounts().cpus() <= room) {
@@ -68,13 +70,13 @@ public record Drain(OptionalLong cpus, OptionalLong by, String reason, long sinc
   }
 
   /** Why a job may not start with this claim, if it may not. */
-  Optional<String> obstacle(Books books, Claim claim, long now) {
+  Optional<String> obstacle(Allocations allocations, Claim claim, long now) {
     if (cpus.isEmpty() && by.isEmpty()) {
       return Optional.of(describe(now));
     }
-    NavigableMap<Long, List<Claim>> ends = Ends.inOrder(books, now);
-    long spare = freeCpus(books) - wanted(books);
-    long at = by.orElse(Ends.NEVER);
+    NavigableMap<Long, List<Claim>> ends = EndTimes.inOrder(allocations, now);
+    long spare = freeCpus(allocations) - wanted(allocations);
+    long at = by.orElse(EndTimes.NEVER);
     for (Map.Entry<Long, List<Claim>> ending : ends.headMap(at, true).entrySet()) {
       spare += cpusOf(ending.getValue());
       if (by.isEmpty() && spare >= 0) {
@@ -82,8 +84,9 @@ public record Drain(OptionalLong cpus, OptionalLong by, String reason, long sinc
         break;
       }
     }
-    long longest = at == Ends.NEVER ? books.machine().settings().ordering().shortJob() : at - now;
-    return Ends.limitOf(claim.job()) <= longest || claim.share().amounts().cpus() <= spare
+    long longest =
+        at == EndTimes.NEVER ? allocations.machine().settings().ordering().shortJob() : at - now;
+    return EndTimes.limitOf(claim.job()) <= longest || claim.share().amounts().cpus() <= spare
         ? Optional.empty()
         : Optional.of(describe(now) + Calendar.unlessShorter(longest));
   }

@@ -9,7 +9,7 @@ import allot.core.job.Origin;
 import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import allot.core.quota.Quotas;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.SlotAds;
 import java.util.Optional;
@@ -20,8 +20,8 @@ final class Eligibility {
 
   private Eligibility() {}
 
-  static Optional<String> whyNot(Job job, Books books) {
-    Quotas quotas = books.tally().quotas();
+  static Optional<String> whyNot(Job job, Allocations allocations) {
+    Quotas quotas = allocations.quotaUsage().quotas();
     String group = Membership.groupOf(job.ad()).orElse(Group.NICE);
     if (!group.equals(Group.NICE)
         && !quotas.groups().containsKey(group)
@@ -31,7 +31,7 @@ final class Eligibility {
     for (String name : job.ad().names()) {
       if (name.length() > REQUEST.length() && Words.startsWithIgnoreCase(name, REQUEST)) {
         String resource = name.substring(REQUEST.length());
-        if (books.machine().resources().stream().noneMatch(resource::equalsIgnoreCase)
+        if (allocations.machine().resources().stream().noneMatch(resource::equalsIgnoreCase)
             && Evaluator.attribute(name, job.ad(), ClassAd.EMPTY, 0).isTrue()) {
           return Optional.of("this machine has no resource " + Text.quoted(resource));
         }
@@ -41,9 +41,9 @@ final class Eligibility {
   }
 
   /** The launch would refuse such a claim, which must not cost a waiting job its place. */
-  static Optional<String> whyNot(Claim claim, Agenda agenda) {
-    return agenda.backlog().has(claim.job().number())
-            && SlotAds.maxProcesses(agenda.books().machine(), claim) < 1
+  static Optional<String> whyNot(Claim claim, SchedulerState schedulerState) {
+    return schedulerState.backlog().has(claim.job().number())
+            && SlotAds.maxProcesses(schedulerState.allocations().machine(), claim) < 1
         ? Optional.of("JOB_MAX_PROCESSES does not come to a positive number for its slot")
         : Optional.empty();
   }

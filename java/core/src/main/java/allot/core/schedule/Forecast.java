@@ -15,18 +15,19 @@ public final class Forecast {
   private Forecast() {}
 
   /** By job number. A job is absent if its start depends on one with no limit. */
-  public static Map<Long, Long> starts(Agenda agenda, long now) {
+  public static Map<Long, Long> starts(SchedulerState schedulerState, long now) {
     Map<Long, Long> starts = new HashMap<>();
-    Agenda future = agenda;
+    SchedulerState future = schedulerState;
     long moment = now;
     long tries = 0;
     for (int step = 0;
         step < MAX_STEPS && tries < MAX_TRIES && !future.backlog().isEmpty();
         step++) {
-      Map.Entry<Long, List<Claim>> ending = Ends.inOrder(future.books(), moment).firstEntry();
-      long change = future.calendar().nextChange(moment).orElse(Ends.NEVER);
-      moment = Math.min(change, ending == null ? Ends.NEVER : ending.getKey());
-      if (moment == Ends.NEVER) {
+      Map.Entry<Long, List<Claim>> ending =
+          EndTimes.inOrder(future.allocations(), moment).firstEntry();
+      long change = future.calendar().nextChange(moment).orElse(EndTimes.NEVER);
+      moment = Math.min(change, ending == null ? EndTimes.NEVER : ending.getKey());
+      if (moment == EndTimes.NEVER) {
         break;
       }
       if (ending != null && ending.getKey() == moment) {
@@ -36,11 +37,13 @@ public final class Forecast {
       }
       tries += future.backlog().lines().size();
       Scheduler.Pass pass = Scheduler.pass(future, moment);
-      future = pass.agenda();
+      future = pass.schedulerState();
       pass.started().forEach(claim -> starts.put(claim.job().number(), claim.startedAt()));
     }
-    Verdicts today = new Verdicts(agenda, now);
-    today.reservedStart().ifPresent(at -> starts.putIfAbsent(agenda.reservedFor().orElse(0), at));
+    DecisionEvaluator today = new DecisionEvaluator(schedulerState, now);
+    today
+        .reservedStart()
+        .ifPresent(at -> starts.putIfAbsent(schedulerState.reservedFor().orElse(0), at));
     return starts;
   }
 }

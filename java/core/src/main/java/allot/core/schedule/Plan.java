@@ -3,7 +3,7 @@ package allot.core.schedule;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.resource.Share;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Offer;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ record Plan(
     Job job,
     Calendar booked,
     long at,
-    Books then,
+    Allocations then,
     String slot,
     Slack slack,
     long shortJob,
@@ -40,12 +40,12 @@ record Plan(
    *
    * @param passers the running jobs that started after it got the reservation
    */
-  static Plan of(Books books, Calendar booked, Job job, Set<Long> passers, long now) {
-    List<Claim> prospects = new Admission(books, job.origin(), now).prospects(job);
-    long shortJob = books.machine().settings().ordering().shortJob();
+  static Plan of(Allocations allocations, Calendar booked, Job job, Set<Long> passers, long now) {
+    List<Claim> prospects = new Admission(allocations, job.origin(), now).prospects(job);
+    long shortJob = allocations.machine().settings().ordering().shortJob();
     Slack noLimit = new Slack(Map.of());
-    Books then = books;
-    NavigableMap<Long, List<Claim>> endings = Ends.inOrder(books, now);
+    Allocations then = allocations;
+    NavigableMap<Long, List<Claim>> endings = EndTimes.inOrder(allocations, now);
     for (Booking booking : booked.bookings()) {
       // A booking that outlasts every limit is not waited for, or the job would starve until then.
       if (endings.higherKey(booking.to()) != null) {
@@ -62,11 +62,11 @@ record Plan(
             job, booked, ending.getKey(), then, "", noLimit, shortJob, TreePSet.empty());
       }
     }
-    then = books.emptied();
-    Books lasting = books;
+    then = allocations.emptied();
+    Allocations lasting = allocations;
     for (long number : passers) {
-      Claim passer = books.claimOf(number);
-      if (passer != null && Ends.limitOf(passer.job()) > shortJob) {
+      Claim passer = allocations.claimOf(number);
+      if (passer != null && EndTimes.limitOf(passer.job()) > shortJob) {
         then = then.with(passer);
       } else {
         lasting = lasting.without(number);
@@ -75,11 +75,11 @@ record Plan(
     // Slots come tightest first, so the last is the nearest to having room.
     Claim wanted = prospects.isEmpty() ? null : prospects.get(prospects.size() - 1);
     return wanted == null
-        ? new Plan(job, booked, Ends.NEVER, then, "", noLimit, shortJob, TreePSet.empty())
+        ? new Plan(job, booked, EndTimes.NEVER, then, "", noLimit, shortJob, TreePSet.empty())
         : new Plan(
             job,
             booked,
-            Ends.NEVER,
+            EndTimes.NEVER,
             then,
             wanted.source(),
             slack(lasting, booked, wanted),
@@ -88,8 +88,8 @@ record Plan(
   }
 
   /** A quick test that spares most of the evaluations. */
-  private static boolean mayHaveRoom(Books books, Job job, List<Claim> prospects) {
-    for (Offer offer : books.offersTo(job.origin())) {
+  private static boolean mayHaveRoom(Allocations allocations, Job job, List<Claim> prospects) {
+    for (Offer offer : allocations.offersTo(job.origin())) {
       for (Claim wanted : prospects) {
         if (wanted.source().equals(offer.name())
             && wanted.share().amounts().cpus() <= offer.free().amounts().cpus()) {
@@ -100,22 +100,23 @@ record Plan(
     return false;
   }
 
-  private static boolean fits(Job job, Books books, Calendar booked, long now) {
-    Admission admission = new Admission(books, job.origin(), now);
+  private static boolean fits(Job job, Allocations allocations, Calendar booked, long now) {
+    Admission admission = new Admission(allocations, job.origin(), now);
     return admission
-        .claimFor(job, claim -> booked.obstacle(books, claim, now).isEmpty(), admission.allowance())
+        .claimFor(
+            job, claim -> booked.obstacle(allocations, claim, now).isEmpty(), admission.allowance())
         .isPresent();
   }
 
-  private static Slack slack(Books books, Calendar booked, Claim wanted) {
+  private static Slack slack(Allocations allocations, Calendar booked, Claim wanted) {
     List<Share> running = new ArrayList<>();
-    for (Claim claim : books.claims()) {
+    for (Claim claim : allocations.claims()) {
       if (claim.depth() == 0 && claim.source().equals(wanted.source())) {
         running.add(claim.share());
       }
     }
     Share free =
-        books.offersTo(Origin.ANYWHERE).stream()
+        allocations.offersTo(Origin.ANYWHERE).stream()
             .filter(offer -> offer.name().equals(wanted.source()))
             .map(Offer::free)
             .findFirst()
@@ -126,7 +127,7 @@ record Plan(
 
   /** The longest time limit with which any job may go first. */
   long longestPassing(long now) {
-    return at == Ends.NEVER ? shortJob : at - now;
+    return at == EndTimes.NEVER ? shortJob : at - now;
   }
 
   /** Whether a job that is to get this claim could ever go first, or run beside this one. */
@@ -135,21 +136,23 @@ record Plan(
   }
 
   private boolean endsInTime(Claim claim) {
-    return Ends.limitOf(claim.job()) <= longestPassing(claim.startedAt());
+    return EndTimes.limitOf(claim.job()) <= longestPassing(claim.startedAt());
   }
 
   /**
    * For a job that has room, and waits for more jobs to end so that an earlier reservation can
    * spare it. Only a short job that leaves it that room may go first.
    */
-  boolean admitsBeside(Books books, Claim claim, long now) {
-    return Ends.limitOf(claim.job()) <= shortJob && fits(job, books.with(claim), booked, now);
+  boolean admitsBeside(Allocations allocations, Claim claim, long now) {
+    return EndTimes.limitOf(claim.job()) <= shortJob
+        && fits(job, allocations.with(claim), booked, now);
   }
 
   boolean admits(Claim claim, long now) {
     return endsInTime(claim)
         || ((!claim.source().equals(slot) || slack.covers(claim.share()))
-            && fits(job, then.with(claim), at == Ends.NEVER ? booked : booked.unexpired(at), now));
+            && fits(
+                job, then.with(claim), at == EndTimes.NEVER ? booked : booked.unexpired(at), now));
   }
 
   Plan afterStart(Claim claim) {

@@ -1,7 +1,7 @@
 package allot.core.schedule;
 
 import allot.core.job.Job;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePSet;
@@ -23,11 +23,11 @@ record Reservation(Job job, TreePSet<Long> passers, @Nullable Plan plan) {
   }
 
   /** Its plan, made again if there is none, its moment has passed or other bookings hold. */
-  Plan planOn(Books books, Calendar calendar, long now) {
+  Plan planOn(Allocations allocations, Calendar calendar, long now) {
     Calendar booked = calendar.inForce(now);
     return plan != null && plan.at() >= now && plan.booked().equals(booked)
         ? plan
-        : Plan.of(books, booked, job, passers, now);
+        : Plan.of(allocations, booked, job, passers, now);
   }
 
   Reservation afterStart(Claim claim) {

@@ -3,8 +3,8 @@ package allot.core.schedule;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.quota.Meter;
-import allot.core.quota.Tally;
-import allot.core.slot.Books;
+import allot.core.quota.QuotaUsage;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +22,7 @@ import org.pcollections.TreePSet;
  */
 public final class Scheduler {
   /** The jobs to start, and the agenda once they have. */
-  public record Pass(Agenda agenda, List<Claim> started) {}
+  public record Pass(SchedulerState schedulerState, List<Claim> started) {}
 
   /** A user's meters, then their groups' from the innermost out, then the concurrency limits. */
   private static final Comparator<Meter> NARROWEST =
@@ -30,56 +30,64 @@ public final class Scheduler {
           .thenComparing(Meter::kind)
           .thenComparingInt(meter -> -meter.holder().length());
 
-  private final Round round;
+  private final SchedulingRound round;
   private final long now;
 
-  private Scheduler(Agenda agenda, long now) {
-    this.round = Round.rationed(agenda, now);
+  private Scheduler(SchedulerState schedulerState, long now) {
+    this.round = SchedulingRound.rationed(schedulerState, now);
     this.now = now;
   }
 
   /** Goes through the queue. It is called after every change that may let a waiting job start. */
-  public static Pass pass(Agenda agenda, long now) {
-    Agenda current = agenda.with(agenda.calendar().current(agenda.books(), now));
+  public static Pass pass(SchedulerState schedulerState, long now) {
+    SchedulerState current =
+        schedulerState.with(schedulerState.calendar().current(schedulerState.allocations(), now));
     if (current.backlog().isEmpty()) {
       return new Pass(current, List.of());
     }
     Scheduler scheduler = new Scheduler(current, now);
     scheduler.backfill(true, Backlog.OLDEST);
-    if (agenda.hold().reason() == null) {
+    if (schedulerState.hold().reason() == null) {
       scheduler.noteOverdue();
       scheduler.reviewReservations();
       scheduler.serveInTurn();
       scheduler.reserveFurther();
       scheduler.backfill(
-          false, agenda.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
+          false, schedulerState.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
     }
-    return new Pass(scheduler.round.agenda(), scheduler.round.started());
+    return new Pass(scheduler.round.schedulerState(), scheduler.round.started());
   }
 
   private Backlog backlog() {
-    return round.agenda().backlog();
+    return round.schedulerState().backlog();
   }
 
   /** Without this, a group's small jobs could keep its own large one out of the quota for ever. */
   private void noteOverdue() {
-    Books books = round.agenda().books();
+    Allocations allocations = round.schedulerState().allocations();
     List<Backlog.Waiting> waiting = new ArrayList<>(0);
     for (Backlog.Line line : backlog().lines()) {
-      if (now - line.oldest().since() >= round.agenda().ordering().patience() && !line.isNested()) {
+      if (now - line.oldest().since() >= round.schedulerState().ordering().patience()
+          && !line.isNested()) {
         waiting.add(line.oldest());
       }
     }
     waiting.sort(Backlog.OLDEST);
-    Map<Meter, Agenda.Overdue> overdue = new HashMap<>();
-    for (Backlog.Waiting each : books.tally().hasCaps() ? waiting : List.<Backlog.Waiting>of()) {
+    Map<Meter, SchedulerState.Overdue> overdue = new HashMap<>();
+    for (Backlog.Waiting each :
+        allocations.quotaUsage().hasCaps() ? waiting : List.<Backlog.Waiting>of()) {
       for (Claim prospect : round.prospects(each.job())) {
-        Map<Meter, Long> charges = books.chargesFor(prospect);
-        if (books.tally().cleared().firstFull(charges).isEmpty()
-            && round.agenda().calendar().obstacle(books.emptied(), prospect, now).isEmpty()) {
-          for (Meter meter : metersToKeep(books.tally(), charges)) {
+        Map<Meter, Long> charges = allocations.chargesFor(prospect);
+        if (allocations.quotaUsage().cleared().firstFull(charges).isEmpty()
+            && round
+                .schedulerState()
+                .calendar()
+                .obstacle(allocations.emptied(), prospect, now)
+                .isEmpty()) {
+          for (Meter meter : metersToKeep(allocations.quotaUsage(), charges)) {
             overdue.putIfAbsent(
-                meter, new Agenda.Overdue(each.job().number(), charges.getOrDefault(meter, 0L)));
+                meter,
+                new SchedulerState.Overdue(each.job().number(), charges.getOrDefault(meter, 0L)));
           }
         }
       }
@@ -91,12 +99,12 @@ public final class Scheduler {
    * The capped meters up to the first that is full, narrowest first. So a job that waits for its
    * own user's quota keeps nothing from others, and one that gets a meter does not lose it again.
    */
-  private static List<Meter> metersToKeep(Tally tally, Map<Meter, Long> charges) {
-    List<Meter> capped = new ArrayList<>(tally.capsOn(charges.keySet()).keySet());
+  private static List<Meter> metersToKeep(QuotaUsage quotaUsage, Map<Meter, Long> charges) {
+    List<Meter> capped = new ArrayList<>(quotaUsage.capsOn(charges.keySet()).keySet());
     capped.sort(NARROWEST);
     for (int i = 0; i < capped.size(); i++) {
       Meter meter = capped.get(i);
-      if (tally.firstFull(Map.of(meter, charges.getOrDefault(meter, 0L))).isPresent()) {
+      if (quotaUsage.firstFull(Map.of(meter, charges.getOrDefault(meter, 0L))).isPresent()) {
         return capped.subList(0, i + 1);
       }
     }
@@ -104,7 +112,7 @@ public final class Scheduler {
   }
 
   private void reviewReservations() {
-    for (Reservation reservation : round.agenda().precedence().reservations()) {
+    for (Reservation reservation : round.schedulerState().precedence().reservations()) {
       Job job = reservation.job();
       if (round.tryToStart(job)) {
         return;
@@ -117,45 +125,45 @@ public final class Scheduler {
   }
 
   private boolean waitsOnlyForRoom(Reservation reservation) {
-    Books books = round.agenda().books();
-    if (round.waitsOnlyForRoom(reservation.job(), books)) {
+    Allocations allocations = round.schedulerState().allocations();
+    if (round.waitsOnlyForRoom(reservation.job(), allocations)) {
       return true;
     }
     // Quota that backfilled jobs have only borrowed does not cost the job its reservation.
     for (long passer : reservation.passers()) {
-      books = books.without(passer);
+      allocations = allocations.without(passer);
     }
-    return round.waitsOnlyForRoom(reservation.job(), books);
+    return round.waitsOnlyForRoom(reservation.job(), allocations);
   }
 
-  private PriorityQueue<Turn> turns() {
-    PriorityQueue<Turn> turns = new PriorityQueue<>(Turn.ORDER);
+  private PriorityQueue<QueuePosition> connections() {
+    PriorityQueue<QueuePosition> connections = new PriorityQueue<>(QueuePosition.ORDER);
     for (Backlog.Line line : backlog().lines()) {
       if (!line.isNested()) {
-        turns.add(Turn.of(line, round.agenda(), now));
+        connections.add(QueuePosition.of(line, round.schedulerState(), now));
       }
     }
-    return turns;
+    return connections;
   }
 
   private void serveInTurn() {
-    if (round.agenda().reservedFor().isPresent()) {
+    if (round.schedulerState().reservedFor().isPresent()) {
       return;
     }
-    PriorityQueue<Turn> turns = turns();
-    for (Turn turn = turns.poll(); turn != null; turn = turns.poll()) {
+    PriorityQueue<QueuePosition> connections = connections();
+    for (QueuePosition turn = connections.poll(); turn != null; turn = connections.poll()) {
       Backlog.Line line = Objects.requireNonNull(backlog().line(turn.job().kind()));
-      Turn current = Turn.of(line, round.agenda(), now);
+      QueuePosition current = QueuePosition.of(line, round.schedulerState(), now);
       Job job = turn.job().job();
-      if (Turn.ORDER.compare(current, turn) > 0) {
+      if (QueuePosition.ORDER.compare(current, turn) > 0) {
         // A start since it was ranked has put its user or its group further back.
-        turns.add(current);
+        connections.add(current);
       } else if (round.tryToStart(job)) {
         line = backlog().line(line.kind());
         if (line != null) {
-          turns.add(Turn.of(line, round.agenda(), now));
+          connections.add(QueuePosition.of(line, round.schedulerState(), now));
         }
-      } else if (round.waitsOnlyForRoom(job, round.agenda().books())) {
+      } else if (round.waitsOnlyForRoom(job, round.schedulerState().allocations())) {
         round.change(precedence -> precedence.reserving(job));
         return;
       }
@@ -164,22 +172,23 @@ public final class Scheduler {
 
   /** Gives a reservation to the first job in turn that waits for each other thing. */
   private void reserveFurther() {
-    if (round.agenda().reservedFor().isEmpty() || !round.agenda().isDueForSearch(now)) {
+    if (round.schedulerState().reservedFor().isEmpty()
+        || !round.schedulerState().isDueForSearch(now)) {
       return;
     }
     round.change(precedence -> precedence.searched(now));
     // With rations of its own, so that the search takes none from the jobs that could start.
-    Round search = Round.rationed(round.agenda(), now);
+    SchedulingRound search = SchedulingRound.rationed(round.schedulerState(), now);
     while (reserveOrStartNext(search)) {
-      search = search.on(round.agenda());
+      search = search.on(round.schedulerState());
     }
   }
 
   /** A job that has room, and whose turn is earlier, starts before the reservation is made. */
-  private boolean reserveOrStartNext(Round search) {
+  private boolean reserveOrStartNext(SchedulingRound search) {
     List<Job> withRoom = new ArrayList<>();
-    PriorityQueue<Turn> turns = turns();
-    for (Turn turn = turns.poll(); turn != null; turn = turns.poll()) {
+    PriorityQueue<QueuePosition> connections = connections();
+    for (QueuePosition turn = connections.poll(); turn != null; turn = connections.poll()) {
       Job job = turn.job().job();
       if (search.needsFurtherReservation(job)) {
         if (withRoom.stream().noneMatch(round::tryToStart)) {
@@ -232,7 +241,7 @@ public final class Scheduler {
   }
 
   private boolean isFull() {
-    return round.agenda().books().offersTo(Origin.ANYWHERE).stream()
+    return round.schedulerState().allocations().offersTo(Origin.ANYWHERE).stream()
         .allMatch(offer -> offer.free().amounts().cpus() == 0);
   }
 }

@@ -4,7 +4,7 @@ import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.quota.Group;
 import allot.core.quota.Meter;
-import allot.core.quota.Tally;
+import allot.core.quota.QuotaUsage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,24 +19,24 @@ public final class SharingAds {
   private SharingAds() {}
 
   /** An ad for each meter that has a cap or is in use, and for each user with recent use. */
-  public static List<ClassAd> quotas(Agenda agenda, long now) {
-    Tally tally = agenda.books().tally();
-    RecentUse use = agenda.use().at(now, agenda.ordering().halfLife());
-    SortedSet<Meter> meters = new TreeSet<>(tally.quotas().namedMeters());
-    meters.addAll(tally.charged().keySet());
-    meters.addAll(tally.leftovers().keySet());
-    meters.addAll(tally.elsewhere().charged().keySet());
-    meters.addAll(tally.elsewhere().caps().keySet());
+  public static List<ClassAd> quotas(SchedulerState schedulerState, long now) {
+    QuotaUsage quotaUsage = schedulerState.allocations().quotaUsage();
+    RecentUse use = schedulerState.use().at(now, schedulerState.ordering().halfLife());
+    SortedSet<Meter> meters = new TreeSet<>(quotaUsage.quotas().namedMeters());
+    meters.addAll(quotaUsage.charged().keySet());
+    meters.addAll(quotaUsage.leftovers().keySet());
+    meters.addAll(quotaUsage.remoteUsage().charged().keySet());
+    meters.addAll(quotaUsage.remoteUsage().caps().keySet());
     meters.removeIf(Meter::isDefault);
     Map<Meter, Long> held = new HashMap<>();
     Set<String> users = new TreeSet<>(use.users().keySet());
-    Verdicts verdicts = new Verdicts(agenda, now);
-    for (Backlog.Line line : agenda.backlog().lines()) {
+    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+    for (Backlog.Line line : schedulerState.backlog().lines()) {
       users.add(line.owner());
       Job job = line.oldest().job();
-      verdicts.admission(job).prospects(job).stream()
+      evaluator.admission(job).prospects(job).stream()
           .findFirst()
-          .flatMap(claim -> tally.firstFull(agenda.books().chargesFor(claim)))
+          .flatMap(claim -> quotaUsage.firstFull(schedulerState.allocations().chargesFor(claim)))
           .ifPresent(full -> held.merge(full, (long) line.byAge().size(), Long::sum));
     }
     meters.addAll(held.keySet());
@@ -44,39 +44,43 @@ public final class SharingAds {
     return meters.stream()
         .map(
             meter ->
-                describe(meter, tally, use).put("JobsHeld", held.getOrDefault(meter, 0L)).build())
+                describe(meter, quotaUsage, use)
+                    .put("JobsHeld", held.getOrDefault(meter, 0L))
+                    .build())
         .toList();
   }
 
-  private static ClassAd.Builder describe(Meter meter, Tally tally, RecentUse use) {
+  private static ClassAd.Builder describe(Meter meter, QuotaUsage quotaUsage, RecentUse use) {
     ClassAd.Builder ad =
         ClassAd.builder()
             .put("MyType", "Quota")
             .put("Kind", meter.kind().name().toLowerCase(Locale.ROOT))
             .put("Name", meter.holder())
             .put("Resource", meter.resource())
-            .put("Used", Meter.inUnits(tally.used(meter)))
-            .put("UsedHere", Meter.inUnits(tally.here(meter)))
+            .put("Used", Meter.inUnits(quotaUsage.used(meter)))
+            .put("UsedHere", Meter.inUnits(quotaUsage.here(meter)))
             .put(
-                "UsedElsewhere", Meter.inUnits(tally.elsewhere().charged().getOrDefault(meter, 0L)))
-            .put("LeftInTmpfs", Meter.inUnits(tally.leftovers().getOrDefault(meter, 0L)));
-    tally.capOf(meter).ifPresent(cap -> ad.put("Quota", Meter.inUnits(cap)));
-    tally.ownCapOf(meter).ifPresent(cap -> ad.put("ConfiguredQuota", Meter.inUnits(cap)));
+                "UsedElsewhere",
+                Meter.inUnits(quotaUsage.remoteUsage().charged().getOrDefault(meter, 0L)))
+            .put("LeftInTmpfs", Meter.inUnits(quotaUsage.leftovers().getOrDefault(meter, 0L)));
+    quotaUsage.capOf(meter).ifPresent(cap -> ad.put("Quota", Meter.inUnits(cap)));
+    quotaUsage.ownCapOf(meter).ifPresent(cap -> ad.put("ConfiguredQuota", Meter.inUnits(cap)));
     if (meter.resource().equals(Meter.WEIGHT) && meter.kind() == Meter.Kind.USER) {
       ad.put("RecentUse", use.of(meter.holder()).average());
     } else if (meter.resource().equals(Meter.WEIGHT)) {
-      Group group = tally.quotas().groups().get(meter.holder());
+      Group group = quotaUsage.quotas().groups().get(meter.holder());
       if (group != null && group.acceptsSurplus()) {
         ad.put("AcceptsSurplus", true);
-        tally.quotaOf(group).ifPresent(quota -> ad.put("Quota", Meter.inUnits(quota)));
+        quotaUsage.quotaOf(group).ifPresent(quota -> ad.put("Quota", Meter.inUnits(quota)));
       }
     }
     return ad;
   }
 
-  public static List<ClassAd> reservations(Agenda agenda, long now) {
+  public static List<ClassAd> reservations(SchedulerState schedulerState, long now) {
     List<ClassAd> ads = new ArrayList<>();
-    for (Booking booking : agenda.calendar().current(agenda.books(), now).bookings()) {
+    for (Booking booking :
+        schedulerState.calendar().current(schedulerState.allocations(), now).bookings()) {
       ClassAd.Builder ad =
           ClassAd.builder()
               .put("MyType", "Reservation")
@@ -85,7 +89,9 @@ public final class SharingAds {
               .put("From", booking.from())
               .put("To", booking.to())
               .put("Description", booking.contents())
-              .put("AtRisk", agenda.calendar().isAtRisk(booking, agenda.books(), now));
+              .put(
+                  "AtRisk",
+                  schedulerState.calendar().isAtRisk(booking, schedulerState.allocations(), now));
       booking
           .amounts()
           .names()

@@ -3,7 +3,7 @@ package allot.core.slot;
 import allot.classad.ClassAd;
 import allot.core.job.JobAds;
 import allot.core.pool.Advert;
-import allot.core.pool.Clearing;
+import allot.core.pool.DrainEstimate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,15 +15,20 @@ public final class PoolAds {
 
   /** The slots go under the machine's name in the pool, with the host's beside it. */
   public static Advert of(
-      String name, Books books, List<ClassAd> slots, long waiting, boolean draining, long now) {
-    Machine machine = books.machine();
+      String name,
+      Allocations allocations,
+      List<ClassAd> slots,
+      long waiting,
+      boolean draining,
+      long now) {
+    Machine machine = allocations.machine();
     ClassAd.Builder defaults = ClassAd.builder();
     machine
         .settings()
         .defaultRequests()
         .forEach((resource, amount) -> defaults.put("Request" + resource, amount));
     Map<String, Long> deadlines = new HashMap<>();
-    for (Claim claim : books.claims()) {
+    for (Claim claim : allocations.claims()) {
       JobAds.maxRuntimeSeconds(claim.job().ad())
           .ifPresent(limit -> deadlines.put(claim.slot(), claim.startedAt() + limit));
     }
@@ -36,7 +41,7 @@ public final class PoolAds {
               .put("HostName", machine.host().hostname());
       Long deadline = deadlines.get(Advert.shortName(slot));
       published.add(
-          (deadline == null ? ad : ad.put(Clearing.DEADLINE, deadline.longValue())).build());
+          (deadline == null ? ad : ad.put(DrainEstimate.DEADLINE, deadline.longValue())).build());
     }
     return new Advert(
         name, now, machine.resources(), defaults.build(), waiting, draining, published);

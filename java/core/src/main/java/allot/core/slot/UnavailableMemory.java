@@ -35,9 +35,9 @@ public record UnavailableMemory(long shared, long hugePages, Map<Long, Long> inJ
   }
 
   /** Small amounts are overlooked, or one forgotten file would keep out a job that asks for all. */
-  public static UnavailableMemory of(Reading reading, Books books) {
-    Host host = books.machine().host();
-    long offered = books.machine().layout().totals().memoryMib();
+  public static UnavailableMemory of(Reading reading, Allocations allocations) {
+    Host host = allocations.machine().host();
+    long offered = allocations.machine().layout().totals().memoryMib();
     long system = host.systemMemoryMib();
     long tolerance = Math.min(offered / 8, system > 0 ? system / 2 : offered / 32);
     long installedAtStart =
@@ -53,7 +53,9 @@ public record UnavailableMemory(long shared, long hugePages, Map<Long, Long> inJ
     hugePages = Math.max(0, hugePages);
 
     Map<Long, Long> inJobs = new HashMap<>(reading.inJobs());
-    inJobs.entrySet().removeIf(left -> isSmall(left.getValue(), books.claimOf(left.getKey())));
+    inJobs
+        .entrySet()
+        .removeIf(left -> isSmall(left.getValue(), allocations.claimOf(left.getKey())));
     return shared + hugePages > tolerance
         ? new UnavailableMemory(shared, hugePages, inJobs)
         : new UnavailableMemory(0, 0, inJobs);

@@ -20,7 +20,7 @@ final class Accounting {
 
   private Accounting() {}
 
-  static void read(Description description, Draft draft) throws InputException {
+  static void read(Description description, JobAdBuilder draft) throws InputException {
     Command group = description.take("accounting_group", GROUP_AND_USER);
     Command user = description.take("accounting_group_user", USER);
     Command nice = description.take("nice_user", "NiceUser");
@@ -41,14 +41,14 @@ final class Accounting {
   }
 
   /** Puts the job in a group, and leaves no attribute that names another. */
-  static void setGroup(Draft draft, String group, Place place) {
+  static void setGroup(JobAdBuilder draft, String group, Place place) {
     draft.put(GROUP, Value.of(group), place);
     draft.remove(GROUP_AND_USER);
   }
 
   /** Derives {@code AccountingGroup} last, since group and user may come from different sources. */
-  static void joinGroupAndUser(Draft draft) {
-    Draft.Entry user = draft.get(USER);
+  static void joinGroupAndUser(JobAdBuilder draft) {
+    JobAdBuilder.Entry user = draft.get(USER);
     if (user != null && draft.get(GROUP_AND_USER) == null) {
       String group = text(draft.get(GROUP));
       String joined = group.isEmpty() ? text(user) : group + "." + text(user);
@@ -56,7 +56,7 @@ final class Accounting {
     }
   }
 
-  private static String text(Draft.@Nullable Entry entry) {
+  private static String text(JobAdBuilder.@Nullable Entry entry) {
     return entry != null && entry.value() instanceof Expr.Literal literal
         ? literal.value().string().orElse("")
         : "";
@@ -76,7 +76,8 @@ final class Accounting {
     return name;
   }
 
-  private static void readLimits(Description description, Draft draft) throws InputException {
+  private static void readLimits(Description description, JobAdBuilder draft)
+      throws InputException {
     Command list = description.take("concurrency_limits");
     Command expression = description.take("concurrency_limits_expr");
     if (list != null && expression != null) {
@@ -109,7 +110,8 @@ final class Accounting {
     String name = colon < 0 ? limit : limit.substring(0, colon);
     int dot = name.indexOf('.');
     return dot < 0
-        ? Names.isIdentifier(name)
-        : Names.isIdentifier(name.substring(0, dot)) && Names.isIdentifier(name.substring(dot + 1));
+        ? Identifiers.isIdentifier(name)
+        : Identifiers.isIdentifier(name.substring(0, dot))
+            && Identifiers.isIdentifier(name.substring(dot + 1));
   }
 }

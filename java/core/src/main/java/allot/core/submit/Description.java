@@ -40,7 +40,7 @@ final class Description {
   private final SubmitMacros macros;
   private int takenCharacters;
 
-  Description(String file, long cluster, Surroundings surroundings) {
+  Description(String file, long cluster, SubmitEnvironment surroundings) {
     macros = new SubmitMacros(this, file, cluster, surroundings);
   }
 

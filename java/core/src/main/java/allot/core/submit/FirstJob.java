@@ -12,8 +12,8 @@ final class FirstJob {
 
   private FirstJob() {}
 
-  static Draft ofFile(
-      SourceFile file, Resources resources, Surroundings surroundings, List<String> warnings)
+  static JobAdBuilder ofFile(
+      SourceFile file, Resources resources, SubmitEnvironment surroundings, List<String> warnings)
       throws InputException {
     List<Line> lines = Inputs.lines(file);
     if (lines.isEmpty()) {
@@ -22,7 +22,7 @@ final class FirstJob {
     return read(lines, file.name(), resources, false, surroundings, warnings);
   }
 
-  static Draft ofFragments(
+  static JobAdBuilder ofFragments(
       List<Fragment> fragments,
       Resources resources,
       boolean gpusAskedElsewhere,
@@ -32,16 +32,16 @@ final class FirstJob {
     for (Fragment fragment : fragments) {
       lines.addAll(Inputs.lines(fragment));
     }
-    return read(lines, "", resources, gpusAskedElsewhere, new NoSurroundings(), warnings);
+    return read(lines, "", resources, gpusAskedElsewhere, new EmptyEnvironment(), warnings);
   }
 
   /** The name of the file is empty if the lines are not a file's. */
-  private static Draft read(
+  private static JobAdBuilder read(
       List<Line> lines,
       String file,
       Resources resources,
       boolean gpusAskedElsewhere,
-      Surroundings surroundings,
+      SubmitEnvironment surroundings,
       List<String> warnings)
       throws InputException {
     Description description = new Description(file, CLUSTER, surroundings);
@@ -58,19 +58,20 @@ final class FirstJob {
         unread.stream()
             .filter(line -> line.text().indexOf('=') > 0)
             .findFirst()
-            .ifPresent(line -> description.warn(Leftovers.afterLastQueue(line.place())));
+            .ifPresent(line -> description.warn(UnusedCommands.afterLastQueue(line.place())));
       }
     }
     description.markQueued();
-    Draft draft = JobAd.read(description, resources, gpusAskedElsewhere);
-    Leftovers.warn(description, resources, !file.isEmpty(), unread);
+    JobAdBuilder draft = JobAd.read(description, resources, gpusAskedElsewhere);
+    UnusedCommands.warn(description, resources, !file.isEmpty(), unread);
     warnings.addAll(description.warnings());
     return draft;
   }
 
   /** Returns how many jobs the statement queues, or -1 if that cannot be known here. */
   private static long bindFirstItem(
-      QueueStatement queue, SubmitMacros macros, Surroundings surroundings) throws InputException {
+      QueueStatement queue, SubmitMacros macros, SubmitEnvironment surroundings)
+      throws InputException {
     if (queue.needsSurroundings() && surroundings.submitter().isEmpty()) {
       macros.bind(queue, null);
       return -1;

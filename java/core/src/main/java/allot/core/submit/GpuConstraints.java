@@ -27,7 +27,7 @@ final class GpuConstraints {
   private GpuConstraints() {}
 
   /** Reads the commands that count only beside a request for GPUs. */
-  static void read(Description description, Draft draft) throws InputException {
+  static void read(Description description, JobAdBuilder draft) throws InputException {
     Command require = description.take("require_gpus", REQUIRE);
     if (require != null) {
       draft.put(REQUIRE, require.expression(), require.place());
@@ -41,12 +41,12 @@ final class GpuConstraints {
   }
 
   /** Adds a clause for each bound in the draft, whether a command or {@code +Attr} set it. */
-  static void combine(Draft draft) throws InputException {
-    Draft.Entry own = draft.get(REQUIRE);
+  static void combine(JobAdBuilder draft) throws InputException {
+    JobAdBuilder.Entry own = draft.get(REQUIRE);
     List<String> clauses = new ArrayList<>();
     Place place = null;
     for (Bound bound : BOUNDS) {
-      Draft.Entry figure = draft.get(bound.attribute());
+      JobAdBuilder.Entry figure = draft.get(bound.attribute());
       if (figure != null) {
         clauses.add(bound.property() + " " + bound.comparison() + " " + bound.attribute());
         place = figure.place();

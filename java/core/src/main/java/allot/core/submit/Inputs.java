@@ -15,7 +15,7 @@ final class Inputs {
   private Inputs() {}
 
   /** A file or, if the name ends in a bar, a command's output. Empty if there is no such file. */
-  static Optional<SourceFile> fetch(String name, Place place, Surroundings surroundings)
+  static Optional<SourceFile> fetch(String name, Place place, SubmitEnvironment surroundings)
       throws InputException {
     if (!name.endsWith("|")) {
       return surroundings.read(name, place);

@@ -20,7 +20,7 @@ final class JobAd {
 
   private final Description description;
   private final Resources resources;
-  private final Draft draft = new Draft();
+  private final JobAdBuilder draft = new JobAdBuilder();
 
   private JobAd(Description description, Resources resources) {
     this.description = description;
@@ -28,7 +28,7 @@ final class JobAd {
   }
 
   /** The GPU constraints count if the description, or something else, asks for GPUs. */
-  static Draft read(Description description, Resources resources, boolean gpusAskedElsewhere)
+  static JobAdBuilder read(Description description, Resources resources, boolean gpusAskedElsewhere)
       throws InputException {
     JobAd job = new JobAd(description, resources);
     job.readStandardResources();
@@ -47,17 +47,17 @@ final class JobAd {
   }
 
   private void readStandardResources() throws InputException {
-    readStandard("request_cpus", Draft.CPUS, 0);
-    readStandard("request_memory", Draft.MEMORY, Sizes.MIB);
-    readStandard("request_disk", Draft.DISK, Sizes.KIB);
-    readStandard("request_gpus", Draft.GPUS, 0);
+    readStandard("request_cpus", JobAdBuilder.CPUS, 0);
+    readStandard("request_memory", JobAdBuilder.MEMORY, Sizes.MIB);
+    readStandard("request_disk", JobAdBuilder.DISK, Sizes.KIB);
+    readStandard("request_gpus", JobAdBuilder.GPUS, 0);
   }
 
   /** The unit is 0 for what is counted. */
   private void readStandard(String name, String attribute, long unit) throws InputException {
     Command command = description.take(name, attribute);
     if (command != null && !command.uncommented().equalsIgnoreCase("undefined")) {
-      Command amount = attribute.equals(Draft.MEMORY) ? firstTry(command) : command;
+      Command amount = attribute.equals(JobAdBuilder.MEMORY) ? firstTry(command) : command;
       draft.put(attribute, unit == 0 ? amount.expression() : amount.size(unit), command.place());
     }
   }
@@ -82,7 +82,8 @@ final class JobAd {
       String tag = name.substring(RESOURCE_PREFIX.length());
       Command command = isCustomTag(tag) ? description.take(name) : null;
       if (command != null) {
-        draft.put(attributeName(Draft.REQUEST + tag, command), count(command), command.place());
+        draft.put(
+            attributeName(JobAdBuilder.REQUEST + tag, command), count(command), command.place());
       }
     }
   }
@@ -116,13 +117,13 @@ final class JobAd {
   }
 
   private void readTheRest() throws InputException {
-    readExpression("requirements", Draft.REQUIREMENTS);
+    readExpression("requirements", JobAdBuilder.REQUIREMENTS);
     readExpression("allowed_execute_duration", EXECUTE_DURATION);
     readExpression("allowed_job_duration", JOB_DURATION);
     readExpression("rank", "Rank");
-    Command batchName = description.take("batch_name", Draft.BATCH_NAME);
+    Command batchName = description.take("batch_name", JobAdBuilder.BATCH_NAME);
     if (batchName != null) {
-      draft.put(Draft.BATCH_NAME, Value.of(batchName.unquoted()), batchName.place());
+      draft.put(JobAdBuilder.BATCH_NAME, Value.of(batchName.unquoted()), batchName.place());
     }
     Command summary = description.take("description", "JobDescription");
     if (summary != null) {

@@ -9,11 +9,11 @@ import java.util.List;
 final class JobCollector {
   private final Description description;
   private final Resources resources;
-  private final Surroundings surroundings;
+  private final SubmitEnvironment surroundings;
   private final List<Job> jobs = new ArrayList<>();
   private long characters;
 
-  JobCollector(Description description, Resources resources, Surroundings surroundings) {
+  JobCollector(Description description, Resources resources, SubmitEnvironment surroundings) {
     this.description = description;
     this.resources = resources;
     this.surroundings = surroundings;
@@ -50,7 +50,7 @@ final class JobCollector {
   private Job job(QueueStatement queue) throws InputException {
     Launch launch = Launch.read(description, queue);
     takeCommands(queue);
-    Draft draft = JobAd.read(description, resources, false);
+    JobAdBuilder draft = JobAd.read(description, resources, false);
     List<String> warnings = new ArrayList<>();
     RequestCheck.settle(draft, resources, warnings);
     warnings.forEach(description::warn);

@@ -14,7 +14,8 @@ final class Options {
   private Options() {}
 
   /** Applies each {@code NAME=VALUE} to the draft in turn, so that the last one wins. */
-  static void apply(List<String> options, Resources resources, Draft draft, List<String> warnings)
+  static void apply(
+      List<String> options, Resources resources, JobAdBuilder draft, List<String> warnings)
       throws InputException {
     if (options.size() > SubmitLimits.MAX_NAMES) {
       throw new InputException("a request may have at most " + SubmitLimits.MAX_NAMES + " options");
@@ -24,7 +25,7 @@ final class Options {
     if (!lines.isEmpty()) {
       // The lines of -a are one description, which shares its macros and knows of -g. Once it has
       // been read, its attributes take their turns among the other options.
-      Draft appended = FirstJob.ofFragments(lines, resources, draft.hasGpus(), warnings);
+      JobAdBuilder appended = FirstJob.ofFragments(lines, resources, draft.hasGpus(), warnings);
       applyInOrder(options, resources, appended.entries(), draft, new ArrayList<>());
     }
   }
@@ -32,8 +33,8 @@ final class Options {
   private static void applyInOrder(
       List<String> options,
       Resources resources,
-      List<Draft.Entry> appended,
-      Draft draft,
+      List<JobAdBuilder.Entry> appended,
+      JobAdBuilder draft,
       List<Fragment> lines)
       throws InputException {
     for (String option : options) {
@@ -50,7 +51,7 @@ final class Options {
         case "resource" -> resource(value, resources, draft);
         case "time" -> time(value, draft);
         case "group" -> group(value, draft);
-        case "name" -> draft.put(Draft.BATCH_NAME, Value.of(value), Place.of("--name"));
+        case "name" -> draft.put(JobAdBuilder.BATCH_NAME, Value.of(value), Place.of("--name"));
         case "requirements" -> requirements(value, Place.of("--requirements"), draft);
         case "append" -> {
           Place place = Place.of("-a " + Text.quoted(value));
@@ -62,43 +63,43 @@ final class Options {
     }
   }
 
-  static void requirements(String text, Place place, Draft draft) throws InputException {
+  static void requirements(String text, Place place, JobAdBuilder draft) throws InputException {
     Command command = new Command("requirements", text.strip(), place);
-    draft.put(Draft.REQUIREMENTS, command.expression(), place);
+    draft.put(JobAdBuilder.REQUIREMENTS, command.expression(), place);
   }
 
-  private static void append(List<Draft.Entry> appended, Place option, Draft draft) {
-    for (Draft.Entry entry : appended) {
+  private static void append(List<JobAdBuilder.Entry> appended, Place option, JobAdBuilder draft) {
+    for (JobAdBuilder.Entry entry : appended) {
       if (entry.place().source().equals(option.source())) {
         draft.put(entry);
       }
     }
   }
 
-  private static void cpus(String text, Place place, Draft draft) throws InputException {
+  private static void cpus(String text, Place place, JobAdBuilder draft) throws InputException {
     String number = text.strip();
     long cpus = Decimals.isWhole(number) ? Decimals.scale(number, 1, 1) : 0;
     if (cpus == 0) {
       throw new InputException(
           place, Text.quoted(text) + " is not a number of CPUs; write a whole number, 1 or more");
     }
-    draft.put(Draft.CPUS, Value.of(bounded(cpus, text, place)), place);
+    draft.put(JobAdBuilder.CPUS, Value.of(bounded(cpus, text, place)), place);
   }
 
-  private static void memory(String text, Place place, Draft draft) throws InputException {
+  private static void memory(String text, Place place, JobAdBuilder draft) throws InputException {
     long mib = Sizes.parseMib(text, place);
     if (mib == 0) {
       throw new InputException(
           place, "no job can run in no memory; write a size like 512M, or leave the option out");
     }
-    draft.put(Draft.MEMORY, Value.of(mib), place);
+    draft.put(JobAdBuilder.MEMORY, Value.of(mib), place);
   }
 
-  private static void disk(String text, Place place, Draft draft) throws InputException {
-    draft.put(Draft.DISK, Value.of(Sizes.parse(text, Sizes.MIB, Sizes.KIB, place)), place);
+  private static void disk(String text, Place place, JobAdBuilder draft) throws InputException {
+    draft.put(JobAdBuilder.DISK, Value.of(Sizes.parse(text, Sizes.MIB, Sizes.KIB, place)), place);
   }
 
-  private static void count(String resource, String text, Place place, Draft draft)
+  private static void count(String resource, String text, Place place, JobAdBuilder draft)
       throws InputException {
     String number = text.strip();
     if (number.isEmpty() || Decimals.end(number, 0) < number.length()) {
@@ -109,7 +110,7 @@ final class Options {
     long whole = bounded(Decimals.scale(number, 1, 1), text, place);
     Value amount =
         Decimals.isWhole(number) ? Value.of(whole) : Value.of(Double.parseDouble(number));
-    draft.put(Draft.REQUEST + resource, amount, place);
+    draft.put(JobAdBuilder.REQUEST + resource, amount, place);
   }
 
   private static long bounded(long count, String text, Place place) throws InputException {
@@ -120,12 +121,12 @@ final class Options {
     return count;
   }
 
-  private static void resource(String text, Resources resources, Draft draft)
+  private static void resource(String text, Resources resources, JobAdBuilder draft)
       throws InputException {
     Place place = Place.of("-r/--resource");
     int equals = text.indexOf('=');
     String name = equals < 0 ? "" : text.substring(0, equals).strip();
-    if (!Names.isIdentifier(name)) {
+    if (!Identifiers.isIdentifier(name)) {
       throw new InputException(
           place, Text.quoted(text) + " is not NAME=N; this machine has " + resources);
     }
@@ -144,17 +145,17 @@ final class Options {
     }
   }
 
-  private static void time(String text, Draft draft) throws InputException {
+  private static void time(String text, JobAdBuilder draft) throws InputException {
     Place place = Place.of("-t/--time");
     long seconds = Durations.parseSeconds(text, place);
     if (seconds == 0) {
       throw new InputException(
           place, "no job can run in no time; write a time like 15m, or leave the option out");
     }
-    draft.put(Draft.MAX_RUNTIME, Value.of(seconds), place);
+    draft.put(JobAdBuilder.MAX_RUNTIME, Value.of(seconds), place);
   }
 
-  private static void group(String text, Draft draft) throws InputException {
+  private static void group(String text, JobAdBuilder draft) throws InputException {
     Place place = Place.of("-G/--group");
     Accounting.setGroup(draft, Accounting.name(new Command("group", text.strip(), place)), place);
   }

@@ -17,7 +17,8 @@ final class QueueItems {
 
   private QueueItems() {}
 
-  static List<String> of(QueueStatement queue, Surroundings surroundings) throws InputException {
+  static List<String> of(QueueStatement queue, SubmitEnvironment surroundings)
+      throws InputException {
     return switch (queue.source()) {
       case NONE -> List.of("");
       case IN -> Words.list(queue.text());
@@ -27,7 +28,7 @@ final class QueueItems {
   }
 
   /** Untrimmed, since a tab at either end may stand for an empty cell. */
-  private static List<Line> rows(QueueStatement queue, Surroundings surroundings)
+  private static List<Line> rows(QueueStatement queue, SubmitEnvironment surroundings)
       throws InputException {
     SourceFile file =
         queue.inline()
@@ -56,7 +57,7 @@ final class QueueItems {
     return rows.stream().map(row -> Words.trim(row.text())).toList();
   }
 
-  private static List<String> paths(QueueStatement queue, Surroundings surroundings)
+  private static List<String> paths(QueueStatement queue, SubmitEnvironment surroundings)
       throws InputException {
     Set<String> paths = new LinkedHashSet<>();
     for (String pattern : Words.list(queue.text())) {

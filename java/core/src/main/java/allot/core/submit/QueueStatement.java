@@ -46,7 +46,7 @@ record QueueStatement(
       throws InputException {
     int start = 0;
     while (start < arguments.length()) {
-      int end = Names.end(arguments, start);
+      int end = Identifiers.end(arguments, start);
       Source source = source(arguments.substring(start, end));
       if (source != Source.NONE) {
         return withItems(
@@ -111,14 +111,14 @@ record QueueStatement(
   }
 
   private static boolean isVariable(String word) {
-    return !Decimals.isDigit(word.charAt(0)) && Names.end(word, 0) == word.length();
+    return !Decimals.isDigit(word.charAt(0)) && Identifiers.end(word, 0) == word.length();
   }
 
   /**
    * The end of a first word that stands alone, as {@code files} does and {@code files*} does not.
    */
   private static int wordEnd(String text) {
-    int end = Names.end(text, 0);
+    int end = Identifiers.end(text, 0);
     return end < text.length() && " \t([".indexOf(text.charAt(end)) >= 0 ? end : 0;
   }
 

@@ -15,19 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class RequestCheck {
   private RequestCheck() {}
 
-  static void settle(Draft draft, Resources resources, List<String> warnings)
+  static void settle(JobAdBuilder draft, Resources resources, List<String> warnings)
       throws InputException {
     int resourcesLeft = resources.custom().size() + SubmitLimits.MAX_OTHER_RESOURCES;
-    for (Draft.Entry entry : draft.entries()) {
+    for (JobAdBuilder.Entry entry : draft.entries()) {
       String name = entry.name();
-      if (name.length() > Draft.REQUEST.length()
-          && Words.startsWithIgnoreCase(name, Draft.REQUEST)) {
+      if (name.length() > JobAdBuilder.REQUEST.length()
+          && Words.startsWithIgnoreCase(name, JobAdBuilder.REQUEST)) {
         if (resourcesLeft-- == 0) {
           throw new InputException(
               entry.place(), "the request names too many resources; this machine has " + resources);
         }
         checkResource(entry, draft, resources, warnings);
-      } else if (name.equalsIgnoreCase(Draft.REQUIREMENTS)) {
+      } else if (name.equalsIgnoreCase(JobAdBuilder.REQUIREMENTS)) {
         checkRequirements(entry);
       }
     }
@@ -35,9 +35,9 @@ final class RequestCheck {
   }
 
   private static void checkResource(
-      Draft.Entry entry, Draft draft, Resources resources, List<String> warnings)
+      JobAdBuilder.Entry entry, JobAdBuilder draft, Resources resources, List<String> warnings)
       throws InputException {
-    String tag = entry.name().substring(Draft.REQUEST.length());
+    String tag = entry.name().substring(JobAdBuilder.REQUEST.length());
     Value amount = constant(entry.value());
     if (amount != null && amount.isUndefined()) {
       draft.remove(entry.name());
@@ -53,7 +53,8 @@ final class RequestCheck {
   }
 
   private static void checkAmount(
-      Draft.Entry entry, @Nullable Value amount, long most, String example) throws InputException {
+      JobAdBuilder.Entry entry, @Nullable Value amount, long most, String example)
+      throws InputException {
     if (amount == null) {
       return;
     }
@@ -72,7 +73,11 @@ final class RequestCheck {
 
   /** Asking for none of what the machine lacks is how one file serves several machines. */
   private static void checkMissing(
-      Draft.Entry entry, String tag, Draft draft, Resources resources, List<String> warnings)
+      JobAdBuilder.Entry entry,
+      String tag,
+      JobAdBuilder draft,
+      Resources resources,
+      List<String> warnings)
       throws InputException {
     Value amount = Evaluator.evaluate(entry.value(), draft.toAd(), ClassAd.EMPTY, 0);
     String meant = Vocabulary.requestMeant(tag, resources);
@@ -88,31 +93,31 @@ final class RequestCheck {
     warnings.add(entry.place() + ": " + lack);
   }
 
-  private static void checkRequirements(Draft.Entry entry) throws InputException {
+  private static void checkRequirements(JobAdBuilder.Entry entry) throws InputException {
     if (constant(entry.value()) instanceof Value.Str) {
       throw error(entry, "is a string, which is never true; leave out the quotes around it");
     }
   }
 
   /** HTCondor's two commands for a time limit stand in for MaxRuntime; the shorter one counts. */
-  private static void settleTimeLimit(Draft draft) throws InputException {
-    Draft.Entry limit = draft.get(Draft.MAX_RUNTIME);
+  private static void settleTimeLimit(JobAdBuilder draft) throws InputException {
+    JobAdBuilder.Entry limit = draft.get(JobAdBuilder.MAX_RUNTIME);
     if (limit != null && Value.UNDEFINED.equals(constant(limit.value()))) {
-      draft.remove(Draft.MAX_RUNTIME);
+      draft.remove(JobAdBuilder.MAX_RUNTIME);
     } else if (limit != null) {
       seconds(limit);
       return;
     }
-    Draft.Entry execute = draft.get(JobAd.EXECUTE_DURATION);
-    Draft.Entry job = draft.get(JobAd.JOB_DURATION);
-    Draft.Entry shorter = seconds(job) < seconds(execute) || execute == null ? job : execute;
+    JobAdBuilder.Entry execute = draft.get(JobAd.EXECUTE_DURATION);
+    JobAdBuilder.Entry job = draft.get(JobAd.JOB_DURATION);
+    JobAdBuilder.Entry shorter = seconds(job) < seconds(execute) || execute == null ? job : execute;
     if (shorter != null) {
-      draft.put(Draft.MAX_RUNTIME, shorter.value(), shorter.place());
+      draft.put(JobAdBuilder.MAX_RUNTIME, shorter.value(), shorter.place());
     }
   }
 
   /** Infinite where there is no limit, or it is not yet known. */
-  private static double seconds(Draft.@Nullable Entry limit) throws InputException {
+  private static double seconds(JobAdBuilder.@Nullable Entry limit) throws InputException {
     Value value = limit == null ? null : constant(limit.value());
     if (limit == null || value == null) {
       return Double.POSITIVE_INFINITY;
@@ -137,7 +142,7 @@ final class RequestCheck {
     return now.equals(later) ? now : null;
   }
 
-  private static InputException error(Draft.Entry entry, String causeAndCure) {
+  private static InputException error(JobAdBuilder.Entry entry, String causeAndCure) {
     return new InputException(
         entry.place(),
         entry.name() + " = " + Text.quoted(entry.value().toString()) + " " + causeAndCure);

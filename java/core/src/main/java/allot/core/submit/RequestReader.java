@@ -20,10 +20,10 @@ public final class RequestReader {
       throws InputException {
     Resources resources = new Resources(customResourceNames);
     List<String> warnings = new ArrayList<>(0);
-    Draft draft = new Draft();
+    JobAdBuilder draft = new JobAdBuilder();
     if (sources.file().isPresent()) {
       draft.putAll(
-          FirstJob.ofFile(sources.file().get(), resources, new NoSurroundings(), warnings));
+          FirstJob.ofFile(sources.file().get(), resources, new EmptyEnvironment(), warnings));
     }
     if (sources.specs().isPresent()) {
       Fragment specs = new Fragment(sources.specs().get(), Place.of("CONDOR_SUBMIT_SPECS"));
@@ -42,16 +42,17 @@ public final class RequestReader {
    * any {@code request_<tag>} is accepted, and amounts are not judged.
    */
   public static Request readFile(SourceFile file) throws InputException {
-    return readFile(file, new NoSurroundings());
+    return readFile(file, new EmptyEnvironment());
   }
 
   /** The same for a command that runs as the file's author, and so may follow where it points. */
-  public static Request readFile(SourceFile file, Surroundings surroundings) throws InputException {
+  public static Request readFile(SourceFile file, SubmitEnvironment surroundings)
+      throws InputException {
     List<String> warnings = new ArrayList<>();
     return finish(FirstJob.ofFile(file, Resources.NONE, surroundings, warnings), warnings);
   }
 
-  private static Request finish(Draft draft, List<String> warnings) {
+  private static Request finish(JobAdBuilder draft, List<String> warnings) {
     Accounting.joinGroupAndUser(draft);
     return new Request(draft.toAd(), List.copyOf(warnings));
   }

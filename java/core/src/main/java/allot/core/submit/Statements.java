@@ -21,11 +21,11 @@ final class Statements {
 
   private final Description description;
   private final SubmitMacros macros;
-  private final Surroundings surroundings;
+  private final SubmitEnvironment surroundings;
   private final Deque<Open> files = new ArrayDeque<>();
   private int includes;
 
-  Statements(List<Line> lines, Description description, Surroundings surroundings) {
+  Statements(List<Line> lines, Description description, SubmitEnvironment surroundings) {
     this.description = description;
     this.macros = description.macros();
     this.surroundings = surroundings;
@@ -118,7 +118,7 @@ final class Statements {
   private void assign(String head, String value, Place place) throws InputException {
     String name = macros.expand(head, place);
     int start = name.startsWith("+") || name.startsWith("-") ? 1 : 0;
-    if (name.length() == start || Names.end(name, start) < name.length()) {
+    if (name.length() == start || Identifiers.end(name, start) < name.length()) {
       throw new InputException(
           place,
           Text.quoted(name)

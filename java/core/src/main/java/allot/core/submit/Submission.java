@@ -28,7 +28,7 @@ public record Submission(List<Job> jobs, List<String> warnings) {
       List<String> definitions,
       long cluster,
       List<String> customResourceNames,
-      Surroundings surroundings)
+      SubmitEnvironment surroundings)
       throws InputException {
     List<Line> lines = new ArrayList<>();
     for (String definition : definitions) {
@@ -49,7 +49,7 @@ public record Submission(List<Job> jobs, List<String> warnings) {
       description.markQueued();
     }
     if (!jobs.all().isEmpty()) {
-      Leftovers.warn(description, resources, true, lines);
+      UnusedCommands.warn(description, resources, true, lines);
     }
     return new Submission(jobs.all(), description.warnings());
   }

@@ -8,7 +8,7 @@ import allot.core.config.Line;
 import allot.core.config.Macros;
 import allot.core.config.Words;
 import allot.core.submit.Description.Assignment;
-import allot.core.submit.Surroundings.Submitter;
+import allot.core.submit.SubmitEnvironment.Submitter;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ final class SubmitMacros implements Macros {
   private final Description description;
   private final String file;
   private final long cluster;
-  private final Surroundings surroundings;
+  private final SubmitEnvironment surroundings;
   private final Map<String, Line> variables = new HashMap<>();
   private Expander expander = newExpander();
   private Position position = new Position(0, 0, 0);
@@ -36,7 +36,7 @@ final class SubmitMacros implements Macros {
   /** The line being expanded, for the errors of built-ins, which have no line of their own. */
   private Place current;
 
-  SubmitMacros(Description description, String file, long cluster, Surroundings surroundings) {
+  SubmitMacros(Description description, String file, long cluster, SubmitEnvironment surroundings) {
     this.description = description;
     this.file = file;
     this.cluster = cluster;
@@ -112,7 +112,7 @@ final class SubmitMacros implements Macros {
   private void warnOfUnsetMacros(Line line) throws InputException {
     String text = line.text();
     for (int at = text.indexOf("$("); at >= 0; at = text.indexOf("$(", at + 2)) {
-      String name = text.substring(at + 2, Names.end(text, at + 2));
+      String name = text.substring(at + 2, Identifiers.end(text, at + 2));
       boolean plain = text.startsWith(")", at + 2 + name.length()) && !text.startsWith("$", at - 1);
       if (plain && !name.isEmpty() && find(name) == null) {
         description.warn(
@@ -129,14 +129,15 @@ final class SubmitMacros implements Macros {
     String key = Description.key(name);
     Line variable = variables.get(key);
     if (variable != null && itemsUnknown) {
-      throw NoSurroundings.refusal(current, "fetch the queue's items for " + Text.quoted(name));
+      throw EmptyEnvironment.refusal(current, "fetch the queue's items for " + Text.quoted(name));
     }
     if (variable != null) {
       return variable;
     }
     Assignment assignment = description.find(name);
     if (assignment == null && key.startsWith(JobAd.RESOURCE_PREFIX)) {
-      assignment = description.find(Draft.REQUEST + key.substring(JobAd.RESOURCE_PREFIX.length()));
+      assignment =
+          description.find(JobAdBuilder.REQUEST + key.substring(JobAd.RESOURCE_PREFIX.length()));
     }
     if (assignment != null) {
       assignment.usedAsMacro = true;
@@ -207,6 +208,6 @@ final class SubmitMacros implements Macros {
   private Submitter submitter(Place place, String wanted) throws InputException {
     return surroundings
         .submitter()
-        .orElseThrow(() -> NoSurroundings.refusal(place, "use " + wanted));
+        .orElseThrow(() -> EmptyEnvironment.refusal(place, "use " + wanted));
   }
 }

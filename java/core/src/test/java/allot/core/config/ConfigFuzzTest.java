@@ -9,7 +9,7 @@ import allot.core.machine.Corpus;
 import allot.core.machine.Setup;
 import allot.core.machine.Setups;
 import allot.core.machine.SlotSpec;
-import allot.core.machine.reader.Review;
+import allot.core.machine.reader.ConfigReview;
 import allot.core.resource.Amounts;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
@@ -57,7 +57,7 @@ class ConfigFuzzTest {
               .reduce(Amounts.NONE, Amounts::plus);
       assertThat(setup.layout().totals().covers(given)).isTrue();
       assertThat(setup.layout().slots()).isNotEmpty().allMatch(slot -> slot.amounts().cpus() > 0);
-      Review.of(setup).warnings().forEach(ConfigFuzzTest::isOneSafeLine);
+      ConfigReview.of(setup).warnings().forEach(ConfigFuzzTest::isOneSafeLine);
       setup.configuration().value("X");
     } catch (InputException refusal) {
       isOneSafeLine(refusal.getMessage());

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.core.InputException;
 import allot.core.job.Job;
 import allot.core.job.Origin;
-import allot.core.schedule.Agenda;
 import allot.core.schedule.Node;
+import allot.core.schedule.SchedulerState;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,7 +19,8 @@ class ExplanationTest {
   }
 
   private static String explain(Node node, Job job) {
-    return String.join("\n", Explanation.of(Agenda.of(node.books()), job, "It", Node.NOW).lines());
+    return String.join(
+        "\n", Explanation.of(SchedulerState.of(node.allocations()), job, "It", Node.NOW).lines());
   }
 
   @Test

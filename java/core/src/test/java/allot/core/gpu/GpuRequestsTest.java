@@ -14,9 +14,9 @@ import allot.core.job.Origin;
 import allot.core.machine.Setups;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
-import allot.core.schedule.Agenda;
 import allot.core.schedule.Decision;
 import allot.core.schedule.Node;
+import allot.core.schedule.SchedulerState;
 import allot.core.slot.Claim;
 import allot.core.topology.CpuSet;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ class GpuRequestsTest {
       } else {
         node.end(running.remove(random.nextInt(running.size())));
       }
-      Share free = node.books().offersTo(ANYWHERE).get(0).free();
+      Share free = node.allocations().offersTo(ANYWHERE).get(0).free();
       for (String card : List.of(id(0), id(1), id(2))) {
         long booked =
             running.stream().mapToLong(claim -> claim.share().thousandthsOf("GPUs", card)).sum();
@@ -113,7 +113,9 @@ class GpuRequestsTest {
     node.start("gpus=0.25");
     Job job = node.job(ANYWHERE, "gpus=0.5");
     assertThat(
-            String.join("\n", Explanation.of(Agenda.of(node.books()), job, "It", Node.NOW).lines()))
+            String.join(
+                "\n",
+                Explanation.of(SchedulerState.of(node.allocations()), job, "It", Node.NOW).lines()))
         .contains("has to wait", "quota")
         .containsPattern("GPUs +0.5 +1.25 +2\n");
     node.start("gpus=0.25");

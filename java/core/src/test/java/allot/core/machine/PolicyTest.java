@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.InputException;
-import allot.core.machine.reader.Review;
+import allot.core.machine.reader.ConfigReview;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,7 +155,7 @@ class PolicyTest {
             .variable("_CONDOR_SCRATCH_DIR", "/y")
             .variable("_CONDOR_AssignedGPUs", "CUDA0")
             .load(text.replace('~', '\n'));
-    assertThat(Review.of(setup)).isEqualTo(new Review(List.of(), List.of()));
+    assertThat(ConfigReview.of(setup)).isEqualTo(new ConfigReview(List.of(), List.of()));
   }
 
   @ParameterizedTest
@@ -175,7 +175,7 @@ class PolicyTest {
   void aNameThatTheSlotLacksIsPointedOut(String text, boolean atStart, String message)
       throws InputException {
     Setup setup = load(text);
-    assertThat(Review.of(setup).warnings()).singleElement().asString().contains(message);
+    assertThat(ConfigReview.of(setup).warnings()).singleElement().asString().contains(message);
     assertThat(setup.warnings()).hasSize(atStart ? 1 : 0);
   }
 
@@ -195,7 +195,8 @@ class PolicyTest {
           """)
   void ignoredKnobsAreListedWithTheNameThatWasMeant(String text, String entry)
       throws InputException {
-    assertThat(Review.of(load(text)).ignored()).containsExactly("test.conf, line 1: " + entry);
+    assertThat(ConfigReview.of(load(text)).ignored())
+        .containsExactly("test.conf, line 1: " + entry);
   }
 
   @Test

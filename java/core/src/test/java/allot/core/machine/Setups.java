@@ -9,8 +9,8 @@ import allot.core.device.DeviceFile;
 import allot.core.gpu.Cards;
 import allot.core.gpu.NvmlSettings;
 import allot.core.machine.reader.BuiltIns;
+import allot.core.machine.reader.SetupEnvironment;
 import allot.core.machine.reader.SetupReader;
-import allot.core.machine.reader.Surroundings;
 import allot.core.topology.CpuSet;
 import allot.core.topology.Topology;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Turns configuration text into a setup, on a made-up machine with made-up files and commands. */
-public final class Setups implements Surroundings {
+public final class Setups implements SetupEnvironment {
   public static final long FREE_DISK_KIB = 1L << 30;
 
   /** Only an EXECUTE below this is on the file system that has the agent's state. */

@@ -20,17 +20,17 @@ final class Adverts {
 
   static Advert of(String name, String configuration, Running... jobs) throws InputException {
     Node node = new Node("NUM_CPUS = 8", "MEMORY = 8192", configuration);
-    Machine machine = node.books().machine();
+    Machine machine = node.allocations().machine();
     List<ClassAd> slots = new ArrayList<>();
     for (Running job : jobs) {
       slots.add(
           SlotAds.claimed(machine, node.start("cpus=" + job.cpus()))
-              .put(Clearing.DEADLINE, Node.NOW + job.secondsLeft())
+              .put(DrainEstimate.DEADLINE, Node.NOW + job.secondsLeft())
               .build());
     }
-    Offer offer = node.books().offersTo(Origin.ANYWHERE).get(0);
+    Offer offer = node.allocations().offersTo(Origin.ANYWHERE).get(0);
     slots.add(0, SlotAds.offered(machine, offer).build());
-    return PoolAds.of(name, node.books(), slots, 0, false, Node.NOW);
+    return PoolAds.of(name, node.allocations(), slots, 0, false, Node.NOW);
   }
 
   static Advert busy(String name, String configuration, int cpus) throws InputException {

@@ -21,20 +21,20 @@ class DefragTest {
 
   private static Defrag policy(double perHour, long concurrent, long whole) {
     return new Defrag(
-        600, perHour, concurrent, whole, Clearing.freeCpus(8), Expr.of(Value.of(true)));
+        600, perHour, concurrent, whole, DrainEstimate.freeCpus(8), Expr.of(Value.of(true)));
   }
 
   @Test
   void wasteIsTheTimeThatFreedCpusLieIdle() throws InputException {
     Advert advert = Adverts.of("a", "", new Adverts.Running(2, 100), new Adverts.Running(5, 10));
 
-    assertThat(Clearing.of(advert, Clearing.freeCpus(8), Node.NOW))
-        .contains(new Clearing(8, 1 * 10 + 6 * 90, false));
-    assertThat(Clearing.of(advert, Clearing.freeCpus(4), Node.NOW))
-        .contains(new Clearing(6, 10, false));
-    assertThat(Clearing.of(advert, Clearing.freeCpus(1), Node.NOW))
-        .contains(new Clearing(1, 0, true));
-    assertThat(Clearing.of(advert, Clearing.freeCpus(9), Node.NOW)).isEmpty();
+    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(8), Node.NOW))
+        .contains(new DrainEstimate(8, 1 * 10 + 6 * 90, false));
+    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(4), Node.NOW))
+        .contains(new DrainEstimate(6, 10, false));
+    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(1), Node.NOW))
+        .contains(new DrainEstimate(1, 0, true));
+    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(9), Node.NOW)).isEmpty();
   }
 
   @Test

@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** etcd's keys, revisions and transactions, with a log from which a watch can lag. */
 final class ModelEtcd {
-  static final Keys KEYS = new Keys("/allot");
+  static final EtcdKeys KEYS = new EtcdKeys("/allot");
 
   private final Map<String, Entry> entries = new HashMap<>();
   private final List<List<Entry>> log = new ArrayList<>();

@@ -24,10 +24,10 @@ class RacesTest {
   private final class Node {
     final String name;
     final List<Map<String, Long>> running = new ArrayList<>();
-    final List<Standing.Ask> asks = new ArrayList<>();
+    final List<LocalState.Ask> asks = new ArrayList<>();
     Member self;
     PoolView view;
-    Settlement sent;
+    ChargeUpdate sent;
 
     Node(String name) {
       this.name = name;
@@ -52,11 +52,11 @@ class RacesTest {
         sent = null;
         return;
       }
-      Standing standing =
-          new Standing(
+      LocalState standing =
+          new LocalState(
               1, sum(running), asks, Map.of(), CAPS.keySet(), m -> OptionalLong.of(CAPS.get(m)));
-      Settlement settlement =
-          Settlement.of(view, self, standing, Outlook.of(view, name, standing), Map.of());
+      ChargeUpdate settlement =
+          ChargeUpdate.of(view, self, standing, RemoteState.of(view, name, standing), Map.of());
       asks.removeIf(ask -> settlement.refused().contains(ask.id()));
       sent = settlement.transaction() == null ? null : settlement;
     }
@@ -97,7 +97,7 @@ class RacesTest {
     if (choice < 10) {
       long memory = random.nextInt(5) == 0 ? 1 + random.nextInt(20) : 4;
       node.asks.add(
-          new Standing.Ask(
+          new LocalState.Ask(
               ++serial,
               random.nextBoolean()
                   ? Map.of("memory", memory)
@@ -111,7 +111,7 @@ class RacesTest {
     } else if (choice == 16) {
       node.running.clear();
     } else if (choice == 17) {
-      Upkeep.deleteGuards(node.view, "a", Long.MAX_VALUE).ifPresent(adrift::add);
+      PoolMaintenance.deleteGuards(node.view, "a", Long.MAX_VALUE).ifPresent(adrift::add);
     } else if (choice < 40) {
       node.step();
     } else {

@@ -30,24 +30,24 @@ class SettlementTest {
       this.cap = OptionalLong.of(cap);
     }
 
-    Standing standing(long... amounts) {
-      List<Standing.Ask> asks = new ArrayList<>();
+    LocalState standing(long... amounts) {
+      List<LocalState.Ask> asks = new ArrayList<>();
       for (long amount : amounts) {
-        asks.add(new Standing.Ask(asks.size(), Map.of("m", amount)));
+        asks.add(new LocalState.Ask(asks.size(), Map.of("m", amount)));
       }
-      return new Standing(4, held, asks, wanted, Set.of("m"), meter -> cap);
+      return new LocalState(4, held, asks, wanted, Set.of("m"), meter -> cap);
     }
 
-    Outlook outlook() {
-      return Outlook.of(etcd.view(), self.name(), standing());
+    RemoteState outlook() {
+      return RemoteState.of(etcd.view(), self.name(), standing());
     }
 
-    Settlement plan(long... amounts) {
-      return Settlement.of(etcd.view(), self, standing(amounts), outlook(), Map.of());
+    ChargeUpdate plan(long... amounts) {
+      return ChargeUpdate.of(etcd.view(), self, standing(amounts), outlook(), Map.of());
     }
 
     boolean take(long amount) {
-      Settlement settlement = plan(amount);
+      ChargeUpdate settlement = plan(amount);
       boolean granted = !settlement.granted().isEmpty() && etcd.commit(settlement.transaction());
       if (granted) {
         held.merge("m", amount, Long::sum);
@@ -65,7 +65,7 @@ class SettlementTest {
   @Test
   void grantsWhatFitsInOneTransactionAndRefusesTheRest() {
     a.report(4);
-    Settlement settlement = b.plan(3, 4, 3);
+    ChargeUpdate settlement = b.plan(3, 4, 3);
 
     assertThat(settlement.granted()).containsExactly(0L, 2L);
     assertThat(settlement.refused()).containsExactly(1L);
@@ -76,12 +76,12 @@ class SettlementTest {
   @Test
   void racingGrantsConflictOnlyIfBothMightNotFit() {
     a.report(2);
-    Settlement roomy = b.plan(2);
+    ChargeUpdate roomy = b.plan(2);
     assertThat(a.take(2)).isTrue();
     assertThat(etcd.commit(roomy.transaction())).isTrue();
 
     b.report(4);
-    Settlement last = b.plan(2);
+    ChargeUpdate last = b.plan(2);
     assertThat(a.take(2)).isTrue();
     assertThat(etcd.commit(last.transaction())).isFalse();
   }
@@ -105,9 +105,9 @@ class SettlementTest {
     assertThat(a.take(4)).isFalse();
     assertThat(a.take(3)).isTrue();
     assertThat(a.outlook().disagreements())
-        .containsExactly(new Outlook.Disagreement("m", a.cap, "b", b.cap));
+        .containsExactly(new RemoteState.Disagreement("m", a.cap, "b", b.cap));
     assertThat(b.outlook().disagreements())
-        .containsExactly(new Outlook.Disagreement("m", b.cap, "a", a.cap));
+        .containsExactly(new RemoteState.Disagreement("m", b.cap, "a", a.cap));
   }
 
   @Test
@@ -168,7 +168,7 @@ class SettlementTest {
       a.held.put("user" + i, 1L);
     }
     a.report(1);
-    assertThat(b.outlook().charged()).hasSize(Settlement.MOST_GUARDS);
+    assertThat(b.outlook().charged()).hasSize(ChargeUpdate.MOST_GUARDS);
     a.report(1);
 
     assertThat(b.outlook().charged()).isEqualTo(a.held);
@@ -192,7 +192,7 @@ class SettlementTest {
   }
 
   private Optional<Transaction> sweep() {
-    return Upkeep.deleteGuards(etcd.view(), "a", Long.MAX_VALUE);
+    return PoolMaintenance.deleteGuards(etcd.view(), "a", Long.MAX_VALUE);
   }
 
   @ParameterizedTest

@@ -37,18 +37,18 @@ class ClaimConformanceTest {
           .isEqualTo(claim.get("granted").asBoolean());
       if (decision instanceof Decision.Start start) {
         ObjectNode attributes = ((ObjectNode) claim).without(List.of("submit", "granted"));
-        assertHas(SlotAds.claimed(node.books().machine(), start.claim()).build(), attributes);
+        assertHas(SlotAds.claimed(node.allocations().machine(), start.claim()).build(), attributes);
       }
     }
     List<Offer> partitionable =
-        node.books().offersTo(Origin.ANYWHERE).stream()
+        node.allocations().offersTo(Origin.ANYWHERE).stream()
             .filter(offer -> offer.kind() == Offer.Kind.PARTITIONABLE)
             .toList();
     assertThat(partitionable).hasSize(expected.get("remaining").size());
     for (int i = 0; i < partitionable.size(); i++) {
       ObjectNode left = (ObjectNode) expected.get("remaining").get(i);
       assertThat(partitionable.get(i).name()).isEqualTo(left.remove("Name").asText());
-      assertHas(SlotAds.offered(node.books().machine(), partitionable.get(i)).build(), left);
+      assertHas(SlotAds.offered(node.allocations().machine(), partitionable.get(i)).build(), left);
     }
   }
 

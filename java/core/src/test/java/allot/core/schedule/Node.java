@@ -11,7 +11,7 @@ import allot.core.machine.CronAds;
 import allot.core.machine.Host;
 import allot.core.machine.Setup;
 import allot.core.machine.Setups;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
 import allot.core.submit.RequestReader;
@@ -24,11 +24,11 @@ import java.util.Optional;
 public final class Node {
   public static final long NOW = 1_800_000_000;
 
-  private Books books;
+  private Allocations allocations;
   private long lastNumber;
 
   public Node(String... configuration) throws InputException {
-    books = Books.empty(machine(configuration));
+    allocations = Allocations.empty(machine(configuration));
   }
 
   public static Machine machine(String... configuration) throws InputException {
@@ -41,12 +41,12 @@ public final class Node {
     return Machine.of(host, setup.layout(), setup.settings(), ClassAd.EMPTY, CronAds.NONE, NOW);
   }
 
-  public Books books() {
-    return books;
+  public Allocations allocations() {
+    return allocations;
   }
 
   public Node on(Machine machine) {
-    books = books.on(machine);
+    allocations = allocations.on(machine);
     return this;
   }
 
@@ -62,7 +62,7 @@ public final class Node {
   }
 
   private Job job(Origin origin, RequestSources sources) throws InputException {
-    ClassAd request = RequestReader.read(sources, books.machine().customResources()).ad();
+    ClassAd request = RequestReader.read(sources, allocations.machine().customResources()).ad();
     JobAds.Caller caller = new JobAds.Caller("ana", "node", 100, List.of("true"));
     lastNumber++;
     return new Job(lastNumber, JobAds.submitted(request, lastNumber, caller, NOW), origin);
@@ -70,9 +70,9 @@ public final class Node {
 
   /** Decides, and books the job if it starts. */
   public Decision submit(Job job) {
-    Decision decision = Admission.decide(books, job, NOW);
+    Decision decision = Admission.decide(allocations, job, NOW);
     if (decision instanceof Decision.Start start) {
-      books = books.with(start.claim());
+      allocations = allocations.with(start.claim());
     }
     return decision;
   }
@@ -94,7 +94,7 @@ public final class Node {
   }
 
   public void end(Claim claim) {
-    books = books.without(claim.job().number());
+    allocations = allocations.without(claim.job().number());
   }
 
   public static Origin inside(Claim claim) {

@@ -10,7 +10,7 @@ import allot.core.job.Origin;
 import allot.core.quota.Charges;
 import allot.core.quota.MemberList;
 import allot.core.quota.Membership;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
 import allot.core.submit.RequestReader;
@@ -23,18 +23,18 @@ import java.util.Set;
 
 /** Drives the scheduler as the agent does, on a made-up machine with a clock that tests move. */
 final class Office {
-  Agenda agenda;
+  SchedulerState schedulerState;
   long now = Node.NOW;
   final List<Claim> started = new ArrayList<>();
   private long lastNumber;
 
   Office(String... configuration) throws InputException {
-    agenda = Agenda.of(Books.empty(Node.machine(configuration)));
+    schedulerState = SchedulerState.of(Allocations.empty(Node.machine(configuration)));
   }
 
   /** Options are written as they travel: {@code cpus=4}. */
   Job job(String user, Origin origin, String... options) throws InputException {
-    Machine machine = agenda.books().machine();
+    Machine machine = schedulerState.allocations().machine();
     RequestSources sources = RequestSources.ofOptions(List.of(options));
     ClassAd ad = RequestReader.read(sources, machine.customResources()).ad();
     lastNumber++;
@@ -43,7 +43,10 @@ final class Office {
     ad =
         origin instanceof Origin.InsideJob inside
             ? Membership.inherit(
-                ad, agenda.books().claimOf(inside.number()).job().ad(), now, new ArrayList<>())
+                ad,
+                schedulerState.allocations().claimOf(inside.number()).job().ad(),
+                now,
+                new ArrayList<>())
             : Membership.enrol(
                 ad,
                 machine.settings().quotas(),
@@ -53,15 +56,15 @@ final class Office {
   }
 
   Decision submit(Job job) {
-    Verdicts verdicts = new Verdicts(agenda, now);
-    Decision decision = verdicts.on(job);
-    agenda = verdicts.agenda();
+    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+    Decision decision = evaluator.on(job);
+    schedulerState = evaluator.schedulerState();
     if (decision instanceof Decision.Start start) {
-      agenda = agenda.started(start.claim());
+      schedulerState = schedulerState.started(start.claim());
       started.add(start.claim());
     } else if (decision instanceof Decision.Wait) {
-      agenda = agenda.queued(job);
-      if (agenda.wouldReserveFor(job, now)) {
+      schedulerState = schedulerState.queued(job);
+      if (schedulerState.wouldReserveFor(job, now)) {
         pass();
       }
     }
@@ -90,16 +93,16 @@ final class Office {
   }
 
   String reason(Job job) {
-    return ((Decision.Wait) new Verdicts(agenda, now).on(job)).reason();
+    return ((Decision.Wait) new DecisionEvaluator(schedulerState, now).on(job)).reason();
   }
 
   boolean runs(Job job) {
-    return agenda.books().claimOf(job.number()) != null;
+    return schedulerState.allocations().claimOf(job.number()) != null;
   }
 
   void end(Job... jobs) {
     for (Job job : jobs) {
-      agenda = agenda.without(job.number(), now);
+      schedulerState = schedulerState.without(job.number(), now);
       pass();
     }
   }
@@ -110,18 +113,18 @@ final class Office {
   }
 
   void reconfigure(String... configuration) throws InputException {
-    agenda = agenda.on(Node.machine(configuration));
+    schedulerState = schedulerState.on(Node.machine(configuration));
     pass();
   }
 
   void follow(Calendar calendar) {
-    agenda = agenda.with(calendar);
+    schedulerState = schedulerState.with(calendar);
     pass();
   }
 
   void pass() {
-    Scheduler.Pass pass = Scheduler.pass(agenda, now);
-    agenda = pass.agenda();
+    Scheduler.Pass pass = Scheduler.pass(schedulerState, now);
+    schedulerState = pass.schedulerState();
     started.addAll(pass.started());
   }
 }

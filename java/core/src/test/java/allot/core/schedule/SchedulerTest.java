@@ -39,7 +39,7 @@ class SchedulerTest {
     office.starts("ana", "cpus=4", "time=1h");
     Job wide = office.waits("bo", "cpus=7");
 
-    assertThat(Forecast.starts(office.agenda, office.now))
+    assertThat(Forecast.starts(office.schedulerState, office.now))
         .containsEntry(wide.number(), office.now + 3600);
     office.starts("cy", "time=1h");
     office.starts("cy");
@@ -54,7 +54,7 @@ class SchedulerTest {
     Job wide = office.waits("bo", "cpus=8");
 
     assertThat(office.reason(wide)).contains("has the reservation", "no time limit");
-    assertThat(Forecast.starts(office.agenda, office.now)).isEmpty();
+    assertThat(Forecast.starts(office.schedulerState, office.now)).isEmpty();
     office.waits("cy", "time=16m");
     Job filler = office.starts("cy", "time=15m");
     office.after(60);
@@ -98,13 +98,14 @@ class SchedulerTest {
     Office office = new Office(EIGHT);
     Job running = office.starts("ana", "cpus=7");
     Job stopped = office.waits("bo", "cpus=8");
-    office.agenda = office.agenda.suspending(stopped.number(), true);
+    office.schedulerState = office.schedulerState.suspending(stopped.number(), true);
     office.end(office.starts("bo"), running);
     assertThat(office.reason(stopped)).contains("stopped");
 
     running = office.starts("bo", "cpus=8");
-    office.agenda = office.agenda.queued(office.job("bo", Origin.ANYWHERE, "cpus=8"));
-    office.agenda = office.agenda.suspending(stopped.number(), false);
+    office.schedulerState =
+        office.schedulerState.queued(office.job("bo", Origin.ANYWHERE, "cpus=8"));
+    office.schedulerState = office.schedulerState.suspending(stopped.number(), false);
     office.end(running);
     assertThat(office.runs(stopped)).isTrue();
   }
@@ -126,7 +127,8 @@ class SchedulerTest {
     office.reconfigure(sound, slip);
     office.after(86_400);
     office.end(office.starts("cy", "memory=128M"), running);
-    assertThat(new Verdicts(office.agenda, office.now).on(job)).isInstanceOf(Decision.Refuse.class);
+    assertThat(new DecisionEvaluator(office.schedulerState, office.now).on(job))
+        .isInstanceOf(Decision.Refuse.class);
     assertThat(office.runs(job)).isFalse();
     office.reconfigure(sound);
     assertThat(office.runs(job)).isTrue();
@@ -149,7 +151,7 @@ class SchedulerTest {
     office.starts("ana");
     office.waits("bo", "cpus=8");
     office.starts("ana");
-    assertThat(office.agenda.reservedFor()).isEmpty();
+    assertThat(office.schedulerState.reservedFor()).isEmpty();
   }
 
   @Test
@@ -160,7 +162,7 @@ class SchedulerTest {
     office.waits("bo", "group=a", "time=2h");
     office.starts("bo", "group=a", "time=10m");
     office.after(5);
-    assertThat(office.agenda.reservedFor()).hasValue(wide.number());
+    assertThat(office.schedulerState.reservedFor()).hasValue(wide.number());
   }
 
   @Test
@@ -183,8 +185,9 @@ class SchedulerTest {
     Job job = office.starts("ana", "cpus=8");
     office.after(3600);
     office.end(job);
-    assertThat(office.agenda.use().of("ana").averageAt(office.now, 3600)).isEqualTo(4);
-    assertThat(office.agenda.use().of("ana").averageAt(office.now + 7200, 3600)).isEqualTo(1);
+    assertThat(office.schedulerState.use().of("ana").averageAt(office.now, 3600)).isEqualTo(4);
+    assertThat(office.schedulerState.use().of("ana").averageAt(office.now + 7200, 3600))
+        .isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -200,7 +203,7 @@ class SchedulerTest {
     String wish = "append=+Wish = Colour == \"red\"";
     office.waits("ana", wish, "append=+Colour = \"blue\"");
     Job red = office.waits("ana", wish, "append=+Colour = \"red\"");
-    assertThat(office.agenda.backlog().lines()).hasSize(1);
+    assertThat(office.schedulerState.backlog().lines()).hasSize(1);
     office.reconfigure(start);
     assertThat(office.started)
         .singleElement()

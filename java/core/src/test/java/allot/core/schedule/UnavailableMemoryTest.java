@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.core.InputException;
 import allot.core.job.Job;
 import allot.core.job.Origin;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.UnavailableMemory;
 import allot.core.slot.UnavailableMemory.Reading;
 import java.util.Map;
@@ -17,8 +17,10 @@ class UnavailableMemoryTest {
   private static final long INSTALLED = 262_144;
 
   private static void see(Office office, Reading reading) {
-    Books books = office.agenda.books();
-    office.agenda = office.agenda.corrected(books.lacking(UnavailableMemory.of(reading, books)));
+    Allocations allocations = office.schedulerState.allocations();
+    office.schedulerState =
+        office.schedulerState.corrected(
+            allocations.lacking(UnavailableMemory.of(reading, allocations)));
     office.pass();
   }
 
@@ -36,7 +38,8 @@ class UnavailableMemoryTest {
       throws InputException {
     Office office = new Office(configuration);
     see(office, new Reading(INSTALLED - hugePages, shared, leftByJobs, Map.of()));
-    assertThat(office.agenda.books().unavailable().mibFor(Origin.ANYWHERE)).isEqualTo(withheld);
+    assertThat(office.schedulerState.allocations().unavailable().mibFor(Origin.ANYWHERE))
+        .isEqualTo(withheld);
   }
 
   @Test

@@ -62,7 +62,7 @@ class WholeCoresTest {
     List.of(0, 2, 4).forEach(index -> node.end(singles.get(index)));
 
     assertThat(node.waits(Origin.ANYWHERE, WHOLE)).contains("2 CPUs as 1 whole core", "0 free");
-    Share free = node.books().offersTo(Origin.ANYWHERE).get(0).free();
+    Share free = node.allocations().offersTo(Origin.ANYWHERE).get(0).free();
     assertThat(Slack.of(wanted, free, List.of()).covers(singles.get(0).share()))
         .as("whether a small job may pass it")
         .isFalse();
@@ -90,12 +90,15 @@ class WholeCoresTest {
   @Test
   void explainSpeaksOfCores() throws InputException {
     Node node = node("");
-    Agenda agenda = Agenda.of(node.books());
+    SchedulerState schedulerState = SchedulerState.of(node.allocations());
 
-    assertThat(Explanation.of(agenda, node.job(Origin.ANYWHERE, WHOLE), "It", Node.NOW).lines())
+    assertThat(
+            Explanation.of(schedulerState, node.job(Origin.ANYWHERE, WHOLE), "It", Node.NOW)
+                .lines())
         .anyMatch(line -> line.contains("2 CPUs as 1 whole core [0-1]"));
     assertThat(
-            Explanation.of(agenda, node.job(Origin.ANYWHERE, "cpus=5", WHOLE), "It", Node.NOW)
+            Explanation.of(
+                    schedulerState, node.job(Origin.ANYWHERE, "cpus=5", WHOLE), "It", Node.NOW)
                 .lines())
         .anyMatch(line -> line.endsWith("ask for 8 CPUs (-c 4)"));
   }

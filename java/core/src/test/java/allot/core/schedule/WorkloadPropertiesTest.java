@@ -10,7 +10,7 @@ import allot.core.job.Origin;
 import allot.core.quota.Membership;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
-import allot.core.slot.Books;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Offer;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ class WorkloadPropertiesTest {
     begin(seed, COMMON);
     int accepted = 0;
     for (int i = 0; i < JOBS; i++) {
-      List<Claim> running = List.copyOf(office.agenda.books().claims());
+      List<Claim> running = List.copyOf(office.schedulerState.allocations().claims());
       boolean nested = !running.isEmpty() && random.nextInt(5) == 0;
       Origin origin =
           nested ? Node.inside(running.get(random.nextInt(running.size()))) : Origin.ANYWHERE;
@@ -81,11 +81,11 @@ class WorkloadPropertiesTest {
     while (!ends.isEmpty()) {
       advance(50);
     }
-    Books books = office.agenda.books();
+    Allocations allocations = office.schedulerState.allocations();
     assertThat(slotNames).hasSize(accepted).hasSizeGreaterThan(JOBS / 3);
-    assertThat(office.agenda.backlog().isEmpty()).isTrue();
-    assertThat(books.charged()).isEmpty();
-    for (Offer offer : books.offersTo(Origin.ANYWHERE)) {
+    assertThat(office.schedulerState.backlog().isEmpty()).isTrue();
+    assertThat(allocations.charged()).isEmpty();
+    for (Offer offer : allocations.offersTo(Origin.ANYWHERE)) {
       assertThat(offer.free()).isEqualTo(offer.whole());
     }
   }
@@ -110,7 +110,7 @@ class WorkloadPropertiesTest {
           office.job("u" + random.nextInt(3), Origin.ANYWHERE, size().toArray(new String[0])));
       advance(random.nextInt(25));
       office
-          .agenda
+          .schedulerState
           .reservedFor()
           .ifPresent(
               job -> {
@@ -149,7 +149,7 @@ class WorkloadPropertiesTest {
     check();
     for (Long next = nextToEnd(until); next != null; next = nextToEnd(until)) {
       office.now = Math.max(office.now, ends.remove(next));
-      office.end(office.agenda.books().claimOf(next).job());
+      office.end(office.schedulerState.allocations().claimOf(next).job());
       check();
     }
     office.after(until - office.now);
@@ -159,8 +159,12 @@ class WorkloadPropertiesTest {
   /** A job outlasts those inside it. */
   private Long nextToEnd(long until) {
     Set<Origin> parents = new HashSet<>();
-    office.agenda.books().claims().forEach(claim -> parents.add(claim.job().origin()));
-    office.agenda.backlog().jobs().forEach(job -> parents.add(job.origin()));
+    office
+        .schedulerState
+        .allocations()
+        .claims()
+        .forEach(claim -> parents.add(claim.job().origin()));
+    office.schedulerState.backlog().jobs().forEach(job -> parents.add(job.origin()));
     return ends.keySet().stream()
         .filter(job -> ends.get(job) <= until && !parents.contains(new Origin.InsideJob(job)))
         .min(Comparator.comparing((Long job) -> ends.get(job)).thenComparing(job -> job))
@@ -168,7 +172,7 @@ class WorkloadPropertiesTest {
   }
 
   private void check() {
-    Books books = office.agenda.books();
+    Allocations allocations = office.schedulerState.allocations();
     for (Claim claim : office.started) {
       long number = claim.job().number();
       long limit = JobAds.maxRuntimeSeconds(claim.job().ad()).orElse(100);
@@ -177,32 +181,33 @@ class WorkloadPropertiesTest {
       assertThat(slotNames.add(claim.isStatic() ? "job " + number : claim.slot())).isTrue();
     }
     office.started.clear();
-    assertSiblingsDivideTheirParent(books);
-    assertQuotasHold(books);
-    if (office.agenda.ordering().patience() > 2000) {
+    assertSiblingsDivideTheirParent(allocations);
+    assertQuotasHold(allocations);
+    if (office.schedulerState.ordering().patience() > 2000) {
       assertPromisesAreKept();
     }
   }
 
   private void assertPromisesAreKept() {
-    OptionalLong at = new Verdicts(office.agenda, office.now).reservedStart();
+    OptionalLong at = new DecisionEvaluator(office.schedulerState, office.now).reservedStart();
     if (at.isPresent()) {
       long first =
-          promises.computeIfAbsent(office.agenda.reservedFor().getAsLong(), job -> at.getAsLong());
+          promises.computeIfAbsent(
+              office.schedulerState.reservedFor().getAsLong(), job -> at.getAsLong());
       assertThat(at.getAsLong()).isLessThanOrEqualTo(first);
     }
     promises.forEach(
         (job, promised) ->
-            assertThat(office.agenda.backlog().has(job) && office.now > promised)
+            assertThat(office.schedulerState.backlog().has(job) && office.now > promised)
                 .as("job %s is late", job)
                 .isFalse());
   }
 
   /** Counted from the claims, and not from the books' own tally. */
-  private static void assertQuotasHold(Books books) {
+  private static void assertQuotasHold(Allocations allocations) {
     Map<String, Long> used = new HashMap<>();
-    for (Claim claim : books.claims()) {
-      if (claim.depth() == 0 && !books.tally().quotas().groups().isEmpty()) {
+    for (Claim claim : allocations.claims()) {
+      if (claim.depth() == 0 && !allocations.quotaUsage().quotas().groups().isEmpty()) {
         ClassAd ad = claim.job().ad();
         String group = Membership.groupOf(ad).orElse("-").substring(0, 1);
         Amounts amounts = claim.share().amounts();
@@ -217,11 +222,11 @@ class WorkloadPropertiesTest {
                 assertThat(used.getOrDefault(name, 0L)).as(name).isLessThanOrEqualTo(cap));
   }
 
-  private static void assertSiblingsDivideTheirParent(Books books) {
+  private static void assertSiblingsDivideTheirParent(Allocations allocations) {
     Map<Object, Share> left = new HashMap<>();
-    books.machine().partitions().forEach(slot -> left.put(slot.name(), slot.share()));
-    books.claims().forEach(claim -> left.put(Node.inside(claim), claim.share()));
-    for (Claim claim : books.claims()) {
+    allocations.machine().partitions().forEach(slot -> left.put(slot.name(), slot.share()));
+    allocations.claims().forEach(claim -> left.put(Node.inside(claim), claim.share()));
+    for (Claim claim : allocations.claims()) {
       Object parent = claim.depth() == 0 ? claim.source() : claim.job().origin();
       Share free = left.get(parent);
       Share share = claim.share();

@@ -83,7 +83,7 @@ class RowCheckTest {
     QueueStatement queue =
         QueueStatement.parse("a,b from [1:] (", PLACE, () -> "my name,size\n,,\nx,1\n;;\n#N/A,2");
 
-    assertThat(QueueItems.of(queue, new NoSurroundings()))
+    assertThat(QueueItems.of(queue, new EmptyEnvironment()))
         .isEqualTo(List.of("my name,size", "x,1", "#N/A,2"));
   }
 }

@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A submit file as {@code allot submit} reads it. */
 class SubmissionTest {
-  private static final FakeSurroundings WORLD =
-      new FakeSurroundings(
+  private static final FakeEnvironment WORLD =
+      new FakeEnvironment(
           Map.of("list.txt", "\ufeffa 1\r\n\r\n# note\r\nb, 2 3\r\n", "common.sub", "x = shared"));
 
   private static Submission submit(String text) throws InputException {

@@ -49,7 +49,7 @@ class SubmitFuzzTest {
     read(RequestSources.ofOptions(List.of("append=" + text)));
     read(RequestSources.ofOptions(text.lines().toList()));
     try {
-      new FakeSurroundings(Map.of("list", "y = 1"))
+      new FakeEnvironment(Map.of("list", "y = 1"))
           .submit(text)
           .warnings()
           .forEach(SubmitFuzzTest::isOneSafeLine);

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each limit lets its own figure through, and refuses one more. */
 class SubmitLimitsTest {
-  private static final FakeSurroundings WORLD =
-      new FakeSurroundings(Map.of("empty", "", "self", "include : self"));
+  private static final FakeEnvironment WORLD =
+      new FakeEnvironment(Map.of("empty", "", "self", "include : self"));
 
   private interface Reading {
     Object read(int size) throws InputException;

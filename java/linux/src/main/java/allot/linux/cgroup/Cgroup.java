@@ -3,9 +3,9 @@ package allot.linux.cgroup;
 import allot.linux.files.SmallFiles;
 import allot.linux.files.TreeWalk;
 import allot.linux.sys.Descriptor;
+import allot.linux.sys.DirectoryReader;
 import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
-import allot.linux.sys.Listing;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
 import java.io.IOException;
@@ -197,7 +197,7 @@ public final class Cgroup {
     List<String> names = new ArrayList<>();
     try (Descriptor open = openIfPresent(directory, Native.DIRECTORY)) {
       if (open != null) {
-        for (Listing entry = new Listing(open.fd(), directory); entry.next(); ) {
+        for (DirectoryReader entry = new DirectoryReader(open.fd(), directory); entry.next(); ) {
           if (entry.isDirectory()) {
             names.add(new String(entry.name(), StandardCharsets.UTF_8));
           }

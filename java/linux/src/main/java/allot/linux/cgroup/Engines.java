@@ -34,7 +34,7 @@ public final class Engines {
   }
 
   /** Whether a process is in a Slurm job, whatever else holds it. */
-  public static boolean showSlurm(Membership process) {
+  public static boolean showSlurm(ProcessCgroups process) {
     List<String> paths = new ArrayList<>(process.legacy().values());
     if (process.unified() != null) {
       paths.add(process.unified());

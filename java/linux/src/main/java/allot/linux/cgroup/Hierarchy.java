@@ -74,6 +74,6 @@ public final class Hierarchy {
 
   /** The v2 cgroup that a process is in; null if it has gone or the mount does not show it. */
   public @Nullable Cgroup cgroupOf(int pid) throws IOException {
-    return resolve(Membership.of(pid).unified());
+    return resolve(ProcessCgroups.of(pid).unified());
   }
 }

@@ -51,7 +51,7 @@ public final class OuterLimits {
   }
 
   /** The smallest memory limit above a process, in either version. */
-  public static OptionalLong memoryMib(@Nullable Hierarchy unified, Membership process)
+  public static OptionalLong memoryMib(@Nullable Hierarchy unified, ProcessCgroups process)
       throws IOException {
     long bytes = smallest(unified, process.unified(), cgroup -> limit(cgroup, "memory.max"));
     String legacy = process.legacyPath("memory");
@@ -63,7 +63,7 @@ public final class OuterLimits {
   }
 
   /** The smallest CPU quota above a process, in either version, rounded up to whole CPUs. */
-  public static OptionalInt cpuQuota(@Nullable Hierarchy unified, Membership process)
+  public static OptionalInt cpuQuota(@Nullable Hierarchy unified, ProcessCgroups process)
       throws IOException {
     long cpus = smallest(unified, process.unified(), cgroup -> quota(cgroup.readLine("cpu.max")));
     String legacy = process.legacyPath("cpu");

@@ -103,7 +103,7 @@ public final class Root {
       enable(controller, parent.parent());
     }
     // Enabling cpuset or pids beside processes would succeed, and make the children unusable.
-    Vacating.vacate(parent);
+    CgroupEvacuation.vacate(parent);
     parent.write(SUBTREE_CONTROL, "+" + controller);
   }
 
@@ -169,9 +169,9 @@ public final class Root {
       return;
     }
     for (Cgroup level = cgroup; ceiling.contains(level); level = level.parent()) {
-      Vacating.undo(level);
+      CgroupEvacuation.undo(level);
       if (!level.isMarkedAsOurs() || !level.remove()) {
-        Vacating.undo(level.parent());
+        CgroupEvacuation.undo(level.parent());
         return;
       }
     }

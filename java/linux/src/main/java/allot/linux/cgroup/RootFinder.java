@@ -44,7 +44,8 @@ public final class RootFinder {
     if ("none".equals(System.getProperty("allot.cgroups"))) {
       throw new NoRoot("the agent was started with -Dallot.cgroups=none");
     }
-    if (environment.containsKey("SLURM_JOB_ID") || Engines.showSlurm(Membership.of(Self.pid()))) {
+    if (environment.containsKey("SLURM_JOB_ID")
+        || Engines.showSlurm(ProcessCgroups.of(Self.pid()))) {
       throw new NoRoot(
           "the agent is inside a Slurm job, where cgroups of its own would leak and drain the node;"
               + " use srun --exact for shares that the kernel enforces");
@@ -139,7 +140,7 @@ public final class RootFinder {
     if (!start.mayMoveWithin()) {
       throw new IOException("the agent may not write its own cgroup, " + start);
     }
-    if (hasUse && !Vacating.isPossible(start)) {
+    if (hasUse && !CgroupEvacuation.isPossible(start)) {
       throw new IOException("the agent shares its cgroup, " + start + ", with other processes");
     }
     return Root.take(hierarchy, start.child(name), start, null);

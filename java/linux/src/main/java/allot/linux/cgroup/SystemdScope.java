@@ -70,7 +70,7 @@ final class SystemdScope {
               "sh",
               "-c",
               KEEPER);
-      path = Membership.parse(where).unified();
+      path = ProcessCgroups.parse(where).unified();
     } catch (IOException e) {
       path = run("systemctl", manager, "show", "--property=ControlGroup", "--value", unit).trim();
       if (path.isEmpty()) {
@@ -88,7 +88,7 @@ final class SystemdScope {
   void settleKeeper(Cgroup scope) throws IOException {
     Cgroup keeper = scope.child(Names.KEEPER);
     keeper.make();
-    Vacating.moveAll(scope, keeper);
+    CgroupEvacuation.moveAll(scope, keeper);
     if (!keeper.isPopulated()) {
       Process shell = launch("sh", "-c", "read -r moved; " + KEEPER);
       try {

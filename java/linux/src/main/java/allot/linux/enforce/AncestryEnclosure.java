@@ -22,25 +22,26 @@ final class AncestryEnclosure extends BaseEnclosure {
 
   @Override
   List<ProcessStat> members() throws IOException {
-    return family.find();
+    return processTree.find();
   }
 
   @Override
   public List<ProcessStat> findAll() throws IOException {
-    return family.findAll();
+    return processTree.findAll();
   }
 
   @Override
   public Usage sample() throws IOException {
     List<ProcessStat> members = members();
     Affinity.putBack(members, spec.cpus());
-    return record(family.cpuMicros(), memory().count(members, List.of()), threads(members));
+    return record(processTree.cpuMicros(), memory().count(members, List.of()), threads(members));
   }
 
   @Override
-  Optional<Remains> demolish(long timeoutMillis) throws IOException {
-    return family.kill(Self.bootMillis() + timeoutMillis)
-        ? Optional.of(memory().remains(record(family.cpuMicros(), memory().finish(), 0), false))
+  Optional<FinalUsage> demolish(long timeoutMillis) throws IOException {
+    return processTree.kill(Self.bootMillis() + timeoutMillis)
+        ? Optional.of(
+            memory().remains(record(processTree.cpuMicros(), memory().finish(), 0), false))
         : Optional.empty();
   }
 }

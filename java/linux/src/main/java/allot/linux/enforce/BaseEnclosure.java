@@ -14,7 +14,7 @@ abstract class BaseEnclosure implements Enclosure {
   private static final long MAX_TIMEOUT_MILLIS = 1L << 40;
 
   volatile EnclosureSpec spec;
-  final Family family;
+  final ProcessTree processTree;
 
   /** Set once the job is known to have no process left. */
   volatile boolean deserted;
@@ -27,12 +27,12 @@ abstract class BaseEnclosure implements Enclosure {
   private final Object lifeCycle = new Object();
 
   private boolean closed;
-  private @Nullable Remains remains;
+  private @Nullable FinalUsage remains;
   private Usage usage = Usage.NONE;
 
   BaseEnclosure(EnclosureSpec spec, Level cpus, MemoryMeter memory, Level processes) {
     this.spec = spec;
-    this.family = new Family(spec.process(), spec.supervisor(), spec.mark());
+    this.processTree = new ProcessTree(spec.process(), spec.supervisor(), spec.mark());
     this.cpus = cpus;
     this.memory = memory;
     this.processes = processes;
@@ -43,7 +43,7 @@ abstract class BaseEnclosure implements Enclosure {
   /** The job's living processes. */
   abstract List<ProcessStat> members() throws IOException;
 
-  abstract Optional<Remains> demolish(long timeoutMillis) throws IOException;
+  abstract Optional<FinalUsage> demolish(long timeoutMillis) throws IOException;
 
   @Override
   public final void enter(Pidfd process) throws IOException {
@@ -51,13 +51,13 @@ abstract class BaseEnclosure implements Enclosure {
       if (closed) {
         throw new IOException("the job was ended before it could start");
       }
-      family.begin();
+      processTree.begin();
       admit(process);
     }
   }
 
   @Override
-  public final Optional<Remains> destroy(long timeoutMillis) throws IOException {
+  public final Optional<FinalUsage> destroy(long timeoutMillis) throws IOException {
     synchronized (lifeCycle) {
       closed = true;
       if (remains == null) {
@@ -98,7 +98,7 @@ abstract class BaseEnclosure implements Enclosure {
   @Override
   public final boolean isDeserted() {
     try {
-      deserted = !hasMovedProcesses() && family.wrapperHasNoOrphans();
+      deserted = !hasMovedProcesses() && processTree.wrapperHasNoOrphans();
       return deserted;
     } catch (IOException e) {
       return false;

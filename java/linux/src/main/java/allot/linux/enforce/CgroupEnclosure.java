@@ -47,7 +47,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     this.hierarchy = tree.root.hierarchy();
     this.slot = slot;
     this.leaf = slot.child(Names.LEAF);
-    this.moved = new MovedProcesses(hierarchy, tree.root.cgroup(), family, spec);
+    this.moved = new MovedProcesses(hierarchy, tree.root.cgroup(), processTree, spec);
     this.deniedDevices = spec.deniedDevices();
   }
 
@@ -126,7 +126,7 @@ final class CgroupEnclosure extends BaseEnclosure {
       // A process that has not been moved yet may fork, so go on until a search finds no other.
       for (boolean moved = true; moved; ) {
         moved = false;
-        for (ProcessStat member : family.find()) {
+        for (ProcessStat member : processTree.find()) {
           Cgroup at = hierarchy.cgroupOf(member.pid());
           if (at != null && !slot.contains(at) && ProcessStat.read(member.id()) != null) {
             leaf.adopt(member.pid());
@@ -136,7 +136,7 @@ final class CgroupEnclosure extends BaseEnclosure {
       }
       return true;
     } catch (IOException e) {
-      family.kill(Self.bootMillis() + RECHECK_MILLIS);
+      processTree.kill(Self.bootMillis() + RECHECK_MILLIS);
       throw e;
     }
   }
@@ -275,7 +275,7 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   @Override
-  Optional<Remains> demolish(long timeoutMillis) throws IOException {
+  Optional<FinalUsage> demolish(long timeoutMillis) throws IOException {
     Cgroup origin = owedTo;
     if (origin != null && !putBack(origin)) {
       return Optional.empty();
@@ -283,11 +283,11 @@ final class CgroupEnclosure extends BaseEnclosure {
     long deadline = Self.bootMillis() + timeoutMillis;
     if (!deserted && !outside(inside()).isEmpty()) {
       kill();
-      if (!family.kill(deadline)) {
+      if (!processTree.kill(deadline)) {
         return Optional.empty();
       }
     }
-    Remains remains = null;
+    FinalUsage remains = null;
     while (true) {
       boolean populated = slot.isPopulated();
       if (populated) {
@@ -320,7 +320,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     }
   }
 
-  private Remains readRemains() throws IOException {
+  private FinalUsage readRemains() throws IOException {
     boolean forkRefused =
         !watchesProcesses() && KernelText.number(leaf.read("pids.events"), "max") > 0;
     return memory().remains(record(cpuMicros(), memory().finish(), 0), forkRefused);

@@ -75,12 +75,12 @@ final class CgroupMemory extends MemoryMeter {
   }
 
   @Override
-  Remains remains(Usage usage, boolean processLimitHit) throws IOException {
+  FinalUsage remains(Usage usage, boolean processLimitHit) throws IOException {
     String events = leaf.read("memory.events");
     boolean killed = KernelText.number(events, "oom_kill") > 0;
     boolean ownLimit = ownLimitHit(events);
     Optional<String> enclosing = killed && !ownLimit ? enclosingLimitHit() : Optional.empty();
-    return new Remains(usage, killed, ownLimit, enclosing, processLimitHit);
+    return new FinalUsage(usage, killed, ownLimit, enclosing, processLimitHit);
   }
 
   /** The leaf and the slot have the same limit, and either may be the one to run out. */

@@ -90,5 +90,5 @@ public interface Enclosure {
    *
    * @return empty if something is left after the timeout; it may then be called again
    */
-  Optional<Remains> destroy(long timeoutMillis) throws IOException;
+  Optional<FinalUsage> destroy(long timeoutMillis) throws IOException;
 }

@@ -104,7 +104,7 @@ public final class Enforcer {
    * @param movableCgroups {@code MOVABLE_CGROUPS}
    * @throws IOException also if the caller has ended
    */
-  public Whereabouts locate(Caller caller, List<String> movableCgroups) throws IOException {
+  public CallerLocation locate(Caller caller, List<String> movableCgroups) throws IOException {
     return locator.locate(caller.process(), movableCgroups);
   }
 
@@ -203,8 +203,8 @@ public final class Enforcer {
   }
 
   /** What one of {@link #slotCgroups} can be using. */
-  public Holding holdingOf(String cgroup) throws IOException {
-    return Holding.of(Objects.requireNonNull(tree).root.cgroup().child(cgroup));
+  public UsageBound holdingOf(String cgroup) throws IOException {
+    return UsageBound.of(Objects.requireNonNull(tree).root.cgroup().child(cgroup));
   }
 
   /** Removes a stray and all below it unless it holds processes; returns whether it is gone. */

@@ -4,9 +4,9 @@ import allot.core.Text;
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Engines;
 import allot.linux.cgroup.Hierarchy;
-import allot.linux.cgroup.Membership;
 import allot.linux.cgroup.Names;
 import allot.linux.cgroup.OuterLimits;
+import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.process.Pidfd;
 import allot.linux.process.Processes;
 import allot.linux.process.Self;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out what holds a caller that does not also hold the agent's jobs. */
 final class Locator {
-  private static final Whereabouts MOVABLE = new Whereabouts.Movable();
+  private static final CallerLocation MOVABLE = new CallerLocation.Movable();
 
   private final @Nullable Hierarchy hierarchy;
   private final @Nullable Cgroup root;
-  private final Membership ours;
+  private final ProcessCgroups ours;
 
   /** Where in v2 a job would run: in the root, or with none, beside us. */
   private final @Nullable Cgroup destination;
@@ -32,7 +32,7 @@ final class Locator {
   Locator(@Nullable Hierarchy hierarchy, @Nullable Cgroup root) throws IOException {
     this.hierarchy = hierarchy;
     this.root = root;
-    this.ours = Membership.of(Self.pid());
+    this.ours = ProcessCgroups.of(Self.pid());
     if (hierarchy != null && root != null) {
       destination = root;
       destinationPath = hierarchy.pathOf(root);
@@ -42,18 +42,18 @@ final class Locator {
     }
   }
 
-  Whereabouts locate(Pidfd process, List<String> movableCgroups) throws IOException {
+  CallerLocation locate(Pidfd process, List<String> movableCgroups) throws IOException {
     int pid = process.id().pid();
-    Membership theirs = Membership.of(pid);
+    ProcessCgroups theirs = ProcessCgroups.of(pid);
     Cgroup cgroup = hierarchy == null ? null : hierarchy.resolve(theirs.unified());
-    Whereabouts found = root != null && cgroup != null ? inTree(root, cgroup) : null;
+    CallerLocation found = root != null && cgroup != null ? inTree(root, cgroup) : null;
     if (found == null) {
       String holder = holder(pid, theirs, cgroup, movableCgroups);
       holder = holder != null ? holder : obstacle(theirs, cgroup);
       found =
           holder == null
               ? MOVABLE
-              : new Whereabouts.Confined(
+              : new CallerLocation.Confined(
                   Text.printable(holder),
                   Affinity.of(pid),
                   OuterLimits.memoryMib(hierarchy, theirs),
@@ -63,11 +63,11 @@ final class Locator {
     return found;
   }
 
-  private static @Nullable Whereabouts inTree(Cgroup root, Cgroup cgroup) {
+  private static @Nullable CallerLocation inTree(Cgroup root, Cgroup cgroup) {
     if (root.contains(cgroup)) {
       for (Cgroup level = cgroup; !level.equals(root); level = level.parent()) {
         if (Names.isSlot(level.name())) {
-          return new Whereabouts.InTree(root.relativize(cgroup));
+          return new CallerLocation.InTree(root.relativize(cgroup));
         }
       }
     }
@@ -75,7 +75,7 @@ final class Locator {
   }
 
   private @Nullable String holder(
-      int pid, Membership theirs, @Nullable Cgroup cgroup, List<String> movableCgroups)
+      int pid, ProcessCgroups theirs, @Nullable Cgroup cgroup, List<String> movableCgroups)
       throws IOException {
     String path = theirs.unified();
     if (matches(movableCgroups, path)
@@ -104,7 +104,7 @@ final class Locator {
   }
 
   /** What would make the move fail, or keep us from knowing what it sheds. */
-  private @Nullable String obstacle(Membership theirs, @Nullable Cgroup cgroup) {
+  private @Nullable String obstacle(ProcessCgroups theirs, @Nullable Cgroup cgroup) {
     if (root == null) {
       return null;
     }

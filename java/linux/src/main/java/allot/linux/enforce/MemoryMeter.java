@@ -31,7 +31,7 @@ public abstract class MemoryMeter {
   abstract Count finish() throws IOException;
 
   /** Adds what the kernel did to the job for memory. */
-  abstract Remains remains(Usage usage, boolean processLimitHit) throws IOException;
+  abstract FinalUsage remains(Usage usage, boolean processLimitHit) throws IOException;
 
   /** Whether a peak between two counts could be missed now. */
   public abstract boolean needsFrequentCounts();

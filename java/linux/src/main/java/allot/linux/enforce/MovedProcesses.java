@@ -26,7 +26,7 @@ final class MovedProcesses {
 
   private final Hierarchy hierarchy;
   private final Cgroup root;
-  private final Family family;
+  private final ProcessTree processTree;
   private final long limitBytes;
   private volatile boolean any;
   private volatile long alertUntil;
@@ -35,12 +35,12 @@ final class MovedProcesses {
   /** The job's user, once their systemd has made a cgroup during the job. */
   private volatile int uid = -1;
 
-  MovedProcesses(Hierarchy hierarchy, Cgroup root, Family family, EnclosureSpec spec) {
+  MovedProcesses(Hierarchy hierarchy, Cgroup root, ProcessTree processTree, EnclosureSpec spec) {
     this.hierarchy = hierarchy;
     this.root = root;
-    this.family = family;
+    this.processTree = processTree;
     this.limitBytes = spec.memoryBytes();
-    family.assumeOlderChildren();
+    processTree.assumeOlderChildren();
   }
 
   /** Whether the last search found any. */
@@ -63,14 +63,14 @@ final class MovedProcesses {
 
   /** Takes the processes that are still in the job's cgroup, whose children may not be. */
   List<ProcessStat> search(List<ProcessStat> inside) throws IOException {
-    family.include(inside);
-    if (!family.hasWrapper()) {
-      family.includeMarked(inUserManager());
+    processTree.include(inside);
+    if (!processTree.hasWrapper()) {
+      processTree.includeMarked(inUserManager());
     }
     Set<Integer> stayed = new HashSet<>();
     inside.forEach(process -> stayed.add(process.pid()));
     List<ProcessStat> moved = new ArrayList<>();
-    for (ProcessStat process : family.find()) {
+    for (ProcessStat process : processTree.find()) {
       Cgroup cgroup = stayed.contains(process.pid()) ? null : hierarchy.cgroupOf(process.pid());
       if (cgroup != null && !root.contains(cgroup)) {
         moved.add(process);

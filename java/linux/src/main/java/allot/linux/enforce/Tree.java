@@ -2,8 +2,8 @@ package allot.linux.enforce;
 
 import allot.core.topology.CpuSet;
 import allot.linux.cgroup.Cgroup;
-import allot.linux.cgroup.Membership;
 import allot.linux.cgroup.Names;
+import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.cgroup.Root;
 import allot.linux.device.SlotFilters;
 import allot.linux.host.OfflineCpus;
@@ -85,7 +85,7 @@ final class Tree {
       return Level.KERNEL;
     } catch (IOException e) {
       String cause =
-          Membership.of(Self.pid()).legacyPath(controller) != null
+          ProcessCgroups.of(Self.pid()).legacyPath(controller) != null
               ? "the "
                   + controller
                   + " controller is on cgroup v1, which allot never writes; boot with"

@@ -63,12 +63,12 @@ final class WatchedMemory extends MemoryMeter {
   }
 
   @Override
-  Remains remains(Usage usage, boolean processLimitHit) throws IOException {
+  FinalUsage remains(Usage usage, boolean processLimitHit) throws IOException {
     OptionalLong size =
         KernelLog.oomKills() > earlierKills
             ? KernelLog.sizeWhenKilled(firstPid)
             : OptionalLong.empty();
-    return new Remains(
+    return new FinalUsage(
         usage, size.isPresent(), size.orElse(0) > limitBytes, Optional.empty(), processLimitHit);
   }
 

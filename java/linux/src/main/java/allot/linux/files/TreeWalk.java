@@ -1,8 +1,8 @@
 package allot.linux.files;
 
 import allot.linux.sys.Descriptor;
+import allot.linux.sys.DirectoryReader;
 import allot.linux.sys.Errno;
-import allot.linux.sys.Listing;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
 import java.io.IOException;
@@ -120,7 +120,7 @@ public abstract class TreeWalk {
     int fd = Native.open(directory.fd(), HERE, Native.DIRECTORY, 0);
     if (!Errno.isGone(fd) && !Errno.isDenied(fd)) {
       try (Descriptor readable = Descriptor.of(fd, top)) {
-        for (Listing entry = new Listing(readable.fd(), top); entry.next(); ) {
+        for (DirectoryReader entry = new DirectoryReader(readable.fd(), top); entry.next(); ) {
           if (entry.isDirectory()) {
             level.subdirectories().add(entry.name());
           } else {

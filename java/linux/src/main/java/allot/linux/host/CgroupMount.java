@@ -2,7 +2,7 @@ package allot.linux.host;
 
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Hierarchy;
-import allot.linux.cgroup.Membership;
+import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ public record CgroupMount(int version, Path top, List<String> controllers, Path 
 
   /** The v2 hierarchy, and those v1 hierarchies that hold a controller of interest to allot. */
   static List<CgroupMount> ofThisProcess() throws IOException {
-    Membership self = Membership.of(Self.pid());
+    ProcessCgroups self = ProcessCgroups.of(Self.pid());
     List<CgroupMount> found = new ArrayList<>();
     Hierarchy unified = Hierarchy.unified();
     if (unified != null) {

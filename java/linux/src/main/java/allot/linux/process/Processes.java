@@ -3,9 +3,9 @@ package allot.linux.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.linux.sys.Descriptor;
+import allot.linux.sys.DirectoryReader;
 import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
-import allot.linux.sys.Listing;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
 import java.io.IOException;
@@ -64,7 +64,7 @@ public final class Processes {
     int fd = Native.open(Native.CWD, Native.bytes(path), Native.DIRECTORY, 0);
     if (!Errno.isGone(fd)) {
       try (Descriptor directory = Descriptor.of(fd, path)) {
-        for (Listing entry = new Listing(directory.fd(), path); entry.next(); ) {
+        for (DirectoryReader entry = new DirectoryReader(directory.fd(), path); entry.next(); ) {
           if (entry.number() > 0) {
             numbers.add(entry.number());
           }

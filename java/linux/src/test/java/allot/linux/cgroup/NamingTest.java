@@ -54,13 +54,13 @@ class NamingTest {
 
   @Test
   void onAHybridHostOnlyTheV1LinesMayShowSlurm() {
-    Membership hybrid =
-        Membership.parse("3:cpu,cpuacct:/a:b\n2:freezer:/slurm/uid_0/job_7/step_0\n0::/\n");
+    ProcessCgroups hybrid =
+        ProcessCgroups.parse("3:cpu,cpuacct:/a:b\n2:freezer:/slurm/uid_0/job_7/step_0\n0::/\n");
     assertThat(hybrid.unified()).isEqualTo("/");
     assertThat(hybrid.legacyPath("cpu")).isEqualTo("/a:b");
     assertThat(hybrid.legacyPath("cpuset")).isNull();
     assertThat(Engines.showSlurm(hybrid)).isTrue();
-    assertThat(Engines.showSlurm(Membership.parse("2:freezer:/docker/0a\n0::/\n"))).isFalse();
+    assertThat(Engines.showSlurm(ProcessCgroups.parse("2:freezer:/docker/0a\n0::/\n"))).isFalse();
   }
 
   @Test

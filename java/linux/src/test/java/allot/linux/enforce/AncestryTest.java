@@ -71,6 +71,6 @@ class AncestryTest extends EnclosureContract {
     assertThat(enforcer.capabilities().memory()).isEqualTo(Level.WATCHED);
     assertThat(enforcer.capabilities().reasons()).singleElement().asString().contains("Slurm");
     assertThat(enforcer.locate(lab.run("true").caller(), List.of()))
-        .isEqualTo(new Whereabouts.Movable());
+        .isEqualTo(new CallerLocation.Movable());
   }
 }

@@ -52,7 +52,7 @@ abstract class CgroupContract extends EnclosureContract {
     assertThat(enclosure.sample().processes()).isOne();
     assertThat(enforcer.slotCgroups()).containsExactly(SLOT);
     assertThat(enforcer.locate(job.caller(), List.of()))
-        .isEqualTo(new Whereabouts.InTree(SLOT + "/job/slot9/deep"));
+        .isEqualTo(new CallerLocation.InTree(SLOT + "/job/slot9/deep"));
     assertThat(enforcer.removeIfEmpty(SLOT)).isFalse();
     destroy(enclosure, job);
     assertThat(slot.exists()).isFalse();

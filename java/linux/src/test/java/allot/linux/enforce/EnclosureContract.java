@@ -35,8 +35,8 @@ abstract class EnclosureContract {
     return start(job, job.spec(SLOT, Lab.oneCpu(), memoryMib, 0));
   }
 
-  static Remains destroy(Enclosure enclosure, Job job) throws IOException {
-    Remains remains = enclosure.destroy(Lab.PATIENCE_MILLIS).orElseThrow();
+  static FinalUsage destroy(Enclosure enclosure, Job job) throws IOException {
+    FinalUsage remains = enclosure.destroy(Lab.PATIENCE_MILLIS).orElseThrow();
     assertThat(job.isGone()).as("every process has gone").isTrue();
     return remains;
   }

@@ -61,9 +61,9 @@ class KernelLevelTest extends CgroupContract {
     Job whole = lab.run(script);
     Enclosure enclosure = start(whole, 32);
     assertThat(whole.readLine()).isNull();
-    Remains remains = destroy(enclosure, whole);
+    FinalUsage remains = destroy(enclosure, whole);
     assertThat(remains)
-        .isEqualTo(new Remains(remains.usage(), true, true, Optional.empty(), false));
+        .isEqualTo(new FinalUsage(remains.usage(), true, true, Optional.empty(), false));
     assertThat(remains.usage().peakMemoryBytes()).isBetween(28 * MIB, 33 * MIB);
 
     Job apart = lab.run(script);
@@ -80,17 +80,17 @@ class KernelLevelTest extends CgroupContract {
     Job first = lab.accept(pilot.launcher(), true);
     Enclosure small = start(first, first.spec(SLOT + "/slot1_1_1", Lab.oneCpu(), 16, 1));
     first.awaitFirstProcess();
-    Remains own = destroy(small, first);
-    assertThat(own).isEqualTo(new Remains(own.usage(), true, true, Optional.empty(), false));
+    FinalUsage own = destroy(small, first);
+    assertThat(own).isEqualTo(new FinalUsage(own.usage(), true, true, Optional.empty(), false));
 
     pilot.proceed();
     pilot.awaitReady();
     Job second = lab.accept(pilot.launcher(), true);
     Enclosure large = start(second, second.spec(SLOT + "/slot1_1_2", Lab.oneCpu(), 64, 1));
     second.awaitFirstProcess();
-    Remains enclosing = destroy(large, second);
+    FinalUsage enclosing = destroy(large, second);
     assertThat(enclosing)
-        .isEqualTo(new Remains(enclosing.usage(), true, false, Optional.of(SLOT), false));
+        .isEqualTo(new FinalUsage(enclosing.usage(), true, false, Optional.of(SLOT), false));
     assertThat(pilot.caller().process().isAlive()).isTrue();
     assertThat(destroy(outer, pilot).oomKilled()).isFalse();
   }

@@ -3,8 +3,8 @@ package allot.linux.enforce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.linux.cgroup.Cgroup;
-import allot.linux.enforce.Whereabouts.Confined;
-import allot.linux.enforce.Whereabouts.Movable;
+import allot.linux.enforce.CallerLocation.Confined;
+import allot.linux.enforce.CallerLocation.Movable;
 import allot.linux.testing.Job;
 import allot.linux.testing.Lab;
 import allot.linux.testing.Subtree;
@@ -31,7 +31,7 @@ class LocateTest {
     job = lab.run("true");
   }
 
-  private Whereabouts from(String path, String... movable) throws IOException {
+  private CallerLocation from(String path, String... movable) throws IOException {
     subtree.make(path).adopt(job.pid());
     return enforcer.locate(job.caller(), List.of(movable));
   }

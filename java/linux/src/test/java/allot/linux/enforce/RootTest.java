@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import allot.linux.cgroup.Cgroup;
-import allot.linux.cgroup.Membership;
+import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.event.Listener;
 import allot.linux.process.Caller;
 import allot.linux.process.Self;
@@ -121,11 +121,11 @@ class RootTest {
       Listener listener = Listener.bind(Path.of("home/socket"), true);
       Capabilities found = enforcer.capabilities();
       System.out.println(found.memory() + " " + enforcer.root().orElse("") + found.reasons());
-      System.out.println(Membership.of(Self.pid()).unified());
+      System.out.println(ProcessCgroups.of(Self.pid()).unified());
       Native.poll(listener.fd(), Native.READABLE, Lab.PATIENCE_MILLIS);
       System.out.println(enforcer.locate(Caller.identify(listener.accept(), false), List.of()));
       enforcer.close(true);
-      System.out.println(Membership.of(Self.pid()).unified());
+      System.out.println(ProcessCgroups.of(Self.pid()).unified());
     }
   }
 }

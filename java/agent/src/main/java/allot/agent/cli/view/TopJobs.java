@@ -14,12 +14,12 @@ record TopJobs(List<AdView> cards, int width) {
 
   private record Column<T>(String heading, boolean right, Function<T, String> cell) {}
 
-  List<String> running(List<Holding> holdings, int rows) {
+  List<String> running(List<RunningJob> holdings, int rows) {
     if (holdings.isEmpty() || rows < 1) {
       return List.of();
     }
     int shown = holdings.size() < rows ? holdings.size() : Math.max(0, rows - 2);
-    List<Column<Holding>> columns = new ArrayList<>();
+    List<Column<RunningJob>> columns = new ArrayList<>();
     columns.add(new Column<>("", false, h -> h.isSubJob() ? ">" : String.valueOf(h.mark())));
     columns.add(new Column<>("JOB", true, h -> Long.toString(h.job().number("ClusterId"))));
     columns.add(new Column<>("USER", false, h -> user(h.job())));
@@ -43,17 +43,17 @@ record TopJobs(List<AdView> cards, int width) {
     return lines;
   }
 
-  private static String cpus(Holding holding) {
+  private static String cpus(RunningJob holding) {
     AdView slot = holding.slot();
     return Cells.tenths(slot.real("CpusUsage")) + "/" + slot.number(Amounts.CPUS);
   }
 
-  private static String memory(Holding holding) {
+  private static String memory(RunningJob holding) {
     AdView slot = holding.slot();
     return Cells.size(slot.number("MemoryUsage")) + "/" + Cells.size(slot.number(Amounts.MEMORY));
   }
 
-  private String gpus(Holding holding) {
+  private String gpus(RunningJob holding) {
     List<String> ids = cards.stream().map(card -> card.text("Id")).toList();
     List<String> names = new ArrayList<>();
     for (String id : holding.cardIds()) {
@@ -68,7 +68,7 @@ record TopJobs(List<AdView> cards, int width) {
     return busy + " on " + Cells.fit(String.join(",", names), 16);
   }
 
-  private static String command(Holding holding) {
+  private static String command(RunningJob holding) {
     String activity = holding.slot().text("Activity");
     return (activity.equals("Busy") ? "" : "(" + activity + ") ") + JobTable.command(holding.job());
   }

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.function.DoubleFunction;
 
 /** The upper part of {@code top}: a bar for each resource, a map of the cores, and the cards. */
-record TopMachine(List<AdView> slots, List<Holding> holdings, List<AdView> cards, int width) {
+record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> cards, int width) {
   private static final String TOTAL = "Total";
   private static final int LABEL = 8;
   private static final int CORES_IN_A_GROUP = 8;
@@ -97,14 +97,14 @@ record TopMachine(List<AdView> slots, List<Holding> holdings, List<AdView> cards
   List<String> cores() {
     CpuSet all = CpuSet.EMPTY;
     for (AdView slot : slots) {
-      all = all.union(Holding.cpusOf(slot));
+      all = all.union(RunningJob.cpusOf(slot));
     }
     char[] marks = new char[all.stream().max().orElse(-1) + 1];
     Arrays.fill(marks, ' ');
     all.stream().forEach(cpu -> marks[cpu] = '.');
-    for (Holding holding : holdings) {
+    for (RunningJob holding : holdings) {
       if (!holding.isSubJob()) {
-        Holding.cpusOf(holding.slot()).stream()
+        RunningJob.cpusOf(holding.slot()).stream()
             .forEach(cpu -> marks[cpu] = marks[cpu] == '.' ? holding.mark() : '*');
       }
     }
@@ -158,7 +158,7 @@ record TopMachine(List<AdView> slots, List<Holding> holdings, List<AdView> cards
 
   private String holdersOf(AdView card) {
     StringBuilder marks = new StringBuilder();
-    for (Holding holding : holdings) {
+    for (RunningJob holding : holdings) {
       if (!holding.isSubJob() && holding.cardIds().contains(card.text("Id"))) {
         marks.append(holding.mark());
       }

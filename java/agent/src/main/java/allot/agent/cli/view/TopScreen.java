@@ -31,7 +31,7 @@ public final class TopScreen {
 
   /** At most {@code height} lines, none wider than {@code width} or with a control character. */
   public static List<String> render(State state, int width, int height, ZoneId zone) {
-    List<Holding> holdings = Holding.all(state.slots(), state.jobs());
+    List<RunningJob> holdings = RunningJob.all(state.slots(), state.jobs());
     List<AdView> waiting =
         state.jobs().stream().filter(job -> job.number("JobStatus") == WAITING).toList();
     List<AdView> cards = cardsOf(state.agent());

@@ -20,7 +20,7 @@ record DetectedGpus(Cards cards) {
   private static final String DETECT = "STARTD_DETECT_GPUS";
 
   /** Asks NVML, unless the configuration or an enclosing allocation wants no card. */
-  static DetectedGpus read(Knobs knobs, Surroundings surroundings, Host host)
+  static DetectedGpus read(Knobs knobs, SetupEnvironment surroundings, Host host)
       throws InputException {
     NvmlSettings settings =
         new NvmlSettings(

@@ -90,7 +90,8 @@ final class DeviceKnob {
   }
 
   /** Adds the devices to the ids' properties, and takes offline each id whose device is missing. */
-  CustomResource bind(CustomResource resource, Surroundings surroundings) throws InputException {
+  CustomResource bind(CustomResource resource, SetupEnvironment surroundings)
+      throws InputException {
     if (paths.isEmpty()) {
       return resource;
     }

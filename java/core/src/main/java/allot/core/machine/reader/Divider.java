@@ -64,11 +64,11 @@ final class Divider {
     List<Integer> automatic = new ArrayList<>();
     long left = total;
     for (int i = 0; i < given.length; i++) {
-      Share share = slots.get(i).share(resource);
+      ShareSpec share = slots.get(i).share(resource);
       BigDecimal exact;
-      if (share instanceof Share.Fraction fraction) {
+      if (share instanceof ShareSpec.Fraction fraction) {
         exact = fraction.of(total);
-      } else if (share instanceof Share.Absolute absolute) {
+      } else if (share instanceof ShareSpec.Absolute absolute) {
         exact = absolute.amount();
       } else {
         automatic.add(i);

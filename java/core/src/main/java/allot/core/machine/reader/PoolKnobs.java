@@ -6,7 +6,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.machine.Host;
 import allot.core.pool.Defrag;
-import allot.core.pool.Keys;
+import allot.core.pool.EtcdKeys;
 import allot.core.pool.PoolSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +50,7 @@ final class PoolKnobs {
     return new PoolSettings(
         endpoints,
         name,
-        new Keys(prefix.replaceFirst("/+$", "")),
+        new EtcdKeys(prefix.replaceFirst("/+$", "")),
         tls,
         knobs.seconds("POOL_SILENT_AFTER", 2).orElse(30),
         defrag);

@@ -53,12 +53,12 @@ public final class SetupReader {
 
   /** Runs the inventories. The configuration is one that {@link #settle} returned. */
   public static Setup read(
-      Configuration configuration, Host host, Surroundings surroundings, long now)
+      Configuration configuration, Host host, SetupEnvironment surroundings, long now)
       throws InputException {
     Knobs knobs = new Knobs(configuration, now);
     knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
     Amounts totals = Totals.read(knobs, host, surroundings);
-    Resources resources = Resources.read(knobs, surroundings, host);
+    ResourceKnobs resources = ResourceKnobs.read(knobs, surroundings, host);
     for (CustomResource resource : resources.all()) {
       totals = totals.with(resource.name(), resource.total());
     }

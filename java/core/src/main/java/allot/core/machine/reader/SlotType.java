@@ -16,11 +16,11 @@ record SlotType(
     String knob,
     int count,
     boolean partitionable,
-    Map<String, Share> shares,
-    Share otherwise,
+    Map<String, ShareSpec> shares,
+    ShareSpec otherwise,
     Map<String, Expr> constraints) {
 
-  Share share(String resource) {
+  ShareSpec share(String resource) {
     return shares.getOrDefault(resource, otherwise);
   }
 }

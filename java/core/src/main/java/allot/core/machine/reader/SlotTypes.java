@@ -61,7 +61,7 @@ final class SlotTypes {
       count = partitionable ? 1 : Math.min(totals.cpus(), MOST_SLOTS);
     }
     String knob = knobs.isAssigned("NUM_SLOTS") ? "NUM_SLOTS" : "SLOT_TYPE_0_PARTITIONABLE";
-    return new SlotType(0, knob, (int) count, partitionable, Map.of(), Share.AUTO, Map.of());
+    return new SlotType(0, knob, (int) count, partitionable, Map.of(), ShareSpec.AUTO, Map.of());
   }
 
   private SlotType type(int number, int count) throws InputException {
@@ -71,9 +71,9 @@ final class SlotTypes {
       throw knobs.wrong(
           knob, Text.quoted(text) + " has a comma among a number's digits; remove it");
     }
-    Map<String, Share> shares = new HashMap<>();
+    Map<String, ShareSpec> shares = new HashMap<>();
     Map<String, Expr> constraints = new HashMap<>();
-    Share otherwise = Share.AUTO;
+    ShareSpec otherwise = ShareSpec.AUTO;
     for (String item : items(text)) {
       int equals = item.indexOf('=');
       if (equals < 0) {
@@ -84,7 +84,7 @@ final class SlotTypes {
       String resource = resource(name);
       int colon = item.indexOf(':', equals);
       String amount = Words.trim(item.substring(equals + 1, colon < 0 ? item.length() : colon));
-      Share share = share(knob, resource == null ? name : resource, amount);
+      ShareSpec share = share(knob, resource == null ? name : resource, amount);
       if (resource == null) {
         unknown(knob, name, share);
       } else {
@@ -139,9 +139,9 @@ final class SlotTypes {
   }
 
   /** A share of what a machine lacks is nothing, so that one file can serve unlike machines. */
-  private void unknown(String knob, String name, Share share) throws InputException {
+  private void unknown(String knob, String name, ShareSpec share) throws InputException {
     String near = NearMiss.among(totals.names(), name).orElse(null);
-    if (share instanceof Share.Absolute absolute && absolute.amount().signum() > 0) {
+    if (share instanceof ShareSpec.Absolute absolute && absolute.amount().signum() > 0) {
       throw knobs.wrong(
           knob,
           "this machine has no "
@@ -158,9 +158,9 @@ final class SlotTypes {
     }
   }
 
-  private Share bareShare(String knob, String item) throws InputException {
-    Share share = share(knob, "", item);
-    if (share instanceof Share.Absolute && !item.equals("0")) {
+  private ShareSpec bareShare(String knob, String item) throws InputException {
+    ShareSpec share = share(knob, "", item);
+    if (share instanceof ShareSpec.Absolute && !item.equals("0")) {
       throw knobs.wrong(
           knob,
           Text.quoted(item)
@@ -171,17 +171,17 @@ final class SlotTypes {
     return share;
   }
 
-  private Share share(String knob, String resource, String text) throws InputException {
+  private ShareSpec share(String knob, String resource, String text) throws InputException {
     String word = Words.upper(text);
     if (word.equals("AUTO") || word.equals("AUTOMATIC")) {
-      return Share.AUTO;
+      return ShareSpec.AUTO;
     }
     Matcher amount = AMOUNT.matcher(word.equals("MIN") || word.equals("MINIMAL") ? "1/128" : text);
     if (!amount.matches()) {
       boolean sized = List.of(Amounts.MEMORY, Amounts.DISK, SWAP).contains(resource);
       if (sized && Knobs.hasUnit(text)) {
         long unit = resource.equals(Amounts.MEMORY) ? Sizes.MIB : Sizes.KIB;
-        return new Share.Absolute(BigDecimal.valueOf(knobs.sizeWithUnit(knob, text, unit)));
+        return new ShareSpec.Absolute(BigDecimal.valueOf(knobs.sizeWithUnit(knob, text, unit)));
       }
       throw knobs.wrong(
           knob,
@@ -193,10 +193,10 @@ final class SlotTypes {
     BigDecimal number = new BigDecimal(amount.group(1));
     if (amount.group(2) == null && amount.group(3) == null) {
       knobs.refuseGroupedDigits(knob, text);
-      return new Share.Absolute(number);
+      return new ShareSpec.Absolute(number);
     }
     BigDecimal whole = new BigDecimal(amount.group(2) == null ? amount.group(3) : "100");
-    Share.Fraction fraction = new Share.Fraction(number, whole);
+    ShareSpec.Fraction fraction = new ShareSpec.Fraction(number, whole);
     if (whole.signum() == 0 || fraction.exceedsTheWhole()) {
       throw knobs.wrong(
           knob, Text.quoted(text) + " is more than the whole machine; use a share up to 100%");

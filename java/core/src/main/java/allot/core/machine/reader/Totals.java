@@ -16,7 +16,7 @@ final class Totals {
 
   private Totals() {}
 
-  static Amounts read(Knobs knobs, Host host, Surroundings surroundings) throws InputException {
+  static Amounts read(Knobs knobs, Host host, SetupEnvironment surroundings) throws InputException {
     return Amounts.of(
         cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, surroundings));
   }
@@ -64,7 +64,7 @@ final class Totals {
     return memory - reserved;
   }
 
-  private static long diskKib(Knobs knobs, Host host, Surroundings surroundings)
+  private static long diskKib(Knobs knobs, Host host, SetupEnvironment surroundings)
       throws InputException {
     long stated = knobs.size("DISK", Sizes.KIB).orElse(-1);
     if (stated >= 0) {

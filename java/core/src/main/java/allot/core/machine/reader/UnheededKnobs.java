@@ -71,10 +71,10 @@ final class UnheededKnobs {
     String general =
         knob.replaceFirst(
             "(?i)^(SLOT_TYPE_\\d+_|SLOT\\d+_|NEGOTIATOR\\.|STARTER\\.|DEFRAG\\.)", "");
-    for (Family family : FAMILIES) {
-      for (String pattern : family.patterns()) {
+    for (Family processTree : FAMILIES) {
+      for (String pattern : processTree.patterns()) {
         if (Words.matches(pattern, general) || Words.matches(pattern, knob)) {
-          return Optional.of(family.instead());
+          return Optional.of(processTree.instead());
         }
       }
     }
@@ -84,7 +84,7 @@ final class UnheededKnobs {
   /** Those without a wildcard. */
   static List<String> names() {
     return FAMILIES.stream()
-        .flatMap(family -> family.patterns().stream())
+        .flatMap(processTree -> processTree.patterns().stream())
         .filter(name -> !name.contains("*"))
         .toList();
   }

@@ -1,0 +1,22 @@
+package allot.agent.api;
+
+import allot.agent.config.LiveConfig;
+import allot.agent.protocol.Message;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.linux.user.Account;
+import java.util.function.Consumer;
+
+/** Carries out the commands that an administrator may give here or from another machine. */
+public record AdminCommands(LiveConfig liveConfig, CalendarCommands bookings) {
+  void carryOut(Account by, Message command, Consumer<Message> answer) throws InputException {
+    switch (command.kind()) {
+      case "set" ->
+          liveConfig.set(Router.field(command, "name"), Router.field(command, "value"), by, answer);
+      case "unset" -> liveConfig.unset(Router.field(command, "name"), by, answer);
+      case "reload" -> liveConfig.reload(answer);
+      case "drain" -> bookings.drain(command, answer);
+      default -> throw new InputException("the agent knows no " + Text.quoted(command.kind()));
+    }
+  }
+}

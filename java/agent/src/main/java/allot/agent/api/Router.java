@@ -1,0 +1,254 @@
+package allot.agent.api;
+
+import allot.agent.api.socket.Connection;
+import allot.agent.engine.Engine;
+import allot.agent.engine.ParsedRequest;
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Message;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.job.Privacy.Viewer;
+import allot.core.pool.Pick;
+import allot.core.submit.Request;
+import allot.linux.process.Self;
+import allot.linux.user.Account;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks who may send each kind of message, and hands it to what deals with it. */
+public final class Router {
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+  private static final int ROOT = 0;
+
+  private final int ownUid = Self.uid();
+  private final Accounts accounts;
+  private final RequestParser requests;
+  private final Engine jobs;
+  private final Queries queries;
+  private final AdminCommands administration;
+  private final Optional<PoolRequests> pool;
+
+  public Router(
+      Accounts accounts,
+      RequestParser requests,
+      Engine jobs,
+      Queries queries,
+      AdminCommands administration,
+      Optional<PoolRequests> pool) {
+    this.pool = pool;
+    this.accounts = accounts;
+    this.requests = requests;
+    this.jobs = jobs;
+    this.queries = queries;
+    this.administration = administration;
+  }
+
+  public void receive(Connection client, Message message) {
+    String version = message.text("version").orElse("none");
+    int uid = client.peer().uid();
+    if (!version.equals(Integer.toString(Message.VERSION))) {
+      client.refuse(
+          "the client speaks version "
+              + Text.quoted(version)
+              + " of the protocol and the agent version "
+              + Message.VERSION
+              + "; use the allot that the agent was started from, or restart the agent");
+    } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
+      client.refuse(
+          "this agent is not root's, and so runs only the jobs of uid "
+              + Integer.toUnsignedString(ownUid));
+    } else {
+      accounts.find(uid, who -> attempt(client, () -> route(client, who, message)));
+    }
+  }
+
+  private static boolean isRequest(Message message) {
+    return message.kind().equals("request");
+  }
+
+  /** One part of dealing with a message. */
+  private interface Step {
+    void run() throws InputException, IOException;
+  }
+
+  private static void attempt(Connection client, Step step) {
+    if (!client.isOpen()) {
+      return;
+    }
+    try {
+      step.run();
+    } catch (InputException | IOException e) {
+      client.refuse(e.getMessage() == null ? e.toString() : e.getMessage());
+    } catch (RuntimeException | StackOverflowError e) {
+      // Reading and deciding come before the books change, so one message costs only its sender.
+      LOG.error("a message met a bug", e);
+      client.refuse("this is a bug in the agent, whose log has more: " + e);
+    }
+  }
+
+  private void route(Connection client, Accounts.Answer caller, Message message)
+      throws InputException, IOException {
+    if (caller.doubt() != null
+        && isRequest(message)
+        && jobs.allocations().quotaUsage().needsNames()) {
+      String why = "quotas here go by user, and " + caller.doubt();
+      if (message.text("wait").equals(Optional.of("none"))) {
+        client.answer(Message.refusal(ExitStatus.NOT_NOW, "cannot start now: " + why));
+      } else {
+        client.putOff(message, why);
+      }
+      return;
+    }
+    Account account = caller.account();
+    switch (message.kind()) {
+      case "request" ->
+          parse(
+              client, account, message, request -> jobs.request(client, account, message, request));
+      case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
+      case "query" -> query(client, viewer(account), field(message, "what"));
+      case "history" -> queries.history(client, viewer(account), message);
+      case "explain" -> explain(client, account, message);
+      case "cancel" -> client.answer(cancel(message.all("job"), account));
+      case "set", "unset", "reload", "drain" -> {
+        requireAdministrator(account, message.kind());
+        administration.carryOut(account, message, client::answer);
+      }
+      case "reserve" -> reserve(client, account, message);
+      case "pick" -> pick(client, account, message);
+      case "forward", "forget", "drain-pool" -> {
+        requireAdministrator(
+            account, message.text("command").orElse(message.kind().replace("-", " --")));
+        pool().command(client, account, message);
+      }
+      default -> throw new InputException("the agent knows no " + Text.quoted(message.kind()));
+    }
+  }
+
+  private PoolRequests pool() throws InputException {
+    return pool.orElseThrow(
+        () -> new InputException("this agent is in no pool; set POOL_ETCD, and restart it"));
+  }
+
+  private void query(Connection client, Viewer viewer, String what) throws InputException {
+    if (what.equals("pool")) {
+      pool().slots(client);
+    } else {
+      queries.query(client, viewer, what);
+    }
+  }
+
+  private void pick(Connection client, Account account, Message message) throws InputException {
+    PoolRequests poolRequests = pool();
+    poolRequests.withAdverts(
+        client,
+        adverts ->
+            requests.read(
+                account.uid(),
+                message,
+                Pick.customResourcesOf(adverts),
+                result ->
+                    attempt(
+                        client,
+                        () -> poolRequests.pick(client, account, message, result.get(), adverts))));
+  }
+
+  private void reserve(Connection client, Account account, Message message) throws InputException {
+    requireAdministrator(account, "reserve");
+    if (message.text("cancel").isPresent()) {
+      administration.bookings().cancelReservation(field(message, "cancel"), client::answer);
+    } else {
+      read(
+          client,
+          account,
+          message,
+          request -> administration.bookings().reserve(message, request, client::answer));
+    }
+  }
+
+  private void explain(Connection client, Account account, Message message)
+      throws InputException, IOException {
+    if (message.text("job").isPresent()) {
+      queries.explainJob(client, viewer(account), jobNumber(field(message, "job")));
+    } else {
+      read(
+          client,
+          account,
+          message,
+          request -> queries.explainRequest(client, account, message, request));
+    }
+  }
+
+  /** What happens to a request once it has been read. */
+  private interface Use<T> {
+    void of(T request) throws InputException, IOException;
+  }
+
+  private void read(Connection client, Account account, Message message, Use<Request> use) {
+    parse(client, account, message, request -> use.of(request.get()));
+  }
+
+  private void parse(Connection client, Account account, Message message, Use<ParsedRequest> use) {
+    requests.read(
+        account.uid(),
+        message,
+        jobs.allocations().machine().customResources(),
+        request -> attempt(client, () -> use.of(request)));
+  }
+
+  private Message cancel(List<String> names, Account account) {
+    Message answer = new Message("ok");
+    boolean failed = false;
+    for (String name : names) {
+      try {
+        long number = jobNumber(name);
+        jobs.cancel(number, account, isAdministrator(account));
+        answer.add("line", "job " + number + " is cancelled");
+      } catch (InputException e) {
+        answer.add("message", String.valueOf(e.getMessage()));
+        failed = true;
+      }
+    }
+    return failed ? answer.add("status", ExitStatus.REFUSED) : answer;
+  }
+
+  private void requireAdministrator(Account account, String command) throws InputException {
+    if (!isAdministrator(account)) {
+      throw new InputException(
+          "only an administrator may use `allot "
+              + command
+              + "`: root, the agent's user, or one of ADMINISTRATORS, which "
+              + account.name()
+              + " is not");
+    }
+  }
+
+  private Viewer viewer(Account account) {
+    return new Viewer(account.name(), isAdministrator(account));
+  }
+
+  private boolean isAdministrator(Account account) {
+    List<String> listed = jobs.allocations().machine().settings().administrators();
+    return account.uid() == ROOT
+        || account.uid() == ownUid
+        || listed.stream().anyMatch(account::isListedAs);
+  }
+
+  static String field(Message message, String key) throws InputException {
+    return message
+        .text(key)
+        .orElseThrow(() -> new InputException("the message lacks its field " + key));
+  }
+
+  /** HTCondor's users write job 12 as 12.0. */
+  private static long jobNumber(String text) throws InputException {
+    try {
+      return Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
+    } catch (NumberFormatException e) {
+      throw new InputException(
+          Text.quoted(text) + " is not a job's number; `allot queue` lists the jobs");
+    }
+  }
+}

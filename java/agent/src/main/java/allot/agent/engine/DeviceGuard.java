@@ -1,0 +1,144 @@
+package allot.agent.engine;
+
+import allot.agent.protocol.Message;
+import allot.agent.state.JobRecord;
+import allot.core.device.DeviceNode;
+import allot.core.device.DeviceSet;
+import allot.core.job.Origin;
+import allot.core.machine.CardNames;
+import allot.core.machine.Layout;
+import allot.core.resource.Share;
+import allot.core.slot.DeviceTable;
+import allot.linux.cgroup.ProcessCgroups;
+import allot.linux.enforce.Enclosure;
+import allot.linux.enforce.Level;
+import allot.linux.process.ProcessStat;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which devices each job is kept from, as it starts and when the machine's change. */
+final class DeviceGuard {
+  private static final Logger LOG = LoggerFactory.getLogger(DeviceGuard.class);
+
+  private final Services services;
+  private final JobRegistry registry;
+  private @Nullable Layout tableIsFor;
+  private DeviceTable table = DeviceTable.EMPTY;
+
+  /** The table that the running jobs' filters were last brought in line with. */
+  private DeviceTable followed = DeviceTable.EMPTY;
+
+  DeviceGuard(Services services, JobRegistry registry) {
+    this.services = services;
+    this.registry = registry;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // comparing their contents would slow every launch
+  private DeviceTable table() {
+    Layout layout = registry.machine().layout();
+    if (layout != tableIsFor) {
+      table = DeviceTable.of(layout);
+      tableIsFor = layout;
+    }
+    return table;
+  }
+
+  private boolean isFiltered(LiveJob job) {
+    return job.grant().cgroup() != null
+        && services.enforcer().capabilities().devices() == Level.KERNEL;
+  }
+
+  private Share shareOf(LiveJob job) {
+    return CardNames.current(registry.machine().layout(), job.claim().share());
+  }
+
+  /** None at the booked level. */
+  DeviceSet deniedTo(LiveJob job) {
+    return isFiltered(job) ? table().deniedTo(shareOf(job)) : DeviceSet.EMPTY;
+  }
+
+  /** Gives the running jobs new filters, if the devices are not those of the last call. */
+  void follow() {
+    if (table().equals(followed)) {
+      return;
+    }
+    followed = table();
+    for (LiveJob job : registry.jobs()) {
+      if (job.enclosure != null && !job.isEnding() && isFiltered(job)) {
+        refilter(job, followed.deniedToEarlier(shareOf(job)));
+      }
+    }
+  }
+
+  private static void refilter(LiveJob job, DeviceSet denied) {
+    Enclosure enclosure = job.enclosure();
+    job.executor.offload(
+        () -> {
+          enclosure.denyDevices(denied);
+          return denied;
+        },
+        done -> {},
+        error ->
+            LOG.warn(
+                "job {} keeps its old device filter: {}", job.number, JobMessages.cause(error)));
+  }
+
+  /** Adds the devices whose descriptors the wrapper must close, or why none is kept from it. */
+  void brief(LiveJob job, Message go) {
+    if (table().managed().isEmpty()) {
+      return;
+    }
+    JobRecord.Requester requester = job.record.requester();
+    if (job.claim().job().origin() instanceof Origin.InsideEngine) {
+      go.add("notice", "its devices are only booked: allot does not stop it from opening others");
+      if (!table().deniedTo(shareOf(job)).equals(table().managed()) && isBehindFence(requester)) {
+        go.add(
+            "notice",
+            "it also stays behind DEVICE_FENCE, so it cannot open even its own devices; start it"
+                + " from a plain login session, or have its cgroup added to MOVABLE_CGROUPS");
+      }
+    }
+    DeviceSet denied = deniedTo(job);
+    DeviceNode terminal = denied.isEmpty() ? null : terminalOf(requester);
+    for (DeviceNode node : denied.nodes()) {
+      if (node.equals(terminal)) {
+        // Closing it would leave the job mute and protect nothing, since /dev/tty leads there too.
+        go.add(
+            "notice",
+            "the job keeps its terminal, though that is a managed device ("
+                + node
+                + ") which it"
+                + " does not hold");
+      } else {
+        go.add("close", node.toString());
+      }
+    }
+  }
+
+  private boolean isBehindFence(JobRecord.Requester requester) {
+    if (!registry.machine().settings().deviceFence()
+        || requester.uid() == 0
+        || services.enforcer().capabilities().devices() != Level.KERNEL) {
+      return false;
+    }
+    try {
+      String cgroup = ProcessCgroups.of(requester.process().pid()).unified();
+      return cgroup != null && cgroup.startsWith("/user.slice/");
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  private static @Nullable DeviceNode terminalOf(JobRecord.Requester requester) {
+    try {
+      ProcessStat process = ProcessStat.read(requester.process());
+      return process != null && process.hasTerminal()
+          ? DeviceNode.decode(false, process.terminal())
+          : null;
+    } catch (IOException gone) {
+      return null;
+    }
+  }
+}

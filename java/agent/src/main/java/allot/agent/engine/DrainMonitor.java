@@ -1,0 +1,112 @@
+package allot.agent.engine;
+
+import allot.agent.loop.SerialExecutor;
+import allot.agent.state.JobRecord;
+import allot.core.job.EndCause;
+import allot.core.schedule.Drain;
+import allot.core.slot.Claim;
+import allot.core.slot.Features;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells jobs of a drain through their features, and stops those that are left at its deadline. */
+final class DrainMonitor {
+  private static final Logger LOG = LoggerFactory.getLogger(DrainMonitor.class);
+
+  private final Services services;
+  private final JobRegistry registry;
+  private final JobTerminator terminator;
+  private final SerialExecutor machineFiles;
+
+  /** The deadline that each job has been told, in place of its own. */
+  private Map<Long, Long> told = Map.of();
+
+  private @Nullable Map<String, OptionalLong> announced;
+
+  DrainMonitor(Services services, JobRegistry registry, JobTerminator terminator) {
+    this.services = services;
+    this.registry = registry;
+    this.terminator = terminator;
+    this.machineFiles = new SerialExecutor(services.loop());
+  }
+
+  /** After any change of the drain, the running jobs or the time. */
+  void review() {
+    Optional<Drain> drain = registry.schedulerState().calendar().drain();
+    Map<String, OptionalLong> features =
+        Features.ofDrain(
+            drain.isPresent(),
+            drain
+                .filter(whole -> whole.cpus().isEmpty())
+                .map(Drain::by)
+                .orElse(OptionalLong.empty()));
+    if (!features.equals(announced)) {
+      announced = features;
+      write(machineFiles, () -> services.files().reviseMachineFeatures(features));
+    }
+    Map<Long, Long> due = new HashMap<>();
+    if (drain.isPresent() && drain.get().by().isPresent()) {
+      for (Claim claim : drain.get().inTheWay(registry.allocations())) {
+        LiveJob job = registry.job(claim.job().number());
+        if (job != null && job.record.grant() != null) {
+          condemn(job, drain.get(), due);
+        }
+      }
+    }
+    told.keySet().stream()
+        .filter(job -> !due.containsKey(job))
+        .forEach(job -> tell(job, Long.MAX_VALUE));
+    due.forEach(
+        (job, by) -> {
+          if (!by.equals(told.get(job))) {
+            tell(job, by);
+          }
+        });
+    told = due;
+  }
+
+  private void condemn(LiveJob job, Drain drain, Map<Long, Long> due) {
+    long now = Services.now();
+    long by = drain.by().orElse(now);
+    due.put(job.number, by);
+    if (by <= now && job.parent == null) {
+      terminator.stop(
+          job,
+          EndCause.DRAINED,
+          "job " + job.number + " was stopped at the deadline: " + drain.describe(now));
+    }
+    job.children.stream()
+        .filter(child -> child.record.grant() != null)
+        .forEach(child -> condemn(child, drain, due));
+  }
+
+  private void tell(long number, long by) {
+    LiveJob job = registry.job(number);
+    if (job != null && !job.isEnding()) {
+      JobRecord.Grant grant = job.grant();
+      long own =
+          grant.deadline().isEmpty()
+              ? Long.MAX_VALUE
+              : job.claim().startedAt() + (grant.deadline().getAsLong() - grant.grantedAt()) / 1000;
+      long end = Math.min(own, by);
+      OptionalLong value = end == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(end);
+      write(
+          job.executor, () -> services.files().reviseFeature(number, Features.JOB_SHUTDOWN, value));
+    }
+  }
+
+  private static void write(SerialExecutor executor, JobTerminator.Step step) {
+    executor.offload(
+        () -> {
+          step.run();
+          return step;
+        },
+        done -> {},
+        error -> LOG.warn("cannot tell jobs of the drain: {}", JobMessages.cause(error)));
+  }
+}

@@ -1,0 +1,263 @@
+package allot.agent.engine;
+
+import allot.classad.ClassAd;
+import allot.core.gpu.Card;
+import allot.core.gpu.Reading;
+import allot.core.job.EndCause;
+import allot.core.machine.CardNames;
+import allot.core.machine.CustomResource;
+import allot.core.resource.Gpus;
+import allot.core.resource.Quantities;
+import allot.core.resource.Share;
+import allot.core.submit.Sizes;
+import allot.linux.enforce.Enclosure;
+import allot.linux.gpu.Driver;
+import allot.linux.gpu.Sampler;
+import allot.linux.process.Self;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the cards that jobs hold, once a second, and kills a job that is over its share of one's
+ * memory. While no job holds a card it does nothing, and NVML is not open.
+ */
+public final class GpuMonitor {
+  private static final Logger LOG = LoggerFactory.getLogger(GpuMonitor.class);
+  private static final long PERIOD_MILLIS = 1000;
+
+  /** A longer gap between readings says nothing about what a card did meanwhile. */
+  private static final long LONGEST_GAP_MILLIS = 10_000;
+
+  /**
+   * A running job's hold on one card.
+   *
+   * @param limitMib its share of the memory; negative if it has the whole card, or that is unknown
+   */
+  private record Holding(
+      LiveJob job, Enclosure enclosure, String id, String uuid, long thousandths, long limitMib) {
+    boolean isWhole() {
+      return thousandths >= Share.WHOLE;
+    }
+  }
+
+  /** A process on a card that none of the card's holders accounts for. */
+  public record Outsider(String id, Reading.Client client, String command, String user) {}
+
+  private final Services services;
+  private final JobRegistry registry;
+  private final JobTerminator terminator;
+  private @Nullable Sampler sampler;
+  private Runnable afterReading = () -> {};
+  private boolean ticking;
+
+  GpuMonitor(Services services, JobRegistry registry, JobTerminator terminator) {
+    this.services = services;
+    this.registry = registry;
+    this.terminator = terminator;
+  }
+
+  /** Until this is called, nothing is read. The listener runs after each round of readings. */
+  public void readFrom(Driver driver, Runnable listener) {
+    sampler = new Sampler(driver);
+    afterReading = listener;
+    wake();
+  }
+
+  /** A job has begun to run. */
+  void watch(LiveJob job) {
+    if (!job.claim().share().ids().isEmpty()) {
+      wake();
+    }
+  }
+
+  /** Starts reading if a job holds a card that NVML shows. */
+  public void wake() {
+    Sampler source = sampler;
+    if (source != null && !ticking && !holdings().isEmpty()) {
+      ticking = true;
+      tickLater(source);
+    }
+  }
+
+  private void tickLater(Sampler source) {
+    long since = Self.bootMillis();
+    services.loop().after(PERIOD_MILLIS, () -> tick(source, since));
+  }
+
+  private void tick(Sampler source, long since) {
+    List<Holding> holdings = holdings();
+    Runnable next =
+        () -> {
+          afterReading.run();
+          if (holdings.isEmpty()) {
+            ticking = false;
+            wake();
+          } else {
+            tickLater(source);
+          }
+        };
+    services
+        .loop()
+        .offload(
+            () -> measure(source, holdings),
+            readings -> {
+              judge(holdings, readings, Math.min(LONGEST_GAP_MILLIS, Self.bootMillis() - since));
+              next.run();
+            },
+            error -> {
+              LOG.warn("cannot read the GPUs: {}", JobMessages.cause(error));
+              next.run();
+            });
+  }
+
+  /** Later jobs come first, so a sub-job is judged before the job around it. */
+  private List<Holding> holdings() {
+    List<Holding> holdings = new ArrayList<>();
+    for (CustomResource gpus : registry.machine().layout().resources()) {
+      if (!Quantities.isGpu(gpus.name())) {
+        continue;
+      }
+      for (LiveJob job : registry.jobsIn(LiveJob.Stage.RUNNING)) {
+        Share share = CardNames.current(registry.machine().layout(), job.claim().share());
+        for (String id : new TreeSet<>(share.idsOf(gpus.name()))) {
+          ClassAd card = gpus.properties(id);
+          long held = share.thousandthsOf(gpus.name(), id);
+          long memory = Card.number(card, Card.MEMORY);
+          long limit = held < Share.WHOLE && memory > 0 ? memory * held / Share.WHOLE : -1;
+          Card.uuidOf(id, card)
+              .ifPresent(
+                  uuid -> holdings.add(new Holding(job, job.enclosure(), id, uuid, held, limit)));
+        }
+      }
+    }
+    Collections.reverse(holdings);
+    return holdings;
+  }
+
+  /** Runs on a worker. Whatever happens on a whole card is its holder's. */
+  private static Map<Holding, Reading> measure(Sampler source, List<Holding> holdings) {
+    Map<String, Reading> cards =
+        source.read(holdings.stream().map(Holding::uuid).collect(Collectors.toSet()));
+    Map<Holding, Reading> readings = new HashMap<>();
+    cards.forEach(
+        (uuid, card) -> {
+          List<Holding> holders = holdings.stream().filter(one -> one.uuid().equals(uuid)).toList();
+          Map<Holding, Set<Integer>> pids = new HashMap<>();
+          if (!card.clients().isEmpty() && !holders.stream().allMatch(Holding::isWhole)) {
+            holders.forEach(holding -> pids.put(holding, pidsOf(holding)));
+          }
+          Set<Integer> all = new HashSet<>();
+          pids.values().forEach(all::addAll);
+          for (Holding holding : holders) {
+            readings.put(
+                holding,
+                holding.isWhole() ? card : card.of(pids.getOrDefault(holding, Set.of()), all));
+          }
+        });
+    return readings;
+  }
+
+  private static Set<Integer> pidsOf(Holding holding) {
+    try {
+      return new HashSet<>(holding.enclosure().pids());
+    } catch (IOException ended) {
+      return Set.of();
+    }
+  }
+
+  private void judge(List<Holding> holdings, Map<Holding, Reading> readings, long millis) {
+    Map<LiveJob, List<Reading>> byJob = new HashMap<>();
+    for (Holding holding : holdings) {
+      byJob.computeIfAbsent(holding.job(), job -> new ArrayList<>()).add(readings.get(holding));
+    }
+    byJob.forEach(
+        (job, cards) -> {
+          if (job.stage != LiveJob.Stage.ENDED && !cards.contains(null)) {
+            job.use = job.use.withGpu(job.use.gpu().then(cards, millis));
+          }
+        });
+    for (Holding holding : holdings) {
+      Reading reading = readings.get(holding);
+      LiveJob job = holding.job();
+      if (reading != null
+          && holding.limitMib() >= 0
+          && job.stage == LiveJob.Stage.RUNNING
+          && reading.usedMib() - leaving(holding, readings) > holding.limitMib()) {
+        terminator.kill(
+            job,
+            EndCause.GPU_MEMORY,
+            "job "
+                + job.number
+                + " was killed: it held "
+                + Sizes.formatMib(reading.usedMib())
+                + " of GPU memory, and its "
+                + Gpus.format(holding.thousandths())
+                + " of "
+                + holding.id()
+                + " allows "
+                + Sizes.formatMib(holding.limitMib())
+                + "; ask for a larger share with -g, or have it allocate less");
+      }
+    }
+  }
+
+  /** What is being freed by sub-jobs that are ending, and so is not held against their parent. */
+  private static long leaving(Holding parent, Map<Holding, Reading> readings) {
+    long mib = 0;
+    for (Map.Entry<Holding, Reading> entry : readings.entrySet()) {
+      Holding sub = entry.getKey();
+      if (parent.job().equals(sub.job().parent) && sub.uuid().equals(parent.uuid())) {
+        mib += sub.job().isEnding() ? entry.getValue().usedMib() : leaving(sub, readings);
+      }
+    }
+    return mib;
+  }
+
+  /**
+   * Finds the outsiders among readings, which are by id, and hands them over on the loop's thread.
+   */
+  public void findOutsiders(Map<String, Reading> readings, Consumer<List<Outsider>> found) {
+    List<Holding> holdings = holdings();
+    services
+        .loop()
+        .offload(() -> outsiders(readings, holdings), found, error -> found.accept(List.of()));
+  }
+
+  private static List<Outsider> outsiders(Map<String, Reading> readings, List<Holding> holdings) {
+    List<Outsider> outsiders = new ArrayList<>();
+    readings.forEach(
+        (id, reading) -> {
+          Set<Integer> inside = new HashSet<>();
+          holdings.stream()
+              .filter(holding -> holding.id().equals(id))
+              .forEach(holding -> inside.addAll(pidsOf(holding)));
+          for (Reading.Client client : reading.clients()) {
+            if (!inside.contains(client.pid())) {
+              ProcessHandle.of(client.pid())
+                  .map(ProcessHandle::info)
+                  .ifPresent(
+                      process ->
+                          outsiders.add(
+                              new Outsider(
+                                  id,
+                                  client,
+                                  process.command().orElse("?"),
+                                  process.user().orElse("?"))));
+            }
+          }
+        });
+    return outsiders;
+  }
+}

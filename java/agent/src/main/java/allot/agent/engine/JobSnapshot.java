@@ -1,0 +1,32 @@
+package allot.agent.engine;
+
+import allot.core.job.Job;
+import allot.core.job.Use;
+import allot.core.schedule.SchedulerState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The jobs at one moment. Taking it copies only references, and any thread may then read it.
+ *
+ * @param uses by the number of each booked job
+ */
+public record JobSnapshot(
+    SchedulerState schedulerState, List<Job> waiting, Map<Long, Use> uses, int stuckSlots) {
+  static JobSnapshot of(JobRegistry registry) {
+    Map<Long, Use> uses = new HashMap<>();
+    List<Job> waiting = new ArrayList<>();
+    int stuck = 0;
+    for (LiveJob job : registry.jobs()) {
+      if (job.stage == LiveJob.Stage.WAITING) {
+        waiting.add(job.record.job());
+      } else {
+        uses.put(job.number, job.use);
+        stuck += job.stuck ? 1 : 0;
+      }
+    }
+    return new JobSnapshot(registry.schedulerState(), waiting, uses, stuck);
+  }
+}

@@ -1,0 +1,150 @@
+package allot.agent.engine;
+
+import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
+import allot.core.job.Job;
+import allot.core.job.Origin;
+import allot.core.quota.Meter;
+import allot.core.schedule.Admission;
+import allot.core.schedule.DecisionEvaluator;
+import allot.core.schedule.Drain;
+import allot.core.schedule.Forecast;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Machine;
+import allot.core.slot.Offer;
+import allot.core.slot.SlotAds;
+import allot.core.slot.Weights;
+import allot.linux.process.Self;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** The ads behind {@code status} and {@code queue}, which PREEMPT sees as well. */
+final class Listings {
+
+  private final JobRegistry registry;
+
+  Listings(JobRegistry registry) {
+    this.registry = registry;
+  }
+
+  /** Every slot, each followed by those carved from it. */
+  List<ClassAd> slots(Origin asker) {
+    Machine machine = registry.machine();
+    Map<String, List<LiveJob>> byHome = new LinkedHashMap<>();
+    for (LiveJob job : registry.jobs()) {
+      if (job.parent == null && holdsSlot(job)) {
+        byHome.computeIfAbsent(job.claim().home(), home -> new ArrayList<>()).add(job);
+      }
+    }
+    List<ClassAd> ads = new ArrayList<>();
+    for (Offer offer : registry.allocations().offersTo(Origin.ANYWHERE)) {
+      List<LiveJob> jobs = byHome.getOrDefault(offer.name(), List.of());
+      byHome.remove(offer.name());
+      if (jobs.stream().noneMatch(job -> job.claim().isStatic())) {
+        ads.add(weighed(SlotAds.offered(machine, offer)));
+      }
+      jobs.forEach(job -> addTree(job, asker, ads));
+    }
+    // What is left was carved from slots that a reload has removed.
+    byHome.values().forEach(jobs -> jobs.forEach(job -> addTree(job, asker, ads)));
+    return ads;
+  }
+
+  private void addTree(LiveJob job, Origin asker, List<ClassAd> ads) {
+    ClassAd.Builder ad = slotAd(registry.machine(), job);
+    if (asker instanceof Origin.InsideJob inside && inside.number() == job.number) {
+      ad.put("CallersSlot", true);
+    }
+    ads.add(weighed(ad));
+    for (LiveJob child : job.children) {
+      if (holdsSlot(child)) {
+        addTree(child, asker, ads);
+      }
+    }
+  }
+
+  private boolean holdsSlot(LiveJob job) {
+    return job.record.grant() != null && registry.allocations().claimOf(job.number) != null;
+  }
+
+  private ClassAd weighed(ClassAd.Builder builder) {
+    Optional<Drain> drain = registry.schedulerState().calendar().drain();
+    drain.ifPresent(each -> builder.put("DrainReason", each.reason()));
+    ClassAd ad = builder.put("Draining", drain.isPresent()).build();
+    return ad.overlay().put(Meter.WEIGHT, Meter.inUnits(Weights.of(ad, Services.now()))).build();
+  }
+
+  static ClassAd.Builder slotAd(Machine machine, LiveJob job) {
+    JobRecord.Grant grant = job.grant();
+    ClassAd.Builder ad =
+        job.use
+            .addTo(SlotAds.claimed(machine, job.claim()))
+            .put("Activity", activityOf(job))
+            .put("LoadAvg", job.use.cpusInUse())
+            .put("TotalJobRunTime", (Self.bootMillis() - grant.grantedAt()) / 1000);
+    return grant.cgroup() == null
+        ? ad.put("CpuEnforcement", "watched")
+            .put("MemoryEnforcement", "watched")
+            .put("DeviceEnforcement", "booked")
+        : ad.put("CgroupPath", grant.cgroup().directory());
+  }
+
+  private static String activityOf(LiveJob job) {
+    if (job.stage == LiveJob.Stage.ENDING) {
+      return job.stuck ? "Stuck" : "Killing";
+    }
+    return job.record.stop() == null ? "Busy" : "Vacating";
+  }
+
+  static ClassAd runningAd(Machine machine, LiveJob job) {
+    return job.use.addTo(job.claim().jobAd(machine.host().hostname())).build();
+  }
+
+  /**
+   * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
+   * result does that on whatever thread calls it.
+   */
+  Supplier<List<ClassAd>> jobs() {
+    SchedulerState schedulerState = registry.schedulerState();
+    long now = Services.now();
+    SortedMap<Long, ClassAd> ads = new TreeMap<>();
+    List<Job> waiting = new ArrayList<>();
+    for (LiveJob live : registry.jobs()) {
+      if (holdsSlot(live)) {
+        ads.put(live.number, runningAd(registry.machine(), live));
+      } else if (live.stage == LiveJob.Stage.WAITING) {
+        waiting.add(live.record.job());
+      }
+    }
+    return () -> {
+      DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+      Map<Long, Long> starts = Forecast.starts(schedulerState, now);
+      waiting.forEach(job -> ads.put(job.number(), waitingAd(job, evaluator, starts)));
+      return List.copyOf(ads.values());
+    };
+  }
+
+  private static ClassAd waitingAd(Job job, DecisionEvaluator evaluator, Map<Long, Long> starts) {
+    Admission admission = evaluator.admission(job);
+    ClassAd.Builder ad =
+        admission
+            .sized(job)
+            .overlay()
+            .put("WaitReason", JobQueue.reasonFor(job, evaluator))
+            .put("HasReservation", evaluator.schedulerState().hasReservation(job.number()));
+    Long start = starts.get(job.number());
+    if (start != null) {
+      ad.put("ExpectedStart", start.longValue());
+    }
+    if (job.origin() instanceof Origin.InsideJob) {
+      admission.distinctSlots().forEach(slot -> ad.put("EnclosingSlot", slot.offer().name()));
+    }
+    return ad.build();
+  }
+}

@@ -1,0 +1,109 @@
+package allot.agent.engine;
+
+import allot.agent.state.JobRecord;
+import allot.core.slot.Allocations;
+import allot.core.slot.Claim;
+import allot.core.slot.Offer;
+import allot.core.slot.Withheld;
+import allot.core.topology.CpuSet;
+import allot.core.topology.Placement;
+import allot.linux.enforce.Enclosure;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deals with CPUs that go offline. The kernel lets a job that has lost all of its CPUs run on
+ * everybody's, so such a job is given others, and nothing starts until it has them.
+ */
+final class LostCpus {
+  private static final Logger LOG = LoggerFactory.getLogger(LostCpus.class);
+
+  private final Services services;
+  private final JobRegistry registry;
+
+  LostCpus(Services services, JobRegistry registry) {
+    this.services = services;
+    this.registry = registry;
+  }
+
+  /**
+   * Moves the jobs that it can, and returns what may not be granted.
+   *
+   * @param inDoubt what is withheld for other reasons
+   */
+  List<Withheld> review(CpuSet offline, Withheld inDoubt) {
+    List<Withheld> withheld = new ArrayList<>();
+    if (offline.isEmpty()) {
+      return withheld;
+    }
+    CpuSet ours = registry.machine().host().topology().cpus();
+    Withheld gone = ofOffline(ours.intersection(offline));
+    if (!gone.isNothing()) {
+      withheld.add(gone);
+    }
+    for (LiveJob job : registry.jobsIn(LiveJob.Stage.RUNNING)) {
+      CpuSet cpus = job.claim().share().cpus();
+      if (offline.containsAll(cpus)
+          && !job.claim().cpusShared()
+          && !move(job, registry.allocations().withholding(inDoubt.and(gone)))
+          && job.parent == null) {
+        withheld.add(
+            Withheld.ofCpus(
+                ours,
+                ("job %s runs on other jobs' CPUs, since its own (%s) are offline; nothing starts"
+                        + " until one is free for it, or they are back")
+                    .formatted(job.number, cpus)));
+      }
+    }
+    return withheld;
+  }
+
+  private static Withheld ofOffline(CpuSet cpus) {
+    return cpus.isEmpty()
+        ? Withheld.NOTHING
+        : Withheld.ofOffline(
+            cpus,
+            ("%s offline, and not granted; as root run `chcpu -e %s`, or restart the agent to do"
+                    + " without")
+                .formatted(
+                    cpus.size() == 1 ? "CPU " + cpus + " is" : "CPUs " + cpus + " are", cpus));
+  }
+
+  private boolean move(LiveJob job, Allocations allocations) {
+    Claim claim = job.claim();
+    // Its own slot counts too, since a restart may have laid that on other CPUs.
+    for (Offer offer : allocations.without(job.number).offersTo(claim.job().origin())) {
+      CpuSet free = offer.free().cpus();
+      if (!free.isEmpty()) {
+        int count = Math.min(free.size(), claim.share().cpus().size());
+        moveTo(job, Placement.place(allocations.machine().host().topology(), free, count));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void moveTo(LiveJob job, CpuSet cpus) {
+    String news =
+        "job %s was moved to CPUs %s, since its own (%s) went offline"
+            .formatted(job.number, cpus, job.claim().share().cpus());
+    LOG.warn(news);
+    job.remarks.add(news);
+    JobRecord record = job.record.granted(job.grant().with(job.claim().on(cpus)));
+    job.record = record;
+    registry.rebook(job);
+    Enclosure enclosure = job.enclosure();
+    // The record comes last: an agent that finds the old one moves the job again.
+    job.executor.offload(
+        () -> {
+          enclosure.moveTo(cpus);
+          services.records().write(record);
+          services.records().copy(record);
+          return record;
+        },
+        written -> {},
+        error -> LOG.warn("while moving job {}: {}", job.number, JobMessages.cause(error)));
+  }
+}

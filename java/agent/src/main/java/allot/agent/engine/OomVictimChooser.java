@@ -1,0 +1,155 @@
+package allot.agent.engine;
+
+import allot.core.job.EndCause;
+import allot.core.job.JobAds;
+import allot.linux.enforce.Enclosure;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Chooses who dies when a watched memory limit is passed.
+ *
+ * <p>A job's figure includes its sub-jobs', and each is sampled at its own moment. A hog can
+ * outgrow its parent between two of its own samples, so the whole tree is counted again first.
+ */
+final class OomVictimChooser {
+  private static final Logger LOG = LoggerFactory.getLogger(OomVictimChooser.class);
+
+  private final Services services;
+  private final JobTerminator terminator;
+  private final Set<LiveJob> beingCounted = new HashSet<>();
+
+  OomVictimChooser(Services services, JobTerminator terminator) {
+    this.services = services;
+    this.terminator = terminator;
+  }
+
+  static long limitBytes(LiveJob job) {
+    return job.claim().share().amounts().memoryMib() << 20;
+  }
+
+  /** Takes a job that was over its limit when it was last measured. */
+  void investigate(LiveJob job) {
+    if (!beingCounted.add(job)) {
+      return;
+    }
+    Enclosure enclosure = job.enclosure();
+    Map<LiveJob, Enclosure> below = new LinkedHashMap<>();
+    collect(job, below);
+    services
+        .loop()
+        .offload(
+            () -> count(job, enclosure, below),
+            bytes -> {
+              beingCounted.remove(job);
+              if (job.stage == LiveJob.Stage.RUNNING && staying(job, bytes) > limitBytes(job)) {
+                blame(job, bytes);
+              }
+            },
+            // The next sample meets the same error, and reports it.
+            error -> beingCounted.remove(job));
+  }
+
+  private static void collect(LiveJob job, Map<LiveJob, Enclosure> below) {
+    for (LiveJob child : job.children) {
+      if (child.enclosure != null && child.stage != LiveJob.Stage.LAUNCHING) {
+        below.put(child, child.enclosure);
+        collect(child, below);
+      }
+    }
+  }
+
+  /** Runs on a worker. Memory that comes or goes during the count is not laid to the job. */
+  private static Map<LiveJob, Long> count(
+      LiveJob job, Enclosure enclosure, Map<LiveJob, Enclosure> below) throws IOException {
+    Map<LiveJob, Long> bytes = new HashMap<>();
+    bytes.put(job, enclosure.sample().memoryBytes());
+    if (!below.isEmpty()) {
+      below.forEach((sub, its) -> bytes.put(sub, bytesIfStillThere(its)));
+      bytes.merge(job, enclosure.sample().memoryBytes(), Math::min);
+    }
+    return bytes;
+  }
+
+  private static long bytesIfStillThere(Enclosure enclosure) {
+    try {
+      return enclosure.sample().memoryBytes();
+    } catch (IOException removed) {
+      return 0;
+    }
+  }
+
+  /** What a job will still hold once those of its sub-jobs that are ending have gone. */
+  private static long staying(LiveJob job, Map<LiveJob, Long> bytes) {
+    long held = bytes.getOrDefault(job, 0L);
+    for (Map.Entry<LiveJob, Long> counted : bytes.entrySet()) {
+      LiveJob sub = counted.getKey();
+      if (job.equals(sub.parent)) {
+        held -= counted.getValue() - (sub.stage == LiveJob.Stage.RUNNING ? staying(sub, bytes) : 0);
+      }
+    }
+    return held;
+  }
+
+  /** A sub-job that is over its own limit answers for it. Otherwise the largest payload goes. */
+  private void blame(LiveJob job, Map<LiveJob, Long> bytes) {
+    boolean faultIsLower = false;
+    for (LiveJob sub : bytes.keySet()) {
+      if (!sub.equals(job)
+          && sub.stage == LiveJob.Stage.RUNNING
+          && staying(sub, bytes) > limitBytes(sub)) {
+        faultIsLower = true;
+        investigate(sub);
+      }
+    }
+    if (faultIsLower) {
+      return;
+    }
+    LiveJob victim = job;
+    for (LiveJob next = job; next != null; next = largestChild(next, bytes)) {
+      victim = next;
+    }
+    boolean whole = JobAds.oomKillsWholeJob(victim.record.job().ad());
+    String message = JobMessages.outOfMemory(victim, job, whole);
+    EndCause cause = JobMessages.memoryCause(victim, job);
+    if (whole) {
+      terminator.kill(victim, cause, message);
+    } else {
+      killLargestProcess(victim, cause, message);
+    }
+  }
+
+  private static @Nullable LiveJob largestChild(LiveJob job, Map<LiveJob, Long> bytes) {
+    LiveJob largest = null;
+    for (LiveJob child : job.children) {
+      if (child.stage == LiveJob.Stage.RUNNING
+          && (largest == null || staying(child, bytes) > staying(largest, bytes))) {
+        largest = child;
+      }
+    }
+    return largest;
+  }
+
+  private void killLargestProcess(LiveJob job, EndCause cause, String message) {
+    if (job.memoryKill == null) {
+      job.memoryKill = cause;
+      job.remarks.add(message);
+      LOG.info(message);
+    }
+    Enclosure enclosure = job.enclosure();
+    job.executor.offload(
+        () -> {
+          enclosure.killLargestProcess();
+          return job;
+        },
+        done -> {},
+        error -> terminator.kill(job, cause, message));
+  }
+}

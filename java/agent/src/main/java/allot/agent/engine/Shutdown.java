@@ -1,0 +1,80 @@
+package allot.agent.engine;
+
+import allot.core.job.EndCause;
+import allot.core.schedule.AdmissionPause;
+import allot.core.schedule.Decision;
+import allot.core.schedule.DecisionEvaluator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** What an agent whose jobs do not outlive it asks of them, and does to them, before it exits. */
+public final class Shutdown {
+  private final JobRegistry registry;
+  private final JobQueue queue;
+  private final JobTerminator terminator;
+
+  Shutdown(JobRegistry registry, JobQueue queue, JobTerminator terminator) {
+    this.registry = registry;
+    this.queue = queue;
+    this.terminator = terminator;
+  }
+
+  /** How many jobs wait or run. */
+  public long unfinished() {
+    return registry.jobs().stream().filter(job -> !job.isEnding()).count();
+  }
+
+  /** Why each job waits, if no job runs whose end could change that. Otherwise empty. */
+  public SortedMap<Long, Decision> blocked() {
+    SortedMap<Long, Decision> blocked = new TreeMap<>();
+    if (registry.jobs().stream().allMatch(job -> job.stage == LiveJob.Stage.WAITING || job.stuck)) {
+      DecisionEvaluator evaluator =
+          new DecisionEvaluator(registry.schedulerState(), Services.now());
+      registry
+          .schedulerState()
+          .backlog()
+          .jobs()
+          .forEach(job -> blocked.put(job.number(), evaluator.on(job)));
+      blocked.values().removeIf(Decision.Start.class::isInstance);
+    }
+    return blocked;
+  }
+
+  /** Stops the jobs that were not detached from their callers, and returns their numbers. */
+  public List<Long> stopAttached(String why) {
+    return stop(job -> job.supervisor == null || !job.supervisor.leadsSession(), why);
+  }
+
+  /** Stops every job, starts no more, and returns the numbers of those that it stopped. */
+  public List<Long> stopAll(String why) {
+    queue.hold(new AdmissionPause(why));
+    return stop(job -> true, why);
+  }
+
+  /** Ends every job without its grace, and starts no more. */
+  public void killAll(String why) {
+    queue.hold(new AdmissionPause(why));
+    for (LiveJob job : List.copyOf(registry.jobs())) {
+      if (!job.isEnding()) {
+        terminator.kill(job, EndCause.STOPPED, message(job, why));
+      }
+    }
+  }
+
+  /** A sub-job is stopped with its parent. */
+  private List<Long> stop(Predicate<LiveJob> which, String why) {
+    List<LiveJob> jobs =
+        registry.jobs().stream()
+            .filter(job -> job.parent == null && !job.isEnding() && job.record.stop() == null)
+            .filter(which)
+            .toList();
+    jobs.forEach(job -> terminator.stop(job, EndCause.STOPPED, message(job, why)));
+    return jobs.stream().map(job -> job.number).toList();
+  }
+
+  private static String message(LiveJob job, String why) {
+    return "job " + job.number + " was ended: " + why;
+  }
+}

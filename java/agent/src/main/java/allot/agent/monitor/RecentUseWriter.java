@@ -1,0 +1,93 @@
+package allot.agent.monitor;
+
+import allot.agent.engine.Engine;
+import allot.agent.engine.Services;
+import allot.agent.loop.EventLoop;
+import allot.agent.loop.SerialExecutor;
+import allot.agent.state.StoredUse;
+import allot.core.schedule.RecentUse;
+import allot.linux.process.Self;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stores users' recent use soon after it changes, and now and then while jobs run. */
+public final class RecentUseWriter implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(RecentUseWriter.class);
+  private static final long SOON_MILLIS = 2000;
+  private static final long WHILE_RUNNING_MILLIS = 600_000;
+
+  private final EventLoop loop;
+  private final SerialExecutor executor;
+  private final StoredUse store;
+  private final Engine jobs;
+  private final String bootId;
+  private EventLoop.@Nullable Timer next;
+  private boolean changed;
+  private boolean failing;
+
+  public RecentUseWriter(EventLoop loop, StoredUse store, Engine jobs) throws IOException {
+    this.loop = loop;
+    this.executor = new SerialExecutor(loop);
+    this.store = store;
+    this.jobs = jobs;
+    this.bootId = Self.bootId();
+    jobs.remember(store.read(clock()).at(Services.now(), halfLife()), this::changed);
+  }
+
+  private void changed() {
+    if (!changed) {
+      changed = true;
+      saveAfter(SOON_MILLIS);
+    }
+  }
+
+  private void saveAfter(long millis) {
+    if (next != null) {
+      next.cancel();
+    }
+    next = loop.after(millis, this::save);
+  }
+
+  private StoredUse.Clock clock() {
+    return new StoredUse.Clock(bootId, Services.bootDate());
+  }
+
+  private long halfLife() {
+    return jobs.schedulerState().ordering().halfLife();
+  }
+
+  private RecentUse current() {
+    return jobs.schedulerState().use().at(Services.now(), halfLife());
+  }
+
+  private void save() {
+    RecentUse use = current();
+    StoredUse.Clock clock = clock();
+    changed = false;
+    if (!jobs.allocations().claims().isEmpty()) {
+      saveAfter(WHILE_RUNNING_MILLIS);
+    }
+    executor.offload(
+        () -> {
+          store.write(use, clock);
+          return use;
+        },
+        written -> failing = false,
+        error -> {
+          if (!failing) {
+            LOG.warn("cannot store users' recent use: {}", error.getMessage());
+          }
+          failing = true;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (next != null) {
+      store.write(current(), clock());
+    }
+  }
+}

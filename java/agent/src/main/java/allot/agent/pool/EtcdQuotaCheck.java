@@ -1,0 +1,187 @@
+package allot.agent.pool;
+
+import allot.agent.engine.Engine;
+import allot.agent.engine.PoolQuotaCheck;
+import allot.agent.engine.Services;
+import allot.agent.loop.EventLoop;
+import allot.core.pool.LocalState;
+import allot.core.pool.RemoteState;
+import allot.core.quota.Meter;
+import allot.core.quota.QuotaUsage;
+import allot.core.quota.Quotas;
+import allot.core.quota.RemoteUsage;
+import allot.core.schedule.QuotaDemand;
+import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the books to the {@link ChargeSynchronizer}: asks go out, and answers and charges come in.
+ */
+final class EtcdQuotaCheck implements PoolQuotaCheck {
+  private record Pending(LocalState.Ask ask, Consumer<Boolean> answer) {}
+
+  private final EventLoop loop;
+  private final Engine jobs;
+  private final Consumer<LongFunction<LocalState>> synchronizer;
+  private final Map<Long, Pending> pending = new LinkedHashMap<>();
+  private final Set<Long> refused = new HashSet<>();
+  private Map<String, Long> wanted = Map.of();
+  private @Nullable Allocations reported;
+  private long lastAsk;
+  private boolean reviewing;
+
+  EtcdQuotaCheck(EventLoop loop, Engine jobs, Consumer<LongFunction<LocalState>> synchronizer) {
+    this.loop = loop;
+    this.jobs = jobs;
+    this.synchronizer = synchronizer;
+  }
+
+  @Override
+  public void ask(
+      long job, SortedMap<Meter, Long> charges, Map<Meter, Long> caps, Consumer<Boolean> answer) {
+    pending.put(job, new Pending(new LocalState.Ask(++lastAsk, byKey(charges)), answer));
+    report();
+  }
+
+  @Override
+  public void released(long job) {
+    // A job under no cap is left to the next review, which keeps its path free of the pool.
+    if (pending.remove(job) != null || jobs.allocations().quotaUsage().hasCaps()) {
+      loop.post(this::report);
+    }
+  }
+
+  void hear(ChargeSynchronizer.News news) {
+    RemoteState pool = news.outlook();
+    RemoteUsage remoteUsage =
+        new RemoteUsage(
+            byMeter(pool.charged()),
+            byMeter(pool.promised()),
+            byMeter(pool.caps()),
+            pool.weight(),
+            news.outage());
+    if (!remoteUsage.equals(jobs.allocations().quotaUsage().remoteUsage())) {
+      jobs.seeElsewhere(remoteUsage);
+    }
+    for (Map.Entry<Long, Pending> entry : List.copyOf(pending.entrySet())) {
+      Pending asked = entry.getValue();
+      Boolean yes = news.answers().get(asked.ask().id());
+      if (yes != null || news.outage() != null) {
+        pending.remove(entry.getKey());
+        answer(entry.getKey(), asked, Boolean.TRUE.equals(yes));
+      }
+    }
+  }
+
+  private void answer(long job, Pending asked, boolean yes) {
+    if (yes) {
+      wanted = new HashMap<>(wanted);
+      wanted.keySet().removeAll(asked.ask().charges().keySet());
+    } else {
+      // It stays on the books until the answer has been dealt with, and must not count meanwhile.
+      refused.add(job);
+    }
+    asked.answer().accept(yes);
+    loop.post(
+        () -> {
+          refused.remove(job);
+          report();
+        });
+  }
+
+  /** Reports what has changed with no ask or release, and finds what to get in line for. */
+  void review() {
+    SchedulerState schedulerState = jobs.schedulerState();
+    if (!schedulerState.allocations().equals(reported)) {
+      report();
+    }
+    if (schedulerState.backlog().isEmpty()
+        || !schedulerState.allocations().quotaUsage().hasCaps()) {
+      want(Map.of());
+    } else if (!reviewing) {
+      reviewing = true;
+      loop.offload(
+          () -> byKey(QuotaDemand.of(schedulerState, Services.now())),
+          found -> {
+            reviewing = false;
+            want(found);
+          },
+          error -> reviewing = false);
+    }
+  }
+
+  private void want(Map<String, Long> found) {
+    if (!found.equals(wanted)) {
+      wanted = found;
+      report();
+    }
+  }
+
+  void report() {
+    reported = jobs.allocations();
+    synchronizer.accept(standing());
+  }
+
+  /** It takes only values, so the rest of the work can be done on the bookkeeper's thread. */
+  LongFunction<LocalState> standing() {
+    Allocations allocations = jobs.allocations();
+    List<Long> unanswered =
+        Stream.concat(pending.keySet().stream(), refused.stream()).distinct().toList();
+    List<LocalState.Ask> asks = pending.values().stream().map(Pending::ask).toList();
+    Map<String, Long> wants = wanted;
+    return weightBeside -> {
+      QuotaUsage quotaUsage = allocations.quotaUsage();
+      for (long job : unanswered) {
+        quotaUsage =
+            allocations.claimOf(job) == null
+                ? quotaUsage
+                : quotaUsage.minus(allocations.chargesOf(job));
+      }
+      Quotas quotas = quotaUsage.quotas();
+      long weight = quotaUsage.ownWeight() + weightBeside;
+      Map<String, OptionalLong> caps = new HashMap<>();
+      Function<String, OptionalLong> capOf =
+          key ->
+              Meter.parse(key)
+                  .map(meter -> quotas.capOf(meter, weight))
+                  .orElse(OptionalLong.empty());
+      return new LocalState(
+          quotaUsage.ownWeight(),
+          byKey(quotaUsage.plus(quotaUsage.leftovers()).charged()),
+          asks,
+          wants,
+          Stream.concat(quotas.namedMeters().stream(), quotas.defaultMeters().stream())
+              .map(Meter::key)
+              .collect(Collectors.toSet()),
+          key -> caps.computeIfAbsent(key, capOf));
+    };
+  }
+
+  private static Map<String, Long> byKey(Map<Meter, Long> amounts) {
+    Map<String, Long> keyed = new HashMap<>();
+    amounts.forEach((meter, amount) -> keyed.put(meter.key(), amount));
+    return keyed;
+  }
+
+  /** A meter of a kind that this allot does not know is one that none of its jobs is charged to. */
+  private static Map<Meter, Long> byMeter(Map<String, Long> amounts) {
+    Map<Meter, Long> metered = new HashMap<>();
+    amounts.forEach(
+        (key, amount) -> Meter.parse(key).ifPresent(meter -> metered.put(meter, amount)));
+    return metered;
+  }
+}

@@ -1,0 +1,284 @@
+package allot.agent.startup;
+
+import allot.agent.api.Accounts;
+import allot.agent.api.AdminCommands;
+import allot.agent.api.CalendarCommands;
+import allot.agent.api.PoolRequests;
+import allot.agent.api.Queries;
+import allot.agent.api.RequestParser;
+import allot.agent.api.Router;
+import allot.agent.api.socket.Server;
+import allot.agent.config.AbsentCpus;
+import allot.agent.config.EnforcementLevels;
+import allot.agent.config.LiveConfig;
+import allot.agent.config.Locations;
+import allot.agent.devices.CardService;
+import allot.agent.devices.FenceService;
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.Rehearsal;
+import allot.agent.engine.Services;
+import allot.agent.health.Health;
+import allot.agent.history.History;
+import allot.agent.loop.EventLoop;
+import allot.agent.metrics.Metrics;
+import allot.agent.monitor.RecentUseWriter;
+import allot.agent.report.AgentReport;
+import allot.agent.setup.SetupLoader;
+import allot.agent.state.JobFiles;
+import allot.agent.state.JobRecord;
+import allot.agent.state.RecordStore;
+import allot.agent.state.StateDirectory;
+import allot.agent.state.StoredAccounts;
+import allot.agent.state.StoredCalendar;
+import allot.agent.state.StoredCards;
+import allot.agent.state.StoredSettings;
+import allot.agent.state.StoredUse;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.InputException;
+import allot.core.machine.Host;
+import allot.core.machine.Settings;
+import allot.linux.enforce.Enforcer;
+import allot.linux.event.Poller;
+import allot.linux.files.Directories;
+import allot.linux.gpu.Driver;
+import allot.linux.host.HostProbe;
+import allot.linux.process.Installation;
+import allot.linux.process.Self;
+import allot.linux.scratch.ScratchSpace;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the agent together from its parts, runs it, and takes it apart again. */
+public final class Agent {
+  private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+  /**
+   * How an agent was started.
+   *
+   * @param facts its version and the like, for {@code doctor}
+   */
+  public record Options(Optional<Path> config, Locations locations, ClassAd facts) {}
+
+  /** A running agent, as its {@link Lifetime} sees it. */
+  record Running(
+      EventLoop loop, Server server, Engine jobs, LiveConfig liveConfig, Locations locations) {}
+
+  /** What has been put together before any job is adopted. */
+  private record Parts(
+      EventLoop loop,
+      Accounts accounts,
+      Enforcer enforcer,
+      History history,
+      Metrics metrics,
+      AgentReport report) {}
+
+  private final Options options;
+  private final Map<String, String> environment = System.getenv();
+  private final Deque<Closeable> opened = new ArrayDeque<>();
+  private final Health health = new Health();
+  private final Driver gpuDriver = new Driver();
+
+  /** Until the books are known, the records say whether the cgroup tree is still needed. */
+  private BooleanSupplier noSlotIsHeld = () -> false;
+
+  private Agent(Options options) {
+    this.options = options;
+  }
+
+  /** Serves for as long as the lifetime says, and returns the exit status. */
+  public static int run(Options options, Lifetime lifetime) throws IOException, InputException {
+    Agent agent = new Agent(options);
+    try {
+      Running running = agent.start(lifetime);
+      lifetime.begin(running);
+      running.loop().run();
+      return lifetime.exitStatus();
+    } finally {
+      agent.close();
+    }
+  }
+
+  private Running start(Lifetime lifetime) throws IOException, InputException {
+    Locations locations = options.locations();
+    Path temporary = locations.temporary();
+    if (temporary != null) {
+      opened.push(() -> Directories.removeTree(temporary));
+    }
+    Self.raiseFileLimit();
+    Installation.spawnWithoutHelper();
+    Evaluator.useTimeZone(ZoneId.systemDefault());
+    EventLoop loop = new EventLoop(Poller.open());
+
+    // The configuration comes first, so that a bad one leaves nothing behind.
+    Path state = locations.state();
+    gpuDriver.recall(storedCards().read());
+    Host host = AbsentCpus.addIfNeeded(HostProbe.detect(environment), this::sourceFor);
+    LiveConfig.Source source = sourceFor(host);
+    LiveConfig.Loaded loaded = source.load(source.stored().read());
+    lifetime.catchSignals(loop);
+    opened.push(StateDirectory.claim(state, Self.uid() == 0, locations.enclosing() != null));
+    ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
+    opened.push(new DirectoryLocks(loop, locations, scratchSpace.execute()));
+    RecordStore store = new RecordStore(state);
+    opened.push(store);
+    List<JobRecord> records = store.readAll();
+    History history =
+        new History(state, store, loaded.setup().settings().reporting(), host.hostname());
+    opened.push(history);
+    health.faults().addSource(history::faults);
+    Enforcer enforcer = openEnforcer(loaded.setup().settings(), host, records);
+    EnforcementLevels levels = new EnforcementLevels(enforcer.capabilities(), scratchSpace);
+    levels.require(loaded.setup().settings());
+    if (!enforcer.usableCpus().equals(host.topology().cpus())) {
+      host = host.with(host.topology().restrictTo(enforcer.usableCpus()));
+      source = sourceFor(host);
+      loaded = source.load(source.stored().read());
+    }
+
+    Installation.hold(state.resolve(StateDirectory.LOADED));
+    Accounts accounts =
+        new Accounts(loop, health, new StoredAccounts(state), loaded.setup().settings());
+    JobFiles files = new JobFiles(state);
+    LiveConfig liveConfig = new LiveConfig(loop, source, loaded, host, levels, files);
+    opened.push(liveConfig::stop);
+    Metrics metrics = new Metrics(loop, health);
+    opened.push(metrics);
+    Engine jobs =
+        new Engine(
+            new Services(
+                loop,
+                JobHook.all(List.of(history, metrics)),
+                enforcer,
+                store,
+                files,
+                scratchSpace,
+                health,
+                Self.bootId()),
+            liveConfig.machine());
+    opened.push(new RecentUseWriter(loop, new StoredUse(state), jobs));
+    Rehearsal.run(jobs.allocations().machine(), files);
+    AgentReport report =
+        new AgentReport(options, liveConfig, levels, enforcer.root(), jobs, health);
+    return serve(lifetime, new Parts(loop, accounts, enforcer, history, metrics, report), records);
+  }
+
+  /** Adopts the last agent's jobs, starts what watches over them, and then lets clients in. */
+  private Running serve(Lifetime lifetime, Parts parts, List<JobRecord> records)
+      throws IOException, InputException {
+    Locations locations = options.locations();
+    EventLoop loop = parts.loop();
+    Enforcer enforcer = parts.enforcer();
+    History history = parts.history();
+    Metrics metrics = parts.metrics();
+    AgentReport report = parts.report();
+    LiveConfig liveConfig = report.liveConfig();
+    Engine jobs = report.jobs();
+    AdminCommands administration =
+        new AdminCommands(
+            liveConfig, new CalendarCommands(loop, new StoredCalendar(locations.state()), jobs));
+    Optional<PoolRequests> pool =
+        PoolRequests.open(loop, health, jobs, administration, locations.state());
+    SocketBinder socket = new SocketBinder(locations, lifetime);
+    opened.push(socket);
+    report.log();
+    metrics.start(
+        new Metrics.Sources(jobs::snapshot, report::ad, enforcer),
+        liveConfig.setup().settings().reporting().metrics());
+    jobs.adopt(records);
+    pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
+    noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && jobs.strays().isEmpty();
+    FenceService fencing = new FenceService(loop, health, enforcer, locations);
+    fencing.start(jobs.allocations().machine());
+    liveConfig.start(
+        jobs::retune,
+        machine -> {
+          history.configure(machine.settings().reporting());
+          metrics.configure(machine.settings().reporting().metrics());
+          parts.accounts().configure(machine.settings());
+          Optional<String> warning = jobs.reconfigure(machine);
+          fencing.follow(machine);
+          return warning;
+        });
+    new CardService(loop, gpuDriver, storedCards(), liveConfig, jobs).start(health);
+    Router router =
+        new Router(
+            parts.accounts(),
+            new RequestParser(loop),
+            jobs,
+            new Queries(loop, jobs, history, report::ad),
+            administration,
+            pool);
+    Server server =
+        new Server(
+            loop,
+            socket.listener(),
+            router::receive,
+            () -> jobs.allocations().machine().settings().userLimits());
+    server.listen();
+    Running running = new Running(loop, server, jobs, liveConfig, locations);
+    socket.watch(running);
+    return running;
+  }
+
+  private StoredCards storedCards() throws IOException {
+    return new StoredCards(options.locations().state(), Self.bootId());
+  }
+
+  private LiveConfig.Source sourceFor(Host host) {
+    Path state = options.locations().state();
+    return new LiveConfig.Source(
+        new SetupLoader(
+            options.config(),
+            environment,
+            host,
+            state,
+            options.locations().defaultExecute(),
+            gpuDriver),
+        new StoredSettings(state));
+  }
+
+  private Enforcer openEnforcer(Settings settings, Host host, List<JobRecord> records)
+      throws IOException {
+    String bootId = Self.bootId();
+    Optional<String> previousRoot = Optional.empty();
+    for (JobRecord record : records) {
+      JobRecord.Grant grant = record.grant();
+      if (grant != null && grant.cgroup() != null && record.requester().bootId().equals(bootId)) {
+        previousRoot = Optional.of(grant.cgroup().root());
+      }
+    }
+    Enforcer enforcer =
+        Enforcer.open(
+            new Enforcer.Options(
+                settings.cgroupRoot(),
+                options.locations().state(),
+                previousRoot,
+                host.topology().cpus(),
+                environment));
+    noSlotIsHeld = previousRoot::isEmpty;
+    opened.push(() -> enforcer.close(noSlotIsHeld.getAsBoolean()));
+    return enforcer;
+  }
+
+  private void close() {
+    while (!opened.isEmpty()) {
+      try {
+        opened.pop().close();
+      } catch (IOException e) {
+        LOG.warn("while leaving: {}", e.getMessage());
+      }
+    }
+  }
+}

@@ -1,0 +1,263 @@
+package allot.core.schedule;
+
+import allot.core.job.Job;
+import allot.core.job.JobAds;
+import allot.core.job.Origin;
+import allot.core.machine.Ordering;
+import allot.core.quota.Meter;
+import allot.core.quota.RemoteUsage;
+import allot.core.slot.Allocations;
+import allot.core.slot.Claim;
+import allot.core.slot.Machine;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+
+/** All that {@link Scheduler} decides by, but for the time. Every change gives a new agenda. */
+public final class SchedulerState {
+  private static final int LINES_A_SECOND = 256;
+
+  private final Allocations allocations;
+  private final Backlog backlog;
+  private final RecentUse use;
+  private final Calendar calendar;
+  private final AdmissionPause hold;
+  private final Precedence precedence;
+
+  /**
+   * The waiting jobs that others must leave room for, as the last pass found them.
+   *
+   * @param reservations each yields to those before it, and lapses with any of them
+   * @param overdue for each capped meter, the oldest job that has waited too long under it
+   * @param searchedAt when the queue was last searched for further reservations
+   */
+  record Precedence(List<Reservation> reservations, Map<Meter, Overdue> overdue, long searchedAt) {
+    static final Precedence NONE = new Precedence(List.of(), Map.of(), 0);
+
+    Precedence changing(UnaryOperator<Reservation> change) {
+      return reservations.isEmpty()
+          ? this
+          : new Precedence(reservations.stream().map(change).toList(), overdue, searchedAt);
+    }
+
+    Precedence reserving(Job job) {
+      List<Reservation> more = new ArrayList<>(reservations);
+      more.add(Reservation.of(job));
+      return new Precedence(List.copyOf(more), overdue, searchedAt);
+    }
+
+    Precedence keeping(Map<Meter, Overdue> quotas) {
+      return new Precedence(reservations, quotas, searchedAt);
+    }
+
+    Precedence searched(long now) {
+      return new Precedence(reservations, overdue, now);
+    }
+
+    /** Those made before the job's own, or all if it has none. */
+    List<Reservation> before(long job) {
+      int count = 0;
+      while (count < reservations.size() && reservations.get(count).job().number() != job) {
+        count++;
+      }
+      return count == reservations.size()
+          ? reservations
+          : List.copyOf(reservations.subList(0, count));
+    }
+
+    /** Later reservations go too, so that the jobs which they passed get their turn. */
+    Precedence unreserving(long job) {
+      List<Reservation> rest = before(job);
+      return new Precedence(rest, overdue, rest.size() + 1 < reservations.size() ? 0 : searchedAt);
+    }
+
+    Precedence without(long job) {
+      if (overdue.isEmpty()) {
+        return unreserving(job);
+      }
+      Map<Meter, Overdue> rest = new HashMap<>(overdue);
+      rest.values().removeIf(each -> each.job() == job);
+      return unreserving(job).keeping(rest);
+    }
+
+    Precedence unplanned() {
+      return changing(each -> each.with(null));
+    }
+  }
+
+  /** A job, and what it needs of one meter. */
+  record Overdue(long job, long charge) {}
+
+  private SchedulerState(
+      Allocations allocations,
+      Backlog backlog,
+      RecentUse use,
+      Calendar calendar,
+      AdmissionPause hold,
+      Precedence precedence) {
+    this.allocations = allocations;
+    this.backlog = backlog;
+    this.use = use;
+    this.calendar = calendar;
+    this.hold = hold;
+    this.precedence = precedence;
+  }
+
+  /** With these jobs running, and nothing else to heed. */
+  public static SchedulerState of(Allocations allocations) {
+    return new SchedulerState(
+        allocations,
+        Backlog.empty(allocations.machine()),
+        RecentUse.NONE,
+        Calendar.EMPTY,
+        AdmissionPause.NONE,
+        Precedence.NONE);
+  }
+
+  public Allocations allocations() {
+    return allocations;
+  }
+
+  public Backlog backlog() {
+    return backlog;
+  }
+
+  public RecentUse use() {
+    return use;
+  }
+
+  public Calendar calendar() {
+    return calendar;
+  }
+
+  public AdmissionPause hold() {
+    return hold;
+  }
+
+  public Ordering ordering() {
+    return allocations.machine().settings().ordering();
+  }
+
+  Precedence precedence() {
+    return precedence;
+  }
+
+  /** The number of the waiting job that has the first reservation. */
+  public OptionalLong reservedFor() {
+    return precedence.reservations().stream().mapToLong(each -> each.job().number()).findFirst();
+  }
+
+  public boolean hasReservation(long job) {
+    return precedence.before(job).size() < precedence.reservations().size();
+  }
+
+  /** A search tries every line, so a queue of very many is not searched in every pass. */
+  boolean isDueForSearch(long now) {
+    return Math.abs(now - precedence.searchedAt()) >= backlog.lines().size() / LINES_A_SECOND;
+  }
+
+  /** Whether a job that has just been queued calls for a pass, to be given a reservation. */
+  public boolean wouldReserveFor(Job job, long now) {
+    SchedulingRound round = new SchedulingRound(this, now);
+    return !(job.origin() instanceof Origin.InsideJob)
+        && (precedence.reservations().isEmpty()
+            ? round.waitsOnlyForRoom(job, allocations)
+            : isDueForSearch(now) && round.needsFurtherReservation(job));
+  }
+
+  public SchedulerState on(Machine machine) {
+    return new SchedulerState(
+        allocations.on(machine), backlog.on(machine), use, calendar, hold, precedence.unplanned());
+  }
+
+  public SchedulerState beside(RemoteUsage pool) {
+    return corrected(allocations.beside(pool));
+  }
+
+  public SchedulerState withLeftovers(Map<Meter, Long> found) {
+    return corrected(allocations.withLeftovers(found));
+  }
+
+  /** With the same jobs on books that have been corrected. */
+  public SchedulerState corrected(Allocations other) {
+    return new SchedulerState(other, backlog, use, calendar, hold, precedence.unplanned());
+  }
+
+  public SchedulerState with(RecentUse other) {
+    return new SchedulerState(allocations, backlog, other, calendar, hold, precedence);
+  }
+
+  public SchedulerState with(Calendar other) {
+    return new SchedulerState(allocations, backlog, use, other, hold, precedence);
+  }
+
+  public SchedulerState with(AdmissionPause other) {
+    return new SchedulerState(allocations, backlog, use, calendar, other, precedence);
+  }
+
+  SchedulerState with(Precedence other) {
+    return new SchedulerState(allocations, backlog, use, calendar, hold, other);
+  }
+
+  /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
+  public SchedulerState suspending(long job, boolean suspend) {
+    return new SchedulerState(
+        allocations,
+        backlog.suspending(job, suspend),
+        use,
+        calendar,
+        hold,
+        suspend ? precedence.without(job) : precedence);
+  }
+
+  public SchedulerState queued(Job job) {
+    return new SchedulerState(allocations, backlog.with(job), use, calendar, hold, precedence);
+  }
+
+  /** Books a job, and takes it from the queue if it was there. */
+  public SchedulerState started(Claim claim) {
+    long number = claim.job().number();
+    Allocations after = allocations.with(claim);
+    Precedence rest = precedence.without(number);
+    return new SchedulerState(
+        after,
+        backlog.without(number),
+        useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at())),
+        calendar,
+        hold,
+        claim.depth() == 0 ? rest.changing(each -> each.afterStart(claim)) : rest);
+  }
+
+  /** Takes a job from the queue or the books. */
+  public SchedulerState without(long job, long now) {
+    Claim claim = allocations.claimOf(job);
+    if (claim == null) {
+      return new SchedulerState(
+          allocations, backlog.without(job), use, calendar, hold, precedence.without(job));
+    }
+    Allocations after = allocations.without(job);
+    return new SchedulerState(
+        after,
+        backlog,
+        useAfter(claim, after, now),
+        calendar,
+        hold,
+        claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence);
+  }
+
+  private RecentUse useAfter(Claim claim, Allocations after, long now) {
+    if (claim.depth() > 0) {
+      return use;
+    }
+    String user = ownerOf(claim);
+    long weight = after.quotaUsage().here(new Meter(Meter.Kind.USER, user, Meter.WEIGHT));
+    return use.holding(user, (double) weight / Meter.UNIT, now, ordering().halfLife());
+  }
+
+  private static String ownerOf(Claim claim) {
+    return JobAds.owner(claim.job().ad());
+  }
+}

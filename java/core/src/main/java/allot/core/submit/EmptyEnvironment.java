@@ -1,0 +1,38 @@
+package allot.core.submit;
+
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import java.util.List;
+import java.util.Optional;
+
+/** Refuses everything: the agent's files and environment are not its callers'. */
+final class EmptyEnvironment implements SubmitEnvironment {
+  @Override
+  public Optional<SourceFile> read(String path, Place place) throws InputException {
+    throw refusal(place, "include the file " + Text.quoted(path));
+  }
+
+  @Override
+  public SourceFile run(List<String> command, Place place) throws InputException {
+    throw refusal(place, "include the output of " + Text.quoted(String.join(" ", command)));
+  }
+
+  @Override
+  public List<String> matching(String pattern, Place place) throws InputException {
+    throw refusal(place, "look for files");
+  }
+
+  @Override
+  public Optional<Submitter> submitter() {
+    return Optional.empty();
+  }
+
+  static InputException refusal(Place place, String action) {
+    return new InputException(
+        place,
+        "a request is read from its own text alone, so it cannot "
+            + action
+            + "; write that out in full, or start the file with `allot submit`");
+  }
+}
