@@ -1,6 +1,8 @@
 package allot.core.machine;
 
 import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -19,5 +21,12 @@ public record Layout(
   public Layout {
     resources = List.copyOf(resources);
     slots = List.copyOf(slots);
+  }
+
+  /** The resources that are GPUs, under either name. */
+  public List<CustomResource> gpus() {
+    List<CustomResource> gpus = new ArrayList<>(resources);
+    gpus.removeIf(resource -> !Quantities.isGpu(resource.name()));
+    return gpus;
   }
 }
