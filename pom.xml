@@ -14,6 +14,7 @@
     <module>java/core</module>
     <module>java/linux</module>
     <module>java/agent</module>
+    <module>java/cli</module>
     <module>java/etcd</module>
     <module>java/e2e</module>
     <module>benchmarks</module>
@@ -50,7 +51,12 @@
         <artifactId>allot-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
-      <!-- Maps that share their structure, so that changing the books does not copy them -->
+      <dependency>
+        <groupId>allot</groupId>
+        <artifactId>allot-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <!-- Maps that share their structure, so that a change does not copy the whole map -->
       <dependency>
         <groupId>org.pcollections</groupId>
         <artifactId>pcollections</artifactId>

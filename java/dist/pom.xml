@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>allot</groupId>
-      <artifactId>allot-agent</artifactId>
+      <artifactId>allot-cli</artifactId>
     </dependency>
     <!-- Only so that the product is whole before it is packed -->
     <dependency>

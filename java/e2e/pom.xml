@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>allot</groupId>
-      <artifactId>allot-agent</artifactId>
+      <artifactId>allot-cli</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Only so that the product is whole before it is tested -->
@@ -33,6 +33,11 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Starts JUnit where there is no Maven: see cgroups/guest/junit -->

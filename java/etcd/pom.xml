@@ -17,6 +17,12 @@
       <groupId>allot</groupId>
       <artifactId>allot-agent</artifactId>
     </dependency>
+    <!-- Only so that lib is assembled before lib/pool -->
+    <dependency>
+      <groupId>allot</groupId>
+      <artifactId>allot-cli</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.etcd</groupId>
       <artifactId>jetcd-core</artifactId>

@@ -149,7 +149,7 @@ static void force_utf8(struct list *line) {
 void exec_java(const struct address *address, const char *const *arguments) {
   const char *home = home_of("/proc/self/exe");
   if (!home) fail(EXIT_REFUSED, "cannot find its own files through /proc/self/exe: %m");
-  const char *jar = format("%s/lib/allot-agent.jar", home);
+  const char *jar = format("%s/lib/allot-cli.jar", home);
   if (access(jar, R_OK) < 0)
     fail(EXIT_REFUSED, "cannot read %s: %m; link to bin/allot instead of copying it", jar);
   struct runtime runtime = find_runtime(home);
@@ -168,7 +168,7 @@ void exec_java(const struct address *address, const char *const *arguments) {
     list_add(&line, flag);
   list_add(&line, "-cp");
   list_add(&line, jar);
-  list_add(&line, "allot.agent.cli.Main");
+  list_add(&line, "allot.cli.Main");
   while (*arguments) list_add(&line, *arguments++);
 
   execv(runtime.program, (char **)line.items);

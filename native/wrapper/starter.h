@@ -1,6 +1,6 @@
 /* A JVM changes its limits, signals, locale and descriptors, and its children inherit that. So
  * `allot submit` and `allot agent -- COMMAND` leave the starting to a process that was forked
- * before the JVM, and is still as the caller made it. allot.agent.submit.Starter is its client. */
+ * before the JVM, and is still as the caller made it. allot.agent.protocol.Starter is its client. */
 #pragma once
 
 #include "support.h"

@@ -1,6 +1,6 @@
 package allot.dist;
 
-import allot.agent.cli.Version;
+import allot.cli.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;

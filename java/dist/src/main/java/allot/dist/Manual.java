@@ -2,7 +2,7 @@ package allot.dist;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import allot.agent.cli.Catalog;
+import allot.cli.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import allot.agent.engine.Shutdown;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.ExitStatus;
-import allot.agent.submit.Starter;
+import allot.agent.protocol.Starter;
 import allot.core.Text;
 import allot.core.schedule.Decision;
 import allot.linux.process.Signals;

@@ -23,7 +23,7 @@ public final class Product {
       throw new AssertionError(built + " has not been built; run: mvn -DskipTests package");
     }
     List<String> probe = new ArrayList<>(User.ORDINARY.prefix());
-    probe.addAll(List.of("test", "-r", built.resolve("lib/allot-agent.jar").toString()));
+    probe.addAll(List.of("test", "-r", built.resolve("lib/allot-cli.jar").toString()));
     if (Machine.tool(probe.toArray(String[]::new)) == 0) {
       return built;
     }

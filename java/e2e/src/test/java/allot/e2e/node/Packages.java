@@ -1,6 +1,6 @@
 package allot.e2e.node;
 
-import allot.agent.cli.Version;
+import allot.cli.Version;
 import allot.e2e.harness.Product;
 import java.io.File;
 import java.nio.file.Path;

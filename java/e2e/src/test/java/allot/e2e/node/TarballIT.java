@@ -2,8 +2,8 @@ package allot.e2e.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import allot.agent.cli.Catalog;
-import allot.agent.cli.Version;
+import allot.cli.Catalog;
+import allot.cli.Version;
 import allot.e2e.harness.Command;
 import allot.e2e.harness.Machine;
 import allot.e2e.harness.Product;

@@ -23,7 +23,7 @@ class BuildersJavaIT {
   void rootDoesNotRunWhatAnotherUserHasPutThere() {
     String build =
         """
-        mkdir -p jdk/bin tree/lib && touch tree/lib/allot-agent.jar &&
+        mkdir -p jdk/bin tree/lib && touch tree/lib/allot-cli.jar &&
           printf '#!/bin/sh\\necho ran\\n' >jdk/bin/java && chmod -R a+rx jdk &&
           make -s -C "$0/native/wrapper" CFLAGS=-O1 JAVA_HOME="$PWD/jdk" OUT="$PWD/tree/bin"
         """;

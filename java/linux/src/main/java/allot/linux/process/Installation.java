@@ -67,10 +67,10 @@ public final class Installation {
     Path lib = libraries();
     List<String> jars;
     try (Stream<Path> files = Files.list(lib)) {
-      // The agent's jar would bring in its neighbours, which may be newer than it is.
+      // The main jar would bring in its neighbours, which may be newer than it is.
       jars =
           files
-              .filter(file -> !file.endsWith("allot-agent.jar"))
+              .filter(file -> !file.endsWith("allot-cli.jar"))
               .map(Path::toString)
               .filter(file -> file.endsWith(".jar"))
               .sorted()

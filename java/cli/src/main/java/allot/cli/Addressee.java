@@ -1,0 +1,25 @@
+package allot.cli;
+
+import allot.agent.protocol.Message;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option that sends an administrator's command to another machine. */
+final class Addressee {
+  @Option(
+      names = "--machine",
+      paramLabel = "NAME",
+      description = "Do it on this machine of the pool.")
+  private @Nullable String machine;
+
+  boolean isElsewhere() {
+    return machine != null;
+  }
+
+  /** A kind of its own, so that an older agent refuses it and does not obey it itself. */
+  Message message(String kind) {
+    return machine == null
+        ? Message.fromClient(kind)
+        : Message.fromClient("forward").add("machine", machine).add("command", kind);
+  }
+}

@@ -1,0 +1,151 @@
+package allot.cli;
+
+import allot.agent.protocol.Message;
+import allot.cli.client.AgentClient;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.linux.files.FileNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    customSynopsis = {"allot explain JOB", "       allot explain [OPTION]... [[--] COMMAND...]"},
+    description = {
+      "Says whether a job or a request would run, and if not, which clause or resource stops it.",
+      "The options are those of `allot run`. Nothing is booked, and a COMMAND is not run."
+    },
+    modelTransformer = ExplainCommand.RequestOptions.class)
+final class ExplainCommand extends AgentCall {
+  /** The wrapper's limit too. */
+  static final int MAX_FILE_BYTES = 1 << 20;
+
+  private static final String WHOLE_CORES = "--whole-cores";
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "A submit file's request.")
+  private @Nullable String file;
+
+  @Parameters(hidden = true)
+  private List<String> words = new ArrayList<>();
+
+  /** The options that go to the agent as they were typed, as the wrapper sends them. */
+  static final class RequestOptions implements IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec command) {
+      addResources(command);
+      command.addOption(
+          OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
+      add(command, "TIME", "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.", "-t", "--time");
+      add(command, "NAME", "The accounting group.", "-G", "--group");
+      add(command, "TEXT", "A name to show in the queue.", "--name");
+      add(command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
+      add(command, "LINE", "Any submit-description line.", "-a", "--append");
+      // These change nothing here, but let `explain` take the place of `run` in a command line.
+      command.addOption(
+          OptionSpec.builder("-q", "--quiet", "--no-wait", "--usage")
+              .type(boolean[].class)
+              .arity("0")
+              .hidden(true)
+              .build());
+      command.addOption(OptionSpec.builder("--wait").type(String.class).hidden(true).build());
+      command.parser().stopAtPositional(true).abbreviatedOptionsAllowed(true);
+      return command;
+    }
+
+    static CommandSpec addResources(CommandSpec command) {
+      add(command, "N", "CPUs.", "-c", "--cpus");
+      add(command, "SIZE", "512M, 1.5G, 2GiB; a bare number is MiB.", "-m", "--memory");
+      add(command, "SIZE", "Scratch space.", "-d", "--disk");
+      add(command, "N", "GPUs.", "-g", "--gpus");
+      add(command, "NAME=N", "Any other resource of the machine.", "-r", "--resource");
+      return command;
+    }
+
+    private static void add(CommandSpec command, String label, String help, String... names) {
+      command.addOption(
+          OptionSpec.builder(names)
+              .type(String[].class)
+              .paramLabel(label)
+              .description(help)
+              .build());
+    }
+  }
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    Message question = Message.fromClient("explain");
+    List<String> options = requestOptions(spec);
+    if (!words.isEmpty() && words.get(0).matches("[0-9.]+")) {
+      if (words.size() > 1 || !options.isEmpty() || file != null) {
+        throw new InputException("explain takes one job's number or a request, and not both");
+      }
+      return tell(question.add("job", JobNumber.parse(words.get(0))));
+    }
+    return show(AgentClient.find().askOrStart(withRequest(question, file, options)));
+  }
+
+  /** Adds every source of a request, as the wrapper does. */
+  static Message withRequest(Message question, @Nullable String file, List<String> options)
+      throws IOException, InputException {
+    if (file != null) {
+      question.add("file", read(file)).add("file_name", file);
+    }
+    addVariable(question, "specs", "CONDOR_SUBMIT_SPECS");
+    addVariable(question, "requirements", "CONDOR_REQUIREMENTS");
+    return question.addAll("option", options);
+  }
+
+  /** NAME=VALUE for each, in the order typed, since a later one wins. */
+  static List<String> requestOptions(CommandSpec spec) {
+    Map<String, Iterator<String>> values = new HashMap<>();
+    List<String> options = new ArrayList<>();
+    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+      if (option.type() == String[].class) {
+        String name = option.longestName().substring("--".length());
+        Iterator<String> typed =
+            values.computeIfAbsent(name, first -> option.originalStringValues().iterator());
+        options.add(name + "=" + typed.next());
+      } else if (option.longestName().equals(WHOLE_CORES)) {
+        options.add("whole-cores=yes");
+      }
+    }
+    return options;
+  }
+
+  private static void addVariable(Message question, String field, String variable) {
+    String value = System.getenv(variable);
+    if (value != null && !value.isEmpty()) {
+      question.add(field, value);
+    }
+  }
+
+  private static byte[] read(String name) throws IOException, InputException {
+    Path path = FileNames.path(name);
+    if (Files.isDirectory(path)) {
+      throw new InputException(Place.of(name), "this is a directory, not a submit file");
+    }
+    try (InputStream in = Files.newInputStream(path)) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
+        throw new InputException(Place.of(name), "a submit file can have at most 1 MiB");
+      }
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package allot.cli;
+
+import allot.classad.Expr;
+import allot.classad.SyntaxException;
+import allot.cli.view.AdText;
+import allot.cli.view.AdView;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Stack;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** The options of every command that lists ads: which ones, and in what form. */
+final class Listing {
+  static final String SYNOPSIS = "[--long | --json | --af EXPR...] [--constraint EXPR]";
+
+  private static final String STYLE_OPTION = "--af-style";
+
+  @Option(
+      names = {"--long", "-long", "-l"},
+      description = "Print every attribute, one to a line.")
+  private boolean longForm;
+
+  @Option(
+      names = {"--json", "-json"},
+      description = "Print one JSON array of ads.")
+  private boolean json;
+
+  @Option(
+      names = {"--af", "-af", "-autoformat"},
+      arity = "1..*",
+      paramLabel = "EXPR",
+      description =
+          "Print these attributes or expressions, one ad to a line. -af:h adds headings; the other"
+              + " letters are l (labels), t (tabs), a comma, and V (quoted strings).")
+  private List<String> columnTexts = new ArrayList<>();
+
+  @Option(names = STYLE_OPTION, hidden = true)
+  private String style = "";
+
+  @Option(
+      names = {"--constraint", "-constraint", "-const"},
+      paramLabel = "EXPR",
+      description = "List only the ads in which this is true.")
+  private List<String> constraintTexts = new ArrayList<>();
+
+  private List<Expr> columns = List.of();
+  private List<Expr> constraints = List.of();
+
+  /** Turns HTCondor's {@code -af:h} into two options that picocli can read. */
+  static final class StyleSuffix implements IParameterPreprocessor {
+    @Override
+    @SuppressWarnings("JdkObsolete") // picocli chose Stack
+    public boolean preprocess(
+        Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
+      for (int i = arguments.size() - 1; i >= 0; i--) {
+        String[] parts = arguments.get(i).split(":", 2);
+        if (parts.length == 2 && List.of("--af", "-af", "-autoformat").contains(parts[0])) {
+          arguments.set(i, STYLE_OPTION + "=" + parts[1]);
+          arguments.add(i, "--af");
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Reads the expressions. It comes first, so that a mistyped one starts no agent. */
+  void check() throws InputException {
+    if (!columnTexts.isEmpty() && (longForm || json)) {
+      throw new InputException("--af cannot go with --long or --json; choose one");
+    }
+    for (int i = 0; i < style.length(); i++) {
+      char letter = style.charAt(i);
+      if (AdText.STYLE_LETTERS.indexOf(letter) < 0) {
+        throw new InputException(
+            Place.of("-af:" + style), "the letters are h, l, t, V and a comma, not " + letter);
+      }
+    }
+    columns = parse("--af", columnTexts);
+    constraints = parse("--constraint", constraintTexts);
+  }
+
+  private static List<Expr> parse(String option, List<String> texts) throws InputException {
+    List<Expr> exprs = new ArrayList<>();
+    for (String text : texts) {
+      try {
+        exprs.add(Expr.parse(text));
+      } catch (SyntaxException e) {
+        throw new InputException(
+            Place.of(option + " " + Text.quoted(text)), Complaints.describe(e));
+      }
+    }
+    return exprs;
+  }
+
+  boolean admits(AdView ad) {
+    for (Expr constraint : constraints) {
+      if (!ad.evaluate(constraint).isTrue()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The ads in the form that was asked for, or empty for the command's own table. */
+  Optional<List<String>> render(List<AdView> ads) throws IOException {
+    if (json) {
+      return Optional.of(List.of(JsonArray.of(ads)));
+    }
+    if (longForm) {
+      return Optional.of(AdText.longForm(ads));
+    }
+    return columns.isEmpty() ? Optional.empty() : Optional.of(AdText.values(ads, columns, style));
+  }
+
+  boolean isTable() {
+    return !json && !longForm && columns.isEmpty();
+  }
+
+  boolean isFiltered() {
+    return !constraints.isEmpty();
+  }
+
+  /** Prints some ads of a list that is too long to hold. {@link #endParts} follows the last. */
+  void printPart(List<AdView> ads, boolean first, PrintWriter out) throws IOException {
+    if (json) {
+      String array = JsonArray.of(ads);
+      out.append(first ? '[' : ',').append(array, 1, array.length() - " ]".length());
+    } else {
+      List<String> lines = render(ads).orElse(List.of());
+      int headings = !first && style.contains("h") ? 1 : 0;
+      lines.stream().skip(headings).forEach(line -> out.append(line).append('\n'));
+    }
+    out.flush();
+  }
+
+  void endParts(boolean none, PrintWriter out) {
+    if (json) {
+      out.println(none ? "[]" : " ]");
+    }
+  }
+
+  /** A class of its own, so that Jackson is loaded only for --json. */
+  private static final class JsonArray {
+    static String of(List<AdView> ads) throws IOException {
+      StringWriter text = new StringWriter();
+      // Beyond ASCII there are more characters that a terminal obeys.
+      JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+      try (JsonGenerator generator = factory.createGenerator(text).useDefaultPrettyPrinter()) {
+        generator.writeStartArray();
+        for (AdView ad : ads) {
+          AdJson.write(generator, ad.ad());
+        }
+        generator.writeEndArray();
+      }
+      return ads.isEmpty() ? "[]" : text.toString();
+    }
+  }
+}

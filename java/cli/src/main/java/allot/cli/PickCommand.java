@@ -1,0 +1,35 @@
+package allot.cli;
+
+import allot.agent.protocol.Message;
+import allot.core.InputException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    customSynopsis = "allot pick [OPTION]... [--spread]",
+    description = {
+      "Prints the machine of the pool that fits a request most tightly. Nothing is booked.",
+      "The options are those of `allot run`: ssh $(allot pick -c 4) allot run -c 4 COMMAND"
+    },
+    modelTransformer = ExplainCommand.RequestOptions.class)
+final class PickCommand extends AgentCall {
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "A submit file's request.")
+  private @Nullable String file;
+
+  @Option(names = "--spread", description = "The machine that has most free instead.")
+  private boolean spread;
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    return tell(
+        ExplainCommand.withRequest(
+            Message.fromClient("pick").add("spread", spread ? "yes" : "no"),
+            file,
+            ExplainCommand.requestOptions(spec)));
+  }
+}

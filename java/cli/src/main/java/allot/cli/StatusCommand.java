@@ -1,0 +1,79 @@
+package allot.cli;
+
+import allot.agent.protocol.Message;
+import allot.classad.ClassAd;
+import allot.cli.client.AgentClient;
+import allot.cli.client.Query;
+import allot.cli.view.AdView;
+import allot.cli.view.SlotTable;
+import allot.core.InputException;
+import allot.core.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    customSynopsis = "allot status [SLOT] [--pool] " + Listing.SYNOPSIS,
+    description = {
+      "Shows the slots, as condor_status does.",
+      "A partitionable slot shows what it has free. Sub-slots are indented under their job's slot."
+    },
+    preprocessor = Listing.StyleSuffix.class)
+final class StatusCommand extends AgentCall {
+  @Parameters(arity = "0..1", paramLabel = "SLOT", description = "Only this one, such as slot1_2.")
+  private @Nullable String wanted;
+
+  @Option(names = "--pool", description = "The slots of every machine in the pool.")
+  private boolean pool;
+
+  @Mixin private Listing listing = new Listing();
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    listing.check();
+    AgentClient agent = AgentClient.find();
+    Message answer =
+        pool ? agent.ask(Query.POOL.message()) : agent.askOrStart(Query.SLOTS.message());
+    List<AdView> all = views(Query.SLOTS, answer);
+    List<AdView> shown = new ArrayList<>();
+    for (AdView slot : wanted == null ? all : named(wanted, all)) {
+      if (listing.admits(slot)) {
+        shown.add(slot);
+      }
+    }
+    Optional<List<String>> lines = listing.render(shown);
+    if (lines.isPresent()) {
+      print(lines.get());
+    } else if (pool) {
+      print(SlotTable.renderSlots(shown, all, new AdView(ClassAd.EMPTY, 0)));
+    } else {
+      AdView about = views(Query.AGENT, agent.ask(Query.AGENT.message())).get(0);
+      print(SlotTable.render(shown, all, about));
+    }
+    answer.all("message").forEach(line -> Complaints.print(spec.commandLine().getErr(), line));
+    return 0;
+  }
+
+  /** As in condor_status, a machine's name stands for all of its slots. */
+  private static List<AdView> named(String name, List<AdView> all) throws InputException {
+    List<AdView> found = new ArrayList<>();
+    for (AdView slot : all) {
+      if (name.equalsIgnoreCase(slot.text("Name"))
+          || name.equalsIgnoreCase(SlotTable.shortName(slot))
+          || name.equalsIgnoreCase(slot.text("Machine"))) {
+        found.add(slot);
+      }
+    }
+    if (found.isEmpty()) {
+      throw new InputException(
+          "there is no slot " + Text.quoted(name) + "; `allot status` lists those there are");
+    }
+    return found;
+  }
+}

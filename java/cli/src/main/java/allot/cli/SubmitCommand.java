@@ -1,0 +1,170 @@
+package allot.cli;
+
+import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Starter;
+import allot.cli.client.AgentClient;
+import allot.cli.submit.CallerEnvironment;
+import allot.cli.submit.JobLauncher;
+import allot.cli.submit.Preflight;
+import allot.cli.submit.TargetMachine;
+import allot.core.InputException;
+import allot.core.Place;
+import allot.core.Text;
+import allot.core.submit.SourceFile;
+import allot.core.submit.Submission;
+import allot.core.submit.Submission.Job;
+import allot.core.submit.SubmitEnvironment.Submitter;
+import allot.linux.files.FileNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    customSynopsis = "allot submit [--dry-run] FILE [NAME=VALUE]...",
+    description = {
+      "Starts the jobs of an HTCondor submit file in the background, and prints their numbers.",
+      "Every job is checked before any starts. A FILE of - is standard input, and each NAME=VALUE"
+          + " is read as a line before the file's first."
+    })
+final class SubmitCommand implements Callable<Integer> {
+  /** A thousand jobs that wait would otherwise each say so. */
+  private static final int MOST_NOTICES = 5;
+
+  @SuppressWarnings("NullAway.Init") // picocli sets it
+  @Spec
+  private CommandSpec spec;
+
+  @Option(
+      names = {"--dry-run", "-dry-run"},
+      description = "Check the jobs and print the command for each, but start none.")
+  private boolean dryRun;
+
+  @Parameters(hidden = true)
+  private List<String> words = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException, InputException {
+    String name = fileName();
+    SourceFile file = read(name);
+    List<String> definitions = new ArrayList<>(words);
+    definitions.remove(name);
+
+    TargetMachine machine = new TargetMachine(AgentClient.find());
+    CallerEnvironment surroundings = CallerEnvironment.here();
+    Submitter caller = surroundings.caller();
+    Path base = FileNames.path(caller.directory());
+    long cluster = caller.time().toInstant().toEpochMilli();
+    Submission submission =
+        Submission.read(file, definitions, cluster, machine.customResources(), surroundings);
+    submission.warnings().forEach(this::say);
+    List<Job> jobs = submission.jobs();
+    Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
+    JobLauncher launcher = new JobLauncher(base, caller.environment());
+    launcher.requireExecutable(jobs);
+    machine.requireRunnable(jobs);
+
+    if (dryRun) {
+      jobs.forEach(job -> spec.commandLine().getOut().println(shellLine(launcher, job)));
+      return 0;
+    }
+    return start(jobs, launcher);
+  }
+
+  /** A file's name may hold an = too. */
+  private String fileName() throws InputException {
+    List<String> names = words.stream().filter(word -> word.indexOf('=') < 0).toList();
+    if (names.isEmpty()) {
+      names = words.stream().filter(word -> Files.exists(FileNames.path(word))).toList();
+    }
+    if (names.size() != 1) {
+      throw new InputException("name one submit file; see `allot submit --help`");
+    }
+    return names.get(0);
+  }
+
+  private static SourceFile read(String name) throws IOException, InputException {
+    if (name.equals("-")) {
+      return CallerEnvironment.read("standard input", System.in);
+    }
+    if (Files.isDirectory(FileNames.path(name))) {
+      throw new InputException(
+          Place.of(Text.printable(name)), "this is a directory; name a submit file");
+    }
+    try (InputStream in = Files.newInputStream(FileNames.path(name))) {
+      return CallerEnvironment.read(name, in);
+    }
+  }
+
+  private int start(List<Job> jobs, JobLauncher launcher) throws IOException {
+    PrintWriter err = spec.commandLine().getErr();
+    Set<String> notices = new HashSet<>();
+    int started = 0;
+    try {
+      for (Job job : jobs) {
+        Starter.Outcome outcome = launcher.start(job);
+        if (!outcome.accepted()) {
+          outcome.messages().forEach(err::println);
+          return ExitStatus.REFUSED;
+        }
+        started++;
+        spec.commandLine().getOut().println(outcome.number());
+        for (String notice : outcome.messages()) {
+          // A warning about a line of the request has been given, with its place in the file.
+          boolean repeated = notice.contains("-a '");
+          if (!repeated && notices.size() < MOST_NOTICES && notices.add(notice)) {
+            err.println(notice);
+          }
+        }
+      }
+      return 0;
+    } finally {
+      say(summary(started, jobs.size()));
+    }
+  }
+
+  private static String summary(int started, int all) {
+    if (started == 0) {
+      return "no job was submitted";
+    }
+    String count = started < all ? "only the first " + started + " of " + all : "" + all;
+    return "submitted "
+        + count
+        + (all == 1 ? " job" : " jobs")
+        + "; follow with `allot queue`, or stop with `allot cancel NUMBER...`";
+  }
+
+  private static String shellLine(JobLauncher launcher, Job job) {
+    return "cd "
+        + shellWord(FileNames.name(launcher.directory(job)))
+        + " && allot "
+        + launcher.arguments(job).stream()
+            .map(SubmitCommand::shellWord)
+            .collect(Collectors.joining(" "));
+  }
+
+  private static String shellWord(String word) {
+    if (word.matches("[\\w./=:,+@%-]+")) {
+      return word;
+    }
+    return Text.printable(word).equals(word)
+        ? "'" + word.replace("'", "'\\''") + "'"
+        : "$'" + Text.printable(word.replace("\\", "\\\\")).replace("'", "\\'") + "'";
+  }
+
+  private void say(String message) {
+    spec.commandLine().getErr().println("allot: " + message);
+  }
+}

@@ -1,0 +1,19 @@
+package allot.cli;
+
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Undoes an `allot set`, so that the files' value holds. For administrators.")
+final class UnsetCommand extends AgentCall {
+  @Parameters(paramLabel = "NAME", description = "The name that was set.")
+  private String name = "";
+
+  @Mixin private Addressee addressee = new Addressee();
+
+  @Override
+  public Integer call() throws IOException {
+    return tell(addressee.message("unset").add("name", name));
+  }
+}

@@ -1,0 +1,39 @@
+package allot.cli.client;
+
+import allot.agent.protocol.Message;
+import allot.classad.ClassAd;
+import allot.classad.SyntaxException;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The ads that an agent can be asked for. */
+public enum Query {
+  SLOTS,
+  POOL,
+  JOBS,
+  QUOTAS,
+  RESERVATIONS,
+  AGENT;
+
+  public Message message() {
+    return Message.fromClient("query").add("what", name().toLowerCase(Locale.ROOT));
+  }
+
+  /** The ads in the agent's answer to this query. */
+  public List<ClassAd> ads(Message answer) throws ProtocolException {
+    List<ClassAd> ads = new ArrayList<>();
+    try {
+      for (String text : answer.all("ad")) {
+        ads.add(ClassAd.parse(text));
+      }
+    } catch (SyntaxException e) {
+      throw new ProtocolException("the agent sent an ad that cannot be read: " + e.getMessage());
+    }
+    if (!answer.kind().equals("ads") || (this == AGENT && ads.size() != 1)) {
+      throw new ProtocolException("the agent did not answer with the ads that were asked for");
+    }
+    return ads;
+  }
+}

@@ -1,0 +1,106 @@
+package allot.cli.submit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import allot.agent.protocol.Starter;
+import allot.core.InputException;
+import allot.core.Text;
+import allot.core.submit.Command;
+import allot.core.submit.Launch;
+import allot.core.submit.Submission.Job;
+import allot.linux.files.FileNames;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Starts jobs through {@code allot run --detach}, so that each is the caller's own process.
+ *
+ * @param base the directory of submission
+ */
+public record JobLauncher(Path base, Map<String, String> environment) {
+  private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+  /** These two speak for {@code allot run}; a submit file is its own whole request. */
+  private static final List<String> UNSET = List.of("CONDOR_SUBMIT_SPECS", "CONDOR_REQUIREMENTS");
+
+  /** Fails on the first job whose program could not be executed. */
+  public void requireExecutable(List<Job> jobs) throws IOException, InputException {
+    Set<List<String>> checked = new HashSet<>();
+    for (Job job : jobs) {
+      Launch launch = job.launch();
+      if (checked.add(
+          List.of(launch.executable().value(), variables(launch).getOrDefault("PATH", "")))) {
+        Starter.Outcome outcome = Starter.check(request(job));
+        if (!outcome.accepted()) {
+          String cause = String.join(" ", outcome.messages()).replaceFirst("^allot: ", "");
+          throw launch.executable().error(Text.printable(cause));
+        }
+      }
+    }
+  }
+
+  public Starter.Outcome start(Job job) throws IOException {
+    return Starter.run(request(job));
+  }
+
+  private Starter.Request request(Job job) {
+    Optional<String> directory = job.launch().directory().map(Command::value);
+    List<String> set = new ArrayList<>();
+    if (directory.isPresent() && environment.containsKey("PWD")) {
+      set.add("PWD=" + FileNames.name(directory(job).normalize()));
+    }
+    String socket = environment.get("ALLOT_SOCKET");
+    if (directory.isPresent() && socket != null) {
+      set.add("ALLOT_SOCKET=" + absolute(socket));
+    }
+    return new Starter.Request(arguments(job), directory, set, UNSET);
+  }
+
+  public Path directory(Job job) {
+    return Preflight.directory(job.launch(), base);
+  }
+
+  /** The wrapper's arguments. */
+  public List<String> arguments(Job job) {
+    Launch launch = job.launch();
+    List<String> words = new ArrayList<>(List.of("run", "--detach"));
+    launch.input().ifPresent(file -> words.addAll(List.of("--input", file.value())));
+    launch.output().ifPresent(file -> words.addAll(List.of("--output", file.value())));
+    launch.error().ifPresent(file -> words.addAll(List.of("--error", file.value())));
+    if (!launch.inheritsEverything()) {
+      words.add("--env-clear");
+    }
+    variables(launch).values().forEach(variable -> words.addAll(List.of("--env", variable)));
+    // An ad holds text, so there a file name's other bytes become question marks.
+    job.request()
+        .forEach(line -> words.addAll(List.of("-a", new String(line.getBytes(UTF_8), UTF_8))));
+    words.addAll(List.of("--", absolute(launch.executable().value())));
+    words.addAll(launch.arguments());
+    return words;
+  }
+
+  /** By name, each value of {@code --env}. */
+  private Map<String, String> variables(Launch launch) {
+    Map<String, String> variables = new TreeMap<>();
+    if (!launch.inheritsEverything()) {
+      variables.put("PATH", "PATH=" + PLAIN_PATH);
+      // By name only: --dry-run prints this, and these may hold secrets.
+      environment.keySet().stream()
+          .filter(name -> name.equals("HOME") || launch.inherits(name))
+          .forEach(name -> variables.put(name, name));
+    }
+    launch.environment().forEach((name, value) -> variables.put(name, name + "=" + value));
+    return variables;
+  }
+
+  private String absolute(String path) {
+    return path.isEmpty() ? path : FileNames.name(base.resolve(FileNames.path(path)));
+  }
+}

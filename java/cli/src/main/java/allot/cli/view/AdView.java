@@ -1,0 +1,83 @@
+package allot.cli.view;
+
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.classad.Expr;
+import allot.classad.Value;
+import allot.core.resource.Gpus;
+import allot.core.resource.Share;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One of the agent's ads, read at one moment. An attribute that is absent, or of another type,
+ * reads as empty or zero.
+ */
+public record AdView(ClassAd ad, long nowSeconds) {
+  public Value evaluate(Expr expr) {
+    return Evaluator.evaluate(expr, ad, ClassAd.EMPTY, nowSeconds);
+  }
+
+  Value value(String name) {
+    return Evaluator.attribute(name, ad, ClassAd.EMPTY, nowSeconds);
+  }
+
+  boolean has(String name) {
+    return ad.lookup(name) != null;
+  }
+
+  public String text(String name) {
+    return value(name).string().orElse("");
+  }
+
+  public long number(String name) {
+    return (long) value(name).number().orElse(0);
+  }
+
+  double real(String name) {
+    return value(name).number().orElse(0);
+  }
+
+  boolean isTrue(String name) {
+    return value(name).isTrue();
+  }
+
+  public List<String> texts(String name) {
+    List<String> texts = new ArrayList<>();
+    if (value(name) instanceof Value.ListValue list) {
+      for (Value element : Evaluator.elements(list, nowSeconds)) {
+        texts.add(element.string().orElse(element.toString()));
+      }
+    }
+    return texts;
+  }
+
+  /** The time since the moment in an attribute, as HTCondor shows it: {@code 1+02:03:04}. */
+  String timeSince(String name) {
+    long seconds = has(name) ? Math.max(0, nowSeconds - number(name)) : 0;
+    return seconds / 86_400
+        + "+"
+        + digits(seconds / 3600 % 24, 2)
+        + ":"
+        + digits(seconds / 60 % 60, 2)
+        + ":"
+        + digits(seconds % 60, 2);
+  }
+
+  /** An amount of a resource, which for GPUs can be a share: {@code 2} or {@code 0.25}. */
+  String amount(String name) {
+    return value(name) instanceof Value.Real real
+        ? Gpus.format(Math.round(real.value() * Share.WHOLE))
+        : Long.toString(number(name));
+  }
+
+  String threeDecimals(String name) {
+    long thousandths = Math.round(Math.max(0, value(name).number().orElse(0)) * 1000);
+    return thousandths / 1000 + "." + digits(thousandths % 1000, 3);
+  }
+
+  private static String digits(long number, int count) {
+    String text = Long.toString(number);
+    return "0".repeat(count - text.length()) + text;
+  }
+}

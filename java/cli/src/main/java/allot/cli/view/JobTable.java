@@ -1,0 +1,103 @@
+package allot.cli.view;
+
+import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
+import allot.core.submit.Durations;
+import allot.core.submit.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code allot queue} prints: a line for each job, with its slot or what it waits for. */
+public final class JobTable {
+  private static final int RUNNING = 2;
+  private static final int COMMAND_WIDTH = 30;
+  private static final String REQUEST = "Request";
+
+  private JobTable() {}
+
+  public static List<String> render(List<AdView> jobs) {
+    if (jobs.isEmpty()) {
+      return List.of("No jobs.");
+    }
+    Table table = new Table().right("JOB").left("OWNER", "STATE").right("TIME", "CPUS", "MEMORY");
+    table.left("OTHER", "COMMAND", "SLOT OR REASON");
+    int running = 0;
+    for (AdView job : jobs) {
+      boolean runs = job.number("JobStatus") == RUNNING;
+      running += runs ? 1 : 0;
+      table.row(
+          List.of(
+              Long.toString(job.number("ClusterId")),
+              job.text("Owner"),
+              runs ? "running" : "waiting",
+              job.timeSince(runs ? "JobStartDate" : "QDate"),
+              amount(job, Amounts.CPUS),
+              amount(job, Amounts.MEMORY),
+              otherResources(job),
+              command(job),
+              runs ? slot(job) : reason(job)));
+    }
+    List<String> lines = table.lines("  ");
+    lines.add("");
+    String count = jobs.size() + (jobs.size() == 1 ? " job: " : " jobs: ");
+    lines.add(count + running + " running, " + (jobs.size() - running) + " waiting");
+    return lines;
+  }
+
+  /** What was granted, or else asked for. A request that depends on the slot has no size yet. */
+  static String amount(AdView job, String resource) {
+    String granted = resource + "Provisioned";
+    String name = job.has(granted) ? granted : REQUEST + resource;
+    if (job.value(name).number().isEmpty()) {
+      return "?";
+    }
+    if (Quantities.isGpu(resource)) {
+      return job.amount(name);
+    }
+    long amount = job.number(name);
+    if (resource.equalsIgnoreCase(Amounts.MEMORY)) {
+      return Sizes.formatMib(amount);
+    }
+    return resource.equalsIgnoreCase(Amounts.DISK)
+        ? Sizes.formatKib(amount)
+        : Long.toString(amount);
+  }
+
+  static String otherResources(AdView job) {
+    List<String> others = new ArrayList<>();
+    for (String name : job.ad().names()) {
+      if (name.regionMatches(true, 0, REQUEST, 0, REQUEST.length())
+          && job.value(name).number().orElse(0) > 0) {
+        String resource = name.substring(REQUEST.length());
+        if (!resource.equalsIgnoreCase(Amounts.CPUS)
+            && !resource.equalsIgnoreCase(Amounts.MEMORY)) {
+          others.add(resource + "=" + amount(job, resource).replace(" ", ""));
+        }
+      }
+    }
+    return others.isEmpty() ? "-" : cut(String.join(",", others), 2 * COMMAND_WIDTH);
+  }
+
+  /** The job's name if it has one. The program's directory would fill the column. */
+  static String command(AdView job) {
+    String name = job.text("JobBatchName");
+    String program = job.text("Cmd").substring(job.text("Cmd").lastIndexOf('/') + 1);
+    return cut(name.isEmpty() ? (program + " " + job.text("Args")).strip() : name, COMMAND_WIDTH);
+  }
+
+  private static String cut(String text, int width) {
+    return text.codePointCount(0, text.length()) <= width
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, width - 3)) + "...";
+  }
+
+  private static String reason(AdView job) {
+    long left = Math.max(0, job.number("ExpectedStart") - job.nowSeconds());
+    return (job.has("ExpectedStart") ? "expected within " + Durations.format(left) + ": " : "")
+        + job.text("WaitReason");
+  }
+
+  private static String slot(AdView job) {
+    return job.text("RemoteHost").split("@", -1)[0];
+  }
+}
