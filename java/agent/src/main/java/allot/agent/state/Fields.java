@@ -15,14 +15,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The text of every stored file: {@code Name = value} lines between a version and an end mark.
  * Strings are quoted as in the new ClassAd syntax, so no text can make a line of its own.
  */
 final class Fields {
+  private static final Logger LOG = LoggerFactory.getLogger(Fields.class);
   private static final String VERSION = "FormatVersion";
   private static final String END = "End\n";
   private static final String EQUALS = " = ";
@@ -77,6 +81,46 @@ final class Fields {
       }
       Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
     }
+  }
+
+  /** Makes a value of a file's fields. */
+  interface Parser<T> {
+    T parse(Fields in) throws IOException;
+  }
+
+  /**
+   * Reads a file that the agent can do without. Empty if it is missing or damaged.
+   *
+   * @param consequence of damage, for the log
+   * @throws IOException if a later allot wrote it
+   */
+  static <T> Optional<T> readOrWarn(Path file, int version, Parser<T> parser, String consequence)
+      throws IOException {
+    try {
+      return read(file, version, parser);
+    } catch (NewerFormatException e) {
+      throw RecordStore.tooNew(file, e);
+    } catch (IOException e) {
+      LOG.warn("{} is damaged ({}), so {}", file, e.getMessage(), consequence);
+      return Optional.empty();
+    }
+  }
+
+  /** Reads a file whose contents must not be lost. Empty if it is missing. */
+  static <T> Optional<T> readOrFail(Path file, int version, Parser<T> parser, String contents)
+      throws IOException {
+    try {
+      return read(file, version, parser);
+    } catch (IOException | NumberFormatException e) {
+      throw new IOException(
+          file + " holds " + contents + ", but " + e.getMessage() + "; mend or move it", e);
+    }
+  }
+
+  private static <T> Optional<T> read(Path file, int version, Parser<T> parser) throws IOException {
+    return Files.exists(file)
+        ? Optional.of(parser.parse(new Fields(Files.readString(file), version)))
+        : Optional.empty();
   }
 
   private final Map<String, String> values = new LinkedHashMap<>();

@@ -92,7 +92,7 @@ public final class HistoryFiles implements Closeable {
   public void append(String line, long fileBytes, int rotations) throws IOException {
     byte[] bytes = (line + "\n").getBytes(UTF_8);
     boolean full = fileBytes > 0 && end > HEADER.length() && end + bytes.length > fileBytes;
-    if (full || (file != null && isDisturbed())) {
+    if (full || (file != null && wasRemovedOrCut())) {
       close();
       number++;
       end = 0;
@@ -126,8 +126,8 @@ public final class HistoryFiles implements Closeable {
     return opened;
   }
 
-  /** Whether someone has removed or cut the open file, so that lines added to it would be lost. */
-  private boolean isDisturbed() {
+  /** Lines added to such a file would be lost. */
+  private boolean wasRemovedOrCut() {
     return directory.resolve(Long.toString(number)).toFile().length() != end;
   }
 

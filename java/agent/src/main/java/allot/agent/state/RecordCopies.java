@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A second copy of each running job's record. It goes before the record does, so one that is found
- * alone stands for a record that was damaged or deleted.
+ * A second copy of each running job's record. It is removed before the record is, so one that is
+ * found alone stands for a record that was damaged or deleted.
  */
 final class RecordCopies {
   private static final Logger LOG = LoggerFactory.getLogger(RecordCopies.class);
@@ -56,13 +56,14 @@ final class RecordCopies {
     records.forEach(record -> sound.add(record.job().number()));
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
-        if (nameOf(file).endsWith(RecordStore.UNFINISHED)) {
+        String name = file.getFileName().toString();
+        if (name.endsWith(RecordStore.UNFINISHED)) {
           Files.delete(file);
         }
-        if (!nameOf(file).matches("[0-9]{1,18}")) {
+        if (!name.matches("[0-9]{1,18}")) {
           continue;
         }
-        long job = Long.parseLong(nameOf(file));
+        long job = Long.parseLong(name);
         copied.add(job);
         try {
           if (!sound.contains(job)) {
@@ -76,9 +77,5 @@ final class RecordCopies {
       }
     }
     return recovered;
-  }
-
-  private static String nameOf(Path file) {
-    return file.getFileName().toString();
   }
 }

@@ -3,54 +3,39 @@ package allot.agent.state;
 import allot.linux.user.Account;
 import allot.linux.user.AccountCache;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What the name service has said, for an agent that starts while the directory is down. */
-public final class StoredAccounts {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredAccounts.class);
+public record StoredAccounts(Path state) {
   private static final int VERSION = 1;
   private static final String USER = "User.";
   private static final String NAME = "Name.";
 
-  private final Path file;
-
-  public StoredAccounts(Path state) {
-    this.file = state.resolve(StateDirectory.ACCOUNTS);
+  public AccountCache.Contents read() throws IOException {
+    Path file = state.resolve(StateDirectory.ACCOUNTS);
+    return Fields.readOrWarn(file, VERSION, StoredAccounts::parse, "every user is looked up afresh")
+        .orElse(new AccountCache.Contents(Map.of(), Map.of()));
   }
 
-  public AccountCache.Contents read() throws IOException {
+  private static AccountCache.Contents parse(Fields in) throws IOException {
     Map<Integer, Account> accounts = new HashMap<>();
     Map<String, AccountCache.Name> names = new HashMap<>();
-    try {
-      if (Files.exists(file)) {
-        Fields in = new Fields(Files.readString(file), VERSION);
-        for (String n : in.under(USER)) {
-          int uid = (int) in.number("Uid." + n);
-          Set<String> groups = Set.copyOf(List.of(in.text("Groups." + n).split(":", -1)));
-          accounts.put(
-              uid, new Account(uid, (int) in.number("Gid." + n), in.text(USER + n), groups));
-        }
-        for (String n : in.under(NAME)) {
-          names.put(
-              in.text(NAME + n),
-              new AccountCache.Name(
-                  in.text("Canonical." + n), in.flag("Local." + n), in.number("Missing." + n)));
-        }
-      }
-      return new AccountCache.Contents(accounts, names);
-    } catch (Fields.NewerFormatException e) {
-      throw RecordStore.tooNew(file, e);
-    } catch (IOException e) {
-      LOG.warn("{} is damaged ({}), so every user is looked up afresh", file, e.getMessage());
-      return new AccountCache.Contents(Map.of(), Map.of());
+    for (String n : in.under(USER)) {
+      int uid = (int) in.number("Uid." + n);
+      Set<String> groups = Set.copyOf(List.of(in.text("Groups." + n).split(":", -1)));
+      accounts.put(uid, new Account(uid, (int) in.number("Gid." + n), in.text(USER + n), groups));
     }
+    for (String n : in.under(NAME)) {
+      names.put(
+          in.text(NAME + n),
+          new AccountCache.Name(
+              in.text("Canonical." + n), in.flag("Local." + n), in.number("Missing." + n)));
+    }
+    return new AccountCache.Contents(accounts, names);
   }
 
   public void write(AccountCache.Contents contents) throws IOException {
@@ -70,6 +55,6 @@ public final class StoredAccounts {
           .flag("Local." + n, name.getValue().local())
           .number("Missing." + n, name.getValue().missingSince());
     }
-    out.store(file);
+    out.store(state.resolve(StateDirectory.ACCOUNTS));
   }
 }

@@ -4,37 +4,20 @@ import allot.core.schedule.Booking;
 import allot.core.schedule.Calendar;
 import allot.core.schedule.Drain;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** The drain and the reservations, which have to survive a power cut. */
-public final class StoredCalendar {
+public record StoredCalendar(Path state) {
   private static final int VERSION = 1;
   private static final String HOLDER = "Holder.";
 
-  private final Path file;
-
-  public StoredCalendar(Path state) {
-    file = state.resolve(StateDirectory.CALENDAR);
-  }
-
   public Calendar read() throws IOException {
-    if (!Files.exists(file)) {
-      return Calendar.EMPTY;
-    }
-    try {
-      return parse(new Fields(Files.readString(file), VERSION));
-    } catch (IOException | NumberFormatException e) {
-      throw new IOException(
-          file
-              + " holds the drain and the reservations, but "
-              + e.getMessage()
-              + "; mend or move it",
-          e);
-    }
+    Path file = state.resolve(StateDirectory.CALENDAR);
+    return Fields.readOrFail(file, VERSION, StoredCalendar::parse, "the drain and the reservations")
+        .orElse(Calendar.EMPTY);
   }
 
   private static Calendar parse(Fields in) throws IOException {
@@ -63,14 +46,13 @@ public final class StoredCalendar {
 
   public void write(Calendar calendar) throws IOException {
     Fields.Writer out = new Fields.Writer(VERSION).number("LastId", calendar.lastId());
-    calendar
-        .drain()
-        .ifPresent(
-            drain ->
-                out.number("DrainSince", drain.since())
-                    .number("DrainCpus", drain.cpus())
-                    .number("DrainBy", drain.by())
-                    .text("DrainReason", drain.reason()));
+    Drain drain = calendar.drain().orElse(null);
+    if (drain != null) {
+      out.number("DrainSince", drain.since())
+          .number("DrainCpus", drain.cpus())
+          .number("DrainBy", drain.by())
+          .text("DrainReason", drain.reason());
+    }
     for (Booking booking : calendar.bookings()) {
       long id = booking.id();
       out.text(HOLDER + id, booking.holder())
@@ -79,6 +61,6 @@ public final class StoredCalendar {
           .number("To." + id, booking.to());
       RecordFormat.writeAmounts("Amount." + id + ".", booking.amounts(), out);
     }
-    out.store(file);
+    out.store(state.resolve(StateDirectory.CALENDAR));
   }
 }

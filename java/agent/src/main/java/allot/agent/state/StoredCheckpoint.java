@@ -6,43 +6,33 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The pool as the last agent knew it. */
-public final class StoredCheckpoint {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredCheckpoint.class);
+/** The pool's caps and etcd's revision, as the last agent knew them. */
+public record StoredCheckpoint(Path state) {
   private static final int VERSION = 1;
   private static final String METER = "Meter.";
 
   /** All that is known without the file is that etcd should have this machine's holdings. */
   private static final Checkpoint HAS_JOINED = new Checkpoint(1, Map.of());
 
-  private final Path file;
-
-  public StoredCheckpoint(Path state) {
-    this.file = state.resolve(StateDirectory.POOL_CAPS);
-  }
-
   /** Call it before the first {@link PoolIdentity#of}. */
   public Checkpoint read() throws IOException {
+    Path file = state.resolve(StateDirectory.POOL_CAPS);
     if (Files.notExists(file)) {
       boolean joined = Files.exists(file.resolveSibling(StateDirectory.POOL_IDENTITY));
       return joined ? HAS_JOINED : Checkpoint.NONE;
     }
-    try {
-      Fields in = new Fields(Files.readString(file), VERSION);
-      Map<String, Long> caps = new HashMap<>();
-      for (String n : in.under(METER)) {
-        caps.put(in.text(METER + n), in.number("Cap." + n));
-      }
-      return new Checkpoint(in.number("Revision"), caps);
-    } catch (Fields.NewerFormatException e) {
-      throw RecordStore.tooNew(file, e);
-    } catch (IOException e) {
-      LOG.warn("{} is damaged ({}), so only etcd can give the pool's caps", file, e.getMessage());
-      return HAS_JOINED;
+    String consequence = "only etcd can give the pool's caps";
+    return Fields.readOrWarn(file, VERSION, StoredCheckpoint::parse, consequence)
+        .orElse(HAS_JOINED);
+  }
+
+  private static Checkpoint parse(Fields in) throws IOException {
+    Map<String, Long> caps = new HashMap<>();
+    for (String n : in.under(METER)) {
+      caps.put(in.text(METER + n), in.number("Cap." + n));
     }
+    return new Checkpoint(in.number("Revision"), caps);
   }
 
   public synchronized void write(Checkpoint checkpoint) throws IOException {
@@ -52,6 +42,6 @@ public final class StoredCheckpoint {
       n++;
       out.text(METER + n, cap.getKey()).number("Cap." + n, cap.getValue());
     }
-    out.store(file);
+    out.store(state.resolve(StateDirectory.POOL_CAPS));
   }
 }

@@ -7,12 +7,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Optional;
 
 /** Each user's recent use, which fair share goes by. */
-public final class StoredUse {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredUse.class);
+public record StoredUse(Path state) {
   private static final int VERSION = 1;
   private static final String USER = "User.";
 
@@ -22,39 +20,27 @@ public final class StoredUse {
   /** Within one boot, a change in its date shows by how much the clock has been set. */
   public record Clock(String bootId, long bootDate) {}
 
-  private final Path file;
-
-  public StoredUse(Path state) {
-    file = state.resolve(StateDirectory.RECENT_USE);
-  }
-
   /** Nobody holds anything in the result: adopting the jobs adds that. */
   public RecentUse read(Clock clock) throws IOException {
-    if (!Files.exists(file)) {
-      return RecentUse.NONE;
-    }
-    try {
-      Fields in = new Fields(Files.readString(file), VERSION);
-      Map<String, RecentUse.Level> users = new HashMap<>();
-      for (String n : in.under(USER)) {
-        users.put(
-            in.text(USER + n),
-            new RecentUse.Level(in.number("Average." + n) / PARTS, in.number("At." + n), 0));
-      }
-      boolean sameBoot = clock.bootId().equals(in.optionalText("BootId"));
-      return RecentUse.of(users).shifted(sameBoot ? clock.bootDate() - in.number("BootDate") : 0);
-    } catch (Fields.NewerFormatException e) {
-      throw RecordStore.tooNew(file, e);
-    } catch (IOException e) {
-      Path aside = file.resolveSibling(file.getFileName() + ".damaged");
+    Path file = state.resolve(StateDirectory.RECENT_USE);
+    Path aside = Path.of(file + ".damaged");
+    String consequence = "fair share starts afresh; it is now " + aside;
+    Optional<RecentUse> use = Fields.readOrWarn(file, VERSION, in -> parse(in, clock), consequence);
+    if (use.isEmpty() && Files.exists(file)) {
       Files.move(file, aside, StandardCopyOption.REPLACE_EXISTING);
-      LOG.warn(
-          "{} is damaged ({}), so fair share starts afresh; it is now {}",
-          file,
-          e.getMessage(),
-          aside);
-      return RecentUse.NONE;
     }
+    return use.orElse(RecentUse.NONE);
+  }
+
+  private static RecentUse parse(Fields in, Clock clock) throws IOException {
+    Map<String, RecentUse.Level> users = new HashMap<>();
+    for (String n : in.under(USER)) {
+      users.put(
+          in.text(USER + n),
+          new RecentUse.Level(in.number("Average." + n) / PARTS, in.number("At." + n), 0));
+    }
+    boolean sameBoot = clock.bootId().equals(in.optionalText("BootId"));
+    return RecentUse.of(users).shifted(sameBoot ? clock.bootDate() - in.number("BootDate") : 0);
   }
 
   public synchronized void write(RecentUse use, Clock clock) throws IOException {
@@ -69,6 +55,6 @@ public final class StoredUse {
           .number("Average." + n, Math.round(user.getValue().average() * PARTS))
           .number("At." + n, user.getValue().at());
     }
-    out.store(file);
+    out.store(state.resolve(StateDirectory.RECENT_USE));
   }
 }
