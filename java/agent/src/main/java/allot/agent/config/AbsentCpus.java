@@ -25,12 +25,9 @@ public final class AbsentCpus {
     Topology.Cpu last = cpus.get(cpus.size() - 1);
     // The kernel does not say where an offline CPU is, so each counts as a core beside the last.
     int firstCore = cpus.stream().mapToInt(Topology.Cpu::core).max().orElse(0) + 1;
-    offline.minus(host.topology().cpus()).stream()
-        .forEach(
-            id ->
-                cpus.add(
-                    new Topology.Cpu(
-                        id, firstCore + id, last.cache(), last.node(), last.socket())));
+    for (int id : offline.minus(host.topology().cpus()).stream().toArray()) {
+      cpus.add(new Topology.Cpu(id, firstCore + id, last.cache(), last.node(), last.socket()));
+    }
     Host whole = host.with(new Topology(cpus));
     return loads(sources.apply(whole)) ? whole : host;
   }

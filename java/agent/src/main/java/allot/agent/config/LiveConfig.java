@@ -102,10 +102,10 @@ public final class LiveConfig {
   private final JobFiles files;
   private final CronRunner cron;
   private volatile Loaded loaded;
-  private Runnable whenReloaded = () -> {};
+  private Runnable onReload = () -> {};
   private CronAds cronAds = CronAds.NONE;
-  private Consumer<Machine> whenRetuned = machine -> {};
-  private Function<Machine, Optional<String>> whenReconfigured = machine -> Optional.empty();
+  private Consumer<Machine> onAttributes = machine -> {};
+  private Function<Machine, Optional<String>> onConfiguration = machine -> Optional.empty();
 
   public LiveConfig(
       EventLoop loop,
@@ -126,13 +126,15 @@ public final class LiveConfig {
   /**
    * Starts the cron scripts.
    *
-   * @param retuned hears of new attributes
-   * @param reconfigured hears of a new configuration, whose slots may differ too, and may warn
+   * @param attributesChanged hears of new attributes
+   * @param configurationChanged hears of a new configuration, whose slots may differ too, and may
+   *     warn
    */
-  public void start(Consumer<Machine> retuned, Function<Machine, Optional<String>> reconfigured)
+  public void start(
+      Consumer<Machine> attributesChanged, Function<Machine, Optional<String>> configurationChanged)
       throws IOException {
-    whenRetuned = retuned;
-    whenReconfigured = reconfigured;
+    onAttributes = attributesChanged;
+    onConfiguration = configurationChanged;
     try {
       files.writeMachineFeatures(Features.ofMachine(machine()));
     } catch (DiskFullException e) {
@@ -172,7 +174,7 @@ public final class LiveConfig {
 
   private void publish(CronAds ads) {
     cronAds = ads;
-    whenRetuned.accept(machine());
+    onAttributes.accept(machine());
   }
 
   public Driver gpuDriver() {
@@ -181,17 +183,17 @@ public final class LiveConfig {
 
   /** Takes in the cards' health. If they are not the same cards, the slots are laid out again. */
   public void seeCards(boolean sameCards) {
-    whenRetuned.accept(machine());
+    onAttributes.accept(machine());
     if (!sameCards) {
       executor.offload(
           () -> new Loaded(source.loader().read(setup().configuration()), loaded.published()),
-          next -> adopt(next, "the machine's GPUs have changed", false),
+          next -> install(next, "the machine's GPUs have changed", false),
           error -> LOG.warn("the GPUs have changed, but the slots stay: {}", error.getMessage()));
     }
   }
 
   public void afterReload(Runnable listener) {
-    whenReloaded = listener;
+    onReload = listener;
   }
 
   public void reload(Consumer<Message> answer) {
@@ -200,7 +202,7 @@ public final class LiveConfig {
         result -> {},
         "reloaded the configuration",
         true,
-        answer.andThen(said -> whenReloaded.run()));
+        answer.andThen(said -> onReload.run()));
   }
 
   public void set(String name, String value, Account by, Consumer<Message> answer)
@@ -263,11 +265,11 @@ public final class LiveConfig {
           }
           return next;
         },
-        next -> answer.accept(adopt(next, what, allWarnings)),
+        next -> answer.accept(install(next, what, allWarnings)),
         error -> answer.accept(ChangeFailure.refusal(error, LOG)));
   }
 
-  private Message adopt(Loaded next, String what, boolean allWarnings) {
+  private Message install(Loaded next, String what, boolean allWarnings) {
     List<String> warnings = new ArrayList<>(next.setup().warnings());
     if (!allWarnings) {
       warnings.removeAll(setup().warnings());
@@ -284,7 +286,7 @@ public final class LiveConfig {
     loaded = next;
     LOG.info(what);
     cron.configure(setup().settings().cronJobs());
-    whenReconfigured.apply(machine()).ifPresent(warnings::add);
+    onConfiguration.apply(machine()).ifPresent(warnings::add);
     warnings.forEach(LOG::warn);
     return new Message("ok").add("line", what).addAll("message", warnings);
   }

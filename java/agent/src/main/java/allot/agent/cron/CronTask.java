@@ -13,6 +13,7 @@ import allot.core.machine.CronJob;
 import allot.core.machine.CronJob.Mode;
 import allot.core.machine.CronOutput;
 import allot.core.submit.Durations;
+import allot.linux.process.Self;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashSet;
@@ -32,7 +33,7 @@ final class CronTask {
   static final int MOST_TAGS = 256;
 
   private static final Logger LOG = LoggerFactory.getLogger(CronTask.class);
-  private static final int MOST_COMPLAINTS = 20;
+  private static final int MOST_WARNINGS = 20;
 
   /** The pause after each piece of output, which bounds how often a script can wake the agent. */
   private static final long PAUSE_MILLIS = 50;
@@ -44,7 +45,7 @@ final class CronTask {
 
   // Only this task's thread uses these two.
   private final Map<String, Report> byTag = new LinkedHashMap<>();
-  private final Set<String> complaints = new HashSet<>();
+  private final Set<String> warnings = new HashSet<>();
 
   private volatile List<Report> reports;
 
@@ -52,7 +53,7 @@ final class CronTask {
     this.job = job;
     this.reports = inherited;
     this.onChange = onChange;
-    this.thread = Script.daemon("cron-" + job.name(), this::followSchedule);
+    this.thread = Self.daemon("cron-" + job.name(), this::followSchedule);
   }
 
   CronJob job() {
@@ -120,13 +121,13 @@ final class CronTask {
     long deadline = start + SECONDS.toNanos(seconds);
     String failure;
     try (Script script = Script.start(job.command(), job.environment(), job.directory())) {
-      CronOutput output = new CronOutput(job, this::complain);
+      CronOutput output = new CronOutput(job, this::warnOnce);
       readLines(script, output, deadline);
       int status = script.exitStatus(deadline);
       keep(output.finish());
       publish();
       if (status != 0) {
-        complain(("it ended with status " + status + " " + script.lastError()).strip());
+        warnOnce(("it ended with status " + status + " " + script.lastError()).strip());
       }
       return true;
     } catch (TimeoutException e) {
@@ -134,7 +135,7 @@ final class CronTask {
     } catch (IOException | InputException e) {
       failure = Text.printable(String.valueOf(e.getMessage()));
     }
-    complain(failure + "; its attributes are withdrawn");
+    warnOnce(failure + "; its attributes are withdrawn");
     byTag.clear();
     publish();
     return false;
@@ -179,8 +180,8 @@ final class CronTask {
   }
 
   /** A fault that comes back at every run is logged once. */
-  private void complain(String message) {
-    if (complaints.size() < MOST_COMPLAINTS && complaints.add(message)) {
+  private void warnOnce(String message) {
+    if (warnings.size() < MOST_WARNINGS && warnings.add(message)) {
       LOG.warn("cron job {}: {}", job.name(), message);
     }
   }

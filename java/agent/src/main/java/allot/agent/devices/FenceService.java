@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps DEVICE_FENCE as the configuration wants it, and tells doctor how it stands. */
+/** Keeps DEVICE_FENCE as the configuration wants it, and reports its state to doctor. */
 public final class FenceService {
   private static final Logger LOG = LoggerFactory.getLogger(FenceService.class);
   private static final String KEY = "fence";
@@ -32,14 +32,14 @@ public final class FenceService {
 
   private static final String UNFENCE = "; `allot unfence` takes every fence down";
 
-  private record Wish(boolean on, DeviceSet devices) {}
+  private record Desired(boolean on, DeviceSet devices) {}
 
   /** What doctor should say; nothing if it is empty. */
-  private record Standing(boolean fault, String sentence) {
-    static final Standing OFF = new Standing(false, "");
+  private record Status(boolean fault, String sentence) {
+    static final Status OFF = new Status(false, "");
 
-    static Standing down(String why) {
-      return new Standing(true, "DEVICE_FENCE is set, but login sessions are not fenced: " + why);
+    static Status down(String why) {
+      return new Status(true, "DEVICE_FENCE is set, but login sessions are not fenced: " + why);
     }
   }
 
@@ -50,10 +50,10 @@ public final class FenceService {
   private final @Nullable Fence fence;
 
   /** Why this agent will never raise a fence. */
-  private final @Nullable Standing obstacle;
+  private final @Nullable Status obstacle;
 
-  private Wish wish = new Wish(false, DeviceSet.EMPTY);
-  private Standing standing = Standing.OFF;
+  private Desired desired = new Desired(false, DeviceSet.EMPTY);
+  private Status status = Status.OFF;
   private EventLoop.@Nullable Timer recheck;
 
   public FenceService(EventLoop loop, Health health, Enforcer enforcer, Locations locations)
@@ -66,12 +66,12 @@ public final class FenceService {
     this.fence = sessions == null ? null : new Fence(sessions, locations.state());
     if (locations.temporary() != null && locations.state().startsWith(locations.temporary())) {
       obstacle =
-          new Standing(false, "DEVICE_FENCE is ignored by an agent that serves a single command");
+          new Status(false, "DEVICE_FENCE is ignored by an agent that serves a single command");
     } else if (!able) {
-      obstacle = Standing.down("devices are only booked; cure that, or unset it");
+      obstacle = Status.down("devices are only booked; cure that, or unset it");
     } else if ((enforcer.root().orElse("") + "/").startsWith(sessions + "/")) {
       obstacle =
-          Standing.down("the jobs would be too; set CGROUP_ROOT to a cgroup outside user.slice");
+          Status.down("the jobs would be too; set CGROUP_ROOT to a cgroup outside user.slice");
     } else {
       obstacle = null;
     }
@@ -79,31 +79,31 @@ public final class FenceService {
 
   /** Runs before the loop does, so that the fence is right by the time that the agent answers. */
   public void start(Machine machine) {
-    wish = wishOf(machine);
-    publish(settle(wish));
+    desired = desiredOf(machine);
+    publish(reconcile(desired));
   }
 
   public void follow(Machine machine) {
-    Wish next = wishOf(machine);
-    if (!next.equals(wish)) {
-      wish = next;
-      settleSoon();
+    Desired next = desiredOf(machine);
+    if (!next.equals(desired)) {
+      desired = next;
+      reconcileSoon();
     }
   }
 
-  private static Wish wishOf(Machine machine) {
+  private static Desired desiredOf(Machine machine) {
     boolean on = machine.settings().deviceFence();
-    return new Wish(on, on ? DeviceTable.of(machine.layout()).managed() : DeviceSet.EMPTY);
+    return new Desired(on, on ? DeviceTable.of(machine.layout()).managed() : DeviceSet.EMPTY);
   }
 
-  private void settleSoon() {
-    Wish now = wish;
+  private void reconcileSoon() {
+    Desired now = desired;
     executor.offload(
-        () -> settle(now), this::publish, error -> publish(Standing.down(error.toString())));
+        () -> reconcile(now), this::publish, error -> publish(Status.down(error.toString())));
   }
 
   /** It may block. */
-  private Standing settle(Wish wanted) {
+  private Status reconcile(Desired wanted) {
     try {
       if (sessions != null && fence != null && obstacle == null && !wanted.devices().isEmpty()) {
         return raise(sessions, fence, wanted.devices());
@@ -113,28 +113,27 @@ public final class FenceService {
       }
     } catch (IOException e) {
       return wanted.on()
-          ? Standing.down(String.valueOf(e.getMessage()))
-          : new Standing(true, "the fence may still be up: " + e.getMessage() + UNFENCE);
+          ? Status.down(String.valueOf(e.getMessage()))
+          : new Status(true, "the fence may still be up: " + e.getMessage() + UNFENCE);
     }
     if (!wanted.on()) {
-      return Standing.OFF;
+      return Status.OFF;
     }
     return obstacle != null
         ? obstacle
-        : new Standing(false, "DEVICE_FENCE is set, but there is no managed device to fence");
+        : new Status(false, "DEVICE_FENCE is set, but there is no managed device to fence");
   }
 
-  private static Standing raise(Cgroup sessions, Fence fence, DeviceSet devices)
-      throws IOException {
+  private static Status raise(Cgroup sessions, Fence fence, DeviceSet devices) throws IOException {
     if (!sessions.exists() && Files.isDirectory(Path.of("/run/systemd/system"))) {
       // systemd takes the directory as it finds it, so even the first session is fenced.
       sessions.make();
     }
     if (!fence.raise(devices)) {
-      return Standing.down("there is no " + sessions + "; run systemd, or unset it");
+      return Status.down("there is no " + sessions + "; run systemd, or unset it");
     }
     int count = devices.nodes().size();
-    return new Standing(
+    return new Status(
         false,
         "DEVICE_FENCE keeps login sessions, root's aside, from opening "
             + (count == 1 ? "1 device" : count + " devices")
@@ -144,9 +143,9 @@ public final class FenceService {
                 : ""));
   }
 
-  private void publish(Standing next) {
-    if (!next.equals(standing)) {
-      standing = next;
+  private void publish(Status next) {
+    if (!next.equals(status)) {
+      status = next;
       health.faults().withdraw(KEY);
       health.notes().withdraw(KEY);
       if (next.fault()) {
@@ -160,8 +159,8 @@ public final class FenceService {
     if (recheck != null) {
       recheck.cancel();
     }
-    if (obstacle == null && (next.fault() || !wish.devices().isEmpty())) {
-      recheck = loop.after(RECHECK_MILLIS, this::settleSoon);
+    if (obstacle == null && (next.fault() || !desired.devices().isEmpty())) {
+      recheck = loop.after(RECHECK_MILLIS, this::reconcileSoon);
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import allot.core.Text;
 import allot.linux.enforce.OomScore;
 import allot.linux.process.Invocation;
+import allot.linux.process.Self;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,8 +42,8 @@ public final class Script implements AutoCloseable {
 
   private Script(Process process) {
     this.process = process;
-    outputReader = daemon("script-output", this::readOutput);
-    errorReader = daemon("script-errors", this::readErrors);
+    outputReader = Self.daemon("script-output", this::readOutput);
+    errorReader = Self.daemon("script-errors", this::readErrors);
   }
 
   /**
@@ -76,13 +77,6 @@ public final class Script implements AutoCloseable {
       }
       throw e;
     }
-  }
-
-  /** A thread that has not been started, and will not keep the JVM alive. */
-  public static Thread daemon(String name, Runnable work) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** The next piece of output, which is empty at the end. The deadline is a {@code nanoTime}. */

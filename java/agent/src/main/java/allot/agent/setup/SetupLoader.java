@@ -35,7 +35,7 @@ public final class SetupLoader {
   private final Path stateDirectory;
   private final Path defaultExecute;
   private final Path systemDirectory;
-  private final LocalEnvironment surroundings;
+  private final LocalEnvironment local;
 
   /** One for the agent's life, so that a reload does not change what $RANDOM_* chose. */
   private final long seed = ThreadLocalRandom.current().nextLong();
@@ -80,7 +80,7 @@ public final class SetupLoader {
       Path stateDirectory,
       Path defaultExecute,
       Path systemDirectory,
-      LocalEnvironment surroundings) {
+      LocalEnvironment local) {
     String variable = environment.getOrDefault("ALLOT_CONFIG", "");
     this.named =
         configOption.or(
@@ -90,7 +90,7 @@ public final class SetupLoader {
     this.stateDirectory = stateDirectory.toAbsolutePath();
     this.defaultExecute = defaultExecute.toAbsolutePath();
     this.systemDirectory = systemDirectory;
-    this.surroundings = surroundings;
+    this.local = local;
   }
 
   /** The main file; empty for the shipped default. */
@@ -111,11 +111,11 @@ public final class SetupLoader {
 
   /** What a configuration means with the devices that the machine has now. */
   public Setup read(Configuration configuration) throws InputException {
-    return SetupReader.read(configuration, host, surroundings, now());
+    return SetupReader.read(configuration, host, local, now());
   }
 
   public Driver gpuDriver() {
-    return surroundings.driver;
+    return local.driver;
   }
 
   /** Where a configuration puts scratch directories. */
@@ -151,7 +151,7 @@ public final class SetupLoader {
     Path shipped = Path.of(System.getProperty("allot.home", "/nonexistent"), "etc", "allot.conf");
     Path path = file.orElse(shipped);
     Place place = Place.of(FileNames.name(path));
-    Optional<String> text = surroundings.read(FileNames.name(path), place);
+    Optional<String> text = local.read(FileNames.name(path), place);
     if (text.isEmpty() && file.isPresent()) {
       throw new InputException(place, "there is no such file; correct --config or ALLOT_CONFIG");
     }
@@ -168,7 +168,7 @@ public final class SetupLoader {
             text.orElse(SHIPPED),
             builtIns,
             overrides,
-            surroundings,
+            local,
             new Context(environment, seed, now()));
     return SetupReader.settle(written, host, now());
   }

@@ -1,9 +1,7 @@
 package allot.agent.setup;
 
 import allot.core.config.Words;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import allot.linux.sys.KernelText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +17,7 @@ final class SystemMacros {
     Map<String, String> macros = new HashMap<>();
     macros.put("USERNAME", System.getProperty("user.name", ""));
     macros.put("PID", Long.toString(ProcessHandle.current().pid()));
-    try {
-      macros.putAll(ofRelease(Files.readAllLines(Path.of("/etc/os-release"))));
-    } catch (IOException noRelease) {
-      macros.putAll(ofRelease(List.of()));
-    }
+    macros.putAll(ofRelease(KernelText.readOrEmpty("/etc/os-release").lines().toList()));
     return macros;
   }
 
@@ -34,19 +28,13 @@ final class SystemMacros {
     List<String> version =
         Words.splitOutsideBrackets(field(osRelease, "VERSION_ID", "0") + ".0", '.');
     int major = number(version.get(0));
-    return Map.of(
-        "OPSYSNAME",
-        name,
-        "OPSYSSHORTNAME",
-        name,
-        "OPSYSLONGNAME",
-        field(osRelease, "PRETTY_NAME", name),
-        "OPSYSMAJORVER",
-        Integer.toString(major),
-        "OPSYSVER",
-        Integer.toString(100 * major + number(version.get(1))),
-        "OPSYSANDVER",
-        name + major);
+    return Map.ofEntries(
+        Map.entry("OPSYSNAME", name),
+        Map.entry("OPSYSSHORTNAME", name),
+        Map.entry("OPSYSLONGNAME", field(osRelease, "PRETTY_NAME", name)),
+        Map.entry("OPSYSMAJORVER", Integer.toString(major)),
+        Map.entry("OPSYSVER", Integer.toString(100 * major + number(version.get(1)))),
+        Map.entry("OPSYSANDVER", name + major));
   }
 
   private static int number(String text) {

@@ -1,5 +1,6 @@
 package allot.linux.cgroup;
 
+import allot.core.config.Words;
 import allot.linux.files.SmallFiles;
 import allot.linux.files.TreeWalk;
 import allot.linux.sys.Descriptor;
@@ -138,8 +139,7 @@ public final class Cgroup {
 
   /** The controllers in {@code cgroup.controllers} or {@code cgroup.subtree_control}. */
   List<String> readWords(String file) throws IOException {
-    String line = readLine(file);
-    return line.isEmpty() ? List.of() : List.of(line.split(" ", -1));
+    return Words.split(readLine(file));
   }
 
   /** Moves a process here. One that has ended is no error. */
@@ -195,7 +195,7 @@ public final class Cgroup {
   /** The names of the cgroups directly below it, sorted. */
   public List<String> children() throws IOException {
     List<String> names = new ArrayList<>();
-    try (Descriptor open = openIfPresent(directory, Native.DIRECTORY)) {
+    try (Descriptor open = openDirectory()) {
       if (open != null) {
         for (DirectoryReader entry = new DirectoryReader(open.fd(), directory); entry.next(); ) {
           if (entry.isDirectory()) {
@@ -240,10 +240,10 @@ public final class Cgroup {
   @Nullable Descriptor tryLock() throws IOException {
     // Anyone can open, and so lock, the directory. Nobody else can open cgroup.kill, but it is
     // new in Linux 5.14, and does not come with a delegated directory.
-    String kill = directory + "/cgroup.kill";
+
     Descriptor lock =
-        Native.checkWritable(Native.bytes(kill)) == 0
-            ? Descriptor.open(kill, Native.WRITE)
+        mayWrite("cgroup.kill")
+            ? Descriptor.open(directory + "/cgroup.kill", Native.WRITE)
             : Descriptor.open(directory, Native.DIRECTORY);
     if (lock.tryLock()) {
       return lock;
@@ -253,8 +253,7 @@ public final class Cgroup {
   }
 
   private static @Nullable Descriptor openIfPresent(String path, int flags) throws IOException {
-    int fd = Native.open(Native.CWD, Native.bytes(path), flags, 0);
-    return Errno.isGone(fd) ? null : Descriptor.of(fd, path);
+    return Descriptor.ofPresent(Native.open(Native.CWD, Native.bytes(path), flags, 0), path);
   }
 
   @Override

@@ -63,7 +63,7 @@ public final class Engines {
         || (name.contains("_slot") && name.contains("@"))) {
       return "an HTCondor job";
     }
-    if ((parent.startsWith("pod") && isBelow(names, index, "kubepods"))
+    if ((parent.startsWith("pod") && names.subList(0, index).contains("kubepods"))
         || (parent.contains("kubepods") && parent.contains("-pod"))
         || name.startsWith("cri-containerd-")
         || name.startsWith("crio-")) {
@@ -81,17 +81,7 @@ public final class Engines {
     return Names.isSlot(parent) && name.equals(Names.LEAF) ? "another allot agent's slot" : null;
   }
 
-  private static boolean isBelow(List<String> names, int index, String ancestor) {
-    return names.subList(0, index).contains(ancestor);
-  }
-
   private static List<String> names(String path) {
-    List<String> names = new ArrayList<>();
-    for (int start = 1, end; start < path.length(); start = end + 1) {
-      end = path.indexOf('/', start);
-      end = end < 0 ? path.length() : end;
-      names.add(path.substring(start, end));
-    }
-    return names;
+    return List.of(path.substring(1).split("/", 0));
   }
 }

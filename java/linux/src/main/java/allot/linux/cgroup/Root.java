@@ -155,10 +155,7 @@ public final class Root {
     for (String name : cgroup.children()) {
       Cgroup child = cgroup.child(name);
       boolean isOurs = wholeTreeIsOurs || name.equals(Names.UNGROUPED) || groups.contains(child);
-      if (isOurs
-          && !name.equals(Names.KEEPER)
-          && !name.equals(Names.OUTSIDE)
-          && (child.isPopulated() || !child.removeTree())) {
+      if (isOurs && !Names.isAside(name) && (child.isPopulated() || !child.removeTree())) {
         throw new IOException("cannot remove the cgroup " + child + ": it still holds processes");
       }
     }

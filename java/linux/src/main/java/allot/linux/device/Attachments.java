@@ -7,24 +7,17 @@ import allot.linux.sys.Native;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The device programs on one cgroup. They stay when the process that attached them has gone. */
-final class Attachments implements Closeable {
+record Attachments(Cgroup cgroup, Descriptor directory) implements Closeable {
   /** Every program from here to the root must allow an open, so filters nest. */
   private static final int ALLOW_MULTI = 2;
 
   private static final int E2BIG = -7;
-
-  private final Cgroup cgroup;
-  private final Descriptor directory;
-
-  private Attachments(Cgroup cgroup, Descriptor directory) {
-    this.cgroup = cgroup;
-    this.directory = directory;
-  }
 
   /** Null if there is no such cgroup. */
   static @Nullable Attachments of(Cgroup cgroup) throws IOException {
@@ -37,11 +30,11 @@ final class Attachments implements Closeable {
    * one is detached, so there is no moment without a filter.
    */
   void install(Program program) throws IOException {
-    int[] before = Program.idsOn(directory, false, cgroup);
-    if (!contains(before, program.id())) {
+    List<Integer> before = ids(false);
+    if (!before.contains(program.id())) {
       attach(program);
     }
-    if (!contains(inForce(), program.id())) {
+    if (!inForce().contains(program.id())) {
       throw new IOException(
           "the device filter that was attached to " + cgroup + " is not in force");
     }
@@ -65,10 +58,10 @@ final class Attachments implements Closeable {
 
   /** Returns how many there were. */
   int remove(Predicate<String> named) throws IOException {
-    return detach(Program.idsOn(directory, false, cgroup), program -> named.test(program.name()));
+    return detach(ids(false), program -> named.test(program.name()));
   }
 
-  private int detach(int[] ids, Predicate<Program> unwanted) throws IOException {
+  private int detach(List<Integer> ids, Predicate<Program> unwanted) throws IOException {
     int count = 0;
     for (int id : ids) {
       try (Program program = Program.open(id)) {
@@ -86,7 +79,7 @@ final class Attachments implements Closeable {
 
   List<String> names() throws IOException {
     List<String> names = new ArrayList<>();
-    for (int id : Program.idsOn(directory, false, cgroup)) {
+    for (int id : ids(false)) {
       try (Program program = Program.open(id)) {
         if (program != null) {
           names.add(program.name());
@@ -97,17 +90,17 @@ final class Attachments implements Closeable {
   }
 
   /** The ids of all the programs that a process here must pass. */
-  int[] inForce() throws IOException {
-    return Program.idsOn(directory, true, cgroup);
+  List<Integer> inForce() throws IOException {
+    return ids(true);
   }
 
-  static boolean contains(int[] ids, int wanted) {
-    for (int id : ids) {
-      if (id == wanted) {
-        return true;
+  List<Integer> ids(boolean withInherited) throws IOException {
+    for (int[] ids = new int[8]; ; ids = new int[ids.length * 8]) {
+      int count = Native.listDeviceFilters(directory.fd(), withInherited, ids);
+      if (Errno.check(count, "list the device filters of", cgroup) <= ids.length) {
+        return Arrays.stream(ids, 0, count).boxed().toList();
       }
     }
-    return false;
   }
 
   @Override

@@ -6,7 +6,6 @@ import allot.linux.sys.Native;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,16 +36,6 @@ record Program(Descriptor descriptor, int id, String name) implements Closeable 
       throw new Errno(id, "examine", SHOWN);
     }
     return new Program(descriptor, id, new String(name, StandardCharsets.US_ASCII).trim());
-  }
-
-  /** The ids of those on an open cgroup itself, or of all that hold there, inherited ones too. */
-  static int[] idsOn(Descriptor cgroup, boolean inherited, Object shownAs) throws IOException {
-    for (int[] ids = new int[8]; ; ids = new int[ids.length * 8]) {
-      int count = Native.listDeviceFilters(cgroup.fd(), inherited, ids);
-      if (Errno.check(count, "list the device filters of", shownAs) <= ids.length) {
-        return Arrays.copyOf(ids, count);
-      }
-    }
   }
 
   @Override

@@ -64,18 +64,16 @@ public final class SlotFilters implements Closeable {
     try (Program program = Program.load(NAME, FilterCode.denying(any, false));
         Attachments attachments = open(probe)) {
       attachments.remove(NAME::equals);
-      int[] inherited = attachments.inForce();
+      List<Integer> inherited = attachments.inForce();
       attachments.install(program);
-      int[] withOurs = attachments.inForce();
+      List<Integer> withOurs = attachments.inForce();
       attachments.remove(NAME::equals);
-      for (int id : inherited) {
-        if (!Attachments.contains(withOurs, id)) {
-          throw new IOException(
-              "a filter on a slot would lift the one above "
-                  + probe.parent()
-                  + "; have that one attached with BPF_F_ALLOW_MULTI in place of"
-                  + " BPF_F_ALLOW_OVERRIDE");
-        }
+      if (!withOurs.containsAll(inherited)) {
+        throw new IOException(
+            "a filter on a slot would lift the one above "
+                + probe.parent()
+                + "; have that one attached with BPF_F_ALLOW_MULTI in place of"
+                + " BPF_F_ALLOW_OVERRIDE");
       }
     } catch (Errno e) {
       throw new IOException(

@@ -6,29 +6,14 @@ import allot.linux.sys.Native;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** A client's non-blocking connection, with the credentials that it had when it connected. */
-public final class Peer implements Closeable {
-  private final Descriptor socket;
-  private final int pid;
-  private final int uid;
-
-  Peer(Descriptor socket, int pid, int uid) {
-    this.socket = socket;
-    this.pid = pid;
-    this.uid = uid;
-  }
-
+/**
+ * A client's non-blocking connection, with the credentials that it had when it connected.
+ *
+ * @param pid 0 if the client is outside our pid namespace
+ */
+public record Peer(Descriptor socket, int pid, int uid) implements Closeable {
   public int fd() {
     return socket.fd();
-  }
-
-  /** 0 if the client is outside our pid namespace. */
-  public int pid() {
-    return pid;
-  }
-
-  public int uid() {
-    return uid;
   }
 
   /** Returns 0 if nothing has come yet, and -1 once the client has gone. */

@@ -20,18 +20,18 @@ public final class Poller implements Closeable {
       ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putLong(1).array();
 
   private final Descriptor epoll;
-  private final Descriptor alarm;
+  private final Descriptor wakeup;
 
-  private Poller(Descriptor epoll, Descriptor alarm) {
+  private Poller(Descriptor epoll, Descriptor wakeup) {
     this.epoll = epoll;
-    this.alarm = alarm;
+    this.wakeup = wakeup;
   }
 
   public static Poller open() throws IOException {
     Descriptor epoll = Descriptor.of(Native.epollCreate(), "an epoll set");
     Poller poller = new Poller(epoll, Descriptor.of(Native.eventfd(), "an eventfd"));
     // Every write is an edge, so the counter never needs reading.
-    poller.control(ADD, poller.alarm.fd(), Native.READABLE | EDGE_TRIGGERED, WAKE_TOKEN);
+    poller.control(ADD, poller.wakeup.fd(), Native.READABLE | EDGE_TRIGGERED, WAKE_TOKEN);
     return poller;
   }
 
@@ -76,12 +76,12 @@ public final class Poller implements Closeable {
 
   /** Ends the present or the next {@link #await}, from any thread. */
   public synchronized void wake() {
-    Native.write(alarm.fd(), ONE, 0, ONE.length);
+    Native.write(wakeup.fd(), ONE, 0, ONE.length);
   }
 
   @Override
   public synchronized void close() {
-    alarm.close();
+    wakeup.close();
     epoll.close();
   }
 }

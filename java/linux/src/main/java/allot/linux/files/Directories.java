@@ -80,9 +80,9 @@ public final class Directories {
 
   /** The disk space that a tree takes, with a file of several names counted once. */
   public static long usedBytes(Path tree) throws IOException {
-    Tally tally = new Tally(tree.toString());
-    tally.run();
-    return tally.blocks * 512;
+    DiskUsage usage = new DiskUsage(tree.toString());
+    usage.run();
+    return usage.bytes;
   }
 
   private static final class Removal extends TreeWalk {
@@ -119,24 +119,24 @@ public final class Directories {
     }
   }
 
-  private static final class Tally extends TreeWalk {
+  private static final class DiskUsage extends TreeWalk {
     private final Set<Long> linkedInodes = new HashSet<>();
-    private long blocks;
+    private long bytes;
 
-    Tally(String top) {
+    DiskUsage(String top) {
       super(top);
     }
 
     @Override
     protected void arrive(Descriptor directory, Stat stat) {
-      blocks += stat.blocks();
+      bytes += stat.bytes();
     }
 
     @Override
     protected void file(int directory, byte[] name) throws IOException {
       Stat stat = Stat.of(directory, name, top);
       if (stat != null && (stat.links() <= 1 || linkedInodes.add(stat.inode()))) {
-        blocks += stat.blocks();
+        bytes += stat.bytes();
       }
     }
   }

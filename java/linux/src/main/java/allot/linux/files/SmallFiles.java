@@ -31,7 +31,7 @@ public final class SmallFiles {
   public static void write(String path, byte[] content) throws IOException {
     byte[] name = Native.bytes(path);
     Errno.check(Native.writeFile(Native.CWD, name, REPLACE, 0644, content), "write", path);
-    undoUmask(name, 0644, path);
+    undoUmask(0644, path);
   }
 
   /** Writes over the start of a file that exists. */
@@ -42,13 +42,12 @@ public final class SmallFiles {
 
   /** Makes the directory, with mode 0755. Returns false if it was there already. */
   public static boolean mkdir(String path) throws IOException {
-    byte[] name = Native.bytes(path);
-    int result = Native.mkdir(Native.CWD, name, 0755);
+    int result = Native.mkdir(Native.CWD, Native.bytes(path), 0755);
     if (result == Errno.EEXIST) {
       return false;
     }
     Errno.check(result, "make the directory", path);
-    undoUmask(name, 0755, path);
+    undoUmask(0755, path);
     return true;
   }
 
@@ -60,32 +59,26 @@ public final class SmallFiles {
         "make the directory",
         directory.toString());
     try {
-      Errno.check(
-          Native.chmod(Native.bytes(draft.toString()), mode), "set the mode of", draft.toString());
+      chmod(draft.toString(), mode);
       Files.move(draft, directory);
     } catch (FileAlreadyExistsException madeMeanwhile) {
       Files.delete(draft);
     }
   }
 
-  private static void undoUmask(byte[] name, int mode, String path) throws Errno {
+  private static void undoUmask(int mode, String path) throws Errno {
     if ((mode & UMASK) != 0) {
-      Errno.check(Native.chmod(name, mode), "set the mode of", path);
+      chmod(path, mode);
     }
+  }
+
+  public static void chmod(String path, int mode) throws Errno {
+    Errno.check(Native.chmod(Native.bytes(path), mode), "set the mode of", path);
   }
 
   /** Does nothing if there is no such file. */
   public static void unlink(String path) throws IOException {
-    remove(path, false);
-  }
-
-  /** Does nothing if there is no such directory. */
-  public static void rmdir(String path) throws IOException {
-    remove(path, true);
-  }
-
-  private static void remove(String path, boolean isDirectory) throws Errno {
-    int result = Native.unlink(Native.CWD, Native.bytes(path), isDirectory);
+    int result = Native.unlink(Native.CWD, Native.bytes(path), false);
     if (!Errno.isGone(result)) {
       Errno.check(result, "remove", path);
     }

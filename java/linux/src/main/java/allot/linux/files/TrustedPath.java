@@ -63,7 +63,7 @@ final class TrustedPath {
       int result = Native.mkdir(Native.CWD, Native.bytes(path), mode);
       if (result != Errno.EEXIST) {
         Errno.check(result, "make the directory", path);
-        Errno.check(Native.chmod(Native.bytes(path), mode), "set the mode of", path);
+        SmallFiles.chmod(path, mode);
       }
       stat = Stat.of(path);
     }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Driver implements Closeable {
   /**
-   * A card that has raised a hardware Xid may answer well at once, so it sits out this many probes.
+   * A card that has raised a hardware Xid may answer well at once, so it stays offline for this
+   * many probes.
    */
   private static final int PROBES_AFTER_AN_XID = 10;
 
@@ -46,22 +47,22 @@ public final class Driver implements Closeable {
   private final List<NvmlSession> helpers = new ArrayList<>();
   private @Nullable Probe probe;
   private Optional<NvmlSettings> settings = Optional.empty();
-  private Cards answered = Cards.NONE;
+  private Cards probed = Cards.NONE;
   private Cards recalled = Cards.NONE;
   private boolean asked;
   private boolean closed;
 
-  /** An earlier agent's cards. If the first probe meets trouble, they stand for those it misses. */
+  /** An earlier agent's cards. If the first probe fails, they stand for those it misses. */
   public synchronized void recall(Cards earlier) {
     recalled = earlier;
   }
 
-  /** The cards under these settings, or none without any. It probes only if it never has so. */
+  /** The cards under these settings, or none without any. It probes once for each library. */
   public Cards use(Optional<NvmlSettings> wanted) {
     boolean known;
     synchronized (this) {
       if (wanted.isEmpty() || !loads(wanted.get())) {
-        answered = Cards.NONE;
+        probed = Cards.NONE;
         asked = false;
       }
       settings = wanted;
@@ -83,7 +84,7 @@ public final class Driver implements Closeable {
   }
 
   public synchronized Cards cards() {
-    Cards cards = answered;
+    Cards cards = probed;
     for (Map.Entry<String, Quarantine> entry : quarantined.entrySet()) {
       cards = cards.withFault(entry.getKey(), entry.getValue().reason());
     }
@@ -98,7 +99,7 @@ public final class Driver implements Closeable {
   /** Checks every card. It takes a JVM's start, and a timeout for each card that hangs. */
   public void probe() {
     synchronized (oneProbeAtATime) {
-      NvmlSettings used = worthAsking();
+      NvmlSettings used = settingsIfDriverPresent();
       if (used != null) {
         probe = probe == null ? new Probe(this) : probe;
         note(used, probe.run(used));
@@ -106,8 +107,8 @@ public final class Driver implements Closeable {
     }
   }
 
-  private synchronized @Nullable NvmlSettings worthAsking() {
-    if (settings.isEmpty() || settings.get().library().isPresent() || !answered.all().isEmpty()) {
+  private synchronized @Nullable NvmlSettings settingsIfDriverPresent() {
+    if (settings.isEmpty() || settings.get().library().isPresent() || !probed.all().isEmpty()) {
       return settings.orElse(null);
     }
     boolean present = !recalled.all().isEmpty();
@@ -124,19 +125,19 @@ public final class Driver implements Closeable {
     if (!loads(used)) {
       return;
     }
-    NvmlSession.Trouble trouble = found.ofDriver();
-    if (!asked && (trouble != null || !found.failures().isEmpty())) {
-      answered = recalled;
+    NvmlSession.Failure failure = found.ofDriver();
+    if (!asked && (failure != null || !found.failures().isEmpty())) {
+      probed = recalled;
     }
     recalled = Cards.NONE;
     asked = true;
     boolean noHardware =
-        trouble != null && trouble.code == Nvml.DRIVER_NOT_LOADED && answered.all().isEmpty();
-    answered =
-        answered.after(
+        failure != null && failure.code == Nvml.DRIVER_NOT_LOADED && probed.all().isEmpty();
+    probed =
+        probed.after(
             found.cards(),
             found.failures(),
-            trouble == null || noHardware ? null : trouble.reason());
+            failure == null || noHardware ? null : failure.reason());
     readings.putAll(found.readings());
     readings.keySet().retainAll(found.readings().keySet());
     quarantined.values().removeIf(quarantine -> System.nanoTime() - quarantine.untilNanos() > 0);
@@ -162,12 +163,12 @@ public final class Driver implements Closeable {
   /** Takes a card offline until a probe finds it well. */
   synchronized void fail(Card card, String reason) {
     readings.remove(card.uuid());
-    answered = answered.withFault(card.board(), reason);
+    probed = probed.withFault(card.board(), reason);
   }
 
-  synchronized NvmlSession startHelper(NvmlSettings with) throws NvmlSession.Trouble {
+  synchronized NvmlSession startHelper(NvmlSettings with) throws NvmlSession.Failure {
     if (closed) {
-      throw new NvmlSession.Trouble(NvmlSession.Trouble.DIED, "the agent is stopping");
+      throw new NvmlSession.Failure(NvmlSession.Failure.DIED, "the agent is stopping");
     }
     helpers.removeIf(helper -> !helper.isAlive());
     NvmlSession helper = NvmlSession.start(with);

@@ -2,9 +2,7 @@ package allot.linux.gpu;
 
 import allot.core.config.Words;
 import allot.core.gpu.Card;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import allot.linux.sys.KernelText;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -16,15 +14,9 @@ import java.util.StringJoiner;
  */
 record MigNodes(String devices, String minors) {
   static MigNodes ofThisMachine() {
-    return new MigNodes(read("/proc/devices"), read("/proc/driver/nvidia-caps/mig-minors"));
-  }
-
-  private static String read(String path) {
-    try {
-      return Files.readString(Path.of(path));
-    } catch (IOException e) {
-      return "";
-    }
+    return new MigNodes(
+        KernelText.readOrEmpty("/proc/devices"),
+        KernelText.readOrEmpty("/proc/driver/nvidia-caps/mig-minors"));
   }
 
   String of(long cardMinor, long gpuInstance, long computeInstance) {

@@ -10,8 +10,10 @@ import allot.core.gpu.NvmlSettings;
 import allot.core.gpu.Reading;
 import allot.linux.files.TrustedCode;
 import allot.linux.process.Installation;
+import allot.linux.process.Self;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,8 +43,8 @@ final class NvmlSession implements AutoCloseable {
           "-Dfile.encoding=UTF-8",
           "-Djna.platform.library.path=");
 
-  /** A question that got no good answer. */
-  static final class Trouble extends Exception {
+  /** A request that failed, hung or crashed the helper. */
+  static final class Failure extends Exception {
     private static final long serialVersionUID = 1;
 
     /** In place of one of NVML's codes. */
@@ -52,7 +54,7 @@ final class NvmlSession implements AutoCloseable {
 
     final int code;
 
-    Trouble(int code, String reason) {
+    Failure(int code, String reason) {
       super(reason);
       this.code = code;
     }
@@ -72,7 +74,7 @@ final class NvmlSession implements AutoCloseable {
   }
 
   /** Starts a helper. The first thing to ask it is {@link #count}. */
-  static NvmlSession start(NvmlSettings settings) throws Trouble {
+  static NvmlSession start(NvmlSettings settings) throws Failure {
     try {
       if (settings.library().isPresent()) {
         TrustedCode.require(Path.of(settings.library().get()));
@@ -87,25 +89,23 @@ final class NvmlSession implements AutoCloseable {
           .keySet()
           .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
       NvmlSession session = new NvmlSession(builder.start(), settings.timeoutSeconds());
-      Thread reader = new Thread(session::listen, "nvml-answers");
-      reader.setDaemon(true);
-      reader.start();
+      Self.daemon("nvml-answers", session::listen).start();
       return session;
     } catch (IOException e) {
-      throw new Trouble(Trouble.DIED, String.valueOf(e.getMessage()));
+      throw new Failure(Failure.DIED, String.valueOf(e.getMessage()));
     }
   }
 
-  int count() throws Trouble {
+  int count() throws Failure {
     return (int) Card.number(await(START_SECONDS + timeoutSeconds), Wire.COUNT);
   }
 
   /** The card at one of NVML's indices, or its MIG instances, numbered as given. */
-  List<Card> describe(int index, int ordinal) throws Trouble {
+  List<Card> describe(int index, int ordinal) throws Failure {
     return Wire.cards(ask("describe " + index), ordinal);
   }
 
-  Reading read(Card card) throws Trouble {
+  Reading read(Card card) throws Failure {
     return Wire.reading(
         ask("read " + card.uuid() + " " + card.board() + " " + Card.text(card.facts(), Card.BUS)));
   }
@@ -115,7 +115,7 @@ final class NvmlSession implements AutoCloseable {
     return process.isAlive();
   }
 
-  private ClassAd ask(String question) throws Trouble {
+  private ClassAd ask(String question) throws Failure {
     try {
       process.getOutputStream().write((question + "\n").getBytes(UTF_8));
       process.getOutputStream().flush();
@@ -125,41 +125,37 @@ final class NvmlSession implements AutoCloseable {
     return await(timeoutSeconds);
   }
 
-  private ClassAd await(long seconds) throws Trouble {
+  private ClassAd await(long seconds) throws Failure {
     try {
       String line = answers.poll(seconds, TimeUnit.SECONDS);
       if (line == null || line.equals(END)) {
         close();
         throw line == null
-            ? new Trouble(Trouble.HUNG, "NVML did not answer within " + seconds + " s")
-            : new Trouble(Trouble.DIED, "NVML crashed");
+            ? new Failure(Failure.HUNG, "NVML did not answer within " + seconds + " s")
+            : new Failure(Failure.DIED, "NVML crashed");
       }
       ClassAd answer = ClassAd.parse(line.substring(Wire.MARK.length()));
       if (answer.lookup(Wire.CODE) != null) {
-        throw new Trouble((int) Card.number(answer, Wire.CODE), Card.text(answer, Wire.FAULT));
+        throw new Failure((int) Card.number(answer, Wire.CODE), Card.text(answer, Wire.FAULT));
       }
       return answer;
     } catch (SyntaxException e) {
       close();
-      throw new Trouble(Trouble.DIED, "NVML's answer was garbled");
+      throw new Failure(Failure.DIED, "NVML's answer was garbled");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       close();
-      throw new Trouble(Trouble.DIED, "the agent is stopping");
+      throw new Failure(Failure.DIED, "the agent is stopping");
     }
   }
 
   private void listen() {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (line.startsWith(Wire.MARK)) {
-          answers.add(line);
-        }
-      }
-      answers.add(END);
-    } catch (IOException closed) {
-      answers.add(END);
+      lines.lines().filter(line -> line.startsWith(Wire.MARK)).forEach(answers::add);
+    } catch (IOException | UncheckedIOException closed) {
+      // The helper was killed, which is the end of its answers too.
     }
+    answers.add(END);
   }
 
   @Override

@@ -23,7 +23,7 @@ final class Probe {
       List<Card> cards,
       Map<String, Reading> readings,
       Map<Integer, String> failures,
-      NvmlSession.@Nullable Trouble ofDriver) {}
+      NvmlSession.@Nullable Failure ofDriver) {}
 
   /** By the index that each hung on. A question is not repeated while its helper will not die. */
   private final Map<Integer, NvmlSession> stuck = new HashMap<>();
@@ -53,7 +53,7 @@ final class Probe {
             readings.put(card.uuid(), helper.read(card));
           }
           cards.addAll(found);
-        } catch (NvmlSession.Trouble e) {
+        } catch (NvmlSession.Failure e) {
           if (e.code == Nvml.NO_PERMISSION) {
             // Another engine's filter hides it, and CUDA gives it no number either.
             continue;
@@ -66,7 +66,7 @@ final class Probe {
         ordinal++;
       }
       return new Findings(cards, readings, failures, null);
-    } catch (NvmlSession.Trouble e) {
+    } catch (NvmlSession.Failure e) {
       return new Findings(List.of(), Map.of(), Map.of(), e);
     } finally {
       if (session != null) {
@@ -76,7 +76,7 @@ final class Probe {
     }
   }
 
-  private NvmlSession open(NvmlSettings settings) throws NvmlSession.Trouble {
+  private NvmlSession open(NvmlSettings settings) throws NvmlSession.Failure {
     if (session != null) {
       return session;
     }
@@ -84,7 +84,7 @@ final class Probe {
     NvmlSession helper = driver.startHelper(settings);
     try {
       count = helper.count();
-    } catch (NvmlSession.Trouble e) {
+    } catch (NvmlSession.Failure e) {
       helper.close();
       stuck.put(START, helper);
       throw e;
@@ -93,10 +93,10 @@ final class Probe {
     return helper;
   }
 
-  private void requireUnstuck(int index) throws NvmlSession.Trouble {
+  private void requireUnstuck(int index) throws NvmlSession.Failure {
     if (stuck.containsKey(index)) {
-      throw new NvmlSession.Trouble(
-          NvmlSession.Trouble.HUNG, "an earlier call to NVML is stuck in the driver");
+      throw new NvmlSession.Failure(
+          NvmlSession.Failure.HUNG, "an earlier call to NVML is stuck in the driver");
     }
   }
 }

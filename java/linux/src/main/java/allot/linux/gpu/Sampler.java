@@ -44,7 +44,7 @@ public final class Sampler implements AutoCloseable {
       if (wanted.contains(card.uuid()) && driver.reading(card.uuid()) != null) {
         try {
           read(card, settings, readings);
-        } catch (NvmlSession.Trouble atTheStart) {
+        } catch (NvmlSession.Failure atTheStart) {
           close();
           notBefore = System.nanoTime() + interval;
           break;
@@ -61,7 +61,7 @@ public final class Sampler implements AutoCloseable {
   }
 
   private void read(Card card, NvmlSettings settings, Map<String, Reading> readings)
-      throws NvmlSession.Trouble {
+      throws NvmlSession.Failure {
     boolean fresh = session == null;
     NvmlSession helper = session;
     if (helper == null) {
@@ -75,11 +75,11 @@ public final class Sampler implements AutoCloseable {
       Reading reading = helper.read(card);
       driver.note(card, reading);
       readings.put(card.uuid(), reading);
-    } catch (NvmlSession.Trouble e) {
+    } catch (NvmlSession.Failure e) {
       if (e.code < 0) {
         close();
       }
-      if (e.code == NvmlSession.Trouble.DIED && !fresh) {
+      if (e.code == NvmlSession.Failure.DIED && !fresh) {
         // Someone may have killed the helper, which is no fault of the card's.
         read(card, settings, readings);
       } else {

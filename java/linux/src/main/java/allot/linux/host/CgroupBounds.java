@@ -1,6 +1,7 @@
 package allot.linux.host;
 
 import allot.core.resource.Amounts;
+import allot.linux.sys.KernelText;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -75,6 +76,6 @@ final class CgroupBounds {
   }
 
   private static String text(Path file) {
-    return SmallText.read(file).orElse("");
+    return KernelText.tryRead(file).orElse("");
   }
 }

@@ -4,6 +4,7 @@ import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Hierarchy;
 import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.process.Self;
+import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ public record CgroupMount(int version, Path top, List<String> controllers, Path 
     List<CgroupMount> found = new ArrayList<>();
     Hierarchy unified = Hierarchy.unified();
     if (unified != null) {
-      String words = SmallText.read(Path.of(unified.top() + "/cgroup.controllers")).orElse("");
+      String words = KernelText.tryRead(Path.of(unified.top() + "/cgroup.controllers")).orElse("");
       List<String> offered = words.isEmpty() ? List.of() : List.of(words.split(" ", -1));
       found.add(of(2, unified, offered, unified.resolve(self.unified())));
     }

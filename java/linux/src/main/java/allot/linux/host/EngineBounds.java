@@ -6,6 +6,7 @@ import static allot.core.resource.Amounts.DISK;
 import static allot.core.resource.Amounts.MEMORY;
 
 import allot.core.Text;
+import allot.linux.sys.KernelText;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -82,7 +83,7 @@ final class EngineBounds {
   /** Only lines with constants matter, so one that we could not parse must not spoil the rest. */
   private Optional<List<String>> machineAd() {
     Optional<Path> file = path(MACHINE_AD);
-    Optional<String> text = file.flatMap(SmallText::read);
+    Optional<String> text = file.flatMap(KernelText::tryRead);
     if (file.isPresent() && text.isEmpty()) {
       findings.skip(MACHINE_AD, "cannot read " + Text.quoted(file.get().toString()));
     }
@@ -153,7 +154,7 @@ final class EngineBounds {
   }
 
   private void feature(String resource, Path directory, String key, Unit unit) {
-    String text = SmallText.read(directory.resolve(key)).orElse(null);
+    String text = KernelText.tryRead(directory.resolve(key)).orElse(null);
     add(resource, text, "$" + JOB_FEATURES + "/" + key, unit);
   }
 
@@ -162,7 +163,7 @@ final class EngineBounds {
   }
 
   private OptionalLong add(String resource, @Nullable String text, String source, Unit unit) {
-    long booked =
+    long allotsUnit =
         switch (resource) {
           case MEMORY -> Unit.MIB.size;
           case DISK -> Unit.KIB.size;
@@ -174,7 +175,8 @@ final class EngineBounds {
     }
     OptionalLong stated = findings.positive(text, source, unit.plural);
     if (stated.isPresent()) {
-      findings.add(resource, Math.max(1, times(stated.getAsLong(), unit.size) / booked), source);
+      findings.add(
+          resource, Math.max(1, times(stated.getAsLong(), unit.size) / allotsUnit), source);
     }
     return stated;
   }

@@ -7,7 +7,6 @@ import allot.core.topology.Placement;
 import allot.core.topology.Topology;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,15 +34,7 @@ public final class HostProbe {
 
   public static Survey survey(Map<String, String> environment) {
     try {
-      Host machine =
-          new Host(
-              CLibrary.hostname(),
-              architecture(CLibrary.machine()),
-              Hardware.topology(Path.of("/sys/devices/system/cpu"), CLibrary.affinity()),
-              MemoryInfo.now().usableBytes() >> 20,
-              Hardware.memory().getVirtualMemory().getSwapTotal() >> 10,
-              List.of());
-      return narrow(machine, CgroupMount.ofThisProcess(), environment);
+      return narrow(Hardware.detect(), CgroupMount.ofThisProcess(), environment);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -71,15 +62,5 @@ public final class HostProbe {
             bounds,
             gpus.map(ids -> ids.stream().limit(mostGpus).toList()));
     return new Survey(host, cgroups, findings.skipped());
-  }
-
-  /** HTCondor has names of its own for the older architectures, and uname's for the rest. */
-  static String architecture(String machine) {
-    return switch (machine) {
-      case "x86_64" -> "X86_64";
-      case "i386", "i486", "i586", "i686" -> "INTEL";
-      case "ppc64" -> "PPC64";
-      default -> machine;
-    };
   }
 }

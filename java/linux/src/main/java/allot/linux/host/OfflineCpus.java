@@ -1,11 +1,10 @@
 package allot.linux.host;
 
 import allot.core.topology.CpuSet;
-import java.nio.file.Path;
+import allot.linux.sys.KernelText;
 
 /** The CPUs that the machine has, but that are switched off. */
 public final class OfflineCpus {
-  private static final Path DIRECTORY = Path.of("/sys/devices/system/cpu");
 
   private OfflineCpus() {}
 
@@ -16,6 +15,8 @@ public final class OfflineCpus {
   }
 
   private static CpuSet read(String file) {
-    return SmallText.read(DIRECTORY.resolve(file)).map(CpuSet::parse).orElse(CpuSet.EMPTY);
+    return KernelText.tryRead(Hardware.CPU_DIRECTORY.resolve(file))
+        .map(CpuSet::parse)
+        .orElse(CpuSet.EMPTY);
   }
 }

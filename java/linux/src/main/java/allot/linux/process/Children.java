@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Lists processes' children, for one walk down a family. */
+/** Lists processes' children, for one walk down a process tree. */
 public final class Children {
   private static final boolean KERNEL_LISTS_THEM = new File("/proc/thread-self/children").exists();
 

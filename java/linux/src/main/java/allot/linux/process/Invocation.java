@@ -4,7 +4,6 @@ import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,19 +17,12 @@ public final class Invocation {
     if (String.join("", decoded).indexOf('\ufffd') < 0) {
       return List.of(decoded);
     }
-    List<String> all = strings("cmdline");
-    return all.subList(all.size() - decoded.length, all.size());
+    String[] all = read("cmdline").split("\0", -1);
+    return List.of(all).subList(all.length - 1 - decoded.length, all.length - 1);
   }
 
   public static Map<String, String> environment() throws IOException {
-    Map<String, String> variables = new HashMap<>();
-    for (String entry : strings("environ")) {
-      int equals = entry.indexOf('=');
-      if (equals > 0) {
-        variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
-      }
-    }
-    return variables;
+    return Processes.parseEnvironment(read("environ"));
   }
 
   /** The working directory's own name, where the wrapper has given the JVM a link to it. */
@@ -59,9 +51,7 @@ public final class Invocation {
     }
   }
 
-  private static List<String> strings(String file) throws IOException {
-    String text = FileNames.decode(Files.readAllBytes(Path.of("/proc/self", file)));
-    List<String> strings = List.of(text.split("\0", -1));
-    return strings.subList(0, strings.size() - 1);
+  private static String read(String file) throws IOException {
+    return FileNames.decode(Files.readAllBytes(Path.of("/proc/self", file)));
   }
 }

@@ -2,6 +2,7 @@ package allot.linux.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import allot.core.topology.CpuSet;
 import allot.linux.sys.Descriptor;
 import allot.linux.sys.DirectoryReader;
 import allot.linux.sys.Errno;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,9 +64,9 @@ public final class Processes {
   private static List<Integer> numberedEntries(String path) throws IOException {
     List<Integer> numbers = new ArrayList<>();
     int fd = Native.open(Native.CWD, Native.bytes(path), Native.DIRECTORY, 0);
-    if (!Errno.isGone(fd)) {
-      try (Descriptor directory = Descriptor.of(fd, path)) {
-        for (DirectoryReader entry = new DirectoryReader(directory.fd(), path); entry.next(); ) {
+    try (Descriptor directory = Descriptor.ofPresent(fd, path)) {
+      if (directory != null) {
+        for (DirectoryReader entry = new DirectoryReader(fd, path); entry.next(); ) {
           if (entry.number() > 0) {
             numbers.add(entry.number());
           }
@@ -74,6 +76,17 @@ public final class Processes {
     return numbers;
   }
 
+  /** The online CPUs that a thread may run on, with 0 for this one. Empty if it has gone. */
+  public static CpuSet affinity(int thread) throws IOException {
+    long[] mask = new long[Native.MASK_WORDS];
+    int words = Native.getAffinity(thread, mask);
+    if (Errno.isGone(words)) {
+      return CpuSet.EMPTY;
+    }
+    return CpuSet.ofMask(
+        Arrays.copyOf(mask, Errno.check(words, "read the CPUs of process", thread)));
+  }
+
   /** Whether a process was started with this {@code NAME=VALUE}; false if we may not look. */
   public static boolean hasInEnvironment(int pid, String entry) {
     return ("\0" + rawEnvironment(pid)).contains("\0" + entry + "\0");
@@ -81,8 +94,12 @@ public final class Processes {
 
   /** The variables that a process was started with; none if we may not look. */
   public static Map<String, String> environment(int pid) {
+    return parseEnvironment(rawEnvironment(pid));
+  }
+
+  static Map<String, String> parseEnvironment(String environ) {
     Map<String, String> variables = new HashMap<>();
-    for (String entry : rawEnvironment(pid).split("\0", -1)) {
+    for (String entry : environ.split("\0", -1)) {
       int equals = entry.indexOf('=');
       if (equals > 0) {
         variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));

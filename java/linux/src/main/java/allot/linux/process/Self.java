@@ -26,6 +26,13 @@ public final class Self {
     Native.unblockSignal(SIGQUIT);
   }
 
+  /** A thread that has not been started, and will not keep the JVM alive. */
+  public static Thread daemon(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
   /** The effective uid. */
   public static int uid() {
     return Native.uid();

@@ -15,17 +15,17 @@ final class DeletedFiles {
   private DeletedFiles() {}
 
   static long bytesUnder(Path realDirectory, List<Integer> processes) {
-    Map<Long, Long> blocksByInode = new HashMap<>();
+    Map<Long, Long> bytesByInode = new HashMap<>();
     for (int pid : processes) {
       File[] descriptors = new File("/proc/" + pid + "/fd").listFiles();
       for (File descriptor : descriptors == null ? new File[0] : descriptors) {
         Stat file = examine(descriptor.toPath(), realDirectory);
         if (file != null && file.links() == 0) {
-          blocksByInode.put(file.inode(), file.blocks());
+          bytesByInode.put(file.inode(), file.bytes());
         }
       }
     }
-    return 512 * blocksByInode.values().stream().mapToLong(Long::longValue).sum();
+    return bytesByInode.values().stream().mapToLong(Long::longValue).sum();
   }
 
   /** The link is read first, so that no other file system is asked, since it might hang. */

@@ -1,6 +1,7 @@
 package allot.linux.scratch;
 
 import allot.linux.files.Directories;
+import allot.linux.files.SmallFiles;
 import allot.linux.process.Self;
 import allot.linux.sys.Errno;
 import allot.linux.sys.Native;
@@ -35,7 +36,7 @@ public record Scratch(Path holder) {
     // In a sticky EXECUTE another user may have taken the name since, so it must be new.
     String path = holder.toString();
     Errno.check(Native.mkdir(Native.CWD, Native.bytes(path), 0755), "make the directory", path);
-    Errno.check(Native.chmod(Native.bytes(path), 0755), "set the mode of", path);
+    SmallFiles.chmod(path, 0755);
     if (quotaKib != NO_QUOTA) {
       ProjectQuota.impose(path, quotaKib);
     }
@@ -52,7 +53,7 @@ public record Scratch(Path holder) {
   /** The holder has a single entry, so it takes what an empty directory takes here. */
   private long bytesWhenEmpty() throws IOException {
     Stat found = Stat.of(holder.toString());
-    return found == null ? 0 : 512 * found.blocks();
+    return found == null ? 0 : found.bytes();
   }
 
   /** Clears the quota and removes everything, from whatever step of {@link #make} was reached. */

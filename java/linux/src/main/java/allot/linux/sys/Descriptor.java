@@ -1,6 +1,7 @@
 package allot.linux.sys;
 
 import java.io.Closeable;
+import org.jspecify.annotations.Nullable;
 
 /** An open file descriptor that one thread owns. It is closed only once. */
 public final class Descriptor implements Closeable {
@@ -15,6 +16,11 @@ public final class Descriptor implements Closeable {
   /** Takes over the descriptor that a native returned, or throws its error. */
   public static Descriptor of(int result, String name) throws Errno {
     return new Descriptor(Errno.check(result, "open", name), name);
+  }
+
+  /** The same, but null if the file is gone. */
+  public static @Nullable Descriptor ofPresent(int result, String name) throws Errno {
+    return Errno.isGone(result) ? null : of(result, name);
   }
 
   /** A file that this creates is for its owner alone. */

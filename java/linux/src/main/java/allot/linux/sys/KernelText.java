@@ -1,12 +1,20 @@
 package allot.linux.sys;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and picks apart the text files of {@code /proc} and cgroupfs. */
+/** Reads and parses the small text files of {@code /proc}, sysfs, cgroupfs and batch systems. */
 public final class KernelText {
   private static final int SMALL = 2048;
+
+  /** A machine ad is some kilobytes. */
+  private static final int MAX_BYTES = 1 << 20;
 
   private KernelText() {}
 
@@ -27,13 +35,28 @@ public final class KernelText {
   }
 
   public static @Nullable String readList(int directory, byte[] name, String shownAs) throws Errno {
-    int fd = Native.open(directory, name, 0, 0);
-    if (Errno.isGone(fd)) {
-      return null;
+    try (Descriptor file = Descriptor.ofPresent(Native.open(directory, name, 0, 0), shownAs)) {
+      return file == null ? null : readRest(file, shownAs);
     }
-    try (Descriptor file = Descriptor.of(fd, shownAs)) {
-      return readRest(file, shownAs);
+  }
+
+  /** The stripped text; empty if the file is missing, unreadable, too long, a pipe or a device. */
+  public static Optional<String> tryRead(Path file) {
+    if (!Files.isRegularFile(file)) {
+      return Optional.empty();
     }
+    try (InputStream in = Files.newInputStream(file)) {
+      return Optional.of(in.readNBytes(MAX_BYTES + 1))
+          .filter(bytes -> bytes.length <= MAX_BYTES)
+          .map(bytes -> new String(bytes, StandardCharsets.UTF_8).strip());
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The same, with an empty text for a file that cannot be read. */
+  public static String readOrEmpty(String path) {
+    return tryRead(Path.of(path)).orElse("");
   }
 
   /** What is left of an open file. Null if it is gone. */

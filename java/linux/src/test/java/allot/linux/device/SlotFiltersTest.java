@@ -132,10 +132,10 @@ class SlotFiltersTest {
 
   private int idFor(int minor) throws IOException {
     filters.deny(slot, set("c 60:" + minor));
-    try (Descriptor directory = slot.openDirectory()) {
-      int[] ids = Program.idsOn(directory, false, slot);
+    try (Attachments attachments = Attachments.of(slot)) {
+      List<Integer> ids = attachments.ids(false);
       assertThat(ids).hasSize(1);
-      return ids[0];
+      return ids.get(0);
     }
   }
 

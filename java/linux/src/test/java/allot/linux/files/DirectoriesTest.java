@@ -126,12 +126,12 @@ class DirectoriesTest {
         "cd home; mkdir -p tree/a/b; :>tree/a/b/c; chmod 0 tree/a/b; chmod 500 tree/a; chmod 0 tree; umask 077; ";
     lab.output(
         "mkdir -m 777 home; " + Lab.withoutRoot() + "sh -c \"$1\"",
-        script + lab.java(Chores.class));
+        script + lab.java(UnderUmask.class));
     assertThat(lab.output("cd home; stat -c '%n %a' * */*")).isEqualTo("made 755\nmade/file 644");
-    assertThat(path("home/made/file")).hasSize(Chores.SIZE);
+    assertThat(path("home/made/file")).hasSize(UnderUmask.SIZE);
   }
 
-  static final class Chores {
+  static final class UnderUmask {
     static final int SIZE = 3 * Native.CHUNK + 1;
 
     public static void main(String[] arguments) throws IOException {
@@ -141,7 +141,7 @@ class DirectoriesTest {
       SmallFiles.write("made/file", new byte[SIZE]);
       SmallFiles.write("made/gone", new byte[0]);
       SmallFiles.unlink("made/gone");
-      SmallFiles.rmdir("missing");
+      SmallFiles.unlink("missing");
     }
   }
 }

@@ -8,15 +8,23 @@ import allot.core.topology.Topology.Cpu;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import oshi.hardware.CentralProcessor.LogicalProcessor;
 
-/** OSHI takes the first digits in a path for the CPU's number, so these trees' paths have none. */
 class HardwareTest {
-  private static void cpu(Path tree, int id, int socket, int core, String siblings, String l3)
-      throws IOException {
+  @TempDir Path tree;
+  private final List<LogicalProcessor> processors = new ArrayList<>();
+
+  private Topology topology(CpuSet cpus) {
+    return Hardware.topology(tree, cpus, () -> processors);
+  }
+
+  private void cpu(int id, int socket, int core, String siblings, String l3) throws IOException {
     Path cpu = tree.resolve("cpu" + id);
-    Files.createDirectories(cpu.resolve("node" + 2 * socket));
-    write(cpu.resolve("topology/physical_package_id"), socket);
+    processors.add(new LogicalProcessor(id, core, socket, 2 * socket));
     write(cpu.resolve("topology/core_id"), core);
     write(cpu.resolve("topology/thread_siblings_list"), siblings);
     write(cpu.resolve("cache/index0/level"), 1);
@@ -34,15 +42,15 @@ class HardwareTest {
 
   @Test
   void numbersCoresAndCachesAcrossSockets() throws IOException {
-    Path tree = Path.of("target/sysfs/sockets");
-    cpu(tree, 0, 0, 0, "0,3", "0,3");
-    cpu(tree, 1, 0, 4, "1,4", "1,4");
-    cpu(tree, 2, 1, 0, "2,5", "2,5");
-    cpu(tree, 3, 0, 0, "0,3", "0,3");
-    cpu(tree, 4, 0, 4, "1,4", "1,4");
-    cpu(tree, 5, 1, 0, "2,5", "2,5");
 
-    assertThat(Hardware.topology(tree, CpuSet.parse("0-3,5")).members())
+    cpu(0, 0, 0, "0,3", "0,3");
+    cpu(1, 0, 4, "1,4", "1,4");
+    cpu(2, 1, 0, "2,5", "2,5");
+    cpu(3, 0, 0, "0,3", "0,3");
+    cpu(4, 0, 4, "1,4", "1,4");
+    cpu(5, 1, 0, "2,5", "2,5");
+
+    assertThat(topology(CpuSet.parse("0-3,5")).members())
         .containsExactly(
             new Cpu(0, 0, 0, 0, 0),
             new Cpu(1, 1, 1, 0, 0),
@@ -53,19 +61,18 @@ class HardwareTest {
 
   @Test
   void clustersThatRepeatCoreNumbersAreNotThreads() throws IOException {
-    Path tree = Path.of("target/sysfs/clusters");
+
     for (int id = 0; id < 4; id++) {
-      cpu(tree, id, 0, id % 2, Integer.toString(id), null);
+      cpu(id, 0, id % 2, Integer.toString(id), null);
     }
 
     CpuSet all = CpuSet.parse("0-3");
-    assertThat(Hardware.topology(tree, all)).isEqualTo(Topology.flat(all));
+    assertThat(topology(all)).isEqualTo(Topology.flat(all));
   }
 
   @Test
   void withoutSysfsEveryCpuIsACore() {
     CpuSet all = CpuSet.parse("2-5");
-    assertThat(Hardware.topology(Path.of("target/sysfs/absent"), all))
-        .isEqualTo(Topology.flat(all));
+    assertThat(topology(all)).isEqualTo(Topology.flat(all));
   }
 }

@@ -51,7 +51,7 @@ class HostProbeTest {
 
   @Test
   void spellsArchitecturesAsHtcondorDoes() {
-    assertThat(HostProbe.architecture("x86_64")).isEqualTo("X86_64");
-    assertThat(HostProbe.architecture("aarch64")).isEqualTo("aarch64");
+    assertThat(Hardware.architecture("x86_64")).isEqualTo("X86_64");
+    assertThat(Hardware.architecture("aarch64")).isEqualTo("aarch64");
   }
 }
