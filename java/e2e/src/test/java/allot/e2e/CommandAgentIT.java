@@ -54,4 +54,26 @@ class CommandAgentIT {
     assertThat(sandbox.work().resolve("saved")).exists();
     assertThat(sandbox.work().resolve("ran")).doesNotExist();
   }
+
+  @Test
+  void neitherItNorSubmitKeepsAValueInItsCommandLine() {
+    String script =
+        """
+        mkfifo sub; allot submit sub b=$A & exec 3>sub
+        cat /proc/$PPID/cmdline /proc/$!/cmdline | tr -s '\\0' ' '
+        printf 'executable = /bin/touch\\narguments = $(b)\\nqueue\\n' >&3; exec 3>&-; wait
+        """;
+    Path file = sandbox.file("script", script);
+
+    String shown =
+        sandbox
+            .allot("agent", "--", "env", "A=hush", "sh", file.toString())
+            .in(sandbox.work())
+            .run()
+            .succeeded()
+            .out();
+
+    assertThat(shown).contains("env A= sh " + file, "submit sub b= ").doesNotContain("hush");
+    assertThat(sandbox.work().resolve("hush")).exists();
+  }
 }
