@@ -40,6 +40,6 @@ public class RequestBenchmark extends Stage {
   /** Sizing, START, Requirements and placement. */
   @Benchmark
   public Decision.Start admit() {
-    return (Decision.Start) Admission.decide(allocations, job, Samples.NOW);
+    return (Decision.Start) new Admission(allocations, job.origin(), Samples.NOW).decide(job);
   }
 }

@@ -11,6 +11,11 @@ public record Place(String source, int line) {
     return new Place(source, 0);
   }
 
+  /** A mistake that was made here. */
+  public InputException error(String causeAndCure) {
+    return new InputException(this, causeAndCure);
+  }
+
   @Override
   public String toString() {
     return line == 0 ? source : source + ", line " + line;

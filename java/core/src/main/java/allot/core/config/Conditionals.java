@@ -57,8 +57,7 @@ public final class Conditionals {
     switch (keyword) {
       case "IF" -> {
         if (blocks.size() == ConfigLimits.IF_DEPTH) {
-          throw new InputException(
-              place, "if is nested more than " + ConfigLimits.IF_DEPTH + " deep; use elif");
+          throw place.error("if is nested more than " + ConfigLimits.IF_DEPTH + " deep; use elif");
         }
         blocks.push(new Block(place, !active()));
         branch(blocks.getFirst(), condition, place);
@@ -82,13 +81,13 @@ public final class Conditionals {
   /** Call at the end of the file. */
   public void finish() throws InputException {
     if (!blocks.isEmpty()) {
-      throw new InputException(blocks.getFirst().start, "this if has no endif; add one");
+      throw blocks.getFirst().start.error("this if has no endif; add one");
     }
   }
 
   private Block innermost(String keyword, Place place) throws InputException {
     if (blocks.isEmpty()) {
-      throw new InputException(place, "this " + keyword + " has no if; remove it or add the if");
+      throw place.error("this " + keyword + " has no if; remove it or add the if");
     }
     return blocks.getFirst();
   }
@@ -96,15 +95,15 @@ public final class Conditionals {
   private Block beforeElse(String keyword, Place place) throws InputException {
     Block block = innermost(keyword, place);
     if (block.inElse) {
-      throw new InputException(
-          place, "this " + keyword + " follows an else; end the earlier if with endif first");
+      throw place.error(
+          "this " + keyword + " follows an else; end the earlier if with endif first");
     }
     return block;
   }
 
   private void branch(Block block, String condition, Place place) throws InputException {
     if (!block.decided && condition.isEmpty()) {
-      throw new InputException(place, "the condition is missing; write if $(NAME), say");
+      throw place.error("the condition is missing; write if $(NAME), say");
     }
     block.active = !block.decided && holds(Words.trim(expander.expand(condition, place)), place);
     block.decided |= block.active;
@@ -126,7 +125,7 @@ public final class Conditionals {
               ? "put the comment on a line of its own"
               : "if takes true, false, a number, defined NAME or version >= X.Y. For anything more,"
                   + " put the expression in a macro and write if $INT(NAME)";
-      throw new InputException(place, Text.quoted(condition) + " is not a condition; " + cure);
+      throw place.error(Text.quoted(condition) + " is not a condition; " + cure);
     }
     return result != negated;
   }

@@ -89,15 +89,13 @@ public final class ConfigReader {
 
   private void readLines(List<Line> lines, Origin origin, Place namedAt) throws InputException {
     if (depth > ConfigLimits.INCLUDE_DEPTH) {
-      throw new InputException(
-          namedAt,
+      throw namedAt.error(
           "includes are nested more than "
               + ConfigLimits.INCLUDE_DEPTH
               + " deep; does a file include itself?");
     }
     if (++sourcesRead > ConfigLimits.SOURCES) {
-      throw new InputException(
-          namedAt,
+      throw namedAt.error(
           "more than " + ConfigLimits.SOURCES + " files and templates are read; merge some");
     }
     depth++;
@@ -146,7 +144,7 @@ public final class ConfigReader {
         }
       }
       case "INCLUDE", "@INCLUDE" -> includes.include(options, value);
-      case "ERROR" -> throw new InputException(value.place(), message(value));
+      case "ERROR" -> throw value.place().error(message(value));
       case "WARNING" -> warn(value.place(), message(value));
       default -> {
         return false;
@@ -157,7 +155,7 @@ public final class ConfigReader {
 
   private boolean isAssigned(String name) {
     Definition definition = table.peek(name);
-    return definition != null && definition.origin() != Origin.BUILT_IN;
+    return definition != null && definition.isAssigned();
   }
 
   private String message(Line value) throws InputException {

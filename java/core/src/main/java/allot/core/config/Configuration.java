@@ -51,7 +51,7 @@ public final class Configuration {
         Definition.Origin.BUILT_IN);
   }
 
-  /** A copy, since a table notes what it is asked. */
+  /** A copy, since a table records the names that are looked up in it. */
   MacroTable table() {
     return table.copy();
   }

@@ -30,7 +30,7 @@ public final class Decoder {
       String charset = Objects.requireNonNullElse(in.getBOMCharsetName(), "UTF-8");
       return normalize(new String(in.readAllBytes(), charset), source);
     } catch (IOException e) {
-      throw new InputException(Place.of(source), "this cannot be decoded: " + e.getMessage());
+      throw Place.of(source).error("this cannot be decoded: " + e.getMessage());
     }
   }
 
@@ -41,8 +41,7 @@ public final class Decoder {
     for (String line : text.split("\n", -1)) {
       Place place = new Place(source, ++number);
       if (line.indexOf('\0') >= 0) {
-        throw new InputException(
-            place, "this holds a NUL byte, so it is not text; save it as UTF-8");
+        throw place.error("this holds a NUL byte, so it is not text; save it as UTF-8");
       }
       requireTextBeforeComment(line, place);
     }
@@ -60,8 +59,8 @@ public final class Decoder {
   /** For a value in which # starts no comment. */
   public static void requireText(String value, Place place) throws InputException {
     if (value.indexOf(REPLACEMENT) >= 0) {
-      throw new InputException(
-          place, Text.quoted(value) + " holds bytes that are not UTF-8; save or print it as UTF-8");
+      throw place.error(
+          Text.quoted(value) + " holds bytes that are not UTF-8; save or print it as UTF-8");
     }
   }
 }

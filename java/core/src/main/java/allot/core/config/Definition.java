@@ -21,6 +21,11 @@ public record Definition(
     OVERRIDE
   }
 
+  /** Whether the configuration made this assignment, if only through a template. */
+  public boolean isAssigned() {
+    return origin != Origin.BUILT_IN;
+  }
+
   /** Whether a person wrote this very assignment. */
   public boolean isHandWritten() {
     return origin != Origin.BUILT_IN && origin != Origin.TEMPLATE;

@@ -102,19 +102,18 @@ final class DesktopTemplates {
       PREEMPT = $(NoJobsHours)
       """;
 
-  static final Map<String, Template> FEATURES =
+  static final Map<String, String> FEATURES =
       Map.of(
-          "Policy_Expr_Fragments", new Template("", FRAGMENTS),
-          "Policy_Hours_To_Start", new Template("from=8, to=12+5, firstDay=, lastDay=5", HOURS),
-          "UWCS_Desktop_Policy_Values", new Template("", SUSPENDING.replace("<p>", "UWCS_")));
+          "Policy_Expr_Fragments", FRAGMENTS,
+          "Policy_Hours_To_Start(from=8, to=12+5, firstDay=, lastDay=5)", HOURS,
+          "UWCS_Desktop_Policy_Values", SUSPENDING.replace("<p>", "UWCS_"));
 
-  static final Map<String, Template> POLICIES =
+  static final Map<String, String> POLICIES =
       Map.of(
-          "Desktop", new Template("", SUSPENDING.replace("<p>", "") + OWNER),
-          "UWCS_Desktop",
-              new Template("", "use FEATURE : UWCS_Desktop_Policy_Values\nuse POLICY : Desktop"),
-          "Desktop_Hours", new Template("hours...=", LOAD + AFTER_HOURS + NEVER_SUSPEND + OWNER),
-          "Desktop_Idle", new Template("hours...=", LOAD + WHEN_IDLE + NEVER_SUSPEND + OWNER));
+          "Desktop", SUSPENDING.replace("<p>", "") + OWNER,
+          "UWCS_Desktop", "use FEATURE : UWCS_Desktop_Policy_Values\nuse POLICY : Desktop",
+          "Desktop_Hours(hours...=)", LOAD + AFTER_HOURS + NEVER_SUSPEND + OWNER,
+          "Desktop_Idle(hours...=)", LOAD + WHEN_IDLE + NEVER_SUSPEND + OWNER);
 
   private DesktopTemplates() {}
 }

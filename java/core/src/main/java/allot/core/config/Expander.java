@@ -40,10 +40,8 @@ public final class Expander {
         String circle = String.join(" -> ", open.subList(i, open.size())) + " -> " + name;
         throw new InputException(
             macro.place(),
-            name
-                + " is defined by way of itself ("
-                + circle
-                + "); give one of these a plain value");
+            "%s is defined by way of itself (%s); give one of these a plain value"
+                .formatted(name, circle));
       }
     }
     open.add(name);
@@ -60,8 +58,7 @@ public final class Expander {
       return text;
     }
     if (depth == ConfigLimits.MACRO_DEPTH) {
-      throw new InputException(
-          place,
+      throw place.error(
           "macros are nested more than " + ConfigLimits.MACRO_DEPTH + " deep; shorten the chain");
     }
     depth++;
@@ -91,7 +88,7 @@ public final class Expander {
                 + (earlier.isEmpty() ? fallback : earlier)
                 + text.substring(close + 1);
         requireShort(text.length(), value.place());
-        charge(text.length() / 8, value.place()); // a copy is cheap beside a scan
+        charge(text.length() / 8, value.place()); // copying costs less than scanning
       }
       at = text.indexOf("$(", at + (close < 0 ? 2 : earlier.length()));
     }
@@ -108,10 +105,7 @@ public final class Expander {
         at = dollar + 2;
         continue;
       }
-      int opening = dollar + 1;
-      while (opening < text.length() && Words.isLetterOrDigit(text.charAt(opening))) {
-        opening++;
-      }
+      int opening = Words.endOfWord(text, dollar + 1);
       int close = text.startsWith("(", opening) ? closing(text, opening, place) : -1;
       String replacement = null;
       if (close >= 0) {
@@ -134,7 +128,7 @@ public final class Expander {
 
   /** The text for {@code $(body)}, or null if that is no reference. */
   private @Nullable String reference(String body, Place place) throws InputException {
-    int colon = colon(body);
+    int colon = Words.indexOutsideParentheses(body, ":");
     String name = expand(colon < 0 ? body : body.substring(0, colon), place);
     if (!name.isEmpty() && !Words.isName(name)) {
       return null;
@@ -149,19 +143,6 @@ public final class Expander {
     return colon < 0 ? "" : expand(body.substring(colon + 1), place);
   }
 
-  /** Where a reference's default starts: the first colon outside parentheses, or -1. */
-  static int colon(String body) {
-    int nesting = 0;
-    for (int i = 0; i < body.length(); i++) {
-      char c = body.charAt(i);
-      nesting += c == '(' ? 1 : c == ')' ? -1 : 0;
-      if (c == ':' && nesting == 0) {
-        return i;
-      }
-    }
-    return -1;
-  }
-
   private int closing(String text, int opening, Place place) throws InputException {
     int close = Words.closing(text, opening);
     charge((close < 0 ? text.length() : close) - opening, place);
@@ -171,8 +152,7 @@ public final class Expander {
   void charge(long work, Place place) throws InputException {
     steps += work;
     if (steps > maxSteps) {
-      throw new InputException(
-          place,
+      throw place.error(
           "expanding the macros takes more than "
               + maxSteps
               + " steps; look for macros that each use another several times");
@@ -181,8 +161,7 @@ public final class Expander {
 
   static void requireShort(int length, Place place) throws InputException {
     if (length > ConfigLimits.VALUE_CHARACTERS) {
-      throw new InputException(
-          place,
+      throw place.error(
           "this value is longer than "
               + ConfigLimits.VALUE_CHARACTERS
               + " characters; shorten it, or look for a macro that doubles");

@@ -41,8 +41,7 @@ final class Includes {
           return;
         }
       } else {
-        throw new InputException(
-            place,
+        throw place.error(
             Text.quoted(words.get(i))
                 + " is not an option; write include [ifexist] [command] : NAME");
       }
@@ -119,20 +118,16 @@ final class Includes {
     }
     String line = Words.trim(name.substring(0, name.length() - 1));
     List<String> command = Words.arguments(line, place);
-    Optional<Sources.Output> output =
-        command.isEmpty() ? Optional.empty() : sources.run(command, place);
-    if (output.isEmpty()) {
+    Sources.Output output = command.isEmpty() ? null : sources.run(command, place).orElse(null);
+    if (output == null) {
       return false;
     }
-    if (output.get().status() != 0) {
+    String quoted = Text.quoted(line);
+    if (output.status() != 0) {
       reader.warn(
-          place,
-          Text.quoted(line)
-              + " ended with status "
-              + output.get().status()
-              + "; what it printed is used");
+          place, quoted + " ended with status " + output.status() + "; what it printed is used");
     }
-    reader.readText(output.get().text(), "the output of " + Text.quoted(line), place);
+    reader.readText(output.text(), "the output of " + quoted, place);
     return true;
   }
 
@@ -156,7 +151,7 @@ final class Includes {
   }
 
   private static InputException missing(String name, Place place, String toMakeOptional) {
-    return new InputException(
-        place, Text.quoted(name) + " does not exist; correct the name, or " + toMakeOptional);
+    return place.error(
+        Text.quoted(name) + " does not exist; correct the name, or " + toMakeOptional);
   }
 }

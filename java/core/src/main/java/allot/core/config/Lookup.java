@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A series of look-ups in one configuration, which share a budget and leave a trail. */
+/** Look-ups in one configuration that share a step budget, and record the names they read. */
 public final class Lookup {
   private final MacroTable table;
   private final Expander verbatim;
@@ -64,14 +64,8 @@ public final class Lookup {
         if (macro != null && table.peek(macro) == null) {
           throw new InputException(
               slip.place(),
-              "$"
-                  + macro
-                  + " means nothing here; write $("
-                  + macro
-                  + ") for a macro that is set,"
-                  + " or $ENV("
-                  + macro
-                  + ") for an environment variable");
+              "$%s means nothing here; write $(%s) for a macro that is set,".formatted(macro, macro)
+                  + " or $ENV(%s) for an environment variable".formatted(macro));
         }
         warn(slip.place(), slip.warning());
       }

@@ -9,20 +9,13 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** {@code $INT()}, {@code $ENV()} and the other functions of the macro language. */
-final class MacroFunctions {
+record MacroFunctions(Expander expander, Macros macros) {
   /** What evaluating one expression costs, in the expander's steps. */
   private static final int EVALUATION_STEPS = 1 << 14;
-
-  private final Expander expander;
-  private final Macros macros;
-
-  MacroFunctions(Expander expander, Macros macros) {
-    this.expander = expander;
-    this.macros = macros;
-  }
 
   /** The text for {@code $function(body)}, or null if there is no such function. */
   @Nullable String apply(String function, String body, Place place, int column)
@@ -49,7 +42,7 @@ final class MacroFunctions {
 
   private record Call(String function, String body, Place place, int column) {
     InputException wrong(String why) {
-      return new InputException(place, Text.quoted("$" + function + "(" + body + ")") + ": " + why);
+      return place.error(Text.quoted("$" + function + "(" + body + ")") + ": " + why);
     }
   }
 
@@ -93,7 +86,7 @@ final class MacroFunctions {
   }
 
   private @Nullable String environment(Call call) throws InputException {
-    int colon = Expander.colon(call.body());
+    int colon = Words.indexOutsideParentheses(call.body(), ":");
     String name = colon < 0 ? call.body() : call.body().substring(0, colon);
     name = expander.expand(name, call.place());
     if (!Words.isName(name)) {
@@ -153,8 +146,7 @@ final class MacroFunctions {
     if (arguments.size() < 2 || arguments.size() > 3) {
       throw call.wrong("write $SUBSTR(NAME, START) or $SUBSTR(NAME, START, LENGTH)");
     }
-    String value = expander.value(arguments.get(0));
-    String text = value == null ? "" : value;
+    String text = Objects.requireNonNullElse(expander.value(arguments.get(0)), "");
     String tail = text.substring(position(number(arguments.get(1), call).longValue(), text));
     return arguments.size() == 2
         ? tail

@@ -4,7 +4,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import org.jspecify.annotations.Nullable;
 
-/** What an {@link Expander} may ask of the world. */
+/** Where an {@link Expander} finds macros, environment variables, random seeds and the time. */
 public interface Macros {
   /** A macro's unexpanded text, which may be empty, or null if nothing has assigned it. */
   @Nullable Line find(String name) throws InputException;

@@ -24,6 +24,11 @@ public final class NearMiss {
     return Optional.ofNullable(best);
   }
 
+  /** Such as {@code did you mean Memory?}. */
+  public static Optional<String> suggestion(Collection<String> candidates, String name) {
+    return among(candidates, name).map(near -> "did you mean " + near + "?");
+  }
+
   /** Insertions, deletions, replacements and swaps of neighbours. */
   private static int distance(String a, String b) {
     int[][] cost = new int[a.length() + 1][b.length() + 1];

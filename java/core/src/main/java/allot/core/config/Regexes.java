@@ -21,13 +21,11 @@ public final class Regexes {
 
   public static Pattern compile(String regex, Place place) throws InputException {
     if (unrolledLength(regex) > MOST_CHARACTERS) {
-      throw new InputException(
-          place,
+      throw place.error(
           "the regular expression " + Text.quoted(regex) + " is too large; use * or + for {n}");
     }
     if (IGNORES_CASE.matcher(regex).find() && WIDE_CHARACTER.matcher(regex).find()) {
-      throw new InputException(
-          place,
+      throw place.error(
           "the regular expression "
               + Text.quoted(regex)
               + " ignores case and has a character above U+0FFF; remove (?i) and list both cases");
@@ -35,12 +33,9 @@ public final class Regexes {
     try {
       return Pattern.compile(regex);
     } catch (PatternSyntaxException e) {
-      throw new InputException(
-          place,
-          Text.quoted(regex)
-              + " is not a regular expression ("
-              + Text.printable(e.getDescription())
-              + "); write one with no look-around or back-references");
+      throw place.error(
+          "%s is not a regular expression (%s); write one with no look-around or back-references"
+              .formatted(Text.quoted(regex), Text.printable(e.getDescription())));
     }
   }
 

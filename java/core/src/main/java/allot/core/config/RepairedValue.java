@@ -13,6 +13,13 @@ import org.jspecify.annotations.Nullable;
 public record RepairedValue(String text, List<Slip> slips) {
   private static final int MOST_SLIPS = 8;
 
+  private static final String CURLY_QUOTE = "a curly quote is read as \"; type a straight one";
+  private static final String TRAILING_COMMENT =
+      "the text from # on is read as a comment, which HTCondor would not do; put it on a line of"
+          + " its own";
+  private static final String BARE_NAME =
+      "%1$s is read as $(%2$s); write it that way, since HTCondor does not expand %1$s";
+
   /**
    * One thing that was put right.
    *
@@ -30,8 +37,7 @@ public record RepairedValue(String text, List<Slip> slips) {
       char previous = i == 0 ? ' ' : value.charAt(i - 1);
       int nameEnd = quoted || c != '$' || previous == '$' ? -1 : endOfBareName(value, i);
       if ("\u201c\u201d\u201e".indexOf(c) >= 0 && (!quoted || curly)) {
-        found =
-            found.with(new Slip(place, "a curly quote is read as \"; type a straight one", null));
+        found = found.with(new Slip(place, CURLY_QUOTE, null));
         out.append('"');
         quoted = !quoted;
         curly = quoted;
@@ -40,30 +46,14 @@ public record RepairedValue(String text, List<Slip> slips) {
         quoted = !quoted || c != '"' || previous == '\\';
         curly &= quoted;
       } else if (c == '#' && startsAComment(value, i)) {
-        found =
-            found.with(
-                new Slip(
-                    place,
-                    "the text from # on is read as a comment, which HTCondor"
-                        + " would not do; put it on a line of its own",
-                    null));
+        found = found.with(new Slip(place, TRAILING_COMMENT, null));
         int lineEnd = value.indexOf('\n', i);
         i = (lineEnd < 0 ? value.length() : lineEnd) - 1;
       } else if (nameEnd > 0) {
         String typed = value.substring(i, nameEnd);
         String name =
             typed.startsWith("${") ? typed.substring(2, typed.length() - 1) : typed.substring(1);
-        found =
-            found.with(
-                new Slip(
-                    place,
-                    typed
-                        + " is read as $("
-                        + name
-                        + "); write it that way,"
-                        + " since HTCondor does not expand "
-                        + typed,
-                    name));
+        found = found.with(new Slip(place, BARE_NAME.formatted(typed, name), name));
         out.append("$(").append(name).append(')');
         i = nameEnd - 1;
       } else {
@@ -88,10 +78,7 @@ public record RepairedValue(String text, List<Slip> slips) {
   private static int endOfBareName(String value, int dollar) {
     boolean braced = value.startsWith("${", dollar);
     int start = dollar + (braced ? 2 : 1);
-    int end = start;
-    while (end < value.length() && Words.isLetterOrDigit(value.charAt(end))) {
-      end++;
-    }
+    int end = Words.endOfWord(value, start);
     if (end == start || Character.isDigit(value.charAt(start))) {
       return -1;
     }

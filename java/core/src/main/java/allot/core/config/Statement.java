@@ -17,20 +17,16 @@ record Statement(String head, char operator, Line value) {
   /** A value in the {@code @=tag} form takes the following lines too. */
   static Statement parse(Line line, Iterator<Line> following) throws InputException {
     String text = line.text();
-    int nesting = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      nesting += c == '(' ? 1 : c == ')' ? -1 : 0;
-      if (nesting <= 0 && (c == '=' || c == ':')) {
-        String value = Words.trimStart(text.substring(i + 1));
-        boolean block = text.startsWith("@=", i - 1);
-        return new Statement(
-            Words.trim(text.substring(0, block ? i - 1 : i)),
-            c,
-            new Line(block ? block("@" + value, line.place(), following) : value, line.place()));
-      }
+    int at = Words.indexOutsideParentheses(text, "=:");
+    if (at < 0) {
+      return new Statement(text, NONE, new Line("", line.place()));
     }
-    return new Statement(text, NONE, new Line("", line.place()));
+    String value = Words.trimStart(text.substring(at + 1));
+    boolean block = text.startsWith("@=", at - 1);
+    return new Statement(
+        Words.trim(text.substring(0, block ? at - 1 : at)),
+        text.charAt(at),
+        new Line(block ? block("@" + value, line.place(), following) : value, line.place()));
   }
 
   /** Whether the text starts like an assignment or a directive, and not like a comparison. */
@@ -49,8 +45,8 @@ record Statement(String head, char operator, Line value) {
       }
       value.add(text);
     }
-    throw new InputException(
-        place, "this value never ends; put " + Text.quoted(end) + " alone on a line after it");
+    throw place.error(
+        "this value never ends; put " + Text.quoted(end) + " alone on a line after it");
   }
 
   InputException misunderstood() {
@@ -62,20 +58,19 @@ record Statement(String head, char operator, Line value) {
               "write NAME = value, start a comment with #, or end the line above with \\ to"
                   + " continue it";
         };
-    return new InputException(value.place(), Text.quoted(head) + " is not a setting; " + cure);
+    return value.place().error(Text.quoted(head) + " is not a setting; " + cure);
   }
 
   static InputException badName(String name, Place place) {
     if (name.isEmpty()) {
-      return new InputException(place, "the name is missing; write NAME = value");
+      return place.error("the name is missing; write NAME = value");
     }
     String appendedTo = name.endsWith("+") ? Words.trim(name.substring(0, name.length() - 1)) : "";
     if (Words.isName(appendedTo)) {
-      return new InputException(
-          place,
+      return place.error(
           "+= does not append; write " + appendedTo + " = $(" + appendedTo + ") and the rest");
     }
-    return new InputException(
-        place, Text.quoted(name) + " is not a name; use one word of letters, digits, _ and .");
+    return place.error(
+        Text.quoted(name) + " is not a name; use one word of letters, digits, _ and .");
   }
 }

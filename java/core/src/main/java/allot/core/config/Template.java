@@ -22,8 +22,7 @@ record Template(String parameters, String body) {
       String one = i < given.size() ? given.get(i) : "";
       String value = parameter[0].endsWith("...") ? remaining : one;
       if (value.isEmpty() && parameter.length == 1) {
-        throw new InputException(
-            place,
+        throw place.error(
             name + " lacks its " + parameter[0] + "; write " + name + "(" + parameters + ")");
       }
       String hole = "<" + parameter[0].replace("...", "") + ">";

@@ -18,7 +18,8 @@ final class TemplateCatalog {
     slots();
     cron();
     preemption();
-    desktops();
+    DesktopTemplates.FEATURES.forEach(TemplateCatalog::feature);
+    DesktopTemplates.POLICIES.forEach(TemplateCatalog::policy);
     empty(
         "SECURITY",
         "FIPS get_htcondor_idtokens Host_Based Recommended Recommended_v9_0 Recommended_v24_0"
@@ -35,14 +36,24 @@ final class TemplateCatalog {
 
   private TemplateCatalog() {}
 
-  private static void add(String category, String name, String parameters, String body) {
+  /** The signature is a name, with any parameters in parentheses after it. */
+  private static void add(String category, String signature, String body) {
+    String[] parts = signature.replaceFirst("\\)$", "").split("\\(", 2);
     CATEGORIES
         .computeIfAbsent(category, unused -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
-        .put(name, new Template(parameters, body));
+        .put(parts[0], new Template(parts.length == 2 ? parts[1] : "", body));
+  }
+
+  private static void feature(String signature, String body) {
+    add("FEATURE", signature, body);
+  }
+
+  private static void policy(String signature, String body) {
+    add("POLICY", signature, body);
   }
 
   private static void empty(String category, String names) {
-    Words.split(names).forEach(name -> add(category, name, "", ""));
+    Words.split(names).forEach(name -> add(category, name, ""));
   }
 
   /**
@@ -52,7 +63,6 @@ final class TemplateCatalog {
     add(
         "ALLOT",
         "Defaults",
-        "",
         """
         RESERVED_MEMORY = $(DETECTED_SYSTEM_MEMORY)
         MEMORY_PER_CPU = int(TARGET.TotalSlotMemory / TARGET.TotalSlotCpus)
@@ -65,34 +75,29 @@ final class TemplateCatalog {
   }
 
   private static void roles() {
-    Map.of("Execute", "STARTD", "Submit", "SCHEDD", "CentralManager", "COLLECTOR NEGOTIATOR")
-        .forEach(
-            (role, daemons) -> add("ROLE", role, "", "DAEMON_LIST = $(DAEMON_LIST) " + daemons));
-    add("ROLE", "get_htcondor_execute", "", "use ROLE : Execute");
-    add("ROLE", "get_htcondor_submit", "", "use ROLE : Submit");
-    add("ROLE", "get_htcondor_central_manager", "", "use ROLE : CentralManager");
+    add("ROLE", "Execute", "DAEMON_LIST = $(DAEMON_LIST) STARTD");
+    add("ROLE", "Submit", "DAEMON_LIST = $(DAEMON_LIST) SCHEDD");
+    add("ROLE", "CentralManager", "DAEMON_LIST = $(DAEMON_LIST) COLLECTOR NEGOTIATOR");
+    add("ROLE", "get_htcondor_execute", "use ROLE : Execute");
+    add("ROLE", "get_htcondor_submit", "use ROLE : Submit");
+    add("ROLE", "get_htcondor_central_manager", "use ROLE : CentralManager");
     add(
         "ROLE",
         "Personal",
-        "",
         """
         DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR STARTD SCHEDD
         CONDOR_HOST = 127.0.0.1
         COLLECTOR_HOST = $(CONDOR_HOST):0
         RunBenchmarks = 0
         """);
-    add(
-        "FEATURE",
-        "Remote_Runtime_Config",
-        "names...=",
+    feature(
+        "Remote_Runtime_Config(names...=)",
         """
         SETTABLE_ATTRS_CONFIG = $(SETTABLE_ATTRS_CONFIG) <names>
         ENABLE_RUNTIME_CONFIG = True
         """);
-    add(
-        "FEATURE",
-        "Remote_Config",
-        "names...=",
+    feature(
+        "Remote_Config(names...=)",
         """
         use FEATURE : Remote_Runtime_Config(<names>)
         ENABLE_PERSISTENT_CONFIG = True
@@ -107,16 +112,10 @@ final class TemplateCatalog {
         NUM_SLOTS_TYPE_<type> = %s
         SLOT_TYPE_<type>_PARTITIONABLE = %s
         """;
-    add("FEATURE", "PartitionableSlot", "type=1, spec...=100%", type.formatted("1", "true"));
-    add(
-        "FEATURE",
-        "StaticSlots",
-        "type=1, count=$(NUM_CPUS), spec...=",
-        type.formatted("<count>", "false"));
-    add(
-        "FEATURE",
-        "GPUs",
-        "options=",
+    feature("PartitionableSlot(type=1, spec...=100%)", type.formatted("1", "true"));
+    feature("StaticSlots(type=1, count=$(NUM_CPUS), spec...=)", type.formatted("<count>", "false"));
+    feature(
+        "GPUs(options=)",
         """
         MACHINE_RESOURCE_INVENTORY_GPUs = \\
           $(LIBEXEC)/condor_gpu_discovery <options> -properties $(GPU_DISCOVERY_EXTRA)
@@ -124,10 +123,8 @@ final class TemplateCatalog {
         ENVIRONMENT_FOR_AssignedGPUs = GPU_DEVICE_ORDINAL=/(CUDA|OCL)//  CUDA_VISIBLE_DEVICES=/CUDA//
         use FEATURE : GPUsMonitor
         """);
-    add(
-        "FEATURE",
+    feature(
         "GPUsMonitor",
-        "",
         """
         use FEATURE : Monitor(GPUs, WaitForExit, 300, $(LIBEXEC)/condor_gpu_utilization, \\
           SUM:GPUs, PEAK:GPUsMemory)
@@ -142,24 +139,20 @@ final class TemplateCatalog {
         "OneShot",
         "",
         "<table>_<name>_RECONFIG_RERUN = true\n<table>_<name>_KILL = true");
-    add(
-        "FEATURE",
-        "Monitor",
-        "name, mode, period, executable, metrics...",
+    feature(
+        "Monitor(name, mode, period, executable, metrics...)",
         """
         use FEATURE : StartdCronPeriodic(<name>_MONITOR, <period>, <executable>)
         STARTD_CRON_<name>_MONITOR_METRICS = <metrics>
         STARTD_CRON_<name>_MONITOR_MODE = <mode>
         """);
     for (String cloud : new String[] {"AWS", "Google"}) {
-      add(
-          "FEATURE",
-          "CommonCloudAttributes" + cloud,
-          "arguments...=",
+      String script =
+          "$(LIBEXEC)/common-cloud-attributes-" + cloud.toLowerCase(Locale.ROOT) + ".py";
+      feature(
+          "CommonCloudAttributes" + cloud + "(arguments...=)",
           "STARTD_CRON_cloud_PREFIX = Cloud\n"
-              + "use FEATURE : StartdCronOneShot(cloud, $(LIBEXEC)/common-cloud-attributes-"
-              + cloud.toLowerCase(Locale.ROOT)
-              + ".py, <arguments>)");
+              + "use FEATURE : StartdCronOneShot(cloud, %s, <arguments>)".formatted(script));
     }
   }
 
@@ -175,15 +168,13 @@ final class TemplateCatalog {
             + "\n"
             + extra;
     String parameters = "name, " + period + "executable, arguments=";
-    add("FEATURE", kind + "CronHook", "table, " + parameters, body);
-    add("FEATURE", "StartdCron" + kind, parameters, body.replace("<table>", "STARTD_CRON"));
+    feature(kind + "CronHook(table, " + parameters + ")", body);
+    feature("StartdCron" + kind + "(" + parameters + ")", body.replace("<table>", "STARTD_CRON"));
   }
 
   private static void preemption() {
-    add(
-        "POLICY",
+    policy(
         "Always_Run_Jobs",
-        "",
         """
         START = True
         PREEMPT = False
@@ -193,28 +184,22 @@ final class TemplateCatalog {
         NEGOTIATOR_CONSIDER_PREEMPTION = False
         """
             + DesktopTemplates.NEVER_SUSPEND);
-    add(
-        "POLICY",
-        "Limit_Job_Runtimes",
-        "seconds=24*3600",
+    policy(
+        "Limit_Job_Runtimes(seconds=24*3600)",
         """
         MAX_JOB_RUNTIME = <seconds>
         PREEMPT = (Activity == "Busy") && ((time() - EnteredCurrentActivity) > $(MAX_JOB_RUNTIME))
         MaxJobRetirementTime = $(MAX_JOB_RUNTIME)+120
         """);
-    add(
-        "POLICY",
-        "Preempt_If",
-        "macro",
+    policy(
+        "Preempt_If(macro)",
         """
         PREEMPT = $(<macro>) || $(PREEMPT:False)
         WANT_SUSPEND = $(<macro>) =!= true && $(WANT_SUSPEND:true)
         MaxJobRetirementTime = ifthenelse($(<macro>),-1,$(MaxJobRetirementTime:0))
         """);
-    add(
-        "POLICY",
-        "Want_Hold_If",
-        "macro, subcode, reason...",
+    policy(
+        "Want_Hold_If(macro, subcode, reason...)",
         """
         use POLICY : Preempt_If(<macro>)
         WANT_HOLD_REASON = ifThenElse($(<macro>), "<reason>", $(WANT_HOLD_REASON:UNDEFINED))
@@ -234,52 +219,26 @@ final class TemplateCatalog {
         MAX_JOB_RUNTIME = <seconds>
         <m> = (JobState == "Running") && ((time() - JobCurrentStartDate) > $(MAX_JOB_RUNTIME))
         """;
-    add(
-        "POLICY",
-        "Preempt_If_Runtime_Exceeds",
-        "seconds=24*3600",
+    policy(
+        "Preempt_If_Runtime_Exceeds(seconds=24*3600)",
         (tooLong + "use POLICY : Preempt_If(<m>)").replace("<m>", "PREEMPT_RUNTIME_EXCEEDS"));
-    add(
-        "POLICY",
-        "Hold_If_Runtime_Exceeds",
-        "seconds=24*3600",
-        (tooLong
-                + hold("<m>", "RUNTIME_EXCEEDS", 103, "it ran for over $(MAX_JOB_RUNTIME) seconds"))
-            .replace("<m>", "HOLD_RUNTIME_EXCEEDS"));
+    String hold = hold("<m>", "RUNTIME_EXCEEDS", 103, "it ran for over $(MAX_JOB_RUNTIME) seconds");
+    policy(
+        "Hold_If_Runtime_Exceeds(seconds=24*3600)",
+        (tooLong + hold).replace("<m>", "HOLD_RUNTIME_EXCEEDS"));
   }
 
   private static void exceeded(String resource, String macro, int subcode, String test) {
     String trigger = macro + " = " + test + "\n";
-    add(
-        "POLICY",
-        "Preempt_If_" + resource + "_Exceeded",
-        "",
-        trigger + "use POLICY : Preempt_If(" + macro + ")");
-    add(
-        "POLICY",
-        "Hold_If_" + resource + "_Exceeded",
-        "",
-        trigger + hold(macro, macro, subcode, "it used more " + resource + " than it asked for"));
+    String hold = hold(macro, macro, subcode, "it used more " + resource + " than it asked for");
+    policy(
+        "Preempt_If_" + resource + "_Exceeded", trigger + "use POLICY : Preempt_If(" + macro + ")");
+    policy("Hold_If_" + resource + "_Exceeded", trigger + hold);
   }
 
   private static String hold(String macro, String suffix, int subcode, String reason) {
-    return "HOLD_REASON_"
-        + suffix
-        + " = "
-        + reason
-        + "\nuse POLICY : Want_Hold_If("
-        + macro
-        + ", $(HOLD_SUBCODE_"
-        + suffix
-        + ":"
-        + subcode
-        + "), $(HOLD_REASON_"
-        + suffix
-        + "))";
-  }
-
-  private static void desktops() {
-    DesktopTemplates.FEATURES.forEach((name, t) -> add("FEATURE", name, t.parameters(), t.body()));
-    DesktopTemplates.POLICIES.forEach((name, t) -> add("POLICY", name, t.parameters(), t.body()));
+    return "HOLD_REASON_%s = %s\n".formatted(suffix, reason)
+        + "use POLICY : Want_Hold_If(%s, $(HOLD_SUBCODE_%s:%s), $(HOLD_REASON_%s))"
+            .formatted(macro, suffix, subcode, suffix);
   }
 }

@@ -28,8 +28,7 @@ final class Templates {
     Place place = list.place();
     Map<String, Template> templates = TemplateCatalog.CATEGORIES.get(category);
     if (templates == null) {
-      throw new InputException(
-          place,
+      throw place.error(
           Text.quoted(category)
               + " is not a category of templates; use one of "
               + String.join(", ", TemplateCatalog.CATEGORIES.keySet()));
@@ -37,41 +36,31 @@ final class Templates {
     List<Use> uses = new ArrayList<>();
     String rest = list.text();
     while (!rest.isEmpty() && !rest.startsWith("#") && uses.size() <= ConfigLimits.SOURCES) {
-      int end = 0;
-      while (end < rest.length() && Words.isLetterOrDigit(rest.charAt(end))) {
-        end++;
-      }
+      int end = Words.endOfWord(rest, 0);
       String name = end == 0 ? rest : rest.substring(0, end);
       Template template = templates.get(name);
       if (template == null) {
         String cure =
-            NearMiss.among(templates.keySet(), name)
-                .map(near -> "did you mean " + near + "?")
+            NearMiss.suggestion(templates.keySet(), name)
                 .orElse("use one of " + String.join(", ", templates.keySet()));
-        throw new InputException(
-            place, Text.quoted(name) + " is not a template in " + category + "; " + cure);
+        throw place.error(Text.quoted(name) + " is not a template in " + category + "; " + cure);
       }
       rest = Words.trim(rest.substring(end));
-      if (rest.startsWith("(")) {
-        int close = Words.closing(rest, 0);
-        if (close < 0) {
-          throw new InputException(place, "the ( after " + name + " is not closed; add a )");
-        }
-        uses.add(use(category, template.fill(name, rest.substring(1, close), place), place));
-        rest = Words.trim(rest.substring(close + 1));
-      } else {
-        uses.add(use(category, template.fill(name, "", place), place));
+      int close = rest.startsWith("(") ? Words.closing(rest, 0) : -1;
+      if (rest.startsWith("(") && close < 0) {
+        throw place.error("the ( after " + name + " is not closed; add a )");
       }
+      String arguments = close < 0 ? "" : rest.substring(1, close);
+      uses.add(use(category, template.fill(name, arguments, place), place));
+      rest = Words.trim(rest.substring(close + 1));
       rest = rest.startsWith(",") ? Words.trim(rest.substring(1)) : rest;
     }
     return uses;
   }
 
   private static Use use(String category, String text, Place place) {
-    return new Use(
-        Line.split(text, place.source()).stream()
-            .map(line -> new Line(line.text(), place))
-            .toList(),
-        category.equalsIgnoreCase("ALLOT"));
+    List<Line> lines = new ArrayList<>(Line.split(text, place.source()));
+    lines.replaceAll(line -> new Line(line.text(), place));
+    return new Use(lines, category.equalsIgnoreCase("ALLOT"));
   }
 }

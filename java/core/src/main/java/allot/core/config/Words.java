@@ -53,18 +53,37 @@ public final class Words {
     return text.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 
-  static boolean isLetterOrDigit(char c) {
+  public static boolean isLetterOrDigit(char c) {
     return c == '_' || (c < 128 && Character.isLetterOrDigit(c));
   }
 
-  static boolean isNameCharacter(char c) {
-    return isLetterOrDigit(c) || c == '.' || c == '/';
+  /** Where the letters, digits and underscores that start at {@code from} end. */
+  public static int endOfWord(String text, int from) {
+    int end = from;
+    while (end < text.length() && isLetterOrDigit(text.charAt(end))) {
+      end++;
+    }
+    return end;
+  }
+
+  /** The index of the first of these characters that is outside parentheses, or -1. */
+  public static int indexOutsideParentheses(String text, String characters) {
+    int depth = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (depth <= 0 && characters.indexOf(c) >= 0) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   /** Whether a macro may have this name. */
   public static boolean isName(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (!isNameCharacter(text.charAt(i))) {
+      char c = text.charAt(i);
+      if (!isLetterOrDigit(c) && c != '.' && c != '/') {
         return false;
       }
     }
@@ -163,8 +182,8 @@ public final class Words {
       return split(line);
     }
     if (line.length() < 2 || !line.endsWith("\"")) {
-      throw new InputException(
-          place, "the opening \" has no partner at the end; quote the whole: \"one 'two words'\"");
+      throw place.error(
+          "the opening \" has no partner at the end; quote the whole: \"one 'two words'\"");
     }
     String inner = line.substring(1, line.length() - 1).replace("\"\"", "\"");
     List<String> words = new ArrayList<>();
@@ -188,7 +207,7 @@ public final class Words {
       }
     }
     if (quoted) {
-      throw new InputException(place, "a ' is not closed; close it, or write '' for the character");
+      throw place.error("a ' is not closed; close it, or write '' for the character");
     }
     if (started) {
       words.add(word.toString());

@@ -54,16 +54,16 @@ public final class Explanation {
   }
 
   /**
-   * Explains a job that waits or runs, or one that has only been imagined.
+   * Explains a job that waits or runs, or a request that has not been submitted.
    *
    * @param subject how the first sentence should name it
    */
-  public static Explanation of(SchedulerState schedulerState, Job job, String subject, long now) {
-    Allocations allocations = schedulerState.allocations();
+  public static Explanation of(SchedulerState state, Job job, String subject, long now) {
+    Allocations allocations = state.allocations();
     Explanation explanation = new Explanation(allocations, job, now);
     Claim claim = allocations.claimOf(job.number());
     if (claim == null) {
-      explanation.pending(schedulerState, subject);
+      explanation.pending(state, subject);
     } else {
       explanation.running(claim, subject);
     }
@@ -91,15 +91,15 @@ public final class Explanation {
     requirements(claim.job().ad(), slot);
   }
 
-  private void pending(SchedulerState schedulerState, String subject) {
-    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+  private void pending(SchedulerState state, String subject) {
+    DecisionEvaluator evaluator = new DecisionEvaluator(state, now);
     Admission admission = evaluator.admission(job);
     Decision decision = evaluator.on(job);
     if (decision instanceof Decision.Start start) {
       lines.add(subject + " would start now, in " + holding(start.claim()) + ".");
     } else if (decision instanceof Decision.Wait wait) {
       lines.add(subject + " has to wait: " + wait.reason() + ".");
-      when(schedulerState);
+      when(state);
     } else if (decision instanceof Decision.Refuse refusal) {
       never = Optional.of(refusal.reason());
       lines.add(subject + " can never run here: " + refusal.reason() + ".");
@@ -111,7 +111,7 @@ public final class Explanation {
       lines.add("(" + (slots.size() - MAX_SLOTS) + " smaller slots are not shown.)");
     }
     // The reason says all there is to say of a job that has room and is held by something else.
-    if (!schedulerState.hold().covers(job)
+    if (!state.hold().covers(job)
         && slots.stream().noneMatch(slot -> slot.match(job.ad(), steps) instanceof Outcome.Fit)
         && !(decision instanceof Decision.Start)) {
       lines.add("");
@@ -119,9 +119,8 @@ public final class Explanation {
     }
   }
 
-  private void when(SchedulerState schedulerState) {
-    SchedulerState queued =
-        schedulerState.backlog().has(job.number()) ? schedulerState : schedulerState.queued(job);
+  private void when(SchedulerState state) {
+    SchedulerState queued = state.backlog().has(job.number()) ? state : state.queued(job);
     Long start =
         Forecast.starts(Scheduler.pass(queued, now).schedulerState(), now).get(job.number());
     if (start != null) {
@@ -180,7 +179,7 @@ public final class Explanation {
   }
 
   private void resources(Offer offer, Sizing sizing) {
-    lines.add(String.format(Locale.ROOT, ROW, "Resource", "Asked", "Free", "Total", ""));
+    lines.add(ROW.formatted("Resource", "Asked", "Free", "Total", ""));
     for (String resource : machine.resources()) {
       long asked =
           Math.min(sizing.usable().get(resource), Long.MAX_VALUE / Share.WHOLE)
@@ -192,22 +191,11 @@ public final class Explanation {
       if (resource.equals(Amounts.MEMORY) && sizing.defaultMemory()) {
         remark += "  (the default)";
       }
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              ROW,
-              resource,
-              amount(resource, asked),
-              amount(resource, free),
-              amount(resource, total),
-              remark));
+      String need = Quantities.amountInThousandths(resource, asked);
+      String left = Quantities.amountInThousandths(resource, free);
+      String all = Quantities.amountInThousandths(resource, total);
+      lines.add(ROW.formatted(resource, need, left, all, remark));
     }
-  }
-
-  private static String amount(String resource, long thousandths) {
-    return Quantities.isGpu(resource)
-        ? Gpus.format(thousandths)
-        : Quantities.amount(resource, thousandths / Share.WHOLE);
   }
 
   private void requirements(ClassAd ad, ClassAd slot) {
@@ -220,7 +208,7 @@ public final class Explanation {
   private void clauses(String title, Expr policy, ClassAd my, ClassAd target) {
     lines.add("  " + title);
     for (Clause clause : Clause.allOf(policy, my, target, steps)) {
-      lines.add(String.format(Locale.ROOT, "    %-10s %s", clause.result(), clause.text()));
+      lines.add("    %-10s %s".formatted(clause.result(), clause.text()));
       clause.attributes().forEach(attribute -> lines.add(" ".repeat(17) + attribute));
     }
   }

@@ -16,7 +16,7 @@ import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
-import allot.core.slot.Allocations;
+import allot.core.slot.Machine;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ import java.util.function.Predicate;
 
 /**
  * Searches for the smallest change that lets a request run. Each obstacle suggests changes, the
- * cheapest is tried first, and the real matcher is the judge of every one.
+ * cheapest is tried first, and each is checked with the real matcher.
  */
 final class Remedies {
   private static final int MAX_TRIES = 200;
@@ -55,28 +55,23 @@ final class Remedies {
     }
   }
 
-  private final Allocations allocations;
+  private final Machine machine;
   private final Matcher matcher;
   private final Allowance steps;
   private final PriorityQueue<Attempt> pending =
       new PriorityQueue<>(Comparator.comparingDouble(Attempt::cost));
 
-  private Remedies(Allocations allocations, Matcher matcher, Allowance steps) {
-    this.allocations = allocations;
+  private Remedies(Machine machine, Matcher matcher, Allowance steps) {
+    this.machine = machine;
     this.matcher = matcher;
     this.steps = steps;
   }
 
   static List<String> advice(DecisionEvaluator evaluator, Job job, boolean never, Allowance steps) {
-    Allocations allocations = evaluator.schedulerState().allocations();
+    Machine machine = evaluator.schedulerState().allocations().machine();
     List<Matcher> slots = evaluator.admission(job).distinctSlots();
-    Optional<String> forNow =
-        cheapest(
-            allocations,
-            slots,
-            job,
-            steps,
-            ad -> evaluator.on(job.withAd(ad)) instanceof Decision.Start);
+    Predicate<ClassAd> starts = ad -> evaluator.on(job.withAd(ad)) instanceof Decision.Start;
+    Optional<String> forNow = cheapest(machine, slots, job, steps, starts);
     if (forNow.isPresent()) {
       return List.of("The smallest change that lets it start now: " + forNow.get());
     }
@@ -85,25 +80,17 @@ final class Remedies {
         && emptied.stream().anyMatch(slot -> slot.match(job.ad(), steps) instanceof Outcome.Fit)) {
       return List.of("No change to the request lets it start now; it runs once jobs have ended.");
     }
+    Predicate<ClassAd> runs = ad -> !(evaluator.on(job.withAd(ad)) instanceof Decision.Refuse);
     return List.of(
-        cheapest(
-                allocations,
-                emptied,
-                job,
-                steps,
-                ad -> !(evaluator.on(job.withAd(ad)) instanceof Decision.Refuse))
+        cheapest(machine, emptied, job, steps, runs)
             .map(change -> "The smallest change that lets it run once jobs have ended: " + change)
             .orElse("No change to the request was found that lets it run."));
   }
 
   private static Optional<String> cheapest(
-      Allocations allocations,
-      List<Matcher> slots,
-      Job job,
-      Allowance steps,
-      Predicate<ClassAd> allowed) {
+      Machine machine, List<Matcher> slots, Job job, Allowance steps, Predicate<ClassAd> allowed) {
     return slots.stream()
-        .flatMap(slot -> new Remedies(allocations, slot, steps).search(job.ad()).stream())
+        .flatMap(slot -> new Remedies(machine, slot, steps).search(job.ad()).stream())
         .filter(attempt -> allowed.test(attempt.ad()))
         .min(Comparator.comparingDouble(Attempt::cost))
         .filter(attempt -> !attempt.changes().isEmpty())
@@ -210,22 +197,17 @@ final class Remedies {
     if (amount < (needed ? 1 : 0) || amount == before) {
       return;
     }
+    String words =
+        "ask for %s (%s)"
+            .formatted(Quantities.phrase(resource, amount), Quantities.option(resource, units));
+    ClassAd changed = attempt.ad().overlay().put(Sizing.requestFor(resource), units).build();
+    double cost = Math.abs(amount - before) / (double) Math.max(amount, before);
     pending.add(
-        attempt.with(
-            resource,
-            amount == 0
-                ? "ask for no " + resource
-                : "ask for "
-                    + Quantities.phrase(resource, amount)
-                    + " ("
-                    + Quantities.option(resource, units)
-                    + ")",
-            attempt.ad().overlay().put(Sizing.requestFor(resource), units).build(),
-            Math.abs(amount - before) / (double) Math.max(amount, before)));
+        attempt.with(resource, amount == 0 ? "ask for no " + resource : words, changed, cost));
   }
 
   private Optional<String> resourceOf(String attribute) {
-    return allocations.machine().resources().stream()
+    return machine.resources().stream()
         .filter(
             name ->
                 attribute.equalsIgnoreCase(name)

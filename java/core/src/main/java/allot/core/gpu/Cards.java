@@ -44,10 +44,9 @@ public record Cards(List<Card> all, @Nullable String driverFault) {
     Set<String> answered = new HashSet<>();
     for (Card card : seen) {
       answered.add(card.board());
-      next.add(
-          card.at(
-              indices.computeIfAbsent(
-                  card.board(), board -> unused(card.index(), indices.values()))));
+      int index =
+          indices.computeIfAbsent(card.board(), board -> unused(card.index(), indices.values()));
+      next.add(card.at(index));
     }
     for (Card card : all) {
       if (newDriverFault != null) {
@@ -88,11 +87,9 @@ public record Cards(List<Card> all, @Nullable String driverFault) {
 
   /** With one physical card offline, and so each of its MIG instances. */
   public Cards withFault(String board, String fault) {
-    return new Cards(
-        all.stream()
-            .map(card -> card.board().equals(board) ? card.withFault(fault) : card)
-            .toList(),
-        driverFault);
+    List<Card> next = new ArrayList<>(all);
+    next.replaceAll(card -> card.board().equals(board) ? card.withFault(fault) : card);
+    return new Cards(next, driverFault);
   }
 
   /** What the slots are laid out from. A driver that is loaded anew may change any of it. */

@@ -18,7 +18,7 @@ public final class UsageReport {
   private static final double CPU_MARGIN = 1.1;
   private static final double TIME_MARGIN = 1.5;
 
-  /** In less than this, starting and ending outweigh the work. */
+  /** In a shorter run, start-up and exit distort the CPU average. */
   private static final double TELLING_SECONDS = 1;
 
   private final ClassAd ad;
@@ -40,33 +40,22 @@ public final class UsageReport {
   private List<String> lines() {
     List<String> lines = new ArrayList<>();
     long waited = (long) number("WaitTime");
+    String ran = has("RemoteWallClockTime") ? " ran " + duration(seconds) : " ran";
+    String slot = value("RemoteHost").string().orElse("").split("@", -1)[0];
+    String after = waited > 1 ? ", after waiting " + Durations.format(waited) : "";
+    lines.add("job " + (long) number("ClusterId") + ran + " in " + slot + after);
+    String cpu = String.format(Locale.ROOT, "%.2f", number("CpusUsage"));
     lines.add(
-        "job "
-            + (long) number("ClusterId")
-            + (has("RemoteWallClockTime") ? " ran " + duration(seconds) : " ran")
-            + " in "
-            + value("RemoteHost").string().orElse("").split("@", -1)[0]
-            + (waited > 1 ? ", after waiting " + Durations.format(waited) : ""));
-    lines.add(
-        String.format(
-            Locale.ROOT,
-            "  CPU     %s, on average %.2f of its %s",
-            duration(number("RemoteUserCpu")),
-            number("CpusUsage"),
-            Quantities.phrase(Amounts.CPUS, cpus)));
+        "  CPU     %s, on average %s of its %s"
+            .formatted(
+                duration(number("RemoteUserCpu")), cpu, Quantities.phrase(Amounts.CPUS, cpus)));
     lines.add("  memory  " + memory());
+    String gpuMemory = "at most " + mib("GPUsMemoryUsage") + " of GPU memory";
     if (has("GPUsAverageUsage")) {
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              "  GPU     on average %.0f%% of a card, and at most %s of GPU memory",
-              100 * number("GPUsAverageUsage"),
-              Sizes.formatMib((long) number("GPUsMemoryUsage"))));
+      String busy = String.format(Locale.ROOT, "%.0f%%", 100 * number("GPUsAverageUsage"));
+      lines.add("  GPU     on average " + busy + " of a card, and " + gpuMemory);
     } else if (has("GPUsMemoryUsage")) {
-      lines.add(
-          "  GPU     at most "
-              + Sizes.formatMib((long) number("GPUsMemoryUsage"))
-              + " of GPU memory");
+      lines.add("  GPU     " + gpuMemory);
     }
     lines.add(advice());
     return lines;
@@ -76,12 +65,11 @@ public final class UsageReport {
     if (!has("MemoryUsage")) {
       return "not measured: the job ended before the first count";
     }
-    long cache = (long) number("CacheUsage");
-    return "at most "
-        + Sizes.formatMib((long) number("MemoryUsage"))
-        + " of its "
-        + Sizes.formatMib(limitMib)
-        + (cache > 0 ? ", not counting " + Sizes.formatMib(cache) + " of file cache" : "");
+    String cache =
+        (long) number("CacheUsage") > 0
+            ? ", not counting " + mib("CacheUsage") + " of file cache"
+            : "";
+    return "at most " + mib("MemoryUsage") + " of its " + Sizes.formatMib(limitMib) + cache;
   }
 
   /** A job that was cut short has not shown what it needs, except that it is more. */
@@ -99,12 +87,9 @@ public final class UsageReport {
     if (!cause.equals(EndCause.EXITED.word()) || number("ExitCode") != 0) {
       return "it did not succeed, so a whole run may need more";
     }
-    return "next time, ask for: "
-        + Quantities.option(Amounts.CPUS, enoughCpus())
-        + " "
-        + Quantities.option(Amounts.MEMORY, enoughMemoryMib())
-        + " "
-        + timeOption(TIME_MARGIN * seconds);
+    String cpu = Quantities.option(Amounts.CPUS, enoughCpus());
+    String memory = Quantities.option(Amounts.MEMORY, enoughMemoryMib());
+    return "next time, ask for: " + cpu + " " + memory + " " + timeOption(TIME_MARGIN * seconds);
   }
 
   private long enoughCpus() {
@@ -146,6 +131,10 @@ public final class UsageReport {
 
   private Value value(String name) {
     return Evaluator.attribute(name, ad, ClassAd.EMPTY, 0);
+  }
+
+  private String mib(String name) {
+    return Sizes.formatMib((long) number(name));
   }
 
   private double number(String name) {

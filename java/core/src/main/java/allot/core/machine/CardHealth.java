@@ -38,13 +38,6 @@ public final class CardHealth {
               ? properties
               : CustomResource.withFault(properties, "NVML no longer lists it");
         });
-    return new CustomResource(
-        gpus.name(),
-        gpus.total(),
-        gpus.ids(),
-        gpus.offline(),
-        gpus.variables(),
-        gpus.unassigned(),
-        byId);
+    return gpus.withProperties(byId);
   }
 }

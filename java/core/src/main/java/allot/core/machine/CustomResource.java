@@ -43,7 +43,17 @@ public record CustomResource(
     propertiesById = Map.copyOf(propertiesById);
   }
 
-  /** The variables to set for a job. Any other of {@link #environmentNames} is to be removed. */
+  /** With these ids, whose number becomes the total. */
+  public CustomResource withIds(List<String> online, List<String> others) {
+    return new CustomResource(
+        name, online.size(), online, others, variables, unassigned, propertiesById);
+  }
+
+  public CustomResource withProperties(Map<String, ClassAd> byId) {
+    return new CustomResource(name, total, ids, offline, variables, unassigned, byId);
+  }
+
+  /** The variables to set for a job. Any other of {@link #variables} is to be removed. */
   public Map<String, String> environment(List<String> assignedIds) {
     Map<String, String> environment = new LinkedHashMap<>();
     for (Variable variable : variables) {
@@ -58,14 +68,6 @@ public record CustomResource(
       }
     }
     return environment;
-  }
-
-  public List<String> environmentNames() {
-    String[] names = new String[variables.size()];
-    for (int i = 0; i < names.length; i++) {
-      names[i] = variables.get(i).name();
-    }
-    return List.of(names);
   }
 
   /** Why an id has failed, or null if it has not. */

@@ -4,7 +4,7 @@ import allot.core.config.Words;
 import java.util.List;
 import java.util.Set;
 
-/** Whose an attribute is, as far as its name tells. */
+/** Tells by its name whether an attribute is the agent's, a job's or HTCondor's alone. */
 public final class KnownAttributes {
   /** In slot ads, beside those named after a custom resource. Some only while a job runs. */
   private static final Set<String> AGENTS =

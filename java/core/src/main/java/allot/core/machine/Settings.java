@@ -1,6 +1,7 @@
 package allot.core.machine;
 
 import allot.classad.Expr;
+import allot.core.ByName;
 import allot.core.config.Words;
 import allot.core.quota.Quotas;
 import java.util.List;

@@ -9,7 +9,7 @@ import java.util.Set;
  * What a configuration means on one host.
  *
  * @param warnings to log at start
- * @param consulted in upper case, the names that had a say or would have had if they were set
+ * @param consulted in upper case, every name that was looked up, whether or not it was set
  */
 public record Setup(
     Configuration configuration,

@@ -2,6 +2,7 @@ package allot.core.machine;
 
 import allot.classad.ClassAd;
 import allot.classad.Expr;
+import allot.core.ByName;
 import java.util.Map;
 
 /**

@@ -1,5 +1,6 @@
 package allot.core.machine;
 
+import allot.core.ByName;
 import allot.core.resource.Amounts;
 import java.util.List;
 import java.util.Map;

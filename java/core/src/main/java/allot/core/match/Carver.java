@@ -22,10 +22,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the CPUs and the named things for one sized job out of what a slot has free. */
+/** Picks the CPUs and the ids for one sized job out of what a slot has free. */
 record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
 
-  /** What is free, less the threads and named things that are of no use to the job. */
+  /** What is free, less the threads and ids that are of no use to the job. */
   Share acceptable(Allowance steps) {
     Share free = offer.free();
     if (WholeCores.appliesTo(sizing.ad()) && !offer.cpusShared()) {

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** Finds the least of a resource that a job's Requirements would accept. */
-final class LowerBounds {
+record LowerBounds(String resource, ClassAd job, ClassAd slot, Allowance steps) {
   /** Alternatives nested deeper than this size nothing. */
   private static final int MAX_DEPTH = 16;
 
@@ -19,18 +19,6 @@ final class LowerBounds {
    * @param exact whether no larger amount would do either
    */
   record Bound(long amount, boolean exact) {}
-
-  private final String resource;
-  private final ClassAd job;
-  private final ClassAd slot;
-  private final Allowance steps;
-
-  LowerBounds(String resource, ClassAd job, ClassAd slot, Allowance steps) {
-    this.resource = resource;
-    this.job = job;
-    this.slot = slot;
-    this.steps = steps;
-  }
 
   Optional<Bound> in(Expr requirements) {
     return in(requirements, 0);

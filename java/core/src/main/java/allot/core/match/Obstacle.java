@@ -16,7 +16,7 @@ public sealed interface Obstacle extends Outcome {
   /**
    * Too little of something.
    *
-   * @param free counting only those named things that the job would accept
+   * @param free counting only those ids that the job would accept
    */
   record Shortage(Sizing sizing, Amounts asked, Amounts free) implements Obstacle {}
 

@@ -22,22 +22,16 @@ public final class Reasons {
     if (obstacle instanceof Obstacle.Shortage shortage) {
       List<String> parts = new ArrayList<>();
       for (String resource : shortOf(shortage)) {
-        parts.add(
-            "needs "
-                + asked(shortage, resource)
-                + ", and "
-                + offer.name()
-                + " has "
-                + Quantities.amount(resource, shortage.free().get(resource))
-                + " free of "
-                + (Quantities.isGpu(resource)
-                    ? Gpus.format(offer.whole().thousandthsOf(resource))
-                    : Quantities.amount(resource, offer.whole().amounts().get(resource)))
-                + CardReasons.remarks(shortage, offer, resource));
+        String free = Quantities.amount(resource, shortage.free().get(resource));
+        String total =
+            Quantities.amountInThousandths(resource, offer.whole().thousandthsOf(resource));
+        String has =
+            " has " + free + " free of " + total + CardReasons.remarks(shortage, offer, resource);
+        parts.add("needs " + asked(shortage, resource) + ", and " + offer.name() + has);
       }
-      return String.join("; ", parts) + surroundings(offer, origin);
+      return String.join("; ", parts) + callerLocation(offer, origin);
     }
-    return other(obstacle, offer, steps) + surroundings(offer, origin);
+    return other(obstacle, offer, steps) + callerLocation(offer, origin);
   }
 
   /** Why the job could not have the slot even if it were empty. */
@@ -48,54 +42,37 @@ public final class Reasons {
       for (String resource : shortOf(shortage)) {
         long most = shortage.free().get(resource);
         long part = CardReasons.largestPart(shortage, offer, resource);
+        String needs = "it needs " + asked(shortage, resource) + ", and " + offer.name();
         if (part > 0) {
-          parts.add(
-              "it needs "
-                  + asked(shortage, resource)
-                  + ", and "
-                  + offer.name()
-                  + " has only "
-                  + Gpus.format(part)
-                  + " of a card");
+          parts.add(needs + " has only " + Gpus.format(part) + " of a card");
           cures.add("-g " + Gpus.format(part));
           continue;
         }
-        parts.add(
-            "it needs "
-                + asked(shortage, resource)
-                + ", and "
-                + offer.name()
-                + (most == 0 ? " has none" : " has only " + Quantities.amount(resource, most))
-                + CardReasons.remarks(shortage, offer, resource));
+        String has = most == 0 ? " has none" : " has only " + Quantities.amount(resource, most);
+        parts.add(needs + has + CardReasons.remarks(shortage, offer, resource));
         long units = most / shortage.sizing().unitOf(resource);
         if (units > 0) {
           cures.add(Quantities.option(resource, units));
         }
       }
       String cure = cures.isEmpty() ? "" : "; ask for at most " + String.join(" ", cures);
-      return String.join("; ", parts) + surroundings(offer, origin) + cure;
+      return String.join("; ", parts) + callerLocation(offer, origin) + cure;
     }
-    return other(obstacle, offer, steps) + surroundings(offer, origin);
+    return other(obstacle, offer, steps) + callerLocation(offer, origin);
   }
 
   private static String other(Obstacle obstacle, Offer offer, Allowance steps) {
     if (obstacle instanceof Obstacle.NoAmount fault) {
-      return fault.request()
-          + " comes to "
-          + Clause.brief(fault.value().toString())
-          + ", which is not an amount; give a number";
+      String value = Clause.brief(fault.value().toString());
+      return fault.request() + " comes to " + value + ", which is not an amount; give a number";
     }
     if (obstacle instanceof Obstacle.Start start) {
-      return "START of "
-          + offer.name()
-          + " does not admit it: "
-          + failing(start.expr(), start.slot(), start.job(), steps);
+      String clause = failing(start.expr(), start.slot(), start.job(), steps);
+      return "START of " + offer.name() + " does not admit it: " + clause;
     }
     if (obstacle instanceof Obstacle.Requirements unmet) {
-      return "its Requirements reject the slot that "
-          + offer.name()
-          + " would give it: "
-          + failing(unmet.expr(), unmet.job(), unmet.slot(), steps);
+      String clause = failing(unmet.expr(), unmet.job(), unmet.slot(), steps);
+      return "its Requirements reject the slot that " + offer.name() + " would give it: " + clause;
     }
     return offer.name() + " is taken";
   }
@@ -134,19 +111,14 @@ public final class Reasons {
         : phrase;
   }
 
-  private static String surroundings(Offer offer, Origin origin) {
+  private static String callerLocation(Offer offer, Origin origin) {
     if (origin instanceof Origin.InsideEngine engine) {
       return " (within " + engine.description() + ")";
     }
     if (origin instanceof Origin.InsideJob) {
-      Amounts size = offer.whole().amounts();
-      return " (the caller is inside "
-          + offer.name()
-          + ", of "
-          + Quantities.phrase(Amounts.CPUS, size.cpus())
-          + " and "
-          + Quantities.phrase(Amounts.MEMORY, size.memoryMib())
-          + ")";
+      String cpus = Quantities.phrase(Amounts.CPUS, offer.whole().amounts().cpus());
+      String memory = Quantities.phrase(Amounts.MEMORY, offer.whole().amounts().memoryMib());
+      return " (the caller is inside " + offer.name() + ", of " + cpus + " and " + memory + ")";
     }
     return "";
   }

@@ -49,7 +49,7 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     boolean defaultMemory = false;
     for (String resource : machine.resources()) {
       if (job.lookup(requestFor(resource)) == null) {
-        Expr standard = forResource(machine.settings().defaultRequests(), resource);
+        Expr standard = machine.settings().defaultRequests().get(resource);
         Value value = standard == null ? null : steps.evaluate(standard, filled, slot);
         Value bounded = raisedByRequirements(resource, value, filled, slot, steps);
         defaultMemory |= resource.equals(Amounts.MEMORY) && bounded == null;
@@ -132,7 +132,7 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     Amounts result = amounts;
     // Alphabetical, which is also HTCondor's order for CPUs, disk and memory.
     for (String resource : amounts.names()) {
-      Expr rule = forResource(rules, resource);
+      Expr rule = rules.get(resource);
       boolean unasked = amounts.get(resource) == 0 && resource.equals(Amounts.DISK);
       if (rule != null && !unasked && job.lookup(requestFor(resource)) != null) {
         long amount = wholeAmount(steps.evaluate(rule, job, slot));
@@ -145,9 +145,7 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     return new Sizing(job, result, defaultMemory, fault);
   }
 
-  /**
-   * The thousandths of one card that the job wants, or {@link Share#WHOLE} if it wants no share.
-   */
+  /** The thousandths of one card that the job wants, or {@link Share#WHOLE} for whole cards. */
   public long partOf(String resource) {
     return Quantities.isGpu(resource)
             && ad.lookup(requestFor(resource)) instanceof Expr.Literal request
@@ -184,14 +182,5 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     return number.isPresent() && number.getAsDouble() >= 0
         ? (long) Math.ceil(number.getAsDouble())
         : -1;
-  }
-
-  private static @Nullable Expr forResource(Map<String, Expr> rules, String resource) {
-    for (Map.Entry<String, Expr> rule : rules.entrySet()) {
-      if (rule.getKey().equalsIgnoreCase(resource)) {
-        return rule.getValue();
-      }
-    }
-    return null;
   }
 }

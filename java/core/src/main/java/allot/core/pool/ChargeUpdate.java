@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one transaction that brings a machine's holdings into line with its books, and grants what
- * fits of its asks. Granting, releasing and reconciling are all this.
+ * The one transaction that brings a machine's holdings in etcd up to date with its allocations, and
+ * grants those of its requests that fit. Grants, releases and reconciliation all use it.
  *
  * <p>It holds only while the holdings are as the view has them. So one whose outcome was never
  * learnt is seen in the next view or can no longer succeed, and nothing is counted twice.
@@ -29,50 +29,50 @@ public record ChargeUpdate(
   static final int MOST_GUARDS = 60;
 
   /**
-   * Works it out.
+   * Computes the update.
    *
-   * @param answered earlier answers that the standing does not show yet: true for a grant
+   * @param answered earlier answers that the local state does not show yet: true for a grant
    */
   public static ChargeUpdate of(
       PoolView view,
       Member self,
-      LocalState standing,
-      RemoteState outlook,
+      LocalState local,
+      RemoteState remote,
       Map<Long, Boolean> answered) {
-    return new Draft(view, self, standing, outlook).settle(answered);
+    return new Builder(view, self, local, remote).build(answered);
   }
 
-  private static final class Draft {
+  private static final class Builder {
     private final PoolView view;
     private final Member self;
-    private final LocalState standing;
-    private final RemoteState outlook;
+    private final LocalState local;
+    private final RemoteState remote;
     private final Holdings stored;
     private final Map<String, Long> charged;
 
-    /** The meters of this settlement's grants, and of those that the standing does not show. */
+    /** The meters of this update's grants, and of those that the local state does not show yet. */
     private final Set<String> served = new HashSet<>();
 
     private final Set<String> asked = new HashSet<>();
 
-    Draft(PoolView view, Member self, LocalState standing, RemoteState outlook) {
+    Builder(PoolView view, Member self, LocalState local, RemoteState remote) {
       this.view = view;
       this.self = self;
-      this.standing = standing;
-      this.outlook = outlook;
+      this.local = local;
+      this.remote = remote;
       this.stored = view.holdingsOf(self.name());
-      this.charged = new HashMap<>(standing.held());
+      this.charged = new HashMap<>(local.held());
     }
 
-    ChargeUpdate settle(Map<Long, Boolean> answered) {
-      for (LocalState.Ask ask : standing.asks()) {
+    ChargeUpdate build(Map<Long, Boolean> answered) {
+      for (LocalState.Ask ask : local.asks()) {
         if (answered.getOrDefault(ask.id(), false)) {
           charge(ask);
         }
       }
       List<Long> granted = new ArrayList<>();
       List<Long> refused = new ArrayList<>();
-      for (LocalState.Ask ask : standing.asks()) {
+      for (LocalState.Ask ask : local.asks()) {
         int rises = rises().size();
         if (answered.containsKey(ask.id())) {
           continue;
@@ -91,7 +91,7 @@ public record ChargeUpdate(
       charged.values().removeIf(amount -> amount == 0);
       Holdings next =
           new Holdings(
-              self.identity(), Holdings.PROTOCOL, standing.weight(), charged, caps(), wants());
+              self.identity(), Holdings.PROTOCOL, local.weight(), charged, caps(), wants());
       boolean announced = view.presenceOf(self.name()).equals(Optional.of(self.presence()));
       if (announced && granted.isEmpty() && next.equals(stored)) {
         return new ChargeUpdate(null, granted, refused, false);
@@ -110,13 +110,11 @@ public record ChargeUpdate(
     }
 
     private long roomIn(String meter) {
-      return capOf(meter) - outlook.takenOf(meter) - charged.getOrDefault(meter, 0L);
+      return capOf(meter) - remote.takenOf(meter) - charged.getOrDefault(meter, 0L);
     }
 
     private long capOf(String meter) {
-      return Math.min(
-          standing.ownCap().apply(meter).orElse(Long.MAX_VALUE),
-          Caps.of(outlook.caps(), meter).orElse(Long.MAX_VALUE));
+      return local.lowestCap(meter, remote.caps());
     }
 
     private boolean isCapped(String meter) {
@@ -143,14 +141,14 @@ public record ChargeUpdate(
 
     /** Protocol 1 knows no defaults, so they are spelt out for the meters that are in use. */
     private Map<String, Long> caps() {
-      Set<String> meters = new HashSet<>(standing.configured());
+      Set<String> meters = new HashSet<>(local.configured());
       meters.addAll(charged.keySet());
       Map<String, Long> caps = new HashMap<>();
       for (String meter : meters) {
-        standing.ownCap().apply(meter).ifPresent(cap -> caps.put(meter, cap));
+        local.ownCap().apply(meter).ifPresent(cap -> caps.put(meter, cap));
       }
-      for (String meter : outlook.charged().keySet()) {
-        OptionalLong own = standing.ownCap().apply(meter);
+      for (String meter : remote.charged().keySet()) {
+        OptionalLong own = local.ownCap().apply(meter);
         if (own.isPresent() && !caps.containsKey(meter) && isLaxElsewhere(meter, own.getAsLong())) {
           caps.put(meter, own.getAsLong());
         }
@@ -168,19 +166,19 @@ public record ChargeUpdate(
                       && theirs.caps().getOrDefault(meter, Long.MAX_VALUE) > cap);
     }
 
-    /** A machine keeps its place until it is served, and then goes to the back. */
+    /**
+     * A machine keeps its place in a quota's queue until it is served, and then goes to the back.
+     */
     private Map<String, Holdings.Want> wants() {
       Map<String, Holdings.Want> wants = new HashMap<>();
-      standing
-          .wanted()
-          .forEach(
-              (meter, amount) -> {
-                Holdings.Want earlier = stored.wants().get(meter);
-                if (!served.contains(meter) && (earlier != null || amount > roomIn(meter))) {
-                  long ticket = earlier == null ? view.revision() : earlier.ticket();
-                  wants.put(meter, new Holdings.Want(amount, ticket));
-                }
-              });
+      for (Map.Entry<String, Long> wanted : local.wanted().entrySet()) {
+        String meter = wanted.getKey();
+        Holdings.Want earlier = stored.wants().get(meter);
+        if (!served.contains(meter) && (earlier != null || wanted.getValue() > roomIn(meter))) {
+          long ticket = earlier == null ? view.revision() : earlier.ticket();
+          wants.put(meter, new Holdings.Want(wanted.getValue(), ticket));
+        }
+      }
       return wants;
     }
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * HTCondor's policy for keeping some machines whole. Every machine applies it to the same facts,
@@ -28,20 +29,18 @@ public record Defrag(
     Expr requirements) {
 
   public Shape shapeOf(Advert advert, long now) {
-    Optional<DrainEstimate> clearing = DrainEstimate.of(advert, whole, now);
-    boolean done = clearing.isPresent() && clearing.get().done();
+    Optional<DrainEstimate> estimate = DrainEstimate.of(advert, whole, now);
+    boolean done = estimate.isPresent() && estimate.get().done();
+    Predicate<ClassAd> eligible =
+        slot -> Evaluator.evaluate(requirements, slot, ClassAd.EMPTY, now).isTrue();
     boolean willing =
         perHour > 0
             && !done
             && !advert.draining()
-            && advert.unclaimed().stream()
-                .anyMatch(
-                    slot -> Evaluator.evaluate(requirements, slot, ClassAd.EMPTY, now).isTrue());
-    return new Shape(
-        done,
-        willing && clearing.isPresent()
-            ? OptionalLong.of(clearing.get().waste())
-            : OptionalLong.empty());
+            && advert.unclaimed().stream().anyMatch(eligible);
+    return willing && estimate.isPresent()
+        ? new Shape(done, OptionalLong.of(estimate.get().waste()))
+        : new Shape(done, OptionalLong.empty());
   }
 
   /** How many CPUs a drain must free to make the machine whole. */

@@ -3,7 +3,7 @@ package allot.core.pool;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Expr;
-import allot.classad.SyntaxException;
+import allot.classad.Value;
 import allot.core.resource.Amounts;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -45,22 +45,13 @@ public record DrainEstimate(long cpus, long waste, boolean done) {
 
   /** Where this many CPUs can be freed with least waste, among machines that are not draining. */
   public static Optional<Choice> cheapest(List<Advert> adverts, long cpus, long now) {
+    Expr free = new Expr.Reference(Expr.Scope.NONE, Amounts.CPUS);
+    Expr goal = new Expr.Binary(Expr.Operator.GREATER_OR_EQUAL, free, Expr.of(Value.of(cpus)));
     return adverts.stream()
         .filter(advert -> !advert.draining())
         .flatMap(
-            advert ->
-                of(advert, freeCpus(cpus), now)
-                    .map(way -> new Choice(advert.machine(), way))
-                    .stream())
+            advert -> of(advert, goal, now).map(way -> new Choice(advert.machine(), way)).stream())
         .min(Comparator.comparing(Choice::way, CHEAPEST).thenComparing(Choice::machine));
-  }
-
-  static Expr freeCpus(long cpus) {
-    try {
-      return Expr.parse("Cpus >= " + cpus);
-    } catch (SyntaxException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   private static Optional<DrainEstimate> ofSlot(

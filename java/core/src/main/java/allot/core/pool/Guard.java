@@ -3,6 +3,7 @@ package allot.core.pool;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The key that a machine writes whenever it raises its charge on a capped meter. Its value is a
@@ -12,13 +13,17 @@ import java.util.List;
 record Guard(long revision, long version, long step, String text) {
   static final Guard NONE = new Guard(0, 0, 0, "");
 
-  /** One that cannot be read has no step, and so is replaced by the next rise. */
-  static Guard of(String text, long revision, long version) {
+  /** Null for a deleted key. One that cannot be read has no step, so the next rise replaces it. */
+  static @Nullable Guard of(Entry entry) {
+    String text = entry.value();
+    return text == null ? null : new Guard(entry.revision(), entry.version(), stepIn(text), text);
+  }
+
+  private static long stepIn(String text) {
     try {
-      return new Guard(
-          revision, version, Document.number(Document.parse(text).head(), "Step").orElse(0), text);
+      return Document.number(Document.parse(text).head(), "Step").orElse(0);
     } catch (InputException e) {
-      return new Guard(revision, version, 0, text);
+      return 0;
     }
   }
 

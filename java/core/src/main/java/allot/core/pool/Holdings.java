@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
- * What one machine has told the pool of its books. Only that machine writes it, always whole, and
- * it outlives the machine's agent. Meters go by their keys, and amounts are in thousandths.
+ * What one machine has told the pool of its allocations. Only that machine writes it, always whole,
+ * and it outlives the machine's agent. Meters go by their keys, and amounts are in thousandths.
  *
  * @param identity tells two agents of one name apart
  * @param protocol the rules that its agent follows
@@ -56,10 +56,9 @@ public record Holdings(
       String meter = Document.string(row, "Meter");
       Document.number(row, "Charged").ifPresent(amount -> charged.put(meter, amount));
       Document.number(row, "Cap").ifPresent(amount -> caps.put(meter, amount));
+      long ticket = Document.number(row, "Ticket").orElse(0);
       Document.number(row, "Wanted")
-          .ifPresent(
-              amount ->
-                  wants.put(meter, new Want(amount, Document.number(row, "Ticket").orElse(0))));
+          .ifPresent(amount -> wants.put(meter, new Want(amount, ticket)));
     }
     ClassAd head = document.head();
     return new Holdings(

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The machine that suits a request best, by what the machines have published. It books nothing.
+ * The machine that suits a request best, by what the machines have published. It reserves nothing.
  *
  * @param now whether the job could start there at once
  */

@@ -15,9 +15,9 @@ public final class PoolMaintenance {
   private PoolMaintenance() {}
 
   /**
-   * Deletes the guards of meters that nobody is charged on. No rise is then left for a guard to
-   * tell of, and one that comes first changes the guard and so fails this. An agent of protocol 1
-   * could take a new guard for the old one, so nothing is deleted while the pool has one.
+   * Deletes the guards of meters that nobody is charged on. A charge that is raised first changes
+   * the guard, and so fails this transaction. An agent of protocol 1 could take a new guard for the
+   * old one, so nothing is deleted while the pool has one.
    *
    * @param self only the first of the machines that are present does it
    * @param idleSince guards written after this revision are kept
@@ -47,17 +47,13 @@ public final class PoolMaintenance {
   /** Puts back the holdings of each machine that has not reported since etcd lost its data. */
   public static List<Transaction> restore(PoolView lost, PoolView view) {
     List<Transaction> writes = new ArrayList<>();
-    lost.holdings()
-        .forEach(
-            (machine, holdings) -> {
-              String key = view.keys().holdings(machine);
-              if (view.writtenAt(machine) == 0) {
-                writes.add(
-                    Transaction.of(
-                        new Transaction.Unchanged(key, 0),
-                        Transaction.Change.put(key, holdings.text())));
-              }
-            });
+    for (Map.Entry<String, Holdings> entry : lost.holdings().entrySet()) {
+      if (view.writtenAt(entry.getKey()) == 0) {
+        String key = view.keys().holdings(entry.getKey());
+        Transaction.Change put = Transaction.Change.put(key, entry.getValue().text());
+        writes.add(Transaction.of(new Transaction.Unchanged(key, 0), put));
+      }
+    }
     return writes;
   }
 }

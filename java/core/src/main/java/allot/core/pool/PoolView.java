@@ -35,14 +35,7 @@ public final class PoolView {
       nameIn(keys.presence(""), entry)
           .ifPresent(machine -> presences.compute(machine, (name, old) -> value));
       nameIn(keys.guard(""), entry)
-          .ifPresent(
-              meter ->
-                  guards.compute(
-                      meter,
-                      (name, old) ->
-                          value == null
-                              ? null
-                              : Guard.of(value, entry.revision(), entry.version())));
+          .ifPresent(meter -> guards.compute(meter, (name, old) -> Guard.of(entry)));
     }
   }
 

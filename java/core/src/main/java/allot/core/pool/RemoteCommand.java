@@ -12,7 +12,7 @@ import java.util.List;
  * @param kind with the fields, a message of the socket's protocol
  */
 public record RemoteCommand(Stage stage, String by, String kind, List<Field> fields) {
-  /** The machine marks an order before it acts, so that none is carried out twice or unseen. */
+  /** The machine marks a command before it acts, so that none is carried out twice or unseen. */
   public enum Stage {
     SENT,
     TAKEN,

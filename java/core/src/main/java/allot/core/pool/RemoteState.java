@@ -37,7 +37,7 @@ public record RemoteState(
   /** One of the machines whose cap on a meter is not this machine's. */
   public record Disagreement(String meter, OptionalLong here, String machine, OptionalLong there) {}
 
-  public static RemoteState of(PoolView view, String self, LocalState standing) {
+  public static RemoteState of(PoolView view, String self, LocalState local) {
     Map<String, Long> charged = new HashMap<>();
     List<Map<String, Long>> tables = new ArrayList<>();
     List<String> silent = new ArrayList<>();
@@ -57,17 +57,13 @@ public record RemoteState(
     }
     Map<String, Long> caps = Caps.lowest(tables);
     ToLongFunction<String> attainable =
-        meter ->
-            Math.min(
-                    standing.ownCap().apply(meter).orElse(Long.MAX_VALUE),
-                    Caps.of(caps, meter).orElse(Long.MAX_VALUE))
-                - frozen.getOrDefault(meter, 0L);
+        meter -> local.lowestCap(meter, caps) - frozen.getOrDefault(meter, 0L);
     return new RemoteState(
         charged,
         promised(view, self, attainable),
         caps,
         view.weightBeside(self),
-        disagreements(view, self, standing, caps.keySet()),
+        disagreements(view, self, local, caps.keySet()),
         silent,
         view.isUpgraded(),
         faultIn(view, self));
@@ -88,16 +84,14 @@ public record RemoteState(
       if (machine.equals(self) || !view.isPresent(machine)) {
         continue;
       }
-      entry
-          .getValue()
-          .wants()
-          .forEach(
-              (meter, want) -> {
-                if (isAhead(want, machine, ownWants.get(meter), self)
-                    && want.amount() <= attainable.applyAsLong(meter)) {
-                  promised.merge(meter, want.amount(), Long::sum);
-                }
-              });
+      for (Map.Entry<String, Holdings.Want> wanted : entry.getValue().wants().entrySet()) {
+        String meter = wanted.getKey();
+        Holdings.Want want = wanted.getValue();
+        if (isAhead(want, machine, ownWants.get(meter), self)
+            && want.amount() <= attainable.applyAsLong(meter)) {
+          promised.merge(meter, want.amount(), Long::sum);
+        }
+      }
     }
     return promised;
   }
@@ -111,13 +105,13 @@ public record RemoteState(
 
   /** A machine of protocol 1 publishes a default only for the meters that are in use. */
   private static List<Disagreement> disagreements(
-      PoolView view, String self, LocalState standing, Set<String> cappedElsewhere) {
+      PoolView view, String self, LocalState local, Set<String> cappedElsewhere) {
     SortedSet<String> meters = new TreeSet<>(cappedElsewhere);
     meters.addAll(view.holdingsOf(self).caps().keySet());
     List<Disagreement> found = new ArrayList<>();
     for (String meter : meters) {
-      OptionalLong here = standing.ownCap().apply(meter);
-      boolean configured = standing.configured().contains(meter);
+      OptionalLong here = local.ownCap().apply(meter);
+      boolean configured = local.configured().contains(meter);
       boolean isDefault = Caps.isDefault(meter);
       Disagreement lowest = null;
       for (Map.Entry<String, Holdings> entry : view.holdings().entrySet()) {
@@ -145,11 +139,9 @@ public record RemoteState(
   private static @Nullable String faultIn(PoolView view, String self) {
     for (Map.Entry<String, String> entry : view.unreadable().entrySet()) {
       if (!entry.getKey().equals(self)) {
-        return "what "
-            + Text.printable(entry.getKey())
-            + " holds cannot be read, since "
-            + entry.getValue()
-            + "; upgrade allot here, or stop that agent and `allot forget` it";
+        return "what %s holds cannot be read, since %s; "
+                .formatted(Text.printable(entry.getKey()), entry.getValue())
+            + "upgrade allot here, or stop that agent and `allot forget` it";
       }
     }
     return null;

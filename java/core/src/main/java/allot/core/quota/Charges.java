@@ -78,11 +78,9 @@ public final class Charges {
         || limits.size() > MAX_LIMITS
         || !limits.stream().allMatch(limit -> isLimitName(limit.holder()))) {
       throw new InputException(
-          "the concurrency limits come to "
-              + Text.quoted(value.toString())
-              + "; make them a string of at most "
-              + MAX_LIMITS
-              + " names, such as \"matlab, db:2\", that depends on the job alone");
+          ("the concurrency limits come to %s; make them a string of at most %s names, such as"
+                  + " \"matlab, db:2\", that depends on the job alone")
+              .formatted(Text.quoted(value.toString()), MAX_LIMITS));
     }
     return fixed;
   }

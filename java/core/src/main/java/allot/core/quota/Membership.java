@@ -103,15 +103,10 @@ public final class Membership {
     if (keeper.isPresent() ? own.contains(keeper.get().name()) : own.isEmpty()) {
       return;
     }
+    String cure = own.isEmpty() ? "leave out -G" : "use -G " + String.join(" or -G ", own);
     throw new InputException(
-        user
-            + " is not a member of group "
-            + group.name()
-            + (own.isEmpty() ? "; leave out -G" : "; use -G " + String.join(" or -G ", own))
-            + ", or have an administrator add "
-            + user
-            + " to GROUP_MEMBERS_"
-            + Quotas.inKnob(keeper.orElse(group).name()));
+        "%s is not a member of group %s; %s, or have an administrator add %s to GROUP_MEMBERS_%s"
+            .formatted(user, group.name(), cure, user, Quotas.inKnob(keeper.orElse(group).name())));
   }
 
   /** The innermost of a user's groups, if they all lie within one another. */

@@ -2,8 +2,8 @@ package allot.core.quota;
 
 import allot.classad.Value;
 import allot.core.resource.Amounts;
+import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -42,12 +42,8 @@ public final class Meter implements Comparable<Meter> {
     this.kind = kind;
     this.holder = holder;
     this.resource = resource;
-    this.key =
-        lower(kind.name())
-            + "/"
-            + (kind == Kind.USER ? holder : lower(holder))
-            + "/"
-            + lower(resource);
+    String name = kind == Kind.USER ? holder : lower(holder);
+    this.key = lower(kind.name()) + "/" + name + "/" + lower(resource);
   }
 
   /** The meter that has this {@link #key}, if the text is one. */
@@ -124,16 +120,14 @@ public final class Meter implements Comparable<Meter> {
 
   /** An amount for an ad: an integer where it is whole. */
   public static Value inUnits(long thousandths) {
-    return thousandths % UNIT == 0
-        ? Value.of(thousandths / UNIT)
-        : Value.of((double) thousandths / UNIT);
+    return Gpus.amount(thousandths);
   }
 
   /** An amount of this meter as a person would write it. */
   public String format(long thousandths) {
     return thousandths % UNIT == 0
         ? Quantities.amount(resource, thousandths / UNIT)
-        : BigDecimal.valueOf(thousandths, 3).stripTrailingZeros().toPlainString();
+        : Gpus.format(thousandths);
   }
 
   @Override

@@ -23,7 +23,7 @@ public record QuotaUsage(
     RemoteUsage remoteUsage) {
 
   public static QuotaUsage empty(Quotas quotas, long ownWeight) {
-    return new QuotaUsage(quotas, ownWeight, TreePMap.empty(), Map.of(), RemoteUsage.NOWHERE);
+    return new QuotaUsage(quotas, ownWeight, TreePMap.empty(), Map.of(), RemoteUsage.NONE);
   }
 
   public QuotaUsage under(Quotas others, long otherWeight) {
@@ -109,7 +109,7 @@ public record QuotaUsage(
     return caps;
   }
 
-  /** Whether the group, or one around it, has had its quota and now lives on others' surplus. */
+  /** Whether the group, or one around it, has used up its quota and now runs on surplus. */
   public boolean isInSurplus(String name) {
     for (Group group : quotas.around(name)) {
       if (group.acceptsSurplus()
@@ -128,15 +128,15 @@ public record QuotaUsage(
       // A dynamic quota is a part of the pool, whose size is not known during an outage.
       boolean known = remoteUsage.outage() == null || !meter.resource().equals(Meter.WEIGHT);
       if (known && cap.isPresent() && charge.getValue() > cap.getAsLong()) {
+        String where =
+            cap.equals(ownCapOf(meter)) ? "" : " on another machine (`allot doctor` names it)";
         return Optional.of(
             "it needs %s under %s, which is only %s%s; ask for less, or have that raised"
                 .formatted(
                     meter.format(charge.getValue()),
                     meter.title(),
                     meter.format(cap.getAsLong()),
-                    cap.equals(ownCapOf(meter))
-                        ? ""
-                        : " on another machine (`allot doctor` names it)"));
+                    where));
       }
     }
     return Optional.empty();

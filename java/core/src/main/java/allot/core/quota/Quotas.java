@@ -1,9 +1,9 @@
 package allot.core.quota;
 
+import allot.core.ByName;
 import allot.core.Text;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,16 +33,10 @@ public record Quotas(
   private static final Pattern NOT_IN_A_KNOB = Pattern.compile("[^\\w.]");
 
   public Quotas {
-    groups = byName(groups);
+    groups = ByName.copyOf(groups);
     caps = Map.copyOf(caps);
-    userCaps = byName(userCaps);
-    defaultLimits = byName(defaultLimits);
-  }
-
-  private static <T> SortedMap<String, T> byName(Map<String, T> map) {
-    SortedMap<String, T> copy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    copy.putAll(map);
-    return Collections.unmodifiableSortedMap(copy);
+    userCaps = ByName.copyOf(userCaps);
+    defaultLimits = ByName.copyOf(defaultLimits);
   }
 
   /** How a knob spells a group or a user, since a knob's name cannot hold such as - or @. */
@@ -65,14 +59,17 @@ public record Quotas(
     for (String user : users) {
       byKnob.computeIfAbsent(userInKnob(user), knob -> new TreeSet<>()).add(user);
     }
-    byKnob.entrySet().removeIf(one -> one.getValue().size() < 2 || !named.contains(one.getKey()));
-    return byKnob.entrySet().stream()
-        .map(
-            one ->
-                Text.printable(
-                    "USER_*_QUOTA_%s names each of %s; to give them different quotas, list each in a group of its own"
-                        .formatted(one.getKey(), String.join(" and ", one.getValue()))))
-        .toList();
+    List<String> warnings = new ArrayList<>();
+    byKnob.forEach(
+        (knob, names) -> {
+          if (names.size() > 1 && named.contains(knob)) {
+            String clash = "USER_*_QUOTA_" + knob + " names each of " + String.join(" and ", names);
+            warnings.add(
+                Text.printable(clash)
+                    + "; to give them different quotas, list each in a group of its own");
+          }
+        });
+    return warnings;
   }
 
   private Set<String> usersInKnobs() {

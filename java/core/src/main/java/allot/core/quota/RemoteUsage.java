@@ -18,7 +18,7 @@ public record RemoteUsage(
     Map<Meter, Long> caps,
     long weight,
     @Nullable String outage) {
-  public static final RemoteUsage NOWHERE = new RemoteUsage(Map.of(), Map.of(), 0, null);
+  public static final RemoteUsage NONE = new RemoteUsage(Map.of(), Map.of(), Map.of(), 0, null);
 
   /** In place of a cap that the other machines may have set, until they have been heard. */
   public static final long UNKNOWN_CAP = Long.MAX_VALUE;
@@ -38,11 +38,5 @@ public record RemoteUsage(
       }
     }
     return null;
-  }
-
-  /** With no machine in line. */
-  public RemoteUsage(
-      Map<Meter, Long> charged, Map<Meter, Long> caps, long weight, @Nullable String outage) {
-    this(charged, Map.of(), caps, weight, outage);
   }
 }

@@ -63,7 +63,7 @@ public final class Amounts {
     return new Amounts(sum);
   }
 
-  /** What is left of these resources after taking {@code other}; never less than nothing. */
+  /** What is left of these resources after taking {@code other}; never below zero. */
   public Amounts minus(Amounts other) {
     TreeMap<String, Long> left = new TreeMap<>(amounts);
     for (Map.Entry<String, Long> entry : left.entrySet()) {

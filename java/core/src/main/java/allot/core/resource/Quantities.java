@@ -17,6 +17,11 @@ public final class Quantities {
     return Long.toString(amount);
   }
 
+  /** The same from thousandths, of which only GPUs show a fraction. */
+  public static String amountInThousandths(String resource, long thousandths) {
+    return isGpu(resource) ? Gpus.format(thousandths) : amount(resource, thousandths / Share.WHOLE);
+  }
+
   /** The amount with what it is of: {@code 4 CPUs} or {@code 1.5 GiB of memory}. */
   public static String phrase(String resource, long amount) {
     if (resource.equalsIgnoreCase(Amounts.CPUS)) {

@@ -1,5 +1,6 @@
 package allot.core.resource;
 
+import allot.core.ByName;
 import allot.core.topology.CpuSet;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,12 +11,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A part of the machine: how much of each resource, and which CPUs and named things make it up. The
- * machine, a slot and a sub-slot are all shares.
+ * A part of the machine: how much of each resource, and which CPUs and ids make it up. The machine,
+ * a slot and a sub-slot are all shares.
  *
- * @param amounts in which a named thing counts as 1 even if only a part of it is here
- * @param ids the members of each named resource, by the resource's name in any letter case
- * @param parts the thousandths of those members that are not here whole
+ * @param amounts in which an id counts as 1 even if the share has only a fraction of it
+ * @param ids the members of each resource that has ids, by the resource's name in any letter case
+ * @param parts in thousandths, for the members that the share has only a fraction of
  */
 public record Share(
     Amounts amounts, CpuSet cpus, Map<String, List<String>> ids, Map<Member, Long> parts) {
@@ -42,7 +43,7 @@ public record Share(
     parts = Map.copyOf(parts);
   }
 
-  /** A share of whole things. */
+  /** A share with no fractions. */
   public Share(Amounts amounts, CpuSet cpus, Map<String, List<String>> ids) {
     this(amounts, cpus, ids, Map.of());
   }
@@ -97,8 +98,7 @@ public record Share(
 
   /** With only those members of a resource, and no more of it than there are of them. */
   public Share keeping(String resource, List<String> members) {
-    Map<String, List<String>> named = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    named.putAll(ids);
+    Map<String, List<String>> named = ByName.mutableCopyOf(ids);
     named.put(resource, members);
     Map<Member, Long> kept = new HashMap<>(parts);
     kept.keySet()
@@ -115,8 +115,7 @@ public record Share(
       members.remove(id);
     }
     members.addAll(Collections.nCopies((int) Math.max(0, more), id));
-    Map<String, List<String>> named = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    named.putAll(ids);
+    Map<String, List<String>> named = ByName.mutableCopyOf(ids);
     named.put(resource, members);
     Map<Member, Long> changed = new HashMap<>(parts);
     changed.remove(new Member(resource, id));
@@ -128,8 +127,7 @@ public record Share(
   }
 
   public Share plus(Share other) {
-    Map<String, List<String>> both = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    both.putAll(ids);
+    Map<String, List<String>> both = ByName.mutableCopyOf(ids);
     for (Map.Entry<String, List<String>> entry : other.ids.entrySet()) {
       List<String> members = new ArrayList<>(idsOf(entry.getKey()));
       members.addAll(entry.getValue());
@@ -187,11 +185,8 @@ public record Share(
       cut = cut.keeping(resource, members);
       for (String id : members) {
         if (!parts.isEmpty() || !limit.parts.isEmpty()) {
-          cut =
-              cut.with(
-                  resource,
-                  id,
-                  Math.min(thousandthsOf(resource, id), limit.thousandthsOf(resource, id)));
+          long least = Math.min(thousandthsOf(resource, id), limit.thousandthsOf(resource, id));
+          cut = cut.with(resource, id, least);
         }
       }
     }

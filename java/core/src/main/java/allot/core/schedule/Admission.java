@@ -61,10 +61,6 @@ public final class Admission {
     }
   }
 
-  public static Decision decide(Allocations allocations, Job job, long now) {
-    return new Admission(allocations, job.origin(), now).decide(job);
-  }
-
   public Decision decide(Job job) {
     Allowance steps = allowance();
     Optional<Claim> claim = claimFor(job, any -> true, steps);

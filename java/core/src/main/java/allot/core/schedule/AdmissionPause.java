@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stop on new jobs. Running jobs may still divide their own slots.
  *
- * @param reason absent when nothing is held
+ * @param reason null when admission is not paused
  */
 public record AdmissionPause(@Nullable String reason) {
   public static final AdmissionPause NONE = new AdmissionPause(null);

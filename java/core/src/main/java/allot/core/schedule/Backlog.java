@@ -14,8 +14,17 @@ import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
 
-/** The waiting jobs, in lines of those that are alike. Every change gives a new backlog. */
-public final class Backlog {
+/**
+ * The waiting jobs, in one line for each {@link JobSignature} kind. Every change gives a new
+ * backlog.
+ *
+ * @param suspended jobs whose processes are stopped; they are in no line, and so are never tried
+ */
+public record Backlog(
+    JobSignature signature,
+    TreePMap<Long, Waiting> byNumber,
+    TreePMap<String, Line> byKind,
+    TreePSet<Long> suspended) {
   static final Comparator<Waiting> OLDEST = Comparator.comparingLong(each -> each.job().number());
   static final Comparator<Waiting> SHORTEST =
       Comparator.comparingLong(Waiting::limit).thenComparing(OLDEST);
@@ -43,24 +52,6 @@ public final class Backlog {
     }
   }
 
-  private final JobSignature signature;
-  private final TreePMap<Long, Waiting> jobs;
-  private final TreePMap<String, Line> lines;
-
-  /** Jobs whose processes are stopped. They stand in no line, and so are never tried. */
-  private final TreePSet<Long> suspended;
-
-  private Backlog(
-      JobSignature signature,
-      TreePMap<Long, Waiting> jobs,
-      TreePMap<String, Line> lines,
-      TreePSet<Long> suspended) {
-    this.signature = signature;
-    this.jobs = jobs;
-    this.lines = lines;
-    this.suspended = suspended;
-  }
-
   static Backlog empty(Machine machine) {
     return new Backlog(
         JobSignature.on(machine), TreePMap.empty(), TreePMap.empty(), TreePSet.empty());
@@ -72,7 +63,7 @@ public final class Backlog {
     if (sorted.signature.equals(signature)) {
       return this;
     }
-    for (Waiting each : jobs.values()) {
+    for (Waiting each : byNumber.values()) {
       sorted = sorted.adding(each.job(), isSuspended(each.job().number()));
     }
     return sorted;
@@ -89,50 +80,44 @@ public final class Backlog {
 
   private Backlog adding(Job job, boolean suspend) {
     String kind = signature.kindOf(job);
-    Line line = lines.get(kind);
+    Line line = byKind.get(kind);
     if (line == null) {
-      line =
-          new Line(
-              kind,
-              JobAds.owner(job.ad()),
-              Membership.groupOf(job.ad()).orElse(""),
-              TreePSet.empty(OLDEST),
-              TreePSet.empty(SHORTEST));
+      String owner = JobAds.owner(job.ad());
+      String group = Membership.groupOf(job.ad()).orElse("");
+      line = new Line(kind, owner, group, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
     }
     Waiting waiting =
         new Waiting(job, line.kind(), JobAds.queuedAt(job.ad()), EndTimes.limitOf(job));
-    TreePMap<Long, Waiting> more = jobs.plus(job.number(), waiting);
+    TreePMap<Long, Waiting> more = byNumber.plus(job.number(), waiting);
     return suspend
-        ? new Backlog(signature, more, lines, suspended.plus(job.number()))
-        : new Backlog(signature, more, lines.plus(line.kind(), line.with(waiting)), suspended);
+        ? new Backlog(signature, more, byKind, suspended.plus(job.number()))
+        : new Backlog(signature, more, byKind.plus(line.kind(), line.with(waiting)), suspended);
   }
 
   Backlog without(long job) {
-    Waiting waiting = jobs.get(job);
+    Waiting waiting = byNumber.get(job);
     if (waiting == null) {
       return this;
     }
     if (isSuspended(job)) {
-      return new Backlog(signature, jobs.minus(job), lines, suspended.minus(job));
+      return new Backlog(signature, byNumber.minus(job), byKind, suspended.minus(job));
     }
-    Line line = Objects.requireNonNull(lines.get(waiting.kind())).without(waiting);
-    return new Backlog(
-        signature,
-        jobs.minus(job),
-        line.byAge().isEmpty() ? lines.minus(line.kind()) : lines.plus(line.kind(), line),
-        suspended);
+    Line line = Objects.requireNonNull(byKind.get(waiting.kind())).without(waiting);
+    TreePMap<String, Line> left =
+        line.byAge().isEmpty() ? byKind.minus(line.kind()) : byKind.plus(line.kind(), line);
+    return new Backlog(signature, byNumber.minus(job), left, suspended);
   }
 
   Collection<Line> lines() {
-    return lines.values();
+    return byKind.values();
   }
 
   @Nullable Line line(String kind) {
-    return lines.get(kind);
+    return byKind.get(kind);
   }
 
   Job job(long number) {
-    return Objects.requireNonNull(jobs.get(number)).job();
+    return Objects.requireNonNull(byNumber.get(number)).job();
   }
 
   public boolean isSuspended(long job) {
@@ -140,27 +125,23 @@ public final class Backlog {
   }
 
   public Set<Long> numbers() {
-    return jobs.keySet();
-  }
-
-  public Set<Long> suspended() {
-    return suspended;
+    return byNumber.keySet();
   }
 
   public boolean has(long job) {
-    return jobs.containsKey(job);
+    return byNumber.containsKey(job);
   }
 
   public boolean isEmpty() {
-    return jobs.isEmpty();
+    return byNumber.isEmpty();
   }
 
   public int size() {
-    return jobs.size();
+    return byNumber.size();
   }
 
   /** In the order of their numbers. */
   public List<Job> jobs() {
-    return jobs.values().stream().map(Waiting::job).toList();
+    return byNumber.values().stream().map(Waiting::job).toList();
   }
 }

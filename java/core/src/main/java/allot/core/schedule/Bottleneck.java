@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a job waits for. Jobs with equal bottlenecks stand in one queue, and need one reservation
- * between them.
+ * What a job waits for. Jobs with equal bottlenecks compete for the same resources, and share one
+ * reservation.
  *
  * @param shortages empty if the job has room, or could not run in any slot
  */

@@ -50,14 +50,14 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
       }
       for (String resource : booking.amounts().names()) {
         if (booking.holdsAt(each.from()) && booking.amounts().get(resource) > left.get(resource)) {
+          String cure =
+              left.equals(capacity)
+                  ? "; ask for less"
+                  : " beside its other reservations then; see `allot reserve --list`";
+          String asked = Quantities.phrase(resource, booking.amounts().get(resource));
+          String available = Quantities.amount(resource, left.get(resource));
           throw new InputException(
-              "cannot reserve %s: the machine has only %s%s"
-                  .formatted(
-                      Quantities.phrase(resource, booking.amounts().get(resource)),
-                      Quantities.amount(resource, left.get(resource)),
-                      left.equals(capacity)
-                          ? "; ask for less"
-                          : " beside its other reservations then; see `allot reserve --list`"));
+              "cannot reserve " + asked + ": the machine has only " + available + cure);
         }
       }
     }
@@ -115,19 +115,14 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
       if (booking.holdsAt(moment)
           && moment < EndTimes.of(claim)
           && crowds(allocations, claim, moment, now)) {
-        Booking other =
-            inOrder.stream()
-                .filter(each -> each.holdsAt(moment) && !each.serves(claim))
-                .findFirst()
-                .orElse(null);
-        if (other != null) {
-          return Optional.of(
-              "it would take what "
-                  + other.title()
-                  + " holds"
-                  + (moment > now
-                      ? " in " + Durations.format(moment - now) + unlessShorter(moment - now)
-                      : " for another " + Durations.format(other.to() - now)));
+        for (Booking other : inOrder) {
+          if (other.holdsAt(moment) && !other.serves(claim)) {
+            String when =
+                moment > now
+                    ? " in " + Durations.format(moment - now) + unlessShorter(moment - now)
+                    : " for another " + Durations.format(other.to() - now);
+            return Optional.of("it would take what " + other.title() + " holds" + when);
+          }
         }
       }
     }
@@ -174,7 +169,7 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
           if (booked
               && outside % Meter.UNIT != 0
               && active.stream().noneMatch(each -> each.serves(claim))) {
-            // A booking is of whole cards, so a stranger's part of one takes all of it.
+            // A booking is of whole cards, so another user's fraction of one takes all of it.
             outside = divided.addAll(claim.share().idsOf(resource)) ? Meter.UNIT : 0;
           }
           for (int i = 0; i < unused.length; i++) {

@@ -2,7 +2,7 @@ package allot.core.schedule;
 
 import allot.core.slot.Claim;
 
-/** What becomes of a request, as the books stand. */
+/** What the scheduler decides for a request, given the current allocations. */
 public sealed interface Decision {
   /** Why the job is not running. */
   String reason();

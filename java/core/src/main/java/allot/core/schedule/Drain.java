@@ -92,13 +92,11 @@ public record Drain(OptionalLong cpus, OptionalLong by, String reason, long sinc
   }
 
   public String describe(long now) {
+    String wanted = Quantities.phrase(Amounts.CPUS, cpus.orElse(0));
+    long left = by.orElse(now) - now;
     return "the machine is draining"
-        + (cpus.isEmpty()
-            ? ""
-            : " until it has " + Quantities.phrase(Amounts.CPUS, cpus.getAsLong()) + " free")
-        + (by.orElse(now) <= now
-            ? ""
-            : ", with " + Durations.format(by.getAsLong() - now) + " to go")
+        + (cpus.isEmpty() ? "" : " until it has " + wanted + " free")
+        + (left <= 0 ? "" : ", with " + Durations.format(left) + " to go")
         + (reason.isEmpty() ? "" : " (" + reason + ")");
   }
 }

@@ -14,7 +14,7 @@ import allot.core.slot.Claim;
 import allot.core.slot.SlotAds;
 import java.util.Optional;
 
-/** Finds what a change of configuration has taken from a job that was accepted before it. */
+/** Finds why a job that was accepted earlier cannot run under the present configuration. */
 final class Eligibility {
   private static final String REQUEST = "Request";
 
@@ -41,9 +41,9 @@ final class Eligibility {
   }
 
   /** The launch would refuse such a claim, which must not cost a waiting job its place. */
-  static Optional<String> whyNot(Claim claim, SchedulerState schedulerState) {
-    return schedulerState.backlog().has(claim.job().number())
-            && SlotAds.maxProcesses(schedulerState.allocations().machine(), claim) < 1
+  static Optional<String> whyNot(Claim claim, SchedulerState state) {
+    return state.backlog().has(claim.job().number())
+            && SlotAds.maxProcesses(state.allocations().machine(), claim) < 1
         ? Optional.of("JOB_MAX_PROCESSES does not come to a positive number for its slot")
         : Optional.empty();
   }

@@ -4,6 +4,7 @@ import allot.core.slot.Claim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** When waiting jobs would start if no more came and every job ran to its time limit. */
 public final class Forecast {
@@ -15,9 +16,9 @@ public final class Forecast {
   private Forecast() {}
 
   /** By job number. A job is absent if its start depends on one with no limit. */
-  public static Map<Long, Long> starts(SchedulerState schedulerState, long now) {
+  public static Map<Long, Long> starts(SchedulerState state, long now) {
     Map<Long, Long> starts = new HashMap<>();
-    SchedulerState future = schedulerState;
+    SchedulerState future = state;
     long moment = now;
     long tries = 0;
     for (int step = 0;
@@ -40,10 +41,8 @@ public final class Forecast {
       future = pass.schedulerState();
       pass.started().forEach(claim -> starts.put(claim.job().number(), claim.startedAt()));
     }
-    DecisionEvaluator today = new DecisionEvaluator(schedulerState, now);
-    today
-        .reservedStart()
-        .ifPresent(at -> starts.putIfAbsent(schedulerState.reservedFor().orElse(0), at));
+    OptionalLong reserved = new DecisionEvaluator(state, now).reservedStart();
+    reserved.ifPresent(at -> starts.putIfAbsent(state.reservedFor().orElse(0), at));
     return starts;
   }
 }

@@ -17,7 +17,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which jobs the machine cannot tell apart, so that a pass tries one job of each kind and not
+ * Groups the jobs that every slot treats alike, so that a pass tries one job of each kind and not
  * the whole queue.
  *
  * @param names in lower case, those that the machine's expressions mention

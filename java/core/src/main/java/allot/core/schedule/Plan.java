@@ -19,9 +19,9 @@ import org.pcollections.TreePSet;
  *
  * @param booked the bookings in force, beside which it has to fit
  * @param at when the running jobs' time limits make room for it; never, if they do not
- * @param then the books at that moment, or without a moment, once every job that it waits for is
+ * @param then the allocations at that time or, if it is never, once every job that it waits for is
  *     gone
- * @param slot without a moment, the slot that is being cleared for it
+ * @param slot if the time is never, the slot that is being cleared for it
  * @param slack what that slot can spare
  * @param later the jobs that have started since this plan was made
  */
@@ -32,18 +32,16 @@ record Plan(
     Allocations then,
     String slot,
     Slack slack,
-    long shortJob,
     TreePSet<Long> later) {
 
   /**
    * Plans for a job that only other jobs keep from starting.
    *
-   * @param passers the running jobs that started after it got the reservation
+   * @param backfilledJobs the running jobs that started after it got the reservation
    */
-  static Plan of(Allocations allocations, Calendar booked, Job job, Set<Long> passers, long now) {
+  static Plan of(
+      Allocations allocations, Calendar booked, Job job, Set<Long> backfilledJobs, long now) {
     List<Claim> prospects = new Admission(allocations, job.origin(), now).prospects(job);
-    long shortJob = allocations.machine().settings().ordering().shortJob();
-    Slack noLimit = new Slack(Map.of());
     Allocations then = allocations;
     NavigableMap<Long, List<Claim>> endings = EndTimes.inOrder(allocations, now);
     for (Booking booking : booked.bookings()) {
@@ -58,33 +56,28 @@ record Plan(
       }
       if (mayHaveRoom(then, job, prospects)
           && fits(job, then, booked.unexpired(ending.getKey()), now)) {
-        return new Plan(
-            job, booked, ending.getKey(), then, "", noLimit, shortJob, TreePSet.empty());
+        return new Plan(job, booked, ending.getKey(), then, "", Slack.UNLIMITED, TreePSet.empty());
       }
     }
     then = allocations.emptied();
     Allocations lasting = allocations;
-    for (long number : passers) {
-      Claim passer = allocations.claimOf(number);
-      if (passer != null && EndTimes.limitOf(passer.job()) > shortJob) {
-        then = then.with(passer);
+    for (long number : backfilledJobs) {
+      Claim backfilledJob = allocations.claimOf(number);
+      if (backfilledJob != null && EndTimes.limitOf(backfilledJob.job()) > shortJob(allocations)) {
+        then = then.with(backfilledJob);
       } else {
         lasting = lasting.without(number);
       }
     }
     // Slots come tightest first, so the last is the nearest to having room.
     Claim wanted = prospects.isEmpty() ? null : prospects.get(prospects.size() - 1);
-    return wanted == null
-        ? new Plan(job, booked, EndTimes.NEVER, then, "", noLimit, shortJob, TreePSet.empty())
-        : new Plan(
-            job,
-            booked,
-            EndTimes.NEVER,
-            then,
-            wanted.source(),
-            slack(lasting, booked, wanted),
-            shortJob,
-            TreePSet.empty());
+    String slot = wanted == null ? "" : wanted.source();
+    Slack slack = wanted == null ? Slack.UNLIMITED : slack(lasting, booked, wanted);
+    return new Plan(job, booked, EndTimes.NEVER, then, slot, slack, TreePSet.empty());
+  }
+
+  private static long shortJob(Allocations allocations) {
+    return allocations.machine().settings().ordering().shortJob();
   }
 
   /** A quick test that spares most of the evaluations. */
@@ -127,7 +120,7 @@ record Plan(
 
   /** The longest time limit with which any job may go first. */
   long longestPassing(long now) {
-    return at == EndTimes.NEVER ? shortJob : at - now;
+    return at == EndTimes.NEVER ? shortJob(then) : at - now;
   }
 
   /** Whether a job that is to get this claim could ever go first, or run beside this one. */
@@ -144,7 +137,7 @@ record Plan(
    * spare it. Only a short job that leaves it that room may go first.
    */
   boolean admitsBeside(Allocations allocations, Claim claim, long now) {
-    return EndTimes.limitOf(claim.job()) <= shortJob
+    return EndTimes.limitOf(claim.job()) <= shortJob(then)
         && fits(job, allocations.with(claim), booked, now);
   }
 
@@ -158,8 +151,8 @@ record Plan(
   Plan afterStart(Claim claim) {
     TreePSet<Long> more = later.plus(claim.job().number());
     return endsInTime(claim)
-        ? new Plan(job, booked, at, then, slot, slack, shortJob, more)
-        : new Plan(job, booked, at, then.with(claim), slot, moved(-1, claim), shortJob, more);
+        ? new Plan(job, booked, at, then, slot, slack, more)
+        : new Plan(job, booked, at, then.with(claim), slot, moved(-1, claim), more);
   }
 
   /** Absent if the job was there when the plan was made, since its end may give a better one. */
@@ -169,8 +162,7 @@ record Plan(
       return null;
     }
     Slack left = endsInTime(claim) ? slack : moved(1, claim);
-    return new Plan(
-        job, booked, at, then.without(number), slot, left, shortJob, later.minus(number));
+    return new Plan(job, booked, at, then.without(number), slot, left, later.minus(number));
   }
 
   private Slack moved(int sign, Claim claim) {

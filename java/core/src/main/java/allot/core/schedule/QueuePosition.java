@@ -8,8 +8,8 @@ import java.util.Comparator;
 /**
  * Where the oldest job of a line stands in the order of service.
  *
- * @param use its user's recent use, or 0 where that has no say
- * @param holding what its user holds now, which parts users who have only just begun
+ * @param use its user's recent use, or 0 where fair share does not apply
+ * @param holding the weight that its user holds now, which breaks ties between new users
  */
 record QueuePosition(Rank rank, double use, double holding, Backlog.Waiting job) {
   static final Comparator<QueuePosition> ORDER =
@@ -26,19 +26,19 @@ record QueuePosition(Rank rank, double use, double holding, Backlog.Waiting job)
     NICE
   }
 
-  static QueuePosition of(Backlog.Line line, SchedulerState schedulerState, long now) {
-    Ordering ordering = schedulerState.ordering();
+  static QueuePosition of(Backlog.Line line, SchedulerState state, long now) {
+    Ordering ordering = state.ordering();
     Backlog.Waiting job = line.oldest();
-    if (now - job.since() >= ordering.patience()) {
+    if (now - job.since() >= ordering.maxWait()) {
       return new QueuePosition(Rank.OVERDUE, 0, 0, job);
     }
     Rank rank = Rank.ORDINARY;
     if (line.group().equals(Group.NICE) || Membership.isNice(job.job().ad())) {
       rank = Rank.NICE;
-    } else if (schedulerState.allocations().quotaUsage().isInSurplus(line.group())) {
+    } else if (state.allocations().quotaUsage().isInSurplus(line.group())) {
       rank = Rank.IN_SURPLUS;
     }
-    RecentUse.Level level = schedulerState.use().of(line.owner());
+    RecentUse.Level level = state.use().of(line.owner());
     return ordering.fairShare()
         ? new QueuePosition(rank, level.averageAt(now, ordering.halfLife()), level.holding(), job)
         : new QueuePosition(rank, 0, 0, job);

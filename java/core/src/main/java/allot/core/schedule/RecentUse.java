@@ -5,7 +5,7 @@ import java.util.TreeMap;
 import org.pcollections.TreePMap;
 
 /**
- * Each user's SLOT_WEIGHT in use, averaged over a past that fades by half in every half-life.
+ * Each user's SLOT_WEIGHT in use, as an exponentially decaying average.
  *
  * @param users by login name
  */
@@ -42,7 +42,7 @@ public record RecentUse(TreePMap<String, Level> users) {
         users.plus(user, new Level(of(user).averageAt(now, halfLife), now, weight)));
   }
 
-  /** On a clock that has been set forward by this much, which is no time that has passed. */
+  /** After the clock has jumped forward by this much. The jump decays nothing. */
   public RecentUse shifted(long seconds) {
     Map<String, Level> moved = new TreeMap<>(users);
     moved.replaceAll(
@@ -50,7 +50,7 @@ public record RecentUse(TreePMap<String, Level> users) {
     return of(moved);
   }
 
-  /** Everyone who still counts, brought up to one moment. */
+  /** The averages as of one moment, without the users whose use has decayed away. */
   public RecentUse at(long now, long halfLife) {
     Map<String, Level> kept = new TreeMap<>();
     users.forEach(

@@ -4,6 +4,7 @@ import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
+import allot.core.schedule.SchedulerState.Overdue;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import org.pcollections.TreePSet;
  * those. It sees time limits, and never run times.
  */
 public final class Scheduler {
-  /** The jobs to start, and the agenda once they have. */
+  /** The jobs to start, and the state once they have. */
   public record Pass(SchedulerState schedulerState, List<Claim> started) {}
 
   /** A user's meters, then their groups' from the innermost out, then the concurrency limits. */
@@ -33,61 +34,55 @@ public final class Scheduler {
   private final SchedulingRound round;
   private final long now;
 
-  private Scheduler(SchedulerState schedulerState, long now) {
-    this.round = SchedulingRound.rationed(schedulerState, now);
+  private Scheduler(SchedulerState state, long now) {
+    this.round = SchedulingRound.budgeted(state, now);
     this.now = now;
   }
 
   /** Goes through the queue. It is called after every change that may let a waiting job start. */
-  public static Pass pass(SchedulerState schedulerState, long now) {
-    SchedulerState current =
-        schedulerState.with(schedulerState.calendar().current(schedulerState.allocations(), now));
+  public static Pass pass(SchedulerState state, long now) {
+    SchedulerState current = state.with(state.calendar().current(state.allocations(), now));
     if (current.backlog().isEmpty()) {
       return new Pass(current, List.of());
     }
     Scheduler scheduler = new Scheduler(current, now);
     scheduler.backfill(true, Backlog.OLDEST);
-    if (schedulerState.hold().reason() == null) {
+    if (state.hold().reason() == null) {
       scheduler.noteOverdue();
       scheduler.reviewReservations();
       scheduler.serveInTurn();
       scheduler.reserveFurther();
       scheduler.backfill(
-          false, schedulerState.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
+          false, state.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
     }
-    return new Pass(scheduler.round.schedulerState(), scheduler.round.started());
+    return new Pass(scheduler.round.state(), scheduler.round.started());
   }
 
   private Backlog backlog() {
-    return round.schedulerState().backlog();
+    return round.state().backlog();
   }
 
   /** Without this, a group's small jobs could keep its own large one out of the quota for ever. */
   private void noteOverdue() {
-    Allocations allocations = round.schedulerState().allocations();
+    SchedulerState state = round.state();
+    Allocations allocations = state.allocations();
+    QuotaUsage usage = allocations.quotaUsage();
     List<Backlog.Waiting> waiting = new ArrayList<>(0);
     for (Backlog.Line line : backlog().lines()) {
-      if (now - line.oldest().since() >= round.schedulerState().ordering().patience()
-          && !line.isNested()) {
+      if (now - line.oldest().since() >= state.ordering().maxWait() && !line.isNested()) {
         waiting.add(line.oldest());
       }
     }
     waiting.sort(Backlog.OLDEST);
-    Map<Meter, SchedulerState.Overdue> overdue = new HashMap<>();
-    for (Backlog.Waiting each :
-        allocations.quotaUsage().hasCaps() ? waiting : List.<Backlog.Waiting>of()) {
+    Map<Meter, Overdue> overdue = new HashMap<>();
+    for (Backlog.Waiting each : usage.hasCaps() ? waiting : List.<Backlog.Waiting>of()) {
       for (Claim prospect : round.prospects(each.job())) {
         Map<Meter, Long> charges = allocations.chargesFor(prospect);
-        if (allocations.quotaUsage().cleared().firstFull(charges).isEmpty()
-            && round
-                .schedulerState()
-                .calendar()
-                .obstacle(allocations.emptied(), prospect, now)
-                .isEmpty()) {
-          for (Meter meter : metersToKeep(allocations.quotaUsage(), charges)) {
-            overdue.putIfAbsent(
-                meter,
-                new SchedulerState.Overdue(each.job().number(), charges.getOrDefault(meter, 0L)));
+        if (usage.cleared().firstFull(charges).isEmpty()
+            && state.calendar().obstacle(allocations.emptied(), prospect, now).isEmpty()) {
+          for (Meter meter : metersToKeep(usage, charges)) {
+            long charge = charges.getOrDefault(meter, 0L);
+            overdue.putIfAbsent(meter, new Overdue(each.job().number(), charge));
           }
         }
       }
@@ -112,7 +107,7 @@ public final class Scheduler {
   }
 
   private void reviewReservations() {
-    for (Reservation reservation : round.schedulerState().precedence().reservations()) {
+    for (Reservation reservation : round.state().precedence().reservations()) {
       Job job = reservation.job();
       if (round.tryToStart(job)) {
         return;
@@ -125,45 +120,45 @@ public final class Scheduler {
   }
 
   private boolean waitsOnlyForRoom(Reservation reservation) {
-    Allocations allocations = round.schedulerState().allocations();
+    Allocations allocations = round.state().allocations();
     if (round.waitsOnlyForRoom(reservation.job(), allocations)) {
       return true;
     }
     // Quota that backfilled jobs have only borrowed does not cost the job its reservation.
-    for (long passer : reservation.passers()) {
-      allocations = allocations.without(passer);
+    for (long backfilledJob : reservation.backfilledJobs()) {
+      allocations = allocations.without(backfilledJob);
     }
     return round.waitsOnlyForRoom(reservation.job(), allocations);
   }
 
-  private PriorityQueue<QueuePosition> connections() {
-    PriorityQueue<QueuePosition> connections = new PriorityQueue<>(QueuePosition.ORDER);
+  private PriorityQueue<QueuePosition> positions() {
+    PriorityQueue<QueuePosition> positions = new PriorityQueue<>(QueuePosition.ORDER);
     for (Backlog.Line line : backlog().lines()) {
       if (!line.isNested()) {
-        connections.add(QueuePosition.of(line, round.schedulerState(), now));
+        positions.add(QueuePosition.of(line, round.state(), now));
       }
     }
-    return connections;
+    return positions;
   }
 
   private void serveInTurn() {
-    if (round.schedulerState().reservedFor().isPresent()) {
+    if (round.state().reservedFor().isPresent()) {
       return;
     }
-    PriorityQueue<QueuePosition> connections = connections();
-    for (QueuePosition turn = connections.poll(); turn != null; turn = connections.poll()) {
-      Backlog.Line line = Objects.requireNonNull(backlog().line(turn.job().kind()));
-      QueuePosition current = QueuePosition.of(line, round.schedulerState(), now);
-      Job job = turn.job().job();
-      if (QueuePosition.ORDER.compare(current, turn) > 0) {
+    PriorityQueue<QueuePosition> positions = positions();
+    for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
+      Backlog.Line line = Objects.requireNonNull(backlog().line(position.job().kind()));
+      QueuePosition current = QueuePosition.of(line, round.state(), now);
+      Job job = position.job().job();
+      if (QueuePosition.ORDER.compare(current, position) > 0) {
         // A start since it was ranked has put its user or its group further back.
-        connections.add(current);
+        positions.add(current);
       } else if (round.tryToStart(job)) {
         line = backlog().line(line.kind());
         if (line != null) {
-          connections.add(QueuePosition.of(line, round.schedulerState(), now));
+          positions.add(QueuePosition.of(line, round.state(), now));
         }
-      } else if (round.waitsOnlyForRoom(job, round.schedulerState().allocations())) {
+      } else if (round.waitsOnlyForRoom(job, round.state().allocations())) {
         round.change(precedence -> precedence.reserving(job));
         return;
       }
@@ -172,24 +167,23 @@ public final class Scheduler {
 
   /** Gives a reservation to the first job in turn that waits for each other thing. */
   private void reserveFurther() {
-    if (round.schedulerState().reservedFor().isEmpty()
-        || !round.schedulerState().isDueForSearch(now)) {
+    if (round.state().reservedFor().isEmpty() || !round.state().isDueForSearch(now)) {
       return;
     }
     round.change(precedence -> precedence.searched(now));
-    // With rations of its own, so that the search takes none from the jobs that could start.
-    SchedulingRound search = SchedulingRound.rationed(round.schedulerState(), now);
+    // With step budgets of its own, so that the search takes none from the jobs that could start.
+    SchedulingRound search = SchedulingRound.budgeted(round.state(), now);
     while (reserveOrStartNext(search)) {
-      search = search.on(round.schedulerState());
+      search = search.on(round.state());
     }
   }
 
   /** A job that has room, and whose turn is earlier, starts before the reservation is made. */
   private boolean reserveOrStartNext(SchedulingRound search) {
     List<Job> withRoom = new ArrayList<>();
-    PriorityQueue<QueuePosition> connections = connections();
-    for (QueuePosition turn = connections.poll(); turn != null; turn = connections.poll()) {
-      Job job = turn.job().job();
+    PriorityQueue<QueuePosition> positions = positions();
+    for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
+      Job job = position.job().job();
       if (search.needsFurtherReservation(job)) {
         if (withRoom.stream().noneMatch(round::tryToStart)) {
           round.change(precedence -> precedence.reserving(job));
@@ -241,7 +235,7 @@ public final class Scheduler {
   }
 
   private boolean isFull() {
-    return round.schedulerState().allocations().offersTo(Origin.ANYWHERE).stream()
+    return round.state().allocations().offersTo(Origin.ANYWHERE).stream()
         .allMatch(offer -> offer.free().amounts().cpus() == 0);
   }
 }

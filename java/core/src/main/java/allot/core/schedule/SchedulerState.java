@@ -16,16 +16,17 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
-/** All that {@link Scheduler} decides by, but for the time. Every change gives a new agenda. */
-public final class SchedulerState {
+/**
+ * Everything that {@link Scheduler} decides by, except the time. Every change gives a new state.
+ */
+public record SchedulerState(
+    Allocations allocations,
+    Backlog backlog,
+    RecentUse use,
+    Calendar calendar,
+    AdmissionPause hold,
+    Precedence precedence) {
   private static final int LINES_A_SECOND = 256;
-
-  private final Allocations allocations;
-  private final Backlog backlog;
-  private final RecentUse use;
-  private final Calendar calendar;
-  private final AdmissionPause hold;
-  private final Precedence precedence;
 
   /**
    * The waiting jobs that others must leave room for, as the last pass found them.
@@ -91,22 +92,7 @@ public final class SchedulerState {
   /** A job, and what it needs of one meter. */
   record Overdue(long job, long charge) {}
 
-  private SchedulerState(
-      Allocations allocations,
-      Backlog backlog,
-      RecentUse use,
-      Calendar calendar,
-      AdmissionPause hold,
-      Precedence precedence) {
-    this.allocations = allocations;
-    this.backlog = backlog;
-    this.use = use;
-    this.calendar = calendar;
-    this.hold = hold;
-    this.precedence = precedence;
-  }
-
-  /** With these jobs running, and nothing else to heed. */
+  /** With these jobs running, and no queue, usage history, calendar or pause. */
   public static SchedulerState of(Allocations allocations) {
     return new SchedulerState(
         allocations,
@@ -117,32 +103,8 @@ public final class SchedulerState {
         Precedence.NONE);
   }
 
-  public Allocations allocations() {
-    return allocations;
-  }
-
-  public Backlog backlog() {
-    return backlog;
-  }
-
-  public RecentUse use() {
-    return use;
-  }
-
-  public Calendar calendar() {
-    return calendar;
-  }
-
-  public AdmissionPause hold() {
-    return hold;
-  }
-
   public Ordering ordering() {
     return allocations.machine().settings().ordering();
-  }
-
-  Precedence precedence() {
-    return precedence;
   }
 
   /** The number of the waiting job that has the first reservation. */
@@ -181,7 +143,7 @@ public final class SchedulerState {
     return corrected(allocations.withLeftovers(found));
   }
 
-  /** With the same jobs on books that have been corrected. */
+  /** With the same jobs, on allocations that have been corrected. */
   public SchedulerState corrected(Allocations other) {
     return new SchedulerState(other, backlog, use, calendar, hold, precedence.unplanned());
   }
@@ -204,34 +166,27 @@ public final class SchedulerState {
 
   /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
   public SchedulerState suspending(long job, boolean suspend) {
+    Precedence rest = suspend ? precedence.without(job) : precedence;
     return new SchedulerState(
-        allocations,
-        backlog.suspending(job, suspend),
-        use,
-        calendar,
-        hold,
-        suspend ? precedence.without(job) : precedence);
+        allocations, backlog.suspending(job, suspend), use, calendar, hold, rest);
   }
 
   public SchedulerState queued(Job job) {
     return new SchedulerState(allocations, backlog.with(job), use, calendar, hold, precedence);
   }
 
-  /** Books a job, and takes it from the queue if it was there. */
+  /** Allocates a job's claim, and takes the job from the queue if it was there. */
   public SchedulerState started(Claim claim) {
     long number = claim.job().number();
     Allocations after = allocations.with(claim);
     Precedence rest = precedence.without(number);
-    return new SchedulerState(
-        after,
-        backlog.without(number),
-        useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at())),
-        calendar,
-        hold,
-        claim.depth() == 0 ? rest.changing(each -> each.afterStart(claim)) : rest);
+    rest = claim.depth() == 0 ? rest.changing(each -> each.afterStart(claim)) : rest;
+    RecentUse used =
+        useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at()));
+    return new SchedulerState(after, backlog.without(number), used, calendar, hold, rest);
   }
 
-  /** Takes a job from the queue or the books. */
+  /** Takes a job from the queue, or releases its claim. */
   public SchedulerState without(long job, long now) {
     Claim claim = allocations.claimOf(job);
     if (claim == null) {
@@ -239,13 +194,9 @@ public final class SchedulerState {
           allocations, backlog.without(job), use, calendar, hold, precedence.without(job));
     }
     Allocations after = allocations.without(job);
-    return new SchedulerState(
-        after,
-        backlog,
-        useAfter(claim, after, now),
-        calendar,
-        hold,
-        claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence);
+    Precedence rest =
+        claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence;
+    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, hold, rest);
   }
 
   private RecentUse useAfter(Claim claim, Allocations after, long now) {

@@ -5,6 +5,8 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.quota.Meter;
+import allot.core.schedule.SchedulerState.Overdue;
+import allot.core.schedule.SchedulerState.Precedence;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.submit.Durations;
@@ -17,7 +19,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** An agenda while it is being worked on at one moment: who may start on it, and who has. */
+/** A scheduler state while it is worked on at one moment: which jobs may start, and which have. */
 final class SchedulingRound {
   private static final long STEPS_FOR_A_USER = 5_000_000;
 
@@ -28,36 +30,36 @@ final class SchedulingRound {
   private final Map<Origin, Admission> admissions = new HashMap<>();
   private final Map<Long, Bottleneck> bottlenecks = new HashMap<>();
   private final List<Claim> started = new ArrayList<>();
-  private SchedulerState schedulerState;
+  private SchedulerState state;
 
-  /** In a pass, what is left of the evaluation that each user's jobs may take together. */
-  private final @Nullable Map<String, Allowance> rations;
+  /** In a pass, the evaluation steps that each user's jobs have left between them. */
+  private final @Nullable Map<String, Allowance> budgets;
 
-  SchedulingRound(SchedulerState schedulerState, long now) {
-    this(schedulerState, now, null);
+  SchedulingRound(SchedulerState state, long now) {
+    this(state, now, null);
   }
 
   private SchedulingRound(
-      SchedulerState schedulerState, long now, @Nullable Map<String, Allowance> rations) {
-    this.schedulerState = schedulerState;
+      SchedulerState state, long now, @Nullable Map<String, Allowance> budgets) {
+    this.state = state;
     this.now = now;
-    this.rations = rations;
+    this.budgets = budgets;
   }
 
   /** One in which a user's costly expressions hold up only that user's later jobs. */
-  static SchedulingRound rationed(SchedulerState schedulerState, long now) {
-    return new SchedulingRound(schedulerState, now, new HashMap<>());
+  static SchedulingRound budgeted(SchedulerState state, long now) {
+    return new SchedulingRound(state, now, new HashMap<>());
   }
 
-  /** For another agenda, with what is left of the same rations. */
+  /** For another state, with what is left of the same budgets. */
   SchedulingRound on(SchedulerState other) {
-    return new SchedulingRound(other, now, rations);
+    return new SchedulingRound(other, now, budgets);
   }
 
   private Allowance stepsFor(Job job) {
-    return rations == null
+    return budgets == null
         ? admission(job).allowance()
-        : rations.computeIfAbsent(
+        : budgets.computeIfAbsent(
             JobAds.owner(job.ad()), user -> new Allowance(STEPS_FOR_A_USER, now));
   }
 
@@ -67,7 +69,7 @@ final class SchedulingRound {
   }
 
   private boolean mayTry(Job job, Allowance steps) {
-    return !steps.isSpent() && Eligibility.whyNot(job, schedulerState.allocations()).isEmpty();
+    return !steps.isSpent() && Eligibility.whyNot(job, state.allocations()).isEmpty();
   }
 
   Bottleneck bottleneck(Job job) {
@@ -78,8 +80,8 @@ final class SchedulingRound {
             steps.isSpent() ? new Bottleneck(Set.of()) : admission(job).bottleneck(job, steps));
   }
 
-  SchedulerState schedulerState() {
-    return schedulerState;
+  SchedulerState state() {
+    return state;
   }
 
   List<Claim> started() {
@@ -88,7 +90,7 @@ final class SchedulingRound {
 
   Admission admission(Job job) {
     return admissions.computeIfAbsent(
-        job.origin(), at -> new Admission(schedulerState.allocations(), at, now));
+        job.origin(), at -> new Admission(state.allocations(), at, now));
   }
 
   /** Starts the job if it fits and is in nobody's way. */
@@ -96,7 +98,7 @@ final class SchedulingRound {
     Optional<Claim> claim = claimFor(job);
     if (claim.isPresent()) {
       started.add(claim.get());
-      schedulerState = schedulerState.started(claim.get());
+      state = state.started(claim.get());
       admissions.clear();
       bottlenecks.clear();
     }
@@ -105,8 +107,8 @@ final class SchedulingRound {
 
   Optional<Claim> claimFor(Job job) {
     Allowance steps = stepsFor(job);
-    return schedulerState.hold().covers(job)
-            || schedulerState.backlog().isSuspended(job.number())
+    return state.hold().covers(job)
+            || state.backlog().isSuspended(job.number())
             || !mayTry(job, steps)
         ? Optional.empty()
         : admission(job)
@@ -114,7 +116,7 @@ final class SchedulingRound {
   }
 
   private boolean isEligible(Claim claim) {
-    return Eligibility.whyNot(claim, schedulerState).isEmpty();
+    return Eligibility.whyNot(claim, state).isEmpty();
   }
 
   /** Why a job may not have a slot that is free and within its quotas. */
@@ -122,8 +124,8 @@ final class SchedulingRound {
     if (claim.depth() > 0) {
       return Optional.empty();
     }
-    Allocations allocations = schedulerState.allocations();
-    return schedulerState
+    Allocations allocations = state.allocations();
+    return state
         .calendar()
         .obstacle(allocations, claim, now)
         .or(() -> keptForOverdue(allocations, claim))
@@ -131,35 +133,33 @@ final class SchedulingRound {
   }
 
   private Optional<String> keptForOverdue(Allocations allocations, Claim claim) {
-    Map<Meter, SchedulerState.Overdue> overdue = schedulerState.precedence().overdue();
+    Map<Meter, Overdue> overdue = state.precedence().overdue();
     if (overdue.isEmpty()) {
       return Optional.empty();
     }
     for (Map.Entry<Meter, Long> charge : allocations.chargesFor(claim).entrySet()) {
       Meter meter = charge.getKey();
-      SchedulerState.Overdue first = overdue.get(meter);
-      if (first != null
-          && first.job() < claim.job().number()
-          && allocations
-              .quotaUsage()
-              .firstFull(Map.of(meter, charge.getValue() + first.charge()))
-              .isPresent()
-          && !lendsQuota(first.job(), claim)) {
+      Overdue first = overdue.get(meter);
+      if (first == null || first.job() >= claim.job().number()) {
+        continue;
+      }
+      Map<Meter, Long> both = Map.of(meter, charge.getValue() + first.charge());
+      if (allocations.quotaUsage().firstFull(both).isPresent() && !lendsQuota(first.job(), claim)) {
+        String wait = Durations.format(state.ordering().maxWait());
         return Optional.of(
             "%s is being kept for job %s, which has waited over %s"
-                .formatted(
-                    meter.title(),
-                    first.job(),
-                    Durations.format(schedulerState.ordering().patience())));
+                .formatted(meter.title(), first.job(), wait));
       }
     }
     return Optional.empty();
   }
 
-  /** A job that stands at or behind a reservation which yields has no use for its quota yet. */
+  /**
+   * An overdue job at or behind a reservation that yields to this claim cannot use its quota yet.
+   */
   private boolean lendsQuota(long keeper, Claim claim) {
-    Job job = schedulerState.backlog().job(keeper);
-    return schedulerState.precedence().reservations().stream()
+    Job job = state.backlog().job(keeper);
+    return state.precedence().reservations().stream()
         .map(Reservation::job)
         .anyMatch(
             first ->
@@ -169,18 +169,15 @@ final class SchedulingRound {
   }
 
   private Optional<String> delayedBy(Claim claim) {
-    List<Reservation> earlier = schedulerState.precedence().before(claim.job().number());
-    if (earlier.isEmpty()
-        || schedulerState.calendar().provides(schedulerState.allocations(), claim, now)) {
+    List<Reservation> earlier = state.precedence().before(claim.job().number());
+    if (earlier.isEmpty() || state.calendar().provides(state.allocations(), claim, now)) {
       return Optional.empty();
     }
     for (Reservation reservation : earlier) {
       Plan plan = plan(reservation.job().number());
       boolean held = !reservation.equals(earlier.get(0)) && bottleneck(plan.job()).isNone();
       boolean admitted =
-          held
-              ? plan.admitsBeside(schedulerState.allocations(), claim, now)
-              : plan.admits(claim, now);
+          held ? plan.admitsBeside(state.allocations(), claim, now) : plan.admits(claim, now);
       if (!admitted && !yields(plan.job(), claim)) {
         return Optional.of(
             "it could delay job "
@@ -197,7 +194,7 @@ final class SchedulingRound {
    * from an overdue job that wants nothing else of it.
    */
   private boolean yields(Job reserved, Claim claim) {
-    return now - JobAds.queuedAt(claim.job().ad()) >= schedulerState.ordering().patience()
+    return now - JobAds.queuedAt(claim.job().ad()) >= state.ordering().maxWait()
         && plan(reserved.number()).at() == EndTimes.NEVER
         && bottleneck(reserved).isRare()
         && prospects(reserved).stream()
@@ -209,31 +206,31 @@ final class SchedulingRound {
 
   /** The plan of a job's reservation, which must exist. */
   Plan plan(long job) {
-    SchedulerState.Precedence precedence = schedulerState.precedence();
+    Precedence precedence = state.precedence();
     Reservation reservation = precedence.reservations().get(precedence.before(job).size());
-    Plan plan = reservation.planOn(schedulerState.allocations(), schedulerState.calendar(), now);
+    Plan plan = reservation.planOn(state.allocations(), state.calendar(), now);
     change(all -> all.changing(each -> each.job().number() == job ? each.with(plan) : each));
     return plan;
   }
 
-  void change(UnaryOperator<SchedulerState.Precedence> change) {
-    schedulerState = schedulerState.with(change.apply(schedulerState.precedence()));
+  void change(UnaryOperator<Precedence> change) {
+    state = state.with(change.apply(state.precedence()));
   }
 
   /** Whether the job lacks room that no reservation is being kept for. */
   boolean needsFurtherReservation(Job job) {
-    List<Reservation> reservations = schedulerState.precedence().reservations();
+    List<Reservation> reservations = state.precedence().reservations();
     return reservations.size() < MAX_RESERVATIONS
-        && !schedulerState.hasReservation(job.number())
+        && !state.hasReservation(job.number())
         && reservations.stream().noneMatch(each -> bottleneck(each.job()).equals(bottleneck(job)))
         && !bottleneck(job).isNone()
         && couldUseRoom(job)
-        && waitsOnlyForRoom(job, schedulerState.allocations());
+        && waitsOnlyForRoom(job, state.allocations());
   }
 
   /** Room that is kept for a job which earlier reservations hold back would only stand idle. */
   boolean couldUseRoom(Job job) {
-    List<Reservation> earlier = schedulerState.precedence().before(job.number());
+    List<Reservation> earlier = state.precedence().before(job.number());
     return earlier.isEmpty()
         || prospects(job).stream()
             .anyMatch(prospect -> earlier.stream().allMatch(each -> couldPass(each, prospect)));
@@ -256,7 +253,7 @@ final class SchedulingRound {
     for (Claim prospect : prospects(job)) {
       if (allocations.quotaUsage().firstFull(allocations.chargesFor(prospect)).isEmpty()
           && keptForOverdue(allocations, prospect).isEmpty()
-          && schedulerState.calendar().obstacle(allocations.emptied(), prospect, now).isEmpty()
+          && state.calendar().obstacle(allocations.emptied(), prospect, now).isEmpty()
           && isEligible(prospect)) {
         return true;
       }
@@ -264,10 +261,10 @@ final class SchedulingRound {
     return false;
   }
 
-  /** A booking that is in force only makes the machine smaller, so under it a job lacks room. */
+  /** A booking in force only makes the machine smaller, so it counts as a lack of room. */
   private boolean isHeldByTheCalendar(Claim claim) {
-    Calendar calendar = schedulerState.calendar();
-    return calendar.obstacle(schedulerState.allocations(), claim, now).isPresent()
-        && calendar.inForce(now).obstacle(schedulerState.allocations(), claim, now).isEmpty();
+    Calendar calendar = state.calendar();
+    return calendar.obstacle(state.allocations(), claim, now).isPresent()
+        && calendar.inForce(now).obstacle(state.allocations(), claim, now).isEmpty();
   }
 }

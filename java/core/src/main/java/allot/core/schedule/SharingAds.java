@@ -5,6 +5,8 @@ import allot.core.job.Job;
 import allot.core.quota.Group;
 import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
+import allot.core.resource.Amounts;
+import allot.core.slot.Allocations;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,9 +21,9 @@ public final class SharingAds {
   private SharingAds() {}
 
   /** An ad for each meter that has a cap or is in use, and for each user with recent use. */
-  public static List<ClassAd> quotas(SchedulerState schedulerState, long now) {
-    QuotaUsage quotaUsage = schedulerState.allocations().quotaUsage();
-    RecentUse use = schedulerState.use().at(now, schedulerState.ordering().halfLife());
+  public static List<ClassAd> quotas(SchedulerState state, long now) {
+    QuotaUsage quotaUsage = state.allocations().quotaUsage();
+    RecentUse use = state.use().at(now, state.ordering().halfLife());
     SortedSet<Meter> meters = new TreeSet<>(quotaUsage.quotas().namedMeters());
     meters.addAll(quotaUsage.charged().keySet());
     meters.addAll(quotaUsage.leftovers().keySet());
@@ -30,24 +32,23 @@ public final class SharingAds {
     meters.removeIf(Meter::isDefault);
     Map<Meter, Long> held = new HashMap<>();
     Set<String> users = new TreeSet<>(use.users().keySet());
-    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
-    for (Backlog.Line line : schedulerState.backlog().lines()) {
+    DecisionEvaluator evaluator = new DecisionEvaluator(state, now);
+    for (Backlog.Line line : state.backlog().lines()) {
       users.add(line.owner());
       Job job = line.oldest().job();
       evaluator.admission(job).prospects(job).stream()
           .findFirst()
-          .flatMap(claim -> quotaUsage.firstFull(schedulerState.allocations().chargesFor(claim)))
+          .flatMap(claim -> quotaUsage.firstFull(state.allocations().chargesFor(claim)))
           .ifPresent(full -> held.merge(full, (long) line.byAge().size(), Long::sum));
     }
     meters.addAll(held.keySet());
     users.forEach(user -> meters.add(new Meter(Meter.Kind.USER, user, Meter.WEIGHT)));
-    return meters.stream()
-        .map(
-            meter ->
-                describe(meter, quotaUsage, use)
-                    .put("JobsHeld", held.getOrDefault(meter, 0L))
-                    .build())
-        .toList();
+    List<ClassAd> ads = new ArrayList<>();
+    for (Meter meter : meters) {
+      ads.add(
+          describe(meter, quotaUsage, use).put("JobsHeld", held.getOrDefault(meter, 0L)).build());
+    }
+    return ads;
   }
 
   private static ClassAd.Builder describe(Meter meter, QuotaUsage quotaUsage, RecentUse use) {
@@ -77,10 +78,11 @@ public final class SharingAds {
     return ad;
   }
 
-  public static List<ClassAd> reservations(SchedulerState schedulerState, long now) {
+  public static List<ClassAd> reservations(SchedulerState state, long now) {
     List<ClassAd> ads = new ArrayList<>();
-    for (Booking booking :
-        schedulerState.calendar().current(schedulerState.allocations(), now).bookings()) {
+    Allocations allocations = state.allocations();
+    Calendar calendar = state.calendar();
+    for (Booking booking : calendar.current(allocations, now).bookings()) {
       ClassAd.Builder ad =
           ClassAd.builder()
               .put("MyType", "Reservation")
@@ -89,13 +91,9 @@ public final class SharingAds {
               .put("From", booking.from())
               .put("To", booking.to())
               .put("Description", booking.contents())
-              .put(
-                  "AtRisk",
-                  schedulerState.calendar().isAtRisk(booking, schedulerState.allocations(), now));
-      booking
-          .amounts()
-          .names()
-          .forEach(name -> ad.put("Reserved" + name, booking.amounts().get(name)));
+              .put("AtRisk", calendar.isAtRisk(booking, allocations, now));
+      Amounts amounts = booking.amounts();
+      amounts.names().forEach(name -> ad.put("Reserved" + name, amounts.get(name)));
       ads.add(ad.build());
     }
     return ads;

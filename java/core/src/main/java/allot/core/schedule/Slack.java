@@ -19,6 +19,8 @@ import java.util.Map;
  * @param spare in thousandths; a resource that is absent does not matter to the job
  */
 record Slack(Map<String, Long> spare) {
+  static final Slack UNLIMITED = new Slack(Map.of());
+
   static Slack of(Claim wanted, Share free, List<Share> running) {
     Share need = wanted.share();
     Map<String, Long> spare = new HashMap<>();

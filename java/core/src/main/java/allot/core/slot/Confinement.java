@@ -50,7 +50,7 @@ final class Confinement {
   private static boolean goesByName(
       Machine machine, String resource, Offer offer, Origin.InsideEngine engine) {
     List<String> ids = offer.whole().idsOf(resource);
-    for (CustomResource gpus : machine.layout().resources()) {
+    for (CustomResource gpus : machine.layout().gpus()) {
       if (gpus.name().equals(resource)
           && !engine.gpus().isEmpty()
           && ids.stream().anyMatch(id -> gpus.properties(id).lookup(Card.MINOR) != null)) {

@@ -73,7 +73,9 @@ public record JobEnvironment(
       unset.add("TMPDIR");
     }
     for (CustomResource resource : machine.layout().resources()) {
-      unset.addAll(resource.environmentNames());
+      for (CustomResource.Variable variable : resource.variables()) {
+        unset.add(variable.name());
+      }
       describe(resource, claim, set);
     }
     SizingHints hints =

@@ -22,13 +22,16 @@ import java.util.Map;
  * The configured slots, laid on the real CPUs, with everything that they publish.
  *
  * @param resources every resource's name: CPUs, memory and disk, then the custom ones
+ * @param capacity what the slots have together, which may leave out some of the totals, or a failed
+ *     card
  */
 public record Machine(
     Host host,
     Layout layout,
     Settings settings,
     List<String> resources,
-    List<Partition> partitions) {
+    List<Partition> partitions,
+    Amounts capacity) {
 
   /**
    * Lays out the machine.
@@ -42,6 +45,7 @@ public record Machine(
     ClassAd facts = facts(host, layout, resources);
     Map<Integer, CpuSet> cpus = divideCpus(host, layout);
     List<Partition> partitions = new ArrayList<>();
+    Amounts capacity = Amounts.NONE;
     for (SlotSpec spec : layout.slots()) {
       String name = "slot" + spec.id();
       ClassAd own =
@@ -61,16 +65,17 @@ public record Machine(
       Share share =
           new Share(spec.amounts(), cpus.getOrDefault(spec.id(), CpuSet.EMPTY), spec.ids());
       for (CustomResource resource : layout.resources()) {
-        share =
-            share.minus(
-                Share.of(resource.name(), resource.failedAmong(share.idsOf(resource.name()))));
+        List<String> failed = resource.failedAmong(share.idsOf(resource.name()));
+        share = share.minus(Share.of(resource.name(), failed));
       }
+      capacity = capacity.plus(share.amounts());
       partitions.add(new Partition(name, spec, share, inherited));
     }
-    return new Machine(host, layout, settings, List.copyOf(resources), List.copyOf(partitions));
+    return new Machine(
+        host, layout, settings, List.copyOf(resources), List.copyOf(partitions), capacity);
   }
 
-  /** Whether there are more CPUs on the books than in the machine, so that no slot owns any. */
+  /** Whether more CPUs are configured than the machine has, so that no slot owns any. */
   public boolean cpusShared() {
     return layout.oversubscribed();
   }
@@ -126,14 +131,5 @@ public record Machine(
       ad.put("Total" + resource, layout.totals().get(resource));
     }
     return ad.build();
-  }
-
-  /** What the slots have together. They may leave out some of the totals, or a failed card. */
-  public Amounts capacity() {
-    Amounts sum = Amounts.NONE;
-    for (Partition slot : partitions) {
-      sum = sum.plus(slot.share().amounts());
-    }
-    return sum;
   }
 }

@@ -1,6 +1,7 @@
 package allot.core.slot;
 
 import allot.classad.ClassAd;
+import allot.classad.Expr;
 import allot.core.job.JobAds;
 import allot.core.pool.Advert;
 import allot.core.pool.DrainEstimate;
@@ -23,10 +24,8 @@ public final class PoolAds {
       long now) {
     Machine machine = allocations.machine();
     ClassAd.Builder defaults = ClassAd.builder();
-    machine
-        .settings()
-        .defaultRequests()
-        .forEach((resource, amount) -> defaults.put("Request" + resource, amount));
+    Map<String, Expr> requests = machine.settings().defaultRequests();
+    requests.forEach((resource, amount) -> defaults.put("Request" + resource, amount));
     Map<String, Long> deadlines = new HashMap<>();
     for (Claim claim : allocations.claims()) {
       JobAds.maxRuntimeSeconds(claim.job().ad())

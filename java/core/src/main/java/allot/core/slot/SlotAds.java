@@ -5,7 +5,6 @@ import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.core.job.JobAds;
 import allot.core.machine.CustomResource;
-import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import java.util.List;
 
@@ -20,13 +19,9 @@ public final class SlotAds {
   /** A slot as a new job meets it: {@code Cpus} and the like are what is free in it. */
   public static ClassAd.Builder offered(Machine machine, Offer offer) {
     boolean whole = offer.kind() == Offer.Kind.STATIC;
+    Share shown = whole ? offer.whole() : offer.free();
     return describe(
-        machine,
-        offer.home(),
-        offer.name(),
-        whole ? STATIC : PARTITIONABLE,
-        offer.whole(),
-        whole ? offer.whole() : offer.free());
+        machine, offer.home(), offer.name(), whole ? STATIC : PARTITIONABLE, offer.whole(), shown);
   }
 
   /** The slot that a job would be given, before it is. */
@@ -81,10 +76,8 @@ public final class SlotAds {
         ad.put("Assigned" + resource, String.join(",", ids));
       }
     }
-    for (CustomResource resource : machine.layout().resources()) {
-      if (Quantities.isGpu(resource.name())) {
-        CardAds.addTo(ad, resource, whole, shown);
-      }
+    for (CustomResource gpus : machine.layout().gpus()) {
+      CardAds.addTo(ad, gpus, whole, shown);
     }
     return ad;
   }

@@ -65,7 +65,7 @@ public record UnavailableMemory(long shared, long hugePages, Map<Long, Long> inJ
     return job == null || mib <= job.share().amounts().memoryMib() / 32;
   }
 
-  /** How much a caller in this place goes without. */
+  /** How much is unavailable to a caller in this place. */
   public long mibFor(Origin origin) {
     return origin instanceof Origin.InsideJob inside
         ? inJobs.getOrDefault(inside.number(), 0L)
@@ -77,7 +77,7 @@ public record UnavailableMemory(long shared, long hugePages, Map<Long, Long> inJ
     return mib == 0 ? free : free.withAtMost(Amounts.MEMORY, Math.max(0, free.memoryMib() - mib));
   }
 
-  /** Why, and the cure; empty if that caller goes without nothing. */
+  /** Why, and the cure; empty if nothing is unavailable to that caller. */
   public String reasonFor(Origin origin) {
     boolean inside = origin instanceof Origin.InsideJob;
     long files = inside ? mibFor(origin) : shared;

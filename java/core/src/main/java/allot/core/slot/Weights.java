@@ -5,11 +5,10 @@ import allot.classad.Evaluator;
 import allot.classad.Expr;
 import allot.core.quota.Charges;
 import allot.core.resource.Amounts;
+import allot.core.resource.Share;
 import java.util.List;
 
-/**
- * SLOT_WEIGHT, in thousandths. As in HTCondor, one that is no number or is negative counts as 1.
- */
+/** SLOT_WEIGHT, in thousandths. As in HTCondor, a negative or non-numeric one counts as 1. */
 public final class Weights {
   private static final String ATTRIBUTE = "SlotWeight";
 
@@ -33,16 +32,9 @@ public final class Weights {
   static long ofWhole(Machine machine) {
     long total = 0;
     for (Partition slot : machine.partitions()) {
+      Share all = slot.share();
       Offer whole =
-          new Offer(
-              slot.name(),
-              Offer.Kind.STATIC,
-              slot,
-              slot.share(),
-              slot.share(),
-              false,
-              slot.name(),
-              0);
+          new Offer(slot.name(), Offer.Kind.STATIC, slot, all, all, false, slot.name(), 0);
       total += of(SlotAds.offered(machine, whole).build(), 0);
     }
     return total;

@@ -20,39 +20,39 @@ final class Accounting {
 
   private Accounting() {}
 
-  static void read(Description description, JobAdBuilder draft) throws InputException {
+  static void read(Description description, JobAdBuilder builder) throws InputException {
     Command group = description.take("accounting_group", GROUP_AND_USER);
     Command user = description.take("accounting_group_user", USER);
     Command nice = description.take("nice_user", "NiceUser");
     if (user != null) {
-      draft.put(USER, Value.of(name(user)), user.place());
+      builder.put(USER, Value.of(name(user)), user.place());
     }
     if (group != null) {
-      setGroup(draft, name(group), group.place());
+      setGroup(builder, name(group), group.place());
     }
     if (nice != null && nice.isTrue()) {
       if (group == null) {
-        setGroup(draft, "nice-user", nice.place());
+        setGroup(builder, "nice-user", nice.place());
       } else {
         description.warn(nice.warning("is ignored, since the job names an accounting_group"));
       }
     }
-    readLimits(description, draft);
+    readLimits(description, builder);
   }
 
   /** Puts the job in a group, and leaves no attribute that names another. */
-  static void setGroup(JobAdBuilder draft, String group, Place place) {
-    draft.put(GROUP, Value.of(group), place);
-    draft.remove(GROUP_AND_USER);
+  static void setGroup(JobAdBuilder builder, String group, Place place) {
+    builder.put(GROUP, Value.of(group), place);
+    builder.remove(GROUP_AND_USER);
   }
 
   /** Derives {@code AccountingGroup} last, since group and user may come from different sources. */
-  static void joinGroupAndUser(JobAdBuilder draft) {
-    JobAdBuilder.Entry user = draft.get(USER);
-    if (user != null && draft.get(GROUP_AND_USER) == null) {
-      String group = text(draft.get(GROUP));
+  static void joinGroupAndUser(JobAdBuilder builder) {
+    JobAdBuilder.Entry user = builder.get(USER);
+    if (user != null && builder.get(GROUP_AND_USER) == null) {
+      String group = text(builder.get(GROUP));
       String joined = group.isEmpty() ? text(user) : group + "." + text(user);
-      draft.put(GROUP_AND_USER, Value.of(joined), user.place());
+      builder.put(GROUP_AND_USER, Value.of(joined), user.place());
     }
   }
 
@@ -76,7 +76,7 @@ final class Accounting {
     return name;
   }
 
-  private static void readLimits(Description description, JobAdBuilder draft)
+  private static void readLimits(Description description, JobAdBuilder builder)
       throws InputException {
     Command list = description.take("concurrency_limits");
     Command expression = description.take("concurrency_limits_expr");
@@ -84,24 +84,23 @@ final class Accounting {
       throw expression.error("cannot be used with concurrency_limits; keep one of the two");
     }
     if (expression != null) {
-      draft.put(LIMITS, expression.expression(), expression.place());
+      builder.put(LIMITS, expression.expression(), expression.place());
     }
     if (list == null) {
       return;
     }
-    List<String> limits = new ArrayList<>();
-    for (String limit : Words.list(list.value().toLowerCase(Locale.ROOT))) {
+    List<String> limits = new ArrayList<>(Words.list(list.value().toLowerCase(Locale.ROOT)));
+    for (String limit : limits) {
       if (!isLimit(limit)) {
         throw list.error(
             Text.quoted(limit)
                 + " is not a limit; write NAME, SET.NAME or NAME:AMOUNT with no quotes or comment, where a"
                 + " name has letters, digits and _");
       }
-      limits.add(limit);
     }
     if (!limits.isEmpty()) {
       limits.sort(null);
-      draft.put(LIMITS, Value.of(String.join(",", limits)), list.place());
+      builder.put(LIMITS, Value.of(String.join(",", limits)), list.place());
     }
   }
 

@@ -20,7 +20,7 @@ public record Command(String name, String value, Place place) {
 
   /** A mistake in this command. */
   public InputException error(String causeAndCure) {
-    return new InputException(place, Text.printable(name) + ": " + causeAndCure);
+    return place.error(Text.printable(name) + ": " + causeAndCure);
   }
 
   int length() {
@@ -88,7 +88,7 @@ public record Command(String name, String value, Place place) {
     return truth().orElseThrow(() -> error(Text.quoted(value) + " must be true or false"));
   }
 
-  /** The usual slips with numbers have better cures than the parser can know. */
+  /** Common mistakes in numbers get better advice than the parser can give. */
   private static String diagnosis(String text, SyntaxException failure) {
     int numberEnd = Decimals.end(text, 0);
     String rest = Words.trim(text.substring(numberEnd));

@@ -40,8 +40,8 @@ final class Description {
   private final SubmitMacros macros;
   private int takenCharacters;
 
-  Description(String file, long cluster, SubmitEnvironment surroundings) {
-    macros = new SubmitMacros(this, file, cluster, surroundings);
+  Description(String file, long cluster, SubmitEnvironment environment) {
+    macros = new SubmitMacros(this, file, cluster, environment);
   }
 
   SubmitMacros macros() {
@@ -55,8 +55,8 @@ final class Description {
         macros.expander().withEarlierValue(canonical(name), new Line(value, place), old);
     assignments.put(key(name), new Assignment(new Command(name, resolved, place)));
     if (assignments.size() > SubmitLimits.MAX_NAMES) {
-      throw new InputException(
-          place, "a description may set at most " + SubmitLimits.MAX_NAMES + " different names");
+      throw place.error(
+          "a description may set at most " + SubmitLimits.MAX_NAMES + " different names");
     }
   }
 

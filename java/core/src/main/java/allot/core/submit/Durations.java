@@ -21,8 +21,7 @@ public final class Durations {
     String time = text.strip();
     long seconds = time.indexOf(':') >= 0 ? clock(time, place) : withUnits(time, place);
     if (seconds > MAX_SECONDS) {
-      throw new InputException(
-          place, Text.quoted(time) + " is too long; the most is " + format(MAX_SECONDS));
+      throw place.error(Text.quoted(time) + " is too long; the most is " + format(MAX_SECONDS));
     }
     return seconds;
   }
@@ -89,15 +88,13 @@ public final class Durations {
     if (numbers && parts.length == 2 && dash < 0) {
       String asHours = Text.quoted(parts[0] + "h" + parts[1] + "m");
       String asMinutes = Text.quoted(parts[0] + "m" + parts[1] + "s");
-      throw new InputException(
-          place, Text.quoted(time) + " is ambiguous; write " + asHours + " or " + asMinutes);
+      throw place.error(Text.quoted(time) + " is ambiguous; write " + asHours + " or " + asMinutes);
     }
     if (!numbers || parts.length != 3) {
       throw notATime(time, place);
     }
     if (seconds(parts[1], 1) >= 60 || seconds(parts[2], 1) >= 60) {
-      throw new InputException(
-          place, Text.quoted(time) + " is not a time: minutes and seconds go up to 59");
+      throw place.error(Text.quoted(time) + " is not a time: minutes and seconds go up to 59");
     }
     return seconds(days, DAY)
         + seconds(parts[0], HOUR)
@@ -112,7 +109,6 @@ public final class Durations {
 
   private static InputException notATime(String time, Place place) {
     String cause = time.startsWith("-") ? " is negative" : " is not a time";
-    return new InputException(
-        place, Text.quoted(time) + cause + "; write one like 90s, 15m, 2h, 1d or 1:30:00");
+    return place.error(Text.quoted(time) + cause + "; write one like 90s, 15m, 2h, 1d or 1:30:00");
   }
 }

@@ -6,7 +6,7 @@ import allot.core.Text;
 import java.util.List;
 import java.util.Optional;
 
-/** Refuses everything: the agent's files and environment are not its callers'. */
+/** Refuses everything, so that a request cannot reach the agent's own files or environment. */
 final class EmptyEnvironment implements SubmitEnvironment {
   @Override
   public Optional<SourceFile> read(String path, Place place) throws InputException {
@@ -29,8 +29,7 @@ final class EmptyEnvironment implements SubmitEnvironment {
   }
 
   static InputException refusal(Place place, String action) {
-    return new InputException(
-        place,
+    return place.error(
         "a request is read from its own text alone, so it cannot "
             + action
             + "; write that out in full, or start the file with `allot submit`");

@@ -13,24 +13,21 @@ final class FirstJob {
   private FirstJob() {}
 
   static JobAdBuilder ofFile(
-      SourceFile file, Resources resources, SubmitEnvironment surroundings, List<String> warnings)
+      SourceFile file, Resources resources, SubmitEnvironment environment, List<String> warnings)
       throws InputException {
     List<Line> lines = Inputs.lines(file);
     if (lines.isEmpty()) {
       warnings.add(Inputs.label(file) + ": there are no commands in it");
     }
-    return read(lines, file.name(), resources, false, surroundings, warnings);
+    return read(lines, file.name(), resources, false, environment, warnings);
   }
 
   static JobAdBuilder ofFragments(
-      List<Fragment> fragments,
-      Resources resources,
-      boolean gpusAskedElsewhere,
-      List<String> warnings)
+      List<Line> fragments, Resources resources, boolean gpusAskedElsewhere, List<String> warnings)
       throws InputException {
     List<Line> lines = new ArrayList<>();
-    for (Fragment fragment : fragments) {
-      lines.addAll(Inputs.lines(fragment));
+    for (Line fragment : fragments) {
+      lines.addAll(Inputs.linesOfFragment(fragment));
     }
     return read(lines, "", resources, gpusAskedElsewhere, new EmptyEnvironment(), warnings);
   }
@@ -41,15 +38,15 @@ final class FirstJob {
       String file,
       Resources resources,
       boolean gpusAskedElsewhere,
-      SubmitEnvironment surroundings,
+      SubmitEnvironment environment,
       List<String> warnings)
       throws InputException {
-    Description description = new Description(file, CLUSTER, surroundings);
-    Statements statements = new Statements(lines, description, surroundings);
+    Description description = new Description(file, CLUSTER, environment);
+    Statements statements = new Statements(lines, description, environment);
     QueueStatement queue = statements.nextQueue();
     List<Line> unread = statements.unread();
     if (queue != null) {
-      long jobs = bindFirstItem(queue, description.macros(), surroundings);
+      long jobs = bindFirstItem(queue, description.macros(), environment);
       if (jobs != 1 || unread.stream().anyMatch(Statements::isQueue)) {
         description.warn(
             queue.place()
@@ -62,21 +59,21 @@ final class FirstJob {
       }
     }
     description.markQueued();
-    JobAdBuilder draft = JobAd.read(description, resources, gpusAskedElsewhere);
+    JobAdBuilder builder = JobAd.read(description, resources, gpusAskedElsewhere);
     UnusedCommands.warn(description, resources, !file.isEmpty(), unread);
     warnings.addAll(description.warnings());
-    return draft;
+    return builder;
   }
 
   /** Returns how many jobs the statement queues, or -1 if that cannot be known here. */
   private static long bindFirstItem(
-      QueueStatement queue, SubmitMacros macros, SubmitEnvironment surroundings)
+      QueueStatement queue, SubmitMacros macros, SubmitEnvironment environment)
       throws InputException {
-    if (queue.needsSurroundings() && surroundings.submitter().isEmpty()) {
+    if (queue.needsEnvironment() && environment.submitter().isEmpty()) {
       macros.bind(queue, null);
       return -1;
     }
-    List<String> items = QueueItems.of(queue, surroundings);
+    List<String> items = QueueItems.of(queue, environment);
     int[] rows = queue.slice().positions(items.size()).toArray();
     macros.moveTo(new SubmitMacros.Position(0, rows.length == 0 ? 0 : rows[0], 0));
     macros.bind(queue, rows.length == 0 ? "" : items.get(rows[0]));

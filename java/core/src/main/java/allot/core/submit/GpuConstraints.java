@@ -27,26 +27,26 @@ final class GpuConstraints {
   private GpuConstraints() {}
 
   /** Reads the commands that count only beside a request for GPUs. */
-  static void read(Description description, JobAdBuilder draft) throws InputException {
+  static void read(Description description, JobAdBuilder builder) throws InputException {
     Command require = description.take("require_gpus", REQUIRE);
     if (require != null) {
-      draft.put(REQUIRE, require.expression(), require.place());
+      builder.put(REQUIRE, require.expression(), require.place());
     }
     for (Bound bound : BOUNDS) {
       Command command = description.take(bound.command(), bound.attribute());
       if (command != null) {
-        draft.put(bound.attribute(), figure(bound, command), command.place());
+        builder.put(bound.attribute(), figure(bound, command), command.place());
       }
     }
   }
 
-  /** Adds a clause for each bound in the draft, whether a command or {@code +Attr} set it. */
-  static void combine(JobAdBuilder draft) throws InputException {
-    JobAdBuilder.Entry own = draft.get(REQUIRE);
+  /** Adds a clause for each bound in the ad, whether a command or {@code +Attr} set it. */
+  static void combine(JobAdBuilder builder) throws InputException {
+    JobAdBuilder.Entry own = builder.get(REQUIRE);
     List<String> clauses = new ArrayList<>();
     Place place = null;
     for (Bound bound : BOUNDS) {
-      JobAdBuilder.Entry figure = draft.get(bound.attribute());
+      JobAdBuilder.Entry figure = builder.get(bound.attribute());
       if (figure != null) {
         clauses.add(bound.property() + " " + bound.comparison() + " " + bound.attribute());
         place = figure.place();
@@ -59,7 +59,7 @@ final class GpuConstraints {
       String text = own.value().toString();
       clauses.add(0, bindsAsTightlyAsAnd(own.value(), place) ? text : "(" + text + ")");
     }
-    draft.put(REQUIRE, parse(String.join(" && ", clauses), place), place);
+    builder.put(REQUIRE, parse(String.join(" && ", clauses), place), place);
   }
 
   private static boolean bindsAsTightlyAsAnd(Expr expr, Place place) throws InputException {

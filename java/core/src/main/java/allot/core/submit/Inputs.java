@@ -15,21 +15,20 @@ final class Inputs {
   private Inputs() {}
 
   /** A file or, if the name ends in a bar, a command's output. Empty if there is no such file. */
-  static Optional<SourceFile> fetch(String name, Place place, SubmitEnvironment surroundings)
+  static Optional<SourceFile> fetch(String name, Place place, SubmitEnvironment environment)
       throws InputException {
     if (!name.endsWith("|")) {
-      return surroundings.read(name, place);
+      return environment.read(name, place);
     }
     List<String> command = Words.arguments(name.substring(0, name.length() - 1), place);
     if (command.isEmpty()) {
-      throw new InputException(place, "the command is missing; write it before the |");
+      throw place.error("the command is missing; write it before the |");
     }
-    return Optional.of(surroundings.run(command, place));
+    return Optional.of(environment.run(command, place));
   }
 
   static InputException missing(String name, Place place) {
-    return new InputException(
-        place,
+    return place.error(
         "there is no file " + Text.quoted(name) + "; it is sought from the current directory");
   }
 
@@ -50,8 +49,8 @@ final class Inputs {
     return Line.split(text(file), label(file));
   }
 
-  /** A line number would say nothing where there is only one line. */
-  static List<Line> lines(Fragment fragment) throws InputException {
+  /** For text from an option or a variable. A single line gets no line number. */
+  static List<Line> linesOfFragment(Line fragment) throws InputException {
     String source = fragment.place().source();
     requireShort(fragment.text().getBytes(StandardCharsets.UTF_8).length, source);
     String text = Decoder.normalize(fragment.text(), source);

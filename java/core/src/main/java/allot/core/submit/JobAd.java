@@ -10,7 +10,7 @@ import allot.core.config.Words;
 import java.util.List;
 
 /** Turns the commands of a description into a job's attributes, as {@code condor_submit} does. */
-final class JobAd {
+record JobAd(Description description, Resources resources, JobAdBuilder builder) {
   static final String RESOURCE_PREFIX = "request_";
   static final String ATTRIBUTE_PREFIX = "MY.";
   static final String EXECUTE_DURATION = "AllowedExecuteDuration";
@@ -18,39 +18,26 @@ final class JobAd {
 
   private static final List<String> STANDARD_TAGS = List.of("cpus", "memory", "disk", "gpus");
 
-  private final Description description;
-  private final Resources resources;
-  private final JobAdBuilder draft = new JobAdBuilder();
-
-  private JobAd(Description description, Resources resources) {
-    this.description = description;
-    this.resources = resources;
-  }
-
   /** The GPU constraints count if the description, or something else, asks for GPUs. */
   static JobAdBuilder read(Description description, Resources resources, boolean gpusAskedElsewhere)
       throws InputException {
-    JobAd job = new JobAd(description, resources);
-    job.readStandardResources();
+    JobAd job = new JobAd(description, resources, new JobAdBuilder());
+    job.readStandard("request_cpus", JobAdBuilder.CPUS, 0);
+    job.readStandard("request_memory", JobAdBuilder.MEMORY, Sizes.MIB);
+    job.readStandard("request_disk", JobAdBuilder.DISK, Sizes.KIB);
+    job.readStandard("request_gpus", JobAdBuilder.GPUS, 0);
     job.readCustomResources();
-    boolean wantsGpus = gpusAskedElsewhere || job.draft.hasGpus();
+    boolean wantsGpus = gpusAskedElsewhere || job.builder.hasGpus();
     if (wantsGpus) {
-      GpuConstraints.read(description, job.draft);
+      GpuConstraints.read(description, job.builder);
     }
-    Accounting.read(description, job.draft);
+    Accounting.read(description, job.builder);
     job.readTheRest();
     job.readOwnAttributes();
     if (wantsGpus) {
-      GpuConstraints.combine(job.draft);
+      GpuConstraints.combine(job.builder);
     }
-    return job.draft;
-  }
-
-  private void readStandardResources() throws InputException {
-    readStandard("request_cpus", JobAdBuilder.CPUS, 0);
-    readStandard("request_memory", JobAdBuilder.MEMORY, Sizes.MIB);
-    readStandard("request_disk", JobAdBuilder.DISK, Sizes.KIB);
-    readStandard("request_gpus", JobAdBuilder.GPUS, 0);
+    return job.builder;
   }
 
   /** The unit is 0 for what is counted. */
@@ -58,7 +45,7 @@ final class JobAd {
     Command command = description.take(name, attribute);
     if (command != null && !command.uncommented().equalsIgnoreCase("undefined")) {
       Command amount = attribute.equals(JobAdBuilder.MEMORY) ? firstTry(command) : command;
-      draft.put(attribute, unit == 0 ? amount.expression() : amount.size(unit), command.place());
+      builder.put(attribute, unit == 0 ? amount.expression() : amount.size(unit), command.place());
     }
   }
 
@@ -82,7 +69,7 @@ final class JobAd {
       String tag = name.substring(RESOURCE_PREFIX.length());
       Command command = isCustomTag(tag) ? description.take(name) : null;
       if (command != null) {
-        draft.put(
+        builder.put(
             attributeName(JobAdBuilder.REQUEST + tag, command), count(command), command.place());
       }
     }
@@ -111,8 +98,7 @@ final class JobAd {
       if (meant.isEmpty()) {
         throw e;
       }
-      throw new InputException(
-          command.place(), Text.printable(command.name()) + " is not a command" + meant);
+      throw command.place().error(Text.printable(command.name()) + " is not a command" + meant);
     }
   }
 
@@ -123,11 +109,11 @@ final class JobAd {
     readExpression("rank", "Rank");
     Command batchName = description.take("batch_name", JobAdBuilder.BATCH_NAME);
     if (batchName != null) {
-      draft.put(JobAdBuilder.BATCH_NAME, Value.of(batchName.unquoted()), batchName.place());
+      builder.put(JobAdBuilder.BATCH_NAME, Value.of(batchName.unquoted()), batchName.place());
     }
     Command summary = description.take("description", "JobDescription");
     if (summary != null) {
-      draft.put("JobDescription", Value.of(summary.value()), summary.place());
+      builder.put("JobDescription", Value.of(summary.value()), summary.place());
     }
     Command priority = description.take("priority", "prio", "JobPrio");
     if (priority != null) {
@@ -135,14 +121,14 @@ final class JobAd {
       if (!(value instanceof Value.Int)) {
         throw priority.error(Text.quoted(priority.value()) + " must be a whole number");
       }
-      draft.put("JobPrio", value, priority.place());
+      builder.put("JobPrio", value, priority.place());
     }
   }
 
   private void readExpression(String name, String attribute) throws InputException {
     Command command = description.take(name, attribute);
     if (command != null) {
-      draft.put(attribute, command.expression(), command.place());
+      builder.put(attribute, command.expression(), command.place());
     }
   }
 
@@ -152,7 +138,7 @@ final class JobAd {
       Command command = description.takeEvenIfEmpty(name);
       String attribute = attributeName(name.substring(ATTRIBUTE_PREFIX.length()), command);
       Expr value = command.value().isEmpty() ? Expr.of(Value.UNDEFINED) : command.expression();
-      draft.put(attribute, value, command.place());
+      builder.put(attribute, value, command.place());
     }
   }
 

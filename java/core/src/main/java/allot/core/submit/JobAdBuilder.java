@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A job's ad in the making, which remembers where each attribute was asked for. */
+/** Builds a job's ad, and remembers where each attribute was asked for. */
 final class JobAdBuilder {
   static final String REQUEST = "Request";
   static final String CPUS = "RequestCpus";
@@ -54,7 +54,7 @@ final class JobAdBuilder {
     entries.remove(key(name));
   }
 
-  /** A copy, so that the draft may be changed while they are read. */
+  /** A copy, so that the builder may be changed while they are read. */
   List<Entry> entries() {
     return new ArrayList<>(entries.values());
   }

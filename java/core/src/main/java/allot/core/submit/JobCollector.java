@@ -9,14 +9,14 @@ import java.util.List;
 final class JobCollector {
   private final Description description;
   private final Resources resources;
-  private final SubmitEnvironment surroundings;
+  private final SubmitEnvironment environment;
   private final List<Job> jobs = new ArrayList<>();
   private long characters;
 
-  JobCollector(Description description, Resources resources, SubmitEnvironment surroundings) {
+  JobCollector(Description description, Resources resources, SubmitEnvironment environment) {
     this.description = description;
     this.resources = resources;
-    this.surroundings = surroundings;
+    this.environment = environment;
   }
 
   List<Job> all() {
@@ -24,7 +24,7 @@ final class JobCollector {
   }
 
   void add(QueueStatement queue) throws InputException {
-    List<String> items = QueueItems.of(queue, surroundings);
+    List<String> items = QueueItems.of(queue, environment);
     int[] rows = queue.slice().positions(items.size()).toArray();
     long count = (long) rows.length * queue.count();
     if (jobs.size() + count > SubmitLimits.MAX_JOBS) {
@@ -50,9 +50,9 @@ final class JobCollector {
   private Job job(QueueStatement queue) throws InputException {
     Launch launch = Launch.read(description, queue);
     takeCommands(queue);
-    JobAdBuilder draft = JobAd.read(description, resources, false);
+    JobAdBuilder builder = JobAd.read(description, resources, false);
     List<String> warnings = new ArrayList<>();
-    RequestCheck.settle(draft, resources, warnings);
+    RequestCheck.settle(builder, resources, warnings);
     warnings.forEach(description::warn);
     return new Job(
         launch, takeCommands(queue).stream().map(JobCollector::line).toList(), queue.place());

@@ -66,8 +66,7 @@ public record Launch(
       words = List.of("-c", shell.value());
     }
     if (executable == null) {
-      throw new InputException(
-          queue.place(), "there is nothing to run; put `executable = FILE` above queue");
+      throw queue.place().error("there is nothing to run; put `executable = FILE` above queue");
     }
     Command environment = text(description, "environment", "env");
     return new Launch(

@@ -49,8 +49,8 @@ public final class Moments {
           ? ZonedDateTime.parse(iso).toEpochSecond()
           : LocalDateTime.parse(iso).atZone(zone).toEpochSecond();
     } catch (DateTimeException e) {
-      throw new InputException(
-          place, Text.quoted(text) + " is not a moment; write +2h, 18:00 or 2030-01-31T18:00");
+      throw place.error(
+          Text.quoted(text) + " is not a moment; write +2h, 18:00 or 2030-01-31T18:00");
     }
   }
 

@@ -4,6 +4,7 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.config.Line;
 import allot.core.job.WholeCores;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,20 +14,20 @@ import java.util.Locale;
 final class Options {
   private Options() {}
 
-  /** Applies each {@code NAME=VALUE} to the draft in turn, so that the last one wins. */
+  /** Applies each {@code NAME=VALUE} in turn, so that the last one wins. */
   static void apply(
-      List<String> options, Resources resources, JobAdBuilder draft, List<String> warnings)
+      List<String> options, Resources resources, JobAdBuilder builder, List<String> warnings)
       throws InputException {
     if (options.size() > SubmitLimits.MAX_NAMES) {
       throw new InputException("a request may have at most " + SubmitLimits.MAX_NAMES + " options");
     }
-    List<Fragment> lines = new ArrayList<>(0);
-    applyInOrder(options, resources, List.of(), draft, lines);
+    List<Line> lines = new ArrayList<>(0);
+    applyInOrder(options, resources, List.of(), builder, lines);
     if (!lines.isEmpty()) {
       // The lines of -a are one description, which shares its macros and knows of -g. Once it has
-      // been read, its attributes take their turns among the other options.
-      JobAdBuilder appended = FirstJob.ofFragments(lines, resources, draft.hasGpus(), warnings);
-      applyInOrder(options, resources, appended.entries(), draft, new ArrayList<>());
+      // been read, its attributes are applied in order among the other options.
+      JobAdBuilder appended = FirstJob.ofFragments(lines, resources, builder.hasGpus(), warnings);
+      applyInOrder(options, resources, appended.entries(), builder, new ArrayList<>());
     }
   }
 
@@ -34,129 +35,127 @@ final class Options {
       List<String> options,
       Resources resources,
       List<JobAdBuilder.Entry> appended,
-      JobAdBuilder draft,
-      List<Fragment> lines)
+      JobAdBuilder builder,
+      List<Line> lines)
       throws InputException {
     for (String option : options) {
       int equals = option.indexOf('=');
       String value = option.substring(equals + 1);
       switch (equals < 0 ? "" : option.substring(0, equals)) {
-        case "cpus" -> cpus(value, Place.of("-c/--cpus"), draft);
+        case "cpus" -> cpus(value, Place.of("-c/--cpus"), builder);
         case "whole-cores" ->
-            draft.put(
+            builder.put(
                 WholeCores.ATTRIBUTE, Value.of(value.equals("yes")), Place.of("--whole-cores"));
-        case "memory" -> memory(value, Place.of("-m/--memory"), draft);
-        case "disk" -> disk(value, Place.of("-d/--disk"), draft);
-        case "gpus" -> count(resources.gpus(), value, Place.of("-g/--gpus"), draft);
-        case "resource" -> resource(value, resources, draft);
-        case "time" -> time(value, draft);
-        case "group" -> group(value, draft);
-        case "name" -> draft.put(JobAdBuilder.BATCH_NAME, Value.of(value), Place.of("--name"));
-        case "requirements" -> requirements(value, Place.of("--requirements"), draft);
+        case "memory" -> memory(value, Place.of("-m/--memory"), builder);
+        case "disk" -> disk(value, Place.of("-d/--disk"), builder);
+        case "gpus" -> count(resources.gpus(), value, Place.of("-g/--gpus"), builder);
+        case "resource" -> resource(value, resources, builder);
+        case "time" -> time(value, builder);
+        case "group" -> group(value, builder);
+        case "name" -> builder.put(JobAdBuilder.BATCH_NAME, Value.of(value), Place.of("--name"));
+        case "requirements" -> requirements(value, Place.of("--requirements"), builder);
         case "append" -> {
           Place place = Place.of("-a " + Text.quoted(value));
-          lines.add(new Fragment(value, place));
-          append(appended, place, draft);
+          lines.add(new Line(value, place));
+          append(appended, place, builder);
         }
         default -> throw new InputException(Text.quoted(option) + " is not an option of a request");
       }
     }
   }
 
-  static void requirements(String text, Place place, JobAdBuilder draft) throws InputException {
+  static void requirements(String text, Place place, JobAdBuilder builder) throws InputException {
     Command command = new Command("requirements", text.strip(), place);
-    draft.put(JobAdBuilder.REQUIREMENTS, command.expression(), place);
+    builder.put(JobAdBuilder.REQUIREMENTS, command.expression(), place);
   }
 
-  private static void append(List<JobAdBuilder.Entry> appended, Place option, JobAdBuilder draft) {
+  private static void append(
+      List<JobAdBuilder.Entry> appended, Place option, JobAdBuilder builder) {
     for (JobAdBuilder.Entry entry : appended) {
       if (entry.place().source().equals(option.source())) {
-        draft.put(entry);
+        builder.put(entry);
       }
     }
   }
 
-  private static void cpus(String text, Place place, JobAdBuilder draft) throws InputException {
+  private static void cpus(String text, Place place, JobAdBuilder builder) throws InputException {
     String number = text.strip();
     long cpus = Decimals.isWhole(number) ? Decimals.scale(number, 1, 1) : 0;
     if (cpus == 0) {
-      throw new InputException(
-          place, Text.quoted(text) + " is not a number of CPUs; write a whole number, 1 or more");
+      throw place.error(
+          Text.quoted(text) + " is not a number of CPUs; write a whole number, 1 or more");
     }
-    draft.put(JobAdBuilder.CPUS, Value.of(bounded(cpus, text, place)), place);
+    builder.put(JobAdBuilder.CPUS, Value.of(bounded(cpus, text, place)), place);
   }
 
-  private static void memory(String text, Place place, JobAdBuilder draft) throws InputException {
+  private static void memory(String text, Place place, JobAdBuilder builder) throws InputException {
     long mib = Sizes.parseMib(text, place);
     if (mib == 0) {
-      throw new InputException(
-          place, "no job can run in no memory; write a size like 512M, or leave the option out");
+      throw place.error(
+          "no job can run in no memory; write a size like 512M, or leave the option out");
     }
-    draft.put(JobAdBuilder.MEMORY, Value.of(mib), place);
+    builder.put(JobAdBuilder.MEMORY, Value.of(mib), place);
   }
 
-  private static void disk(String text, Place place, JobAdBuilder draft) throws InputException {
-    draft.put(JobAdBuilder.DISK, Value.of(Sizes.parse(text, Sizes.MIB, Sizes.KIB, place)), place);
+  private static void disk(String text, Place place, JobAdBuilder builder) throws InputException {
+    builder.put(JobAdBuilder.DISK, Value.of(Sizes.parse(text, Sizes.MIB, Sizes.KIB, place)), place);
   }
 
-  private static void count(String resource, String text, Place place, JobAdBuilder draft)
+  private static void count(String resource, String text, Place place, JobAdBuilder builder)
       throws InputException {
     String number = text.strip();
     if (number.isEmpty() || Decimals.end(number, 0) < number.length()) {
-      throw new InputException(
-          place,
+      throw place.error(
           Text.quoted(text) + " is not an amount of " + resource + "; write a number, 0 or more");
     }
     long whole = bounded(Decimals.scale(number, 1, 1), text, place);
     Value amount =
         Decimals.isWhole(number) ? Value.of(whole) : Value.of(Double.parseDouble(number));
-    draft.put(JobAdBuilder.REQUEST + resource, amount, place);
+    builder.put(JobAdBuilder.REQUEST + resource, amount, place);
   }
 
   private static long bounded(long count, String text, Place place) throws InputException {
     if (count > SubmitLimits.MAX_COUNT) {
-      throw new InputException(
-          place, Text.quoted(text) + " is too large; the most is " + SubmitLimits.MAX_COUNT);
+      throw place.error(Text.quoted(text) + " is too large; the most is " + SubmitLimits.MAX_COUNT);
     }
     return count;
   }
 
-  private static void resource(String text, Resources resources, JobAdBuilder draft)
+  private static void resource(String text, Resources resources, JobAdBuilder builder)
       throws InputException {
     Place place = Place.of("-r/--resource");
     int equals = text.indexOf('=');
     String name = equals < 0 ? "" : text.substring(0, equals).strip();
     if (!Identifiers.isIdentifier(name)) {
-      throw new InputException(
-          place, Text.quoted(text) + " is not NAME=N; this machine has " + resources);
+      throw place.error(Text.quoted(text) + " is not NAME=N; this machine has " + resources);
     }
     String amount = text.substring(equals + 1);
     String custom = resources.find(name);
     if (custom != null) {
-      count(custom, amount, place, draft);
+      count(custom, amount, place, builder);
       return;
     }
     switch (name.toLowerCase(Locale.ROOT)) {
-      case "cpus", "cpu", "cores" -> cpus(amount, place, draft);
-      case "memory", "mem", "ram" -> memory(amount, place, draft);
-      case "disk" -> disk(amount, place, draft);
-      case "gpus", "gpu" -> count(resources.gpus(), amount, place, draft);
-      default -> count(name, amount, place, draft);
+      case "cpus", "cpu", "cores" -> cpus(amount, place, builder);
+      case "memory", "mem", "ram" -> memory(amount, place, builder);
+      case "disk" -> disk(amount, place, builder);
+      case "gpus", "gpu" -> count(resources.gpus(), amount, place, builder);
+      default -> count(name, amount, place, builder);
     }
   }
 
-  private static void time(String text, JobAdBuilder draft) throws InputException {
+  private static void time(String text, JobAdBuilder builder) throws InputException {
     Place place = Place.of("-t/--time");
     long seconds = Durations.parseSeconds(text, place);
     if (seconds == 0) {
-      throw new InputException(
-          place, "no job can run in no time; write a time like 15m, or leave the option out");
+      throw place.error(
+          "no job can run in no time; write a time like 15m, or leave the option out");
     }
-    draft.put(JobAdBuilder.MAX_RUNTIME, Value.of(seconds), place);
+    builder.put(JobAdBuilder.MAX_RUNTIME, Value.of(seconds), place);
   }
 
-  private static void group(String text, JobAdBuilder draft) throws InputException {
+  private static void group(String text, JobAdBuilder builder) throws InputException {
     Place place = Place.of("-G/--group");
-    Accounting.setGroup(draft, Accounting.name(new Command("group", text.strip(), place)), place);
+    Accounting.setGroup(builder, Accounting.name(new Command("group", text.strip(), place)), place);
   }
 }

@@ -17,23 +17,23 @@ final class QueueItems {
 
   private QueueItems() {}
 
-  static List<String> of(QueueStatement queue, SubmitEnvironment surroundings)
+  static List<String> of(QueueStatement queue, SubmitEnvironment environment)
       throws InputException {
     return switch (queue.source()) {
       case NONE -> List.of("");
       case IN -> Words.list(queue.text());
-      case FROM -> checked(queue, rows(queue, surroundings));
-      case MATCHING, MATCHING_FILES, MATCHING_DIRS -> paths(queue, surroundings);
+      case FROM -> checked(queue, rows(queue, environment));
+      case MATCHING, MATCHING_FILES, MATCHING_DIRS -> paths(queue, environment);
     };
   }
 
   /** Untrimmed, since a tab at either end may stand for an empty cell. */
-  private static List<Line> rows(QueueStatement queue, SubmitEnvironment surroundings)
+  private static List<Line> rows(QueueStatement queue, SubmitEnvironment environment)
       throws InputException {
     SourceFile file =
         queue.inline()
             ? null
-            : Inputs.fetch(queue.text(), queue.place(), surroundings)
+            : Inputs.fetch(queue.text(), queue.place(), environment)
                 .orElseThrow(() -> Inputs.missing(queue.text(), queue.place()));
     List<Line> rows = new ArrayList<>();
     int number = 0;
@@ -57,11 +57,11 @@ final class QueueItems {
     return rows.stream().map(row -> Words.trim(row.text())).toList();
   }
 
-  private static List<String> paths(QueueStatement queue, SubmitEnvironment surroundings)
+  private static List<String> paths(QueueStatement queue, SubmitEnvironment environment)
       throws InputException {
     Set<String> paths = new LinkedHashSet<>();
     for (String pattern : Words.list(queue.text())) {
-      for (String path : surroundings.matching(pattern, queue.place())) {
+      for (String path : environment.matching(pattern, queue.place())) {
         Source unwanted = path.endsWith("/") ? Source.MATCHING_FILES : Source.MATCHING_DIRS;
         if (queue.source() != unwanted) {
           paths.add(SubmitMacros.literal(path));

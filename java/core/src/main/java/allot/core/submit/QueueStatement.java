@@ -80,8 +80,7 @@ record QueueStatement(
     }
     List<String> variables = List.copyOf(words.subList(firstVariable, words.size()));
     if (variables.size() > SubmitLimits.MAX_NAMES) {
-      throw new InputException(
-          place, "queue may have at most " + SubmitLimits.MAX_NAMES + " variables");
+      throw place.error("queue may have at most " + SubmitLimits.MAX_NAMES + " variables");
     }
     int countEnd = before.length();
     for (int i = variables.size() - 1; i >= 0; i--) {
@@ -98,7 +97,7 @@ record QueueStatement(
     }
     boolean inline = items.startsWith("(");
     if (items.isEmpty()) {
-      throw new InputException(place, "queue has no items; write them like `queue x in (a, b)`");
+      throw place.error("queue has no items; write them like `queue x in (a, b)`");
     }
     return new QueueStatement(
         count(before.substring(0, countEnd), place),
@@ -114,9 +113,7 @@ record QueueStatement(
     return !Decimals.isDigit(word.charAt(0)) && Identifiers.end(word, 0) == word.length();
   }
 
-  /**
-   * The end of a first word that stands alone, as {@code files} does and {@code files*} does not.
-   */
+  /** Where the first word ends if a blank or a bracket follows it, and otherwise 0. */
   private static int wordEnd(String text) {
     int end = Identifiers.end(text, 0);
     return end < text.length() && " \t([".indexOf(text.charAt(end)) >= 0 ? end : 0;
@@ -157,7 +154,7 @@ record QueueStatement(
   }
 
   /** Whether the items are to be found outside the description. */
-  boolean needsSurroundings() {
+  boolean needsEnvironment() {
     return source != Source.NONE && source != Source.IN && !(source == Source.FROM && inline);
   }
 

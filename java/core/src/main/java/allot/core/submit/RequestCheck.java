@@ -11,14 +11,14 @@ import allot.core.config.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Judges a whole request, once the stronger sources have overridden the weaker. */
+/** Checks a whole request, once the later sources have overridden the earlier. */
 final class RequestCheck {
   private RequestCheck() {}
 
-  static void settle(JobAdBuilder draft, Resources resources, List<String> warnings)
+  static void settle(JobAdBuilder builder, Resources resources, List<String> warnings)
       throws InputException {
     int resourcesLeft = resources.custom().size() + SubmitLimits.MAX_OTHER_RESOURCES;
-    for (JobAdBuilder.Entry entry : draft.entries()) {
+    for (JobAdBuilder.Entry entry : builder.entries()) {
       String name = entry.name();
       if (name.length() > JobAdBuilder.REQUEST.length()
           && Words.startsWithIgnoreCase(name, JobAdBuilder.REQUEST)) {
@@ -26,21 +26,21 @@ final class RequestCheck {
           throw new InputException(
               entry.place(), "the request names too many resources; this machine has " + resources);
         }
-        checkResource(entry, draft, resources, warnings);
+        checkResource(entry, builder, resources, warnings);
       } else if (name.equalsIgnoreCase(JobAdBuilder.REQUIREMENTS)) {
         checkRequirements(entry);
       }
     }
-    settleTimeLimit(draft);
+    settleTimeLimit(builder);
   }
 
   private static void checkResource(
-      JobAdBuilder.Entry entry, JobAdBuilder draft, Resources resources, List<String> warnings)
+      JobAdBuilder.Entry entry, JobAdBuilder builder, Resources resources, List<String> warnings)
       throws InputException {
     String tag = entry.name().substring(JobAdBuilder.REQUEST.length());
     Value amount = constant(entry.value());
     if (amount != null && amount.isUndefined()) {
-      draft.remove(entry.name());
+      builder.remove(entry.name());
     } else if (tag.equalsIgnoreCase("Memory")) {
       checkAmount(entry, amount, Sizes.MAX_BYTES / Sizes.MIB, "512M");
     } else if (tag.equalsIgnoreCase("Disk")) {
@@ -48,7 +48,7 @@ final class RequestCheck {
     } else if (tag.equalsIgnoreCase("Cpus") || resources.find(tag) != null) {
       checkAmount(entry, amount, SubmitLimits.MAX_COUNT, "2");
     } else {
-      checkMissing(entry, tag, draft, resources, warnings);
+      checkMissing(entry, tag, builder, resources, warnings);
     }
   }
 
@@ -75,11 +75,11 @@ final class RequestCheck {
   private static void checkMissing(
       JobAdBuilder.Entry entry,
       String tag,
-      JobAdBuilder draft,
+      JobAdBuilder builder,
       Resources resources,
       List<String> warnings)
       throws InputException {
-    Value amount = Evaluator.evaluate(entry.value(), draft.toAd(), ClassAd.EMPTY, 0);
+    Value amount = Evaluator.evaluate(entry.value(), builder.toAd(), ClassAd.EMPTY, 0);
     String meant = Vocabulary.requestMeant(tag, resources);
     boolean misspelt = !meant.isEmpty() && !Words.startsWithIgnoreCase(tag, "gpu");
     if (amount.number().isPresent() && !amount.isTrue() && !misspelt) {
@@ -88,7 +88,7 @@ final class RequestCheck {
     String lack =
         "this machine has no resource " + Text.quoted(tag) + ", only " + resources + meant;
     if (amount.isTrue() || amount instanceof Value.Str) {
-      throw new InputException(entry.place(), lack);
+      throw entry.place().error(lack);
     }
     warnings.add(entry.place() + ": " + lack);
   }
@@ -100,19 +100,19 @@ final class RequestCheck {
   }
 
   /** HTCondor's two commands for a time limit stand in for MaxRuntime; the shorter one counts. */
-  private static void settleTimeLimit(JobAdBuilder draft) throws InputException {
-    JobAdBuilder.Entry limit = draft.get(JobAdBuilder.MAX_RUNTIME);
+  private static void settleTimeLimit(JobAdBuilder builder) throws InputException {
+    JobAdBuilder.Entry limit = builder.get(JobAdBuilder.MAX_RUNTIME);
     if (limit != null && Value.UNDEFINED.equals(constant(limit.value()))) {
-      draft.remove(JobAdBuilder.MAX_RUNTIME);
+      builder.remove(JobAdBuilder.MAX_RUNTIME);
     } else if (limit != null) {
       seconds(limit);
       return;
     }
-    JobAdBuilder.Entry execute = draft.get(JobAd.EXECUTE_DURATION);
-    JobAdBuilder.Entry job = draft.get(JobAd.JOB_DURATION);
+    JobAdBuilder.Entry execute = builder.get(JobAd.EXECUTE_DURATION);
+    JobAdBuilder.Entry job = builder.get(JobAd.JOB_DURATION);
     JobAdBuilder.Entry shorter = seconds(job) < seconds(execute) || execute == null ? job : execute;
     if (shorter != null) {
-      draft.put(JobAdBuilder.MAX_RUNTIME, shorter.value(), shorter.place());
+      builder.put(JobAdBuilder.MAX_RUNTIME, shorter.value(), shorter.place());
     }
   }
 

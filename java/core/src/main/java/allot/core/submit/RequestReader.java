@@ -2,6 +2,7 @@ package allot.core.submit;
 
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.config.Line;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,40 +21,36 @@ public final class RequestReader {
       throws InputException {
     Resources resources = new Resources(customResourceNames);
     List<String> warnings = new ArrayList<>(0);
-    JobAdBuilder draft = new JobAdBuilder();
+    JobAdBuilder builder = new JobAdBuilder();
     if (sources.file().isPresent()) {
-      draft.putAll(
+      builder.putAll(
           FirstJob.ofFile(sources.file().get(), resources, new EmptyEnvironment(), warnings));
     }
     if (sources.specs().isPresent()) {
-      Fragment specs = new Fragment(sources.specs().get(), Place.of("CONDOR_SUBMIT_SPECS"));
-      draft.putAll(FirstJob.ofFragments(List.of(specs), resources, draft.hasGpus(), warnings));
+      Line specs = new Line(sources.specs().get(), Place.of("CONDOR_SUBMIT_SPECS"));
+      builder.putAll(FirstJob.ofFragments(List.of(specs), resources, builder.hasGpus(), warnings));
     }
     if (sources.requirements().isPresent() && !sources.requirements().get().isBlank()) {
-      Options.requirements(sources.requirements().get(), Place.of("CONDOR_REQUIREMENTS"), draft);
+      Options.requirements(sources.requirements().get(), Place.of("CONDOR_REQUIREMENTS"), builder);
     }
-    Options.apply(sources.options(), resources, draft, warnings);
-    RequestCheck.settle(draft, resources, warnings);
-    return finish(draft, warnings);
+    Options.apply(sources.options(), resources, builder, warnings);
+    RequestCheck.settle(builder, resources, warnings);
+    return finish(builder, warnings);
   }
 
   /**
    * The ad of a file's first job with no machine at hand, as {@code condor_submit} would make it:
-   * any {@code request_<tag>} is accepted, and amounts are not judged.
+   * any {@code request_<tag>} is accepted, and amounts are not checked. It is for a command that
+   * runs as the file's author, and so may follow includes.
    */
-  public static Request readFile(SourceFile file) throws InputException {
-    return readFile(file, new EmptyEnvironment());
-  }
-
-  /** The same for a command that runs as the file's author, and so may follow where it points. */
-  public static Request readFile(SourceFile file, SubmitEnvironment surroundings)
+  public static Request readFile(SourceFile file, SubmitEnvironment environment)
       throws InputException {
     List<String> warnings = new ArrayList<>();
-    return finish(FirstJob.ofFile(file, Resources.NONE, surroundings, warnings), warnings);
+    return finish(FirstJob.ofFile(file, Resources.NONE, environment, warnings), warnings);
   }
 
-  private static Request finish(JobAdBuilder draft, List<String> warnings) {
-    Accounting.joinGroupAndUser(draft);
-    return new Request(draft.toAd(), List.copyOf(warnings));
+  private static Request finish(JobAdBuilder builder, List<String> warnings) {
+    Accounting.joinGroupAndUser(builder);
+    return new Request(builder.toAd(), List.copyOf(warnings));
   }
 }

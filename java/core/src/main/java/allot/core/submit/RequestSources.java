@@ -20,8 +20,4 @@ public record RequestSources(
   public static RequestSources ofOptions(List<String> options) {
     return new RequestSources(Optional.empty(), Optional.empty(), Optional.empty(), options);
   }
-
-  public static RequestSources ofFile(SourceFile file) {
-    return new RequestSources(Optional.of(file), Optional.empty(), Optional.empty(), List.of());
-  }
 }

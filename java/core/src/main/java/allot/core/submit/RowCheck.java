@@ -45,7 +45,7 @@ final class RowCheck {
             .or(check::tabs)
             .or(check::commas);
     if (fault.isPresent()) {
-      throw new InputException(line.place(), Text.quoted(check.row) + " " + fault.get());
+      throw line.place().error(Text.quoted(check.row) + " " + fault.get());
     }
   }
 

@@ -38,10 +38,10 @@ public final class Sizes {
           size.indexOf(',') >= 0
               ? "; write it with no comma, like 1024M or 1.5G"
               : "; write one like 512M, 1.5G or 2GiB (the units are K, M, G and T)";
-      throw new InputException(place, Text.quoted(size) + cause + cure);
+      throw place.error(Text.quoted(size) + cause + cure);
     }
     if (amount.getAsLong() > MAX_BYTES / resultUnit) {
-      throw new InputException(place, Text.quoted(size) + " is too large; the most is 1024P");
+      throw place.error(Text.quoted(size) + " is too large; the most is 1024P");
     }
     return amount.getAsLong();
   }

@@ -23,8 +23,7 @@ record Slice(int start, int end, int step) {
       }
     }
     if (!valid || numbers[2] <= 0) {
-      throw new InputException(
-          place,
+      throw place.error(
           Text.quoted("[" + text + "]") + " is not a slice; write one like [2:], [:10] or [::2]");
     }
     return new Slice(numbers[0], numbers[1], numbers[2]);

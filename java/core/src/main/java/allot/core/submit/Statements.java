@@ -21,14 +21,14 @@ final class Statements {
 
   private final Description description;
   private final SubmitMacros macros;
-  private final SubmitEnvironment surroundings;
+  private final SubmitEnvironment environment;
   private final Deque<Open> files = new ArrayDeque<>();
   private int includes;
 
-  Statements(List<Line> lines, Description description, SubmitEnvironment surroundings) {
+  Statements(List<Line> lines, Description description, SubmitEnvironment environment) {
     this.description = description;
     this.macros = description.macros();
-    this.surroundings = surroundings;
+    this.environment = environment;
     open(lines);
   }
 
@@ -65,7 +65,8 @@ final class Statements {
   private @Nullable QueueStatement apply(Line line, Open file) throws InputException {
     String text = line.text();
     Place place = line.place();
-    int operator = operator(text);
+    int operator = Words.indexOutsideParentheses(text, "=:");
+    operator = operator < 0 ? text.length() : operator;
     boolean block = text.startsWith("@=", operator - 1);
     String head = Words.trim(text.substring(0, block ? operator - 1 : operator));
     String value = operator < text.length() ? Words.trim(text.substring(operator + 1)) : "";
@@ -89,19 +90,6 @@ final class Statements {
     return null;
   }
 
-  /** The first {@code =} or {@code :} outside parentheses, or the end. */
-  private static int operator(String text) {
-    int depth = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-      if (depth <= 0 && (c == '=' || c == ':')) {
-        return i;
-      }
-    }
-    return text.length();
-  }
-
   private static String linesUpTo(Open file, Predicate<String> isEnd, String end, Place start)
       throws InputException {
     StringJoiner lines = new StringJoiner("\n");
@@ -111,26 +99,23 @@ final class Statements {
       }
       lines.add(line.text());
     }
-    throw new InputException(
-        start, "this never ends; put " + Text.quoted(end) + " alone on a line after it");
+    throw start.error("this never ends; put " + Text.quoted(end) + " alone on a line after it");
   }
 
   private void assign(String head, String value, Place place) throws InputException {
     String name = macros.expand(head, place);
     int start = name.startsWith("+") || name.startsWith("-") ? 1 : 0;
     if (name.length() == start || Identifiers.end(name, start) < name.length()) {
-      throw new InputException(
-          place,
+      throw place.error(
           Text.quoted(name)
               + " is not a name; before the = write one word of letters, digits and _"
               + Vocabulary.commandMeant(name, Resources.NONE));
     }
     if (name.length() > SubmitLimits.MAX_NAME_LENGTH) {
-      throw new InputException(
-          place, "a name may have at most " + SubmitLimits.MAX_NAME_LENGTH + " characters");
+      throw place.error("a name may have at most " + SubmitLimits.MAX_NAME_LENGTH + " characters");
     }
     if (name.equalsIgnoreCase("queue")) {
-      throw new InputException(place, "queue takes no =; write it like `queue 10`");
+      throw place.error("queue takes no =; write it like `queue 10`");
     }
     if (name.startsWith("-")) {
       description.assign("+" + name.substring(1), "", place);
@@ -141,7 +126,7 @@ final class Statements {
 
   private boolean directive(String head, String value, Place place) throws InputException {
     switch (Words.upper(String.join(" ", Words.split(head)))) {
-      case "ERROR" -> throw new InputException(place, Text.printable(macros.expand(value, place)));
+      case "ERROR" -> throw place.error(Text.printable(macros.expand(value, place)));
       case "WARNING" ->
           description.warn(place + ": " + Text.printable(macros.expand(value, place)));
       case "INCLUDE" -> include(macros.expand(value, place), true, place);
@@ -160,13 +145,12 @@ final class Statements {
 
   private void include(String name, boolean required, Place place) throws InputException {
     if (++includes > SubmitLimits.MAX_INCLUDES) {
-      throw new InputException(
-          place,
+      throw place.error(
           "there are more than "
               + SubmitLimits.MAX_INCLUDES
               + " includes; does a file include itself?");
     }
-    Optional<SourceFile> file = Inputs.fetch(name, place, surroundings);
+    Optional<SourceFile> file = Inputs.fetch(name, place, environment);
     if (file.isPresent()) {
       open(Inputs.lines(file.get()));
     } else if (required) {
@@ -188,7 +172,6 @@ final class Statements {
     } else {
       cure = "write NAME = value, start a comment with #, or continue a line by ending it with \\";
     }
-    return new InputException(
-        line.place(), Text.quoted(line.text()) + " is not a command; " + cure);
+    return line.place().error(Text.quoted(line.text()) + " is not a command; " + cure);
   }
 }

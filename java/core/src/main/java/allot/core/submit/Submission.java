@@ -28,17 +28,17 @@ public record Submission(List<Job> jobs, List<String> warnings) {
       List<String> definitions,
       long cluster,
       List<String> customResourceNames,
-      SubmitEnvironment surroundings)
+      SubmitEnvironment environment)
       throws InputException {
     List<Line> lines = new ArrayList<>();
     for (String definition : definitions) {
-      lines.addAll(Inputs.lines(new Fragment(definition, Place.of("the command line"))));
+      lines.addAll(Inputs.linesOfFragment(new Line(definition, Place.of("the command line"))));
     }
     lines.addAll(Inputs.lines(file));
-    Description description = new Description(file.name(), cluster, surroundings);
+    Description description = new Description(file.name(), cluster, environment);
     Resources resources = new Resources(customResourceNames);
-    JobCollector jobs = new JobCollector(description, resources, surroundings);
-    Statements statements = new Statements(lines, description, surroundings);
+    JobCollector jobs = new JobCollector(description, resources, environment);
+    Statements statements = new Statements(lines, description, environment);
     QueueStatement queue = statements.nextQueue();
     if (queue == null) {
       throw new InputException(

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a submit description may ask of the world. Each place is that of the line that asks. */
+/**
+ * The files, commands and environment of a submit description. Each place is the line that asks.
+ */
 public interface SubmitEnvironment {
   /** Empty if there is no such file. */
   Optional<SourceFile> read(String path, Place place) throws InputException;

@@ -15,10 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What {@code $(NAME)} means in a submit description: a queue variable, an assignment or a
- * built-in.
- */
+/** What {@code $(NAME)} means in a submit description: a queue variable, assignment or built-in. */
 final class SubmitMacros implements Macros {
   /** Where one job stands in its submission. Each counts from 0. */
   record Position(int process, int row, int step) {}
@@ -26,7 +23,7 @@ final class SubmitMacros implements Macros {
   private final Description description;
   private final String file;
   private final long cluster;
-  private final SubmitEnvironment surroundings;
+  private final SubmitEnvironment environment;
   private final Map<String, Line> variables = new HashMap<>();
   private Expander expander = newExpander();
   private Position position = new Position(0, 0, 0);
@@ -36,11 +33,11 @@ final class SubmitMacros implements Macros {
   /** The line being expanded, for the errors of built-ins, which have no line of their own. */
   private Place current;
 
-  SubmitMacros(Description description, String file, long cluster, SubmitEnvironment surroundings) {
+  SubmitMacros(Description description, String file, long cluster, SubmitEnvironment environment) {
     this.description = description;
     this.file = file;
     this.cluster = cluster;
-    this.surroundings = surroundings;
+    this.environment = environment;
     current = Place.of(Text.printable(file));
   }
 
@@ -185,7 +182,7 @@ final class SubmitMacros implements Macros {
   /** Empty where no directory is at hand. */
   @Override
   public String directory() {
-    String base = surroundings.submitter().map(Submitter::directory).orElse("");
+    String base = environment.submitter().map(Submitter::directory).orElse("");
     if (initialDirectory.isEmpty() || base.isEmpty()) {
       return base;
     }
@@ -202,11 +199,11 @@ final class SubmitMacros implements Macros {
   /** Zero where no clock is at hand. */
   @Override
   public long nowSeconds() {
-    return surroundings.submitter().map(caller -> caller.time().toEpochSecond()).orElse(0L);
+    return environment.submitter().map(caller -> caller.time().toEpochSecond()).orElse(0L);
   }
 
   private Submitter submitter(Place place, String wanted) throws InputException {
-    return surroundings
+    return environment
         .submitter()
         .orElseThrow(() -> EmptyEnvironment.refusal(place, "use " + wanted));
   }

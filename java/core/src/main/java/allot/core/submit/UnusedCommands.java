@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Warns of every assignment that had no effect, so that no slip passes in silence. */
+/** Warns of every assignment that had no effect, so that no typo goes unnoticed. */
 final class UnusedCommands {
   private UnusedCommands() {}
 
@@ -52,7 +52,7 @@ final class UnusedCommands {
     return place + ": this comes after the last queue statement, and is ignored; move it up";
   }
 
-  /** A command that is not taken is not expanded, so its macros are found by their look. */
+  /** A command that is not taken is not expanded, so its text is scanned for macro names. */
   private static void addMentions(String text, Set<String> mentioned) {
     int dollar = text.indexOf('$');
     int at = dollar < 0 ? text.length() : dollar;

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** The commands that HTCondor knows, by what allot makes of them, and the likely slips for them. */
+/** HTCondor's submit commands, by what allot does with them, and suggestions for misspelt ones. */
 final class Vocabulary {
   enum Kind {
     /** Becomes part of the job's ad, and is acted on. */

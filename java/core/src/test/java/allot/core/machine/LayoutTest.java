@@ -169,7 +169,7 @@ class LayoutTest {
     assertThat(resource(declared).environment(List.of())).isEmpty();
     CustomResource withNone = resource(declared + "ENVIRONMENT_VALUE_FOR_UnAssignedCard = 10000");
     assertThat(withNone.environment(List.of()))
-        .containsOnlyKeys(withNone.environmentNames())
+        .containsOnlyKeys(withNone.variables().stream().map(CustomResource.Variable::name).toList())
         .containsValue("10000");
   }
 }

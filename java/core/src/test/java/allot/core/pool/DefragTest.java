@@ -20,21 +20,20 @@ class DefragTest {
   }
 
   private static Defrag policy(double perHour, long concurrent, long whole) {
-    return new Defrag(
-        600, perHour, concurrent, whole, DrainEstimate.freeCpus(8), Expr.of(Value.of(true)));
+    return new Defrag(600, perHour, concurrent, whole, freeCpus(8), Expr.of(Value.of(true)));
   }
 
   @Test
   void wasteIsTheTimeThatFreedCpusLieIdle() throws InputException {
     Advert advert = Adverts.of("a", "", new Adverts.Running(2, 100), new Adverts.Running(5, 10));
 
-    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(8), Node.NOW))
+    assertThat(DrainEstimate.of(advert, freeCpus(8), Node.NOW))
         .contains(new DrainEstimate(8, 1 * 10 + 6 * 90, false));
-    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(4), Node.NOW))
+    assertThat(DrainEstimate.of(advert, freeCpus(4), Node.NOW))
         .contains(new DrainEstimate(6, 10, false));
-    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(1), Node.NOW))
+    assertThat(DrainEstimate.of(advert, freeCpus(1), Node.NOW))
         .contains(new DrainEstimate(1, 0, true));
-    assertThat(DrainEstimate.of(advert, DrainEstimate.freeCpus(9), Node.NOW)).isEmpty();
+    assertThat(DrainEstimate.of(advert, freeCpus(9), Node.NOW)).isEmpty();
   }
 
   @Test
@@ -74,5 +73,10 @@ class DefragTest {
       }
       assertThat(starts).isBetween((int) (24 * perHour), (int) (24 * perHour) + 1);
     }
+  }
+
+  private static Expr freeCpus(long cpus) {
+    Expr free = new Expr.Reference(Expr.Scope.NONE, "Cpus");
+    return new Expr.Binary(Expr.Operator.GREATER_OR_EQUAL, free, Expr.of(Value.of(cpus)));
   }
 }

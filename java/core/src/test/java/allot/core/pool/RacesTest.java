@@ -52,13 +52,13 @@ class RacesTest {
         sent = null;
         return;
       }
-      LocalState standing =
+      LocalState local =
           new LocalState(
               1, sum(running), asks, Map.of(), CAPS.keySet(), m -> OptionalLong.of(CAPS.get(m)));
-      ChargeUpdate settlement =
-          ChargeUpdate.of(view, self, standing, RemoteState.of(view, name, standing), Map.of());
-      asks.removeIf(ask -> settlement.refused().contains(ask.id()));
-      sent = settlement.transaction() == null ? null : settlement;
+      ChargeUpdate update =
+          ChargeUpdate.of(view, self, local, RemoteState.of(view, name, local), Map.of());
+      asks.removeIf(ask -> update.refused().contains(ask.id()));
+      sent = update.transaction() == null ? null : update;
     }
 
     void start(List<Long> granted) {

@@ -32,7 +32,7 @@ class CalendarTest {
   }
 
   private void reserve(String holder, long cpus, long from, long to) throws InputException {
-    Calendar calendar = office.schedulerState.calendar();
+    Calendar calendar = office.state.calendar();
     Booking booking =
         new Booking(
             calendar.lastId() + 1,
@@ -41,7 +41,7 @@ class CalendarTest {
             Amounts.of(cpus, 1024, 0),
             office.now + from,
             office.now + to);
-    office.follow(calendar.with(booking, office.schedulerState.allocations().machine().capacity()));
+    office.follow(calendar.with(booking, office.state.allocations().machine().capacity()));
   }
 
   @Test
@@ -65,7 +65,7 @@ class CalendarTest {
     office.starts("bo", "time=1h");
     office.waits("bo");
     assertThat(office.reason(office.waits("bo", "time=2h"))).contains("1h to go", "at most 1h");
-    assertThat(drain.inTheWay(office.schedulerState.allocations()))
+    assertThat(drain.inTheWay(office.state.allocations()))
         .extracting(claim -> claim.job().number())
         .containsExactly(endless.number());
   }
@@ -80,7 +80,7 @@ class CalendarTest {
     office.end(first);
     assertThat(office.runs(held)).isFalse();
     office.end(filler);
-    assertThat(office.schedulerState.calendar().drain()).isEmpty();
+    assertThat(office.state.calendar().drain()).isEmpty();
     assertThat(office.runs(held)).isTrue();
   }
 
@@ -90,7 +90,7 @@ class CalendarTest {
     office.starts("bo", "cpus=2");
     Job endless = office.waits("bo");
     assertThat(office.reason(endless)).contains("reservation 1 for group a", "at most 1h");
-    assertThat(Forecast.starts(office.schedulerState, office.now))
+    assertThat(Forecast.starts(office.state, office.now))
         .containsEntry(endless.number(), office.now + 7200);
     Job before = office.starts("bo", "cpus=6", "time=1h");
     office.after(3600);
@@ -155,8 +155,7 @@ class CalendarTest {
     office.reconfigure("MACHINE_RESOURCE_GPUs = a b c");
     Amounts card = Amounts.of(1, 1024, 0).with("GPUs", 1);
     Booking booking = new Booking(1, "ana", false, card, office.now, office.now + 7200);
-    office.follow(
-        Calendar.EMPTY.with(booking, office.schedulerState.allocations().machine().capacity()));
+    office.follow(Calendar.EMPTY.with(booking, office.state.allocations().machine().capacity()));
     office.starts("bo", "gpus=0.6");
     office.starts("bo", "gpus=0.6");
     office.starts("bo", "gpus=0.1");

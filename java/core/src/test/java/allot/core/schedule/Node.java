@@ -16,6 +16,7 @@ import allot.core.slot.Claim;
 import allot.core.slot.Machine;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
+import allot.core.submit.Requests;
 import allot.core.submit.SourceFile;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +59,7 @@ public final class Node {
   }
 
   public Job jobOfFile(String text) throws InputException {
-    return job(Origin.ANYWHERE, RequestSources.ofFile(new SourceFile("job", text.getBytes(UTF_8))));
+    return job(Origin.ANYWHERE, Requests.ofFile(new SourceFile("job", text.getBytes(UTF_8))));
   }
 
   private Job job(Origin origin, RequestSources sources) throws InputException {
@@ -70,7 +71,7 @@ public final class Node {
 
   /** Decides, and books the job if it starts. */
   public Decision submit(Job job) {
-    Decision decision = Admission.decide(allocations, job, NOW);
+    Decision decision = new Admission(allocations, job.origin(), NOW).decide(job);
     if (decision instanceof Decision.Start start) {
       allocations = allocations.with(start.claim());
     }

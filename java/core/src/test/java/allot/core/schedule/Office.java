@@ -23,18 +23,18 @@ import java.util.Set;
 
 /** Drives the scheduler as the agent does, on a made-up machine with a clock that tests move. */
 final class Office {
-  SchedulerState schedulerState;
+  SchedulerState state;
   long now = Node.NOW;
   final List<Claim> started = new ArrayList<>();
   private long lastNumber;
 
   Office(String... configuration) throws InputException {
-    schedulerState = SchedulerState.of(Allocations.empty(Node.machine(configuration)));
+    state = SchedulerState.of(Allocations.empty(Node.machine(configuration)));
   }
 
   /** Options are written as they travel: {@code cpus=4}. */
   Job job(String user, Origin origin, String... options) throws InputException {
-    Machine machine = schedulerState.allocations().machine();
+    Machine machine = state.allocations().machine();
     RequestSources sources = RequestSources.ofOptions(List.of(options));
     ClassAd ad = RequestReader.read(sources, machine.customResources()).ad();
     lastNumber++;
@@ -43,10 +43,7 @@ final class Office {
     ad =
         origin instanceof Origin.InsideJob inside
             ? Membership.inherit(
-                ad,
-                schedulerState.allocations().claimOf(inside.number()).job().ad(),
-                now,
-                new ArrayList<>())
+                ad, state.allocations().claimOf(inside.number()).job().ad(), now, new ArrayList<>())
             : Membership.enrol(
                 ad,
                 machine.settings().quotas(),
@@ -56,15 +53,15 @@ final class Office {
   }
 
   Decision submit(Job job) {
-    DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
+    DecisionEvaluator evaluator = new DecisionEvaluator(state, now);
     Decision decision = evaluator.on(job);
-    schedulerState = evaluator.schedulerState();
+    state = evaluator.schedulerState();
     if (decision instanceof Decision.Start start) {
-      schedulerState = schedulerState.started(start.claim());
+      state = state.started(start.claim());
       started.add(start.claim());
     } else if (decision instanceof Decision.Wait) {
-      schedulerState = schedulerState.queued(job);
-      if (schedulerState.wouldReserveFor(job, now)) {
+      state = state.queued(job);
+      if (state.wouldReserveFor(job, now)) {
         pass();
       }
     }
@@ -93,16 +90,16 @@ final class Office {
   }
 
   String reason(Job job) {
-    return ((Decision.Wait) new DecisionEvaluator(schedulerState, now).on(job)).reason();
+    return ((Decision.Wait) new DecisionEvaluator(state, now).on(job)).reason();
   }
 
   boolean runs(Job job) {
-    return schedulerState.allocations().claimOf(job.number()) != null;
+    return state.allocations().claimOf(job.number()) != null;
   }
 
   void end(Job... jobs) {
     for (Job job : jobs) {
-      schedulerState = schedulerState.without(job.number(), now);
+      state = state.without(job.number(), now);
       pass();
     }
   }
@@ -113,18 +110,18 @@ final class Office {
   }
 
   void reconfigure(String... configuration) throws InputException {
-    schedulerState = schedulerState.on(Node.machine(configuration));
+    state = state.on(Node.machine(configuration));
     pass();
   }
 
   void follow(Calendar calendar) {
-    schedulerState = schedulerState.with(calendar);
+    state = state.with(calendar);
     pass();
   }
 
   void pass() {
-    Scheduler.Pass pass = Scheduler.pass(schedulerState, now);
-    schedulerState = pass.schedulerState();
+    Scheduler.Pass pass = Scheduler.pass(state, now);
+    state = pass.schedulerState();
     started.addAll(pass.started());
   }
 }

@@ -21,10 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class QuotasTest {
   private static OptionalLong weightCap(Office office, String group) {
-    return office
-        .schedulerState
-        .allocations()
-        .capOf(new Meter(Meter.Kind.GROUP, group, Meter.WEIGHT));
+    return office.state.allocations().capOf(new Meter(Meter.Kind.GROUP, group, Meter.WEIGHT));
   }
 
   @Test
@@ -38,7 +35,7 @@ class QuotasTest {
     Job next = office.waits("ana", "group=GROUP_A");
 
     assertThat(office.reason(next)).contains("SLOT_WEIGHT quota of group group_a", "8 of 8");
-    assertThat(office.schedulerState.reservedFor()).isEmpty();
+    assertThat(office.state.reservedFor()).isEmpty();
     office.starts("bo", "group=group_b", "cpus=63");
     office.end(hog);
     assertThat(office.runs(next)).isTrue();
@@ -128,7 +125,7 @@ class QuotasTest {
 
     assertThat(office.submit(task)).isInstanceOf(Decision.Start.class);
     assertThat(Membership.groupOf(task.ad())).contains("a");
-    assertThat(office.schedulerState.allocations().chargesOf(task.number()).toString())
+    assertThat(office.state.allocations().chargesOf(task.number()).toString())
         .isEqualTo("{limit/y/count=1000}");
     assertThat(office.submit(office.job("ana", inside, "append=concurrency_limits = y")))
         .isInstanceOf(Decision.Wait.class);
@@ -166,9 +163,9 @@ class QuotasTest {
   @Test
   void aRefusalSaysWhenTheCapIsAnotherMachines() throws InputException {
     Meter memory = new Meter(Meter.Kind.GROUP, "a", "Memory");
-    QuotaUsage alone =
-        new Office("GROUP_MEMORY_QUOTA_a = 1G").schedulerState.allocations().quotaUsage();
-    QuotaUsage pooled = alone.beside(new RemoteUsage(Map.of(), Map.of(memory, 100_000L), 0, null));
+    QuotaUsage alone = new Office("GROUP_MEMORY_QUOTA_a = 1G").state.allocations().quotaUsage();
+    QuotaUsage pooled =
+        alone.beside(new RemoteUsage(Map.of(), Map.of(), Map.of(memory, 100_000L), 0, null));
     Map<Meter, Long> charges = Map.of(memory, 2_048_000L);
     assertThat(alone.whyNever(charges).orElseThrow()).contains("only 1 GiB; ask");
     assertThat(pooled.whyNever(charges).orElseThrow()).contains("only 100 MiB on another machine");
@@ -178,11 +175,11 @@ class QuotasTest {
   void leftoversAndOtherMachinesCount() throws InputException {
     Office office = new Office("GROUP_MEMORY_QUOTA_a = 1G");
     Meter memory = new Meter(Meter.Kind.GROUP, "a", "Memory");
-    office.schedulerState =
+    office.state =
         office
-            .schedulerState
+            .state
             .withLeftovers(Map.of(memory, 300_000L))
-            .beside(new RemoteUsage(Map.of(memory, 256_000L), Map.of(), 0, null));
+            .beside(new RemoteUsage(Map.of(memory, 256_000L), Map.of(), Map.of(), 0, null));
     assertThat(office.reason(office.waits("ana", "group=a", "memory=512M")))
         .contains(
             "556 MiB of 1 GiB", "256 MiB of it on other machines", "300 MiB of that is files");

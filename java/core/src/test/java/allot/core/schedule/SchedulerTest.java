@@ -39,7 +39,7 @@ class SchedulerTest {
     office.starts("ana", "cpus=4", "time=1h");
     Job wide = office.waits("bo", "cpus=7");
 
-    assertThat(Forecast.starts(office.schedulerState, office.now))
+    assertThat(Forecast.starts(office.state, office.now))
         .containsEntry(wide.number(), office.now + 3600);
     office.starts("cy", "time=1h");
     office.starts("cy");
@@ -54,7 +54,7 @@ class SchedulerTest {
     Job wide = office.waits("bo", "cpus=8");
 
     assertThat(office.reason(wide)).contains("has the reservation", "no time limit");
-    assertThat(Forecast.starts(office.schedulerState, office.now)).isEmpty();
+    assertThat(Forecast.starts(office.state, office.now)).isEmpty();
     office.waits("cy", "time=16m");
     Job filler = office.starts("cy", "time=15m");
     office.after(60);
@@ -98,14 +98,13 @@ class SchedulerTest {
     Office office = new Office(EIGHT);
     Job running = office.starts("ana", "cpus=7");
     Job stopped = office.waits("bo", "cpus=8");
-    office.schedulerState = office.schedulerState.suspending(stopped.number(), true);
+    office.state = office.state.suspending(stopped.number(), true);
     office.end(office.starts("bo"), running);
     assertThat(office.reason(stopped)).contains("stopped");
 
     running = office.starts("bo", "cpus=8");
-    office.schedulerState =
-        office.schedulerState.queued(office.job("bo", Origin.ANYWHERE, "cpus=8"));
-    office.schedulerState = office.schedulerState.suspending(stopped.number(), false);
+    office.state = office.state.queued(office.job("bo", Origin.ANYWHERE, "cpus=8"));
+    office.state = office.state.suspending(stopped.number(), false);
     office.end(running);
     assertThat(office.runs(stopped)).isTrue();
   }
@@ -127,7 +126,7 @@ class SchedulerTest {
     office.reconfigure(sound, slip);
     office.after(86_400);
     office.end(office.starts("cy", "memory=128M"), running);
-    assertThat(new DecisionEvaluator(office.schedulerState, office.now).on(job))
+    assertThat(new DecisionEvaluator(office.state, office.now).on(job))
         .isInstanceOf(Decision.Refuse.class);
     assertThat(office.runs(job)).isFalse();
     office.reconfigure(sound);
@@ -151,7 +150,7 @@ class SchedulerTest {
     office.starts("ana");
     office.waits("bo", "cpus=8");
     office.starts("ana");
-    assertThat(office.schedulerState.reservedFor()).isEmpty();
+    assertThat(office.state.reservedFor()).isEmpty();
   }
 
   @Test
@@ -162,7 +161,7 @@ class SchedulerTest {
     office.waits("bo", "group=a", "time=2h");
     office.starts("bo", "group=a", "time=10m");
     office.after(5);
-    assertThat(office.schedulerState.reservedFor()).hasValue(wide.number());
+    assertThat(office.state.reservedFor()).hasValue(wide.number());
   }
 
   @Test
@@ -185,9 +184,8 @@ class SchedulerTest {
     Job job = office.starts("ana", "cpus=8");
     office.after(3600);
     office.end(job);
-    assertThat(office.schedulerState.use().of("ana").averageAt(office.now, 3600)).isEqualTo(4);
-    assertThat(office.schedulerState.use().of("ana").averageAt(office.now + 7200, 3600))
-        .isEqualTo(1);
+    assertThat(office.state.use().of("ana").averageAt(office.now, 3600)).isEqualTo(4);
+    assertThat(office.state.use().of("ana").averageAt(office.now + 7200, 3600)).isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -203,7 +201,7 @@ class SchedulerTest {
     String wish = "append=+Wish = Colour == \"red\"";
     office.waits("ana", wish, "append=+Colour = \"blue\"");
     Job red = office.waits("ana", wish, "append=+Colour = \"red\"");
-    assertThat(office.schedulerState.backlog().lines()).hasSize(1);
+    assertThat(office.state.backlog().lines()).hasSize(1);
     office.reconfigure(start);
     assertThat(office.started)
         .singleElement()

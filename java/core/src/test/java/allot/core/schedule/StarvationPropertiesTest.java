@@ -66,8 +66,7 @@ class StarvationPropertiesTest {
       Booking ports =
           new Booking(
               1, "zed", false, Amounts.NONE.with("Port", 1), office.now + 9000, office.now + 9999);
-      office.follow(
-          Calendar.EMPTY.with(ports, office.schedulerState.allocations().machine().capacity()));
+      office.follow(Calendar.EMPTY.with(ports, office.state.allocations().machine().capacity()));
     }
     runFor(LONGEST_RUN);
 
@@ -75,8 +74,8 @@ class StarvationPropertiesTest {
     List<Job> blocked = new ArrayList<>();
     for (int count = 1 + random.nextInt(3); count > 0; count--) {
       Job job = office.job("bo", Origin.ANYWHERE, cause.option, "cpus=" + blockedCpus);
-      office.schedulerState =
-          office.schedulerState.queued(job).suspending(job.number(), cause == Cause.BEING_STOPPED);
+      office.state =
+          office.state.queued(job).suspending(job.number(), cause == Cause.BEING_STOPPED);
       blocked.add(job);
     }
     runFor(random.nextInt(LONGEST_RUN));
@@ -87,7 +86,7 @@ class StarvationPropertiesTest {
     Job wide = office.job("cy", Origin.ANYWHERE, "cpus=" + cpus);
     office.submit(wide);
     assertStartsWithin(wide, cpus + blockedCpus <= CPUS ? SOON : PATIENCE + SOON);
-    assertThat(blocked).allMatch(job -> office.schedulerState.backlog().has(job.number()));
+    assertThat(blocked).allMatch(job -> office.state.backlog().has(job.number()));
 
     if (holder != null) {
       office.end(holder);
@@ -116,10 +115,10 @@ class StarvationPropertiesTest {
 
   private void assertStartsWithin(Job job, int seconds) throws InputException {
     long deadline = office.now + seconds;
-    while (office.schedulerState.backlog().has(job.number()) && office.now < deadline) {
+    while (office.state.backlog().has(job.number()) && office.now < deadline) {
       runFor(1);
     }
-    assertThat(office.schedulerState.backlog().has(job.number()))
+    assertThat(office.state.backlog().has(job.number()))
         .as(() -> "job " + job.number() + " still waits: " + office.reason(job))
         .isFalse();
   }
@@ -127,7 +126,7 @@ class StarvationPropertiesTest {
   /** Some narrow jobs are always waiting. */
   private void runFor(int seconds) throws InputException {
     for (long until = office.now + seconds; office.now < until; office.after(4)) {
-      narrow.removeIf(job -> !office.schedulerState.backlog().has(job.number()));
+      narrow.removeIf(job -> !office.state.backlog().has(job.number()));
       while (narrow.size() < 2) {
         String limit = random.nextBoolean() ? "time=" + LONGEST_RUN : "name=unlimited";
         Job job = office.job("dee", Origin.ANYWHERE, limit);
@@ -143,7 +142,7 @@ class StarvationPropertiesTest {
       for (long job : List.copyOf(ends.keySet())) {
         if (ends.get(job) <= office.now) {
           ends.remove(job);
-          office.end(office.schedulerState.allocations().claimOf(job).job());
+          office.end(office.state.allocations().claimOf(job).job());
         }
       }
     }

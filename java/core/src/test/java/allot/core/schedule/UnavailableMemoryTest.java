@@ -17,10 +17,9 @@ class UnavailableMemoryTest {
   private static final long INSTALLED = 262_144;
 
   private static void see(Office office, Reading reading) {
-    Allocations allocations = office.schedulerState.allocations();
-    office.schedulerState =
-        office.schedulerState.corrected(
-            allocations.lacking(UnavailableMemory.of(reading, allocations)));
+    Allocations allocations = office.state.allocations();
+    office.state =
+        office.state.corrected(allocations.lacking(UnavailableMemory.of(reading, allocations)));
     office.pass();
   }
 
@@ -38,7 +37,7 @@ class UnavailableMemoryTest {
       throws InputException {
     Office office = new Office(configuration);
     see(office, new Reading(INSTALLED - hugePages, shared, leftByJobs, Map.of()));
-    assertThat(office.schedulerState.allocations().unavailable().mibFor(Origin.ANYWHERE))
+    assertThat(office.state.allocations().unavailable().mibFor(Origin.ANYWHERE))
         .isEqualTo(withheld);
   }
 

@@ -90,15 +90,12 @@ class WholeCoresTest {
   @Test
   void explainSpeaksOfCores() throws InputException {
     Node node = node("");
-    SchedulerState schedulerState = SchedulerState.of(node.allocations());
+    SchedulerState state = SchedulerState.of(node.allocations());
 
-    assertThat(
-            Explanation.of(schedulerState, node.job(Origin.ANYWHERE, WHOLE), "It", Node.NOW)
-                .lines())
+    assertThat(Explanation.of(state, node.job(Origin.ANYWHERE, WHOLE), "It", Node.NOW).lines())
         .anyMatch(line -> line.contains("2 CPUs as 1 whole core [0-1]"));
     assertThat(
-            Explanation.of(
-                    schedulerState, node.job(Origin.ANYWHERE, "cpus=5", WHOLE), "It", Node.NOW)
+            Explanation.of(state, node.job(Origin.ANYWHERE, "cpus=5", WHOLE), "It", Node.NOW)
                 .lines())
         .anyMatch(line -> line.endsWith("ask for 8 CPUs (-c 4)"));
   }

@@ -71,7 +71,7 @@ class WorkloadPropertiesTest {
     begin(seed, COMMON);
     int accepted = 0;
     for (int i = 0; i < JOBS; i++) {
-      List<Claim> running = List.copyOf(office.schedulerState.allocations().claims());
+      List<Claim> running = List.copyOf(office.state.allocations().claims());
       boolean nested = !running.isEmpty() && random.nextInt(5) == 0;
       Origin origin =
           nested ? Node.inside(running.get(random.nextInt(running.size()))) : Origin.ANYWHERE;
@@ -81,9 +81,9 @@ class WorkloadPropertiesTest {
     while (!ends.isEmpty()) {
       advance(50);
     }
-    Allocations allocations = office.schedulerState.allocations();
+    Allocations allocations = office.state.allocations();
     assertThat(slotNames).hasSize(accepted).hasSizeGreaterThan(JOBS / 3);
-    assertThat(office.schedulerState.backlog().isEmpty()).isTrue();
+    assertThat(office.state.backlog().isEmpty()).isTrue();
     assertThat(allocations.charged()).isEmpty();
     for (Offer offer : allocations.offersTo(Origin.ANYWHERE)) {
       assertThat(offer.free()).isEqualTo(offer.whole());
@@ -110,7 +110,7 @@ class WorkloadPropertiesTest {
           office.job("u" + random.nextInt(3), Origin.ANYWHERE, size().toArray(new String[0])));
       advance(random.nextInt(25));
       office
-          .schedulerState
+          .state
           .reservedFor()
           .ifPresent(
               job -> {
@@ -149,7 +149,7 @@ class WorkloadPropertiesTest {
     check();
     for (Long next = nextToEnd(until); next != null; next = nextToEnd(until)) {
       office.now = Math.max(office.now, ends.remove(next));
-      office.end(office.schedulerState.allocations().claimOf(next).job());
+      office.end(office.state.allocations().claimOf(next).job());
       check();
     }
     office.after(until - office.now);
@@ -159,12 +159,8 @@ class WorkloadPropertiesTest {
   /** A job outlasts those inside it. */
   private Long nextToEnd(long until) {
     Set<Origin> parents = new HashSet<>();
-    office
-        .schedulerState
-        .allocations()
-        .claims()
-        .forEach(claim -> parents.add(claim.job().origin()));
-    office.schedulerState.backlog().jobs().forEach(job -> parents.add(job.origin()));
+    office.state.allocations().claims().forEach(claim -> parents.add(claim.job().origin()));
+    office.state.backlog().jobs().forEach(job -> parents.add(job.origin()));
     return ends.keySet().stream()
         .filter(job -> ends.get(job) <= until && !parents.contains(new Origin.InsideJob(job)))
         .min(Comparator.comparing((Long job) -> ends.get(job)).thenComparing(job -> job))
@@ -172,7 +168,7 @@ class WorkloadPropertiesTest {
   }
 
   private void check() {
-    Allocations allocations = office.schedulerState.allocations();
+    Allocations allocations = office.state.allocations();
     for (Claim claim : office.started) {
       long number = claim.job().number();
       long limit = JobAds.maxRuntimeSeconds(claim.job().ad()).orElse(100);
@@ -183,22 +179,21 @@ class WorkloadPropertiesTest {
     office.started.clear();
     assertSiblingsDivideTheirParent(allocations);
     assertQuotasHold(allocations);
-    if (office.schedulerState.ordering().patience() > 2000) {
+    if (office.state.ordering().maxWait() > 2000) {
       assertPromisesAreKept();
     }
   }
 
   private void assertPromisesAreKept() {
-    OptionalLong at = new DecisionEvaluator(office.schedulerState, office.now).reservedStart();
+    OptionalLong at = new DecisionEvaluator(office.state, office.now).reservedStart();
     if (at.isPresent()) {
       long first =
-          promises.computeIfAbsent(
-              office.schedulerState.reservedFor().getAsLong(), job -> at.getAsLong());
+          promises.computeIfAbsent(office.state.reservedFor().getAsLong(), job -> at.getAsLong());
       assertThat(at.getAsLong()).isLessThanOrEqualTo(first);
     }
     promises.forEach(
         (job, promised) ->
-            assertThat(office.schedulerState.backlog().has(job) && office.now > promised)
+            assertThat(office.state.backlog().has(job) && office.now > promised)
                 .as("job %s is late", job)
                 .isFalse());
   }

@@ -158,7 +158,8 @@ class DescriptionTest {
   @ParameterizedTest
   @MethodSource("savedForms")
   void givesTheCleanResultHoweverItWasSaved(byte[] bytes) throws InputException {
-    Request request = RequestReader.readFile(new SourceFile("job.sub", bytes));
+    Request request =
+        RequestReader.readFile(new SourceFile("job.sub", bytes), new EmptyEnvironment());
 
     assertThat(attributes(request))
         .isEqualTo("RequestCpus=2; RequestDisk=2 * 4; RequestMemory=1024");

@@ -7,12 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Short ways to read a request for the telescope story's machine, and to look at the result. */
-final class Requests {
+public final class Requests {
   static final List<String> TELESCOPE = List.of("GPU", "RS232", "Spindle");
 
   private Requests() {}
@@ -21,8 +22,12 @@ final class Requests {
     return new SourceFile("job.sub", text.getBytes(UTF_8));
   }
 
+  public static RequestSources ofFile(SourceFile file) {
+    return new RequestSources(Optional.of(file), Optional.empty(), Optional.empty(), List.of());
+  }
+
   static Request file(String text) throws InputException {
-    return RequestReader.read(RequestSources.ofFile(source(text)), TELESCOPE);
+    return RequestReader.read(ofFile(source(text)), TELESCOPE);
   }
 
   static Request options(String... options) throws InputException {

@@ -89,13 +89,13 @@ class SubmitConformanceTest {
     JsonNode expected = difference == null ? recorded : JSON.readTree(difference);
     SourceFile file = new SourceFile("job.sub", recorded.get("submit").asText().getBytes(UTF_8));
     if (expected.has("error")) {
-      assertThatThrownBy(() -> RequestReader.readFile(file))
+      assertThatThrownBy(() -> RequestReader.readFile(file, new EmptyEnvironment()))
           .isInstanceOf(InputException.class)
           .hasMessageStartingWith("job.sub, line ")
           .hasMessageContaining(difference == null ? ": " : expected.get("error").asText());
       return;
     }
-    Request request = RequestReader.readFile(file);
+    Request request = RequestReader.readFile(file, new EmptyEnvironment());
     JsonNode attributes = expected.get("attrs");
     assertThat(lowerCase(request.ad().names().stream()))
         .isEqualTo(lowerCase(attributes.propertyStream().map(Map.Entry::getKey)));

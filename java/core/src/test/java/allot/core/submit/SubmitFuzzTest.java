@@ -45,7 +45,7 @@ class SubmitFuzzTest {
   @FuzzTest(maxDuration = "60s")
   void anyText(byte[] bytes) throws SyntaxException {
     String text = new String(bytes, UTF_8);
-    read(RequestSources.ofFile(new SourceFile("job.sub", bytes)));
+    read(Requests.ofFile(new SourceFile("job.sub", bytes)));
     read(RequestSources.ofOptions(List.of("append=" + text)));
     read(RequestSources.ofOptions(text.lines().toList()));
     try {

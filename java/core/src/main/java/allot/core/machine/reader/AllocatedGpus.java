@@ -33,7 +33,7 @@ final class AllocatedGpus {
     return resources;
   }
 
-  /** A bare count is the configuration's own word, as NUM_CPUS is, and stands. */
+  /** A bare count in the configuration is kept as it is, as NUM_CPUS is. */
   private static CustomResource cut(
       CustomResource gpus, Host host, long limit, DetectedGpus detected) {
     if (gpus.ids().isEmpty()) {
@@ -53,15 +53,7 @@ final class AllocatedGpus {
         ids.addAll(granted);
       }
     }
-    List<String> kept = first(limit, ids);
-    return new CustomResource(
-        gpus.name(),
-        kept.size(),
-        kept,
-        gpus.offline(),
-        gpus.variables(),
-        gpus.unassigned(),
-        gpus.propertiesById());
+    return gpus.withIds(first(limit, ids), gpus.offline());
   }
 
   private static List<String> first(long count, List<String> ids) {

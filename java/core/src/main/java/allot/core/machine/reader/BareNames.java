@@ -19,7 +19,6 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -85,47 +84,32 @@ final class BareNames {
     String name = Text.printable(reference.name());
     boolean bare = reference.scope() == Expr.Scope.NONE;
     String finding = finding(slot, knob, reference);
-    boolean macro =
-        configuration
-            .definition(name)
-            .filter(d -> d.origin() != Definition.Origin.BUILT_IN)
-            .isPresent();
-    if (macro
-        || (settings.isSettable(name)
+    boolean macro = configuration.definition(name).filter(Definition::isAssigned).isPresent();
+    boolean settable =
+        settings.isSettable(name)
             && !KnownAttributes.isAJobs(name)
-            && !settings.settable().contains("*"))) {
-      mistakes.add(
-          finding
-              + (macro
-                  ? "; add it to STARTD_ATTRS"
-                  : "; give it a value and add it to STARTD_ATTRS"));
+            && !settings.settable().contains("*");
+    if (macro) {
+      mistakes.add(finding + "; add it to STARTD_ATTRS");
+    } else if (settable) {
+      mistakes.add(finding + "; give it a value and add it to STARTD_ATTRS");
     } else if (KnownAttributes.isOnlyHtcondors(name)) {
       mistakes.add(finding + "; allot does not measure it, but a STARTD_CRON script can");
     } else if (bare && !KnownAttributes.isAJobs(name)) {
       List<String> known = new ArrayList<>(slot.policy().attributes().names());
       known.addAll(layout.totals().names());
-      Optional<String> near = NearMiss.among(known, name);
-      doubts.add(
-          finding
-              + "; "
-              + near.map(other -> "did you mean " + other + "?")
-                  .orElse(
-                      "write TARGET."
-                          + name
-                          + " if it is the job's, or MY."
-                          + name
-                          + " if a script publishes it"));
+      String scope =
+          "write TARGET.%s if it is the job's, or MY.%s if a script publishes it"
+              .formatted(name, name);
+      doubts.add(finding + "; " + NearMiss.suggestion(known, name).orElse(scope));
     }
   }
 
   private String finding(SlotSpec slot, String knob, Expr.Reference reference) {
-    return place(slot, knob)
-        + ": "
-        + knob
-        + " uses "
-        + Text.printable(reference.name())
-        + ", which the slot does not define, so "
-        + (reference.scope() == Expr.Scope.NONE ? "a job could supply it" : "it is undefined");
+    String effect =
+        reference.scope() == Expr.Scope.NONE ? "a job could supply it" : "it is undefined";
+    return "%s: %s uses %s, which the slot does not define, so %s"
+        .formatted(place(slot, knob), knob, Text.printable(reference.name()), effect);
   }
 
   private Place place(SlotSpec slot, String knob) {

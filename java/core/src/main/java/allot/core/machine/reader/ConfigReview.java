@@ -29,20 +29,16 @@ public record ConfigReview(List<String> warnings, List<String> ignored) {
     warnings.addAll(new BareNames(setup.configuration(), setup.layout(), setup.settings()).doubts);
     SortedSet<String> known = new TreeSet<>(setup.consulted());
     known.addAll(UnheededKnobs.names());
-    List<String> ignored =
-        setup.configuration().definitions().stream()
-            .filter(Definition::isHandWritten)
-            .filter(definition -> !setup.consulted().contains(Words.upper(definition.knob())))
-            .sorted(
-                Comparator.comparing((Definition definition) -> definition.place().source())
-                    .thenComparing(definition -> definition.place().line()))
-            .map(
-                d ->
-                    d.place()
-                        + ": "
-                        + d.name()
-                        + advice(d.knob(), known).map(text -> "; " + text).orElse(""))
-            .toList();
+    List<Definition> unread = new ArrayList<>(setup.configuration().definitions());
+    unread.removeIf(d -> !d.isHandWritten() || setup.consulted().contains(Words.upper(d.knob())));
+    unread.sort(
+        Comparator.comparing((Definition d) -> d.place().source())
+            .thenComparing(d -> d.place().line()));
+    List<String> ignored = new ArrayList<>();
+    for (Definition definition : unread) {
+      String advice = advice(definition.knob(), known).map(text -> "; " + text).orElse("");
+      ignored.add(definition.place() + ": " + definition.name() + advice);
+    }
     return new ConfigReview(warnings, ignored);
   }
 

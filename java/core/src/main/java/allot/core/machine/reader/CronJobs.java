@@ -83,10 +83,8 @@ final class CronJobs {
       throw knobs.wrong(
           stem + "PREFIX", Text.quoted(prefix) + " cannot start a name; use letters, digits and _");
     }
-    long timeout =
-        knobs
-            .seconds(stem + "TIMEOUT", 0)
-            .orElse(mode == Mode.WAIT_FOR_EXIT ? 0 : DEFAULT_TIMEOUT_SECONDS);
+    long usualTimeout = mode == Mode.WAIT_FOR_EXIT ? 0 : DEFAULT_TIMEOUT_SECONDS;
+    long timeout = knobs.seconds(stem + "TIMEOUT", 0).orElse(usualTimeout);
     return new CronJob(
         name,
         command,

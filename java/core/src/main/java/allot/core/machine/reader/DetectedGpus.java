@@ -20,7 +20,7 @@ record DetectedGpus(Cards cards) {
   private static final String DETECT = "STARTD_DETECT_GPUS";
 
   /** Asks NVML, unless the configuration or an enclosing allocation wants no card. */
-  static DetectedGpus read(Knobs knobs, SetupEnvironment surroundings, Host host)
+  static DetectedGpus read(Knobs knobs, SetupEnvironment environment, Host host)
       throws InputException {
     NvmlSettings settings =
         new NvmlSettings(
@@ -32,7 +32,7 @@ record DetectedGpus(Cards cards) {
         !knobs.verbatim(DETECT).orElse("").matches("(?i)false|no|off|0")
             && host.gpuLimit().orElse(1) > 0
             && !host.gpus().equals(Optional.of(List.of()));
-    return new DetectedGpus(surroundings.cards(wanted ? Optional.of(settings) : Optional.empty()));
+    return new DetectedGpus(environment.cards(wanted ? Optional.of(settings) : Optional.empty()));
   }
 
   boolean isEmpty() {
@@ -41,12 +41,9 @@ record DetectedGpus(Cards cards) {
 
   /** What HTCondor's discovery program would print, as far as the ids go. */
   Inventory inventory(String tag) {
-    List<String> ids = cards.all().stream().map(cards::idOf).toList();
-    return new Inventory(
-        tag,
-        isEmpty()
-            ? ClassAd.EMPTY
-            : ClassAd.builder().put("Detected" + tag, String.join(", ", ids)).build());
+    String ids = String.join(", ", cards.all().stream().map(cards::idOf).toList());
+    ClassAd ad = isEmpty() ? ClassAd.EMPTY : ClassAd.builder().put("Detected" + tag, ids).build();
+    return new Inventory(tag, ad);
   }
 
   /** A count of GPUs means the first that many, if NVML shows as many. */
@@ -55,12 +52,9 @@ record DetectedGpus(Cards cards) {
     if (count > cards.all().size() && !isEmpty()) {
       knobs.warn(
           knob,
-          knob
-              + " counts "
-              + count
-              + " GPUs but NVML shows "
-              + cards.all().size()
-              + ", so they are only counted; remove the line to use the real cards");
+          "%s counts %s GPUs but NVML shows %s, so they are only counted; "
+                  .formatted(knob, count, cards.all().size())
+              + "remove the line to use the real cards");
     }
     return count < 1 || count > cards.all().size()
         ? amount
@@ -106,12 +100,9 @@ record DetectedGpus(Cards cards) {
 
   /** Whether a name from a knob or an enclosing allocation means the card behind an id. */
   boolean isCalled(String id, ClassAd properties, String name) {
-    return cards
-        .find(id, properties)
-        .filter(
-            card ->
-                card.isCalled(name)
-                    || (!card.uuid().equals(card.board()) && name.equals(card.board())))
-        .isPresent();
+    Card card = cards.find(id, properties).orElse(null);
+    return card != null
+        && (card.isCalled(name)
+            || (!card.uuid().equals(card.board()) && name.equals(card.board())));
   }
 }

@@ -16,9 +16,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** One resource's MACHINE_RESOURCE_DEVICES_*: a device file for each of its ids, in their order. */
-final class DeviceKnob {
+/**
+ * One resource's MACHINE_RESOURCE_DEVICES_*: a device file for each of its ids, in their order.
+ *
+ * @param amount a resource that was only counted gets its devices' paths as ids
+ */
+record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
   /** On the whole machine. The kernel walks the list at each open of a device. */
   static final int MOST_DEVICES = 8192;
 
@@ -28,20 +33,6 @@ final class DeviceKnob {
   /** null, zero, random, urandom, tty and ptmx. */
   private static final DeviceSet ESSENTIAL =
       DeviceSet.parse("c 1:3, c 1:5, c 1:8, c 1:9, c 5:0, c 5:2").orElseThrow();
-
-  private final String tag;
-  private final String knob;
-  private final Knobs knobs;
-  private final List<String> paths;
-  private final Value amount;
-
-  private DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
-    this.tag = tag;
-    this.knob = PREFIX + tag;
-    this.knobs = knobs;
-    this.paths = paths;
-    this.amount = amount;
-  }
 
   /** The amount is the resource's count, or its ids in one string. */
   static DeviceKnob read(String tag, Value amount, Knobs knobs) throws InputException {
@@ -63,113 +54,79 @@ final class DeviceKnob {
     long count =
         hasIds ? Words.list(amount.string().get()).size() : (long) amount.number().orElse(0);
     if (count != paths.size()) {
+      String listed = paths.size() == 1 ? "1 device" : paths.size() + " devices";
       throw knobs.wrong(
           knob,
-          "it lists "
-              + (paths.size() == 1 ? "1 device" : paths.size() + " devices")
-              + ", but the machine has "
-              + count
-              + " of "
-              + tag
+          "it lists %s, but the machine has %s of %s".formatted(listed, count, tag)
               + "; list one device for each, offline ones included, in the same order");
     }
     if (!hasIds && Quantities.isGpu(tag)) {
       throw knobs.wrong(
           knob,
-          "the cards have no names to give to CUDA; list their UUIDs in "
-              + DECLARE
-              + tag
+          "the cards have no names to give to CUDA; list their UUIDs in %s".formatted(DECLARE + tag)
               + ", or remove both knobs and let the agent find the cards");
     }
     return new DeviceKnob(tag, knobs, paths, hasIds ? amount : Value.of(String.join(",", paths)));
   }
 
-  /** A resource that was only counted gets its devices' paths as ids. */
-  Value amount() {
-    return amount;
-  }
-
   /** Adds the devices to the ids' properties, and takes offline each id whose device is missing. */
-  CustomResource bind(CustomResource resource, SetupEnvironment surroundings)
-      throws InputException {
+  CustomResource bind(CustomResource resource, SetupEnvironment environment) throws InputException {
     if (paths.isEmpty()) {
       return resource;
     }
     List<String> declared = Words.list(amount.string().orElse(""));
+    String knob = PREFIX + tag;
     List<String> ids = new ArrayList<>(resource.ids());
     List<String> offline = new ArrayList<>(resource.offline());
     Map<String, ClassAd> properties = new HashMap<>(resource.propertiesById());
     Map<DeviceNode, Integer> firstUse = new HashMap<>();
     for (int i = 0; i < paths.size(); i++) {
       String id = declared.get(i);
-      DeviceFile file = surroundings.device(paths.get(i), knobs.place(knob));
+      String path = Text.printable(paths.get(i));
+      DeviceFile file = environment.device(paths.get(i), knobs.place(knob));
       if (file instanceof DeviceFile.Found found) {
         Integer first = firstUse.putIfAbsent(found.node(), i);
         if (first != null && !declared.get(first).equals(id)) {
-          throw sameDevice(paths.get(first), paths.get(i), found.node());
+          throw knobs.wrong(
+              knob,
+              "%s and %s are the same device, %s; "
+                      .formatted(Text.printable(paths.get(first)), path, found.node())
+                  + "give each id its own, or repeat an id to let two jobs share one");
         }
-        properties.put(id, with(properties.getOrDefault(id, ClassAd.EMPTY), id, found, i));
+        if (ESSENTIAL.nodes().contains(found.node())) {
+          throw knobs.wrong(
+              knob,
+              path
+                  + " is a device that any program may need, so it cannot be kept from jobs;"
+                  + " name another");
+        }
+        ClassAd own = properties.getOrDefault(id, ClassAd.EMPTY);
+        DeviceSet devices = listed(tag, id, own, knobs).plus(found.all());
+        properties.put(id, own.toBuilder().put(DeviceSet.ATTRIBUTE, devices.toString()).build());
       } else if (file instanceof DeviceFile.NoDevice) {
         throw knobs.wrong(
-            knob,
-            Text.printable(paths.get(i))
-                + " is not a device; name a character or block device, or a link to one");
+            knob, path + " is not a device; name a character or block device, or a link to one");
       } else if (ids.removeIf(id::equals)) {
         offline.add(id);
         knobs.warn(
             knob,
-            knob
-                + ": there is no "
-                + Text.printable(paths.get(i))
-                + ", so that "
-                + tag
-                + " is offline; plug it in or correct the path, and run `allot reload`");
+            "%s: there is no %s, so that %s is offline; ".formatted(knob, path, tag)
+                + "plug it in or correct the path, and run `allot reload`");
       }
     }
-    return new CustomResource(
-        resource.name(),
-        ids.size(),
-        ids,
-        offline,
-        resource.variables(),
-        resource.unassigned(),
-        properties);
-  }
-
-  private ClassAd with(ClassAd properties, String id, DeviceFile.Found found, int index)
-      throws InputException {
-    if (ESSENTIAL.nodes().contains(found.node())) {
-      throw knobs.wrong(
-          knob,
-          Text.printable(paths.get(index))
-              + " is a device that any program may need, so it cannot be kept from jobs; name"
-              + " another");
-    }
-    DeviceSet devices = listed(tag, id, properties, knobs).plus(found.all());
-    return properties.toBuilder().put(DeviceSet.ATTRIBUTE, devices.toString()).build();
-  }
-
-  private InputException sameDevice(String one, String other, DeviceNode node) {
-    return knobs.wrong(
-        knob,
-        Text.printable(one + " and " + other)
-            + " are the same device, "
-            + node
-            + "; give each id its own, or repeat an id to let two jobs share one");
+    return resource.withIds(ids, offline).withProperties(properties);
   }
 
   private static DeviceSet listed(String tag, String id, ClassAd properties, Knobs knobs)
       throws InputException {
-    return DeviceTable.devicesIn(properties)
-        .orElseThrow(
-            () ->
-                knobs.wrong(
-                    DECLARE + "INVENTORY_" + tag,
-                    "the "
-                        + DeviceSet.ATTRIBUTE
-                        + " of "
-                        + Text.quoted(id)
-                        + " cannot be read; print a string such as \"c 195:2, b 8:16\""));
+    Optional<DeviceSet> devices = DeviceTable.devicesIn(properties);
+    if (devices.isEmpty()) {
+      throw knobs.wrong(
+          DECLARE + "INVENTORY_" + tag,
+          "the %s of %s cannot be read; print a string such as \"c 195:2, b 8:16\""
+              .formatted(DeviceSet.ATTRIBUTE, Text.quoted(id)));
+    }
+    return devices.get();
   }
 
   /** What can be checked only once every resource has been read. */
@@ -192,14 +149,11 @@ final class DeviceKnob {
           && knobs.text(PREFIX + tag).isPresent()
           && knobs.text(DECLARE + tag).isEmpty()
           && knobs.verbatim(DECLARE + "INVENTORY_" + tag).isEmpty()) {
-        throw knobs.wrong(
-            PREFIX + tag,
-            "there is no resource "
-                + tag
-                + "; "
-                + NearMiss.among(names, tag)
-                    .map(name -> "did you mean " + PREFIX + name + "?")
-                    .orElse("declare it with " + DECLARE + tag + " = the number of devices"));
+        String cure =
+            NearMiss.among(names, tag)
+                .map(name -> "did you mean " + PREFIX + name + "?")
+                .orElse("declare it with " + DECLARE + tag + " = the number of devices");
+        throw knobs.wrong(PREFIX + tag, "there is no resource " + tag + "; " + cure);
       }
     }
   }

@@ -97,14 +97,8 @@ final class Divider {
       int index, String resource, long needed, long left, long total) {
     return knobs.wrong(
         slots.get(index).knob(),
-        "slot"
-            + (index + 1)
-            + " needs "
-            + format(resource, needed)
-            + ", but the other slots leave "
-            + left
-            + " of the machine's "
-            + format(resource, total)
+        "slot%s needs %s, but the other slots leave %s of the machine's %s"
+                .formatted(index + 1, format(resource, needed), left, format(resource, total))
             + (resource.equals(Amounts.CPUS) ? " (a part of a CPU uses up a whole one)" : "")
             + "; ask for less, or for fewer slots");
   }
@@ -137,19 +131,12 @@ final class Divider {
           }
         }
         if (taken.size() < counts[i]) {
+          String condition = Text.quoted(String.valueOf(constraint));
           throw knobs.wrong(
               slots.get(i).knob(),
-              "slot"
-                  + (i + 1)
-                  + " needs "
-                  + counts[i]
-                  + " "
-                  + resource.name()
-                  + " with "
-                  + Text.quoted(String.valueOf(constraint))
-                  + ", but only "
-                  + taken.size()
-                  + " such are free; ask for fewer, or relax the condition");
+              "slot%s needs %s %s with %s, but only %s such are free"
+                      .formatted(i + 1, counts[i], resource.name(), condition, taken.size())
+                  + "; ask for fewer, or relax the condition");
         }
         bound.set(i, taken);
       }

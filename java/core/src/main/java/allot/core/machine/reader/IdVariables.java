@@ -5,6 +5,7 @@ import allot.core.Text;
 import allot.core.config.Regexes;
 import allot.core.config.Words;
 import allot.core.machine.CustomResource.Variable;
+import allot.core.resource.Gpus;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import java.util.ArrayList;
@@ -54,11 +55,8 @@ final class IdVariables {
           || ids.stream().anyMatch(id -> id.length() > LONGEST_PART)) {
         throw knobs.wrong(
             knob,
-            "use at most "
-                + MOST_VARIABLES
-                + " variables, and ids of at most "
-                + LONGEST_PART
-                + " characters");
+            "use at most %s variables, and ids of at most %s characters"
+                .formatted(MOST_VARIABLES, LONGEST_PART));
       }
       Map<String, String> spellings = new HashMap<>();
       for (String id : ids) {
@@ -74,9 +72,7 @@ final class IdVariables {
   private static String plain(String variable, String id) {
     boolean ordinal =
         variable.equals("CUDA_VISIBLE_DEVICES") || variable.equals("GPU_DEVICE_ORDINAL");
-    return ordinal && !id.startsWith("GPU-") && !id.startsWith("MIG-")
-        ? id.replaceAll("\\D", "")
-        : id;
+    return ordinal && !Gpus.isUuid(id) ? id.replaceAll("\\D", "") : id;
   }
 
   /** Replaces every match that is not empty. In the replacement, {@code \1} is a group. */

@@ -21,11 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Reads macros as numbers, lists and expressions. Each complaint names the knob and its line. */
+/** Reads macros as numbers, lists and expressions. Each error names the knob and its line. */
 final class Knobs {
-  /**
-   * Characters parsed and attributes published, in all: what the agent must then keep in memory.
-   */
+  /** A bound on the characters parsed and attributes published, which the agent keeps in memory. */
   static final int MOST_WORK = 1 << 20;
 
   private long work;
@@ -58,7 +56,7 @@ final class Knobs {
   /** Whether the configuration itself gives this knob a value. */
   boolean isAssigned(String name) throws InputException {
     return lookup.verbatim(name).isPresent()
-        && configuration.definition(name).orElseThrow().origin() != Definition.Origin.BUILT_IN;
+        && configuration.definition(name).orElseThrow().isAssigned();
   }
 
   /** What follows the prefix, in each knob that has it. */
@@ -139,47 +137,49 @@ final class Knobs {
   }
 
   boolean truth(String name, boolean otherwise) throws InputException {
-    Optional<String> text = text(name);
-    if (text.isEmpty()) {
-      return otherwise;
-    }
-    return switch (Words.upper(text.get())) {
+    String text = text(name).orElse("");
+    return switch (Words.upper(text)) {
+      case "" -> otherwise;
       case "T", "YES", "ON" -> true;
       case "F", "NO", "OFF" -> false;
       default -> {
-        Value value = constant(text.get());
+        Value value = constant(text);
         if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
-          throw wrong(
-              name, Text.quoted(text.get()) + " is neither true nor false; write one of them");
+          throw wrong(name, Text.quoted(text) + " is neither true nor false; write one of them");
         }
         yield value.isTrue();
       }
     };
   }
 
+  /** Whether the knob has the first of its two words, which is the default. */
+  boolean isFirstChoice(String name, String first, String second) throws InputException {
+    String word = text(name).orElse(first);
+    if (!word.equalsIgnoreCase(first) && !word.equalsIgnoreCase(second)) {
+      throw wrong(name, Text.quoted(word) + " is not a choice; write " + first + " or " + second);
+    }
+    return word.equalsIgnoreCase(first);
+  }
+
   /** A number, or an expression that gives one, rounded down. */
   OptionalLong integer(String name, long least, long most) throws InputException {
-    Optional<String> text = text(name);
+    String text = text(name).orElse("");
     if (text.isEmpty()) {
       return OptionalLong.empty();
     }
-    refuseGroupedDigits(name, text.get());
-    Value value =
-        text.get().matches("\\d{1,18}")
-            ? Value.of(Long.parseLong(text.get()))
-            : constant(text.get());
+    refuseGroupedDigits(name, text);
+    Value value = text.matches("\\d{1,18}") ? Value.of(Long.parseLong(text)) : constant(text);
     double number = value.number().orElse(Double.NaN);
     if (value.string().isPresent()) {
-      throw wrong(name, Text.quoted(text.get()) + " is a string, not a number; remove the quotes");
+      throw wrong(name, Text.quoted(text) + " is a string, not a number; remove the quotes");
     }
     if (Double.isNaN(number)) {
       throw wrong(
           name,
-          Text.quoted(text.get())
-              + " is not a number; write one, with $(NAME) for any macro in it");
+          Text.quoted(text) + " is not a number; write one, with $(NAME) for any macro in it");
     }
     if (number < least || number > most) {
-      throw wrong(name, Text.quoted(text.get()) + " is out of range; use " + least + " to " + most);
+      throw wrong(name, Text.quoted(text) + " is out of range; use " + least + " to " + most);
     }
     return OptionalLong.of((long) number);
   }

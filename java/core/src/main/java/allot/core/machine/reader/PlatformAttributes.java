@@ -4,9 +4,7 @@ import allot.classad.ClassAd;
 import allot.core.InputException;
 import java.util.List;
 
-/**
- * What HTCondor's startd says of the distribution and the time of day, which policy often tests.
- */
+/** The startd's attributes for the distribution and the time of day, which policy often tests. */
 final class PlatformAttributes {
   private static final List<String> TEXTS =
       List.of("OpSysAndVer", "OpSysName", "OpSysShortName", "OpSysLongName");
@@ -23,10 +21,8 @@ final class PlatformAttributes {
       knobs.expression(name).ifPresent(number -> ad.put(name, number));
     }
     // As expressions, they are never stale.
-    return ad.put("ClockDay", knobs.parse("ClockDay", "getDayOfWeek(absTime(time()))"))
-        .put(
-            "ClockMin",
-            knobs.parse("ClockMin", "60 * getHours(absTime(time())) + getMinutes(absTime(time()))"))
-        .build();
+    String minute = "60 * getHours(absTime(time())) + getMinutes(absTime(time()))";
+    ad.put("ClockDay", knobs.parse("ClockDay", "getDayOfWeek(absTime(time()))"));
+    return ad.put("ClockMin", knobs.parse("ClockMin", minute)).build();
   }
 }

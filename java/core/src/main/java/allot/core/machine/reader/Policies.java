@@ -44,7 +44,7 @@ final class Policies {
 
   SlotPolicy of(int id, int type) throws InputException {
     String ofType = "SLOT_TYPE_" + type + "_";
-    // Slot 1 is read in full in any case, so that a misspelt SLOT1_ knob has a name to resemble.
+    // Slot 1 always reads its own knobs, so that a misspelt SLOT1_ knob gets a suggestion.
     if (id == 1 || perSlot.stream().anyMatch(suffix -> suffix.startsWith(id + "_"))) {
       return read(List.of("SLOT" + id + "_", ofType, ""));
     }
@@ -119,10 +119,8 @@ final class Policies {
     }
     for (String name : tuned) {
       if (!isTaken(name) && ClassAd.isValidName(name)) {
-        knobs
-            .verbatim(effective(prefixes, name))
-            .flatMap(Knobs::tryParse)
-            .ifPresent(expr -> ad.put(name, expr));
+        Optional<String> text = knobs.verbatim(effective(prefixes, name));
+        text.flatMap(Knobs::tryParse).ifPresent(expr -> ad.put(name, expr));
       }
     }
     return ad.build();

@@ -69,16 +69,12 @@ final class QuotaReader {
   }
 
   static Ordering ordering(Knobs knobs) throws InputException {
-    String order = knobs.text("BACKFILL_ORDER").orElse("shortest");
-    if (!order.matches("(?i)shortest|arrival")) {
-      throw knobs.wrong(
-          "BACKFILL_ORDER", Text.quoted(order) + " is not a choice; write shortest or arrival");
-    }
+    boolean shortestFirst = knobs.isFirstChoice("BACKFILL_ORDER", "shortest", "arrival");
     return new Ordering(
         knobs.truth("FAIR_SHARE", true),
         knobs.seconds("PRIORITY_HALFLIFE", 1).orElse(DAY),
         knobs.seconds("FAIR_SHARE_MAX_WAIT", 0).orElse(DAY),
-        order.equalsIgnoreCase("shortest"),
+        shortestFirst,
         knobs.seconds("BACKFILL_SHORT_JOB", 0).orElse(15 * 60));
   }
 
@@ -180,7 +176,7 @@ final class QuotaReader {
       String name = knob.substring(0, Math.max(0, knob.length() - LIMIT.length()));
       if (Words.upper(knob).endsWith(LIMIT)
           && Charges.isLimitName(name)
-          && definition.origin() != Definition.Origin.BUILT_IN
+          && definition.isAssigned()
           && UnheededKnobs.instead(knob).isEmpty()) {
         readLimit(knob, new Meter(Meter.Kind.LIMIT, name.toLowerCase(Locale.ROOT), Meter.COUNT));
       }
@@ -215,17 +211,16 @@ final class QuotaReader {
   }
 
   private OptionalDouble number(String knob) throws InputException {
-    Optional<String> text = knobs.text(knob);
+    String text = knobs.text(knob).orElse("");
     if (text.isEmpty()) {
       return OptionalDouble.empty();
     }
-    knobs.refuseGroupedDigits(knob, text.get());
-    Value value = knobs.constant(text.get());
+    knobs.refuseGroupedDigits(knob, text);
+    Value value = knobs.constant(text);
     OptionalDouble number = value.number();
     if (value instanceof Value.Bool || !(number.orElse(-1) >= 0)) {
       throw knobs.wrong(
-          knob,
-          Text.quoted(text.get()) + " is not a number from 0 up; write one, such as 8 or 0.5");
+          knob, Text.quoted(text) + " is not a number from 0 up; write one, such as 8 or 0.5");
     }
     return number;
   }

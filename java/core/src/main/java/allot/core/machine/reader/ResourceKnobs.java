@@ -76,13 +76,8 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
         && all.stream().noneMatch(resource -> Quantities.isGpu(resource.name()))
         && (listed.isEmpty() || listed.stream().anyMatch(Quantities::isGpu))) {
       Inventory inventory = detected.inventory(Host.GPUS);
-      all.add(
-          resource(
-              DECLARE + Host.GPUS,
-              reported("Detected", inventory, knobs),
-              inventory,
-              knobs,
-              detected));
+      Value ids = reported("Detected", inventory, knobs);
+      all.add(resource(DECLARE + Host.GPUS, ids, inventory, knobs, detected));
       all.sort(Comparator.comparing(CustomResource::name, String.CASE_INSENSITIVE_ORDER));
       attributes.putAll(inventory.slotAttributes());
     }

@@ -24,7 +24,9 @@ final class SettingsReader {
   static Settings read(Knobs knobs, Amounts totals) throws InputException {
     long maxRuntime = knobs.seconds("JOB_DEFAULT_MAXRUNTIME", 0).orElse(0);
     return new Settings(
-        enforcement(knobs),
+        knobs.isFirstChoice("ENFORCEMENT", "best", "strict")
+            ? Enforcement.BEST
+            : Enforcement.STRICT,
         knobs.absolutePath("CGROUP_ROOT"),
         knobs.list("MOVABLE_CGROUPS"),
         MemberList.parse(knobs.text("ADMINISTRATORS").orElse("")),
@@ -43,17 +45,6 @@ final class SettingsReader {
         QuotaReader.read(knobs, totals),
         QuotaReader.ordering(knobs),
         ReportingKnobs.read(knobs));
-  }
-
-  private static Enforcement enforcement(Knobs knobs) throws InputException {
-    String word = knobs.text("ENFORCEMENT").orElse("best");
-    return switch (Words.upper(word)) {
-      case "BEST" -> Enforcement.BEST;
-      case "STRICT" -> Enforcement.STRICT;
-      default ->
-          throw knobs.wrong(
-              "ENFORCEMENT", Text.quoted(word) + " is not a choice; write best or strict");
-    };
   }
 
   private static Expr maxProcesses(Knobs knobs) throws InputException {
@@ -75,11 +66,9 @@ final class SettingsReader {
       String knob = "JOB_DEFAULT_REQUEST" + Words.upper(resource);
       String text = knobs.text(knob).orElse("");
       knobs.refuseGroupedDigits(knob, text);
-      long unit =
-          resource.equals(Amounts.MEMORY)
-              ? Sizes.MIB
-              : resource.equals(Amounts.DISK) ? Sizes.KIB : 0;
-      if (unit != 0 && Knobs.hasUnit(text)) {
+      boolean memory = resource.equals(Amounts.MEMORY);
+      if ((memory || resource.equals(Amounts.DISK)) && Knobs.hasUnit(text)) {
+        long unit = memory ? Sizes.MIB : Sizes.KIB;
         defaults.put(resource, Expr.of(Value.of(knobs.sizeWithUnit(knob, text, unit))));
       } else {
         knobs.expression(knob).ifPresent(expr -> defaults.put(resource, expr));

@@ -1,7 +1,7 @@
 package allot.core.machine.reader;
 
 import allot.classad.ClassAd;
-import allot.classad.Value;
+import allot.classad.Expr;
 import allot.core.InputException;
 import allot.core.config.Configuration;
 import allot.core.config.Definition;
@@ -17,13 +17,14 @@ import allot.core.resource.Amounts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Works out what a configuration means on a host. */
 public final class SetupReader {
   private SetupReader() {}
 
-  /** Settles the detected macros that depend on what the files say. Runs nothing. */
+  /** Sets the detected macros whose values depend on what the files say. Runs no command. */
   public static Configuration settle(Configuration written, Host host, long now) {
     Configuration settled = written;
     Knobs knobs = new Knobs(written, now);
@@ -35,14 +36,11 @@ public final class SetupReader {
         settled = settled.withDetected("DETECTED_SYSTEM_MEMORY", 0);
       }
       ClassAd smallest = ClassAd.builder().put("RequestMemory", 1).put("RequestCpus", 1).build();
-      Value quantum =
-          knobs
-              .expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY")
-              .map(expr -> knobs.evaluate(expr, smallest))
-              .orElse(Value.of(1));
-      if (quantum.number().orElse(0) >= 1 && !knobs.isAssigned("DETECTED_MEMORY_QUANTUM")) {
-        settled =
-            settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum.number().orElse(1));
+      Optional<Expr> rounding = knobs.expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY");
+      double quantum =
+          rounding.isEmpty() ? 1 : knobs.evaluate(rounding.get(), smallest).number().orElse(0);
+      if (quantum >= 1 && !knobs.isAssigned("DETECTED_MEMORY_QUANTUM")) {
+        settled = settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum);
       }
       return settled;
     } catch (InputException reportedByRead) {
@@ -53,12 +51,12 @@ public final class SetupReader {
 
   /** Runs the inventories. The configuration is one that {@link #settle} returned. */
   public static Setup read(
-      Configuration configuration, Host host, SetupEnvironment surroundings, long now)
+      Configuration configuration, Host host, SetupEnvironment environment, long now)
       throws InputException {
     Knobs knobs = new Knobs(configuration, now);
     knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
-    Amounts totals = Totals.read(knobs, host, surroundings);
-    ResourceKnobs resources = ResourceKnobs.read(knobs, surroundings, host);
+    Amounts totals = Totals.read(knobs, host, environment);
+    ResourceKnobs resources = ResourceKnobs.read(knobs, environment, host);
     for (CustomResource resource : resources.all()) {
       totals = totals.with(resource.name(), resource.total());
     }
@@ -92,7 +90,7 @@ public final class SetupReader {
     return new Setup(configuration, layout, settings, pool, warnings, consulted);
   }
 
-  /** What {@code allot set} has given, but for the knobs among it. */
+  /** The names given to {@code allot set}, apart from those that are knobs. */
   private static List<String> tuned(Knobs knobs) {
     Set<String> read = knobs.lookup.consulted();
     return knobs.configuration.definitions().stream()

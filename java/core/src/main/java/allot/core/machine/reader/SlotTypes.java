@@ -18,22 +18,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads SLOT_TYPE_n, NUM_SLOTS_TYPE_n and their kin. */
-final class SlotTypes {
+/** Reads SLOT_TYPE_n, NUM_SLOTS_TYPE_n and the knobs that go with them. */
+record SlotTypes(Knobs knobs, Amounts totals) {
   static final int MOST_SLOTS = 4096;
   private static final int MOST_TYPES = 1000;
   private static final String SWAP = "Swap";
   private static final String NUMBER = "(\\d{1,18}(?:\\.\\d{0,18})?|\\.\\d{1,18})";
   private static final Pattern AMOUNT =
       Pattern.compile(NUMBER + "\\s*(?:(%)|/\\s*" + NUMBER + ")?");
-
-  private final Knobs knobs;
-  private final Amounts totals;
-
-  SlotTypes(Knobs knobs, Amounts totals) {
-    this.knobs = knobs;
-    this.totals = totals;
-  }
 
   List<SlotType> read() throws InputException {
     List<SlotType> types = new ArrayList<>();
@@ -144,12 +136,9 @@ final class SlotTypes {
     if (share instanceof ShareSpec.Absolute absolute && absolute.amount().signum() > 0) {
       throw knobs.wrong(
           knob,
-          "this machine has no "
-              + Text.quoted(name)
-              + "; use one of "
-              + String.join(", ", totals.names())
-              + ", or declare it with MACHINE_RESOURCE_"
-              + Text.printable(name)
+          "this machine has no %s; use one of %s, or declare it with MACHINE_RESOURCE_%s"
+                  .formatted(
+                      Text.quoted(name), String.join(", ", totals.names()), Text.printable(name))
               + (Quantities.isGpu(name) ? "; if it has cards, see that nvidia-smi works" : ""));
     }
     if (near != null) {
@@ -161,12 +150,8 @@ final class SlotTypes {
   private ShareSpec bareShare(String knob, String item) throws InputException {
     ShareSpec share = share(knob, "", item);
     if (share instanceof ShareSpec.Absolute && !item.equals("0")) {
-      throw knobs.wrong(
-          knob,
-          Text.quoted(item)
-              + " does not say of what; write cpus="
-              + item
-              + ", or a share such as 25%");
+      String cure = "write cpus=" + item + ", or a share such as 25%";
+      throw knobs.wrong(knob, Text.quoted(item) + " does not say of what; " + cure);
     }
     return share;
   }

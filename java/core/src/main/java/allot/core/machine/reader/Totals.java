@@ -16,9 +16,8 @@ final class Totals {
 
   private Totals() {}
 
-  static Amounts read(Knobs knobs, Host host, SetupEnvironment surroundings) throws InputException {
-    return Amounts.of(
-        cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, surroundings));
+  static Amounts read(Knobs knobs, Host host, SetupEnvironment environment) throws InputException {
+    return Amounts.of(cpus(knobs, host), memoryMib(knobs, host), diskKib(knobs, host, environment));
   }
 
   /** As in HTCondor, 0 means what is detected. */
@@ -31,11 +30,9 @@ final class Totals {
     if (cpus > present) {
       knobs.warn(
           "NUM_CPUS",
-          "NUM_CPUS is "
-              + cpus
-              + " but there are "
-              + present
-              + " here, so slots share the CPUs by weight instead of owning them");
+          ("NUM_CPUS is %s but there are %s here, so slots share the CPUs by weight instead of"
+                  + " owning them")
+              .formatted(cpus, present));
     }
     return cpus;
   }
@@ -46,25 +43,21 @@ final class Totals {
     if (memory > host.memoryMib()) {
       knobs.warn(
           "MEMORY",
-          "MEMORY is "
-              + Sizes.formatMib(memory)
-              + " but there is "
-              + Sizes.formatMib(host.memoryMib())
-              + " here, so jobs within their limits may still run the machine out of memory");
+          ("MEMORY is %s but there is %s here, so jobs within their limits may still run the"
+                  + " machine out of memory")
+              .formatted(Sizes.formatMib(memory), Sizes.formatMib(host.memoryMib())));
     }
     long reserved = knobs.size("RESERVED_MEMORY", Sizes.MIB).orElse(0);
     if (reserved >= memory) {
       throw knobs.wrong(
           "RESERVED_MEMORY",
-          Sizes.formatMib(reserved)
-              + " leaves nothing of "
-              + Sizes.formatMib(memory)
-              + " for jobs; reserve less (a bare number is MiB)");
+          "%s leaves nothing of %s for jobs; reserve less (a bare number is MiB)"
+              .formatted(Sizes.formatMib(reserved), Sizes.formatMib(memory)));
     }
     return memory - reserved;
   }
 
-  private static long diskKib(Knobs knobs, Host host, SetupEnvironment surroundings)
+  private static long diskKib(Knobs knobs, Host host, SetupEnvironment environment)
       throws InputException {
     long stated = knobs.size("DISK", Sizes.KIB).orElse(-1);
     if (stated >= 0) {
@@ -74,9 +67,9 @@ final class Totals {
         knobs.isAssigned("EXECUTE")
             ? knobs.absolutePath("EXECUTE").orElse("/")
             : knobs.verbatim("EXECUTE").orElse("/");
-    long free = surroundings.freeDiskKib(execute, knobs.place("EXECUTE"));
+    long free = environment.freeDiskKib(execute, knobs.place("EXECUTE"));
     OptionalLong reserved = knobs.size("RESERVED_DISK", Sizes.MIB);
-    if (reserved.isEmpty() && surroundings.sharesDiskWithState(execute, knobs.place("EXECUTE"))) {
+    if (reserved.isEmpty() && environment.sharesDiskWithState(execute, knobs.place("EXECUTE"))) {
       // A small disk still has something to offer.
       free -= Math.min(stateKib(ReportingKnobs.read(knobs)), free / 4);
     }

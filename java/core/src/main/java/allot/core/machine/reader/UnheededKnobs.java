@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * Policy that someone has asked for and allot does not carry out, which must not pass in silence.
- */
+/** Warns of HTCondor policy that the configuration sets and allot does not carry out. */
 final class UnheededKnobs {
   private record Family(List<String> patterns, String instead) {
     Family(String patterns, String instead) {
@@ -71,10 +69,10 @@ final class UnheededKnobs {
     String general =
         knob.replaceFirst(
             "(?i)^(SLOT_TYPE_\\d+_|SLOT\\d+_|NEGOTIATOR\\.|STARTER\\.|DEFRAG\\.)", "");
-    for (Family processTree : FAMILIES) {
-      for (String pattern : processTree.patterns()) {
+    for (Family family : FAMILIES) {
+      for (String pattern : family.patterns()) {
         if (Words.matches(pattern, general) || Words.matches(pattern, knob)) {
-          return Optional.of(processTree.instead());
+          return Optional.of(family.instead());
         }
       }
     }
@@ -84,7 +82,7 @@ final class UnheededKnobs {
   /** Those without a wildcard. */
   static List<String> names() {
     return FAMILIES.stream()
-        .flatMap(processTree -> processTree.patterns().stream())
+        .flatMap(family -> family.patterns().stream())
         .filter(name -> !name.contains("*"))
         .toList();
   }
@@ -93,7 +91,7 @@ final class UnheededKnobs {
     Set<String> used = knobs.lookup.consulted();
     for (Definition definition : knobs.configuration.definitions()) {
       String knob = definition.knob();
-      if (definition.origin() == Definition.Origin.BUILT_IN || definition.text().isEmpty()) {
+      if (!definition.isAssigned() || definition.text().isEmpty()) {
         continue;
       }
       Optional<String> instead = instead(knob);

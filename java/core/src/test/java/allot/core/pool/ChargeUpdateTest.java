@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SettlementTest {
+class ChargeUpdateTest {
   private final ModelEtcd etcd = new ModelEtcd();
   private final Node a = new Node("a", 10);
   private final Node b = new Node("b", 10);
@@ -30,7 +30,7 @@ class SettlementTest {
       this.cap = OptionalLong.of(cap);
     }
 
-    LocalState standing(long... amounts) {
+    LocalState local(long... amounts) {
       List<LocalState.Ask> asks = new ArrayList<>();
       for (long amount : amounts) {
         asks.add(new LocalState.Ask(asks.size(), Map.of("m", amount)));
@@ -38,17 +38,17 @@ class SettlementTest {
       return new LocalState(4, held, asks, wanted, Set.of("m"), meter -> cap);
     }
 
-    RemoteState outlook() {
-      return RemoteState.of(etcd.view(), self.name(), standing());
+    RemoteState remote() {
+      return RemoteState.of(etcd.view(), self.name(), local());
     }
 
     ChargeUpdate plan(long... amounts) {
-      return ChargeUpdate.of(etcd.view(), self, standing(amounts), outlook(), Map.of());
+      return ChargeUpdate.of(etcd.view(), self, local(amounts), remote(), Map.of());
     }
 
     boolean take(long amount) {
-      ChargeUpdate settlement = plan(amount);
-      boolean granted = !settlement.granted().isEmpty() && etcd.commit(settlement.transaction());
+      ChargeUpdate update = plan(amount);
+      boolean granted = !update.granted().isEmpty() && etcd.commit(update.transaction());
       if (granted) {
         held.merge("m", amount, Long::sum);
       }
@@ -65,12 +65,12 @@ class SettlementTest {
   @Test
   void grantsWhatFitsInOneTransactionAndRefusesTheRest() {
     a.report(4);
-    ChargeUpdate settlement = b.plan(3, 4, 3);
+    ChargeUpdate update = b.plan(3, 4, 3);
 
-    assertThat(settlement.granted()).containsExactly(0L, 2L);
-    assertThat(settlement.refused()).containsExactly(1L);
-    assertThat(etcd.commit(settlement.transaction())).isTrue();
-    assertThat(a.outlook().charged()).isEqualTo(Map.of("m", 6L));
+    assertThat(update.granted()).containsExactly(0L, 2L);
+    assertThat(update.refused()).containsExactly(1L);
+    assertThat(etcd.commit(update.transaction())).isTrue();
+    assertThat(a.remote().charged()).isEqualTo(Map.of("m", 6L));
   }
 
   @Test
@@ -104,9 +104,9 @@ class SettlementTest {
 
     assertThat(a.take(4)).isFalse();
     assertThat(a.take(3)).isTrue();
-    assertThat(a.outlook().disagreements())
+    assertThat(a.remote().disagreements())
         .containsExactly(new RemoteState.Disagreement("m", a.cap, "b", b.cap));
-    assertThat(b.outlook().disagreements())
+    assertThat(b.remote().disagreements())
         .containsExactly(new RemoteState.Disagreement("m", b.cap, "a", a.cap));
   }
 
@@ -125,12 +125,12 @@ class SettlementTest {
   void aSilentMachineKeepsItsChargesButNotItsPlaceInLine() {
     a.wanted = Map.of("m", 5L);
     a.report(6);
-    assertThat(b.outlook().takenOf("m")).isEqualTo(11);
+    assertThat(b.remote().takenOf("m")).isEqualTo(11);
 
     etcd.write(ModelEtcd.KEYS.presence("a"), null);
 
-    assertThat(b.outlook().takenOf("m")).isEqualTo(6);
-    assertThat(b.outlook().silent()).containsExactly("a");
+    assertThat(b.remote().takenOf("m")).isEqualTo(6);
+    assertThat(b.remote().silent()).containsExactly("a");
   }
 
   @Test
@@ -168,10 +168,10 @@ class SettlementTest {
       a.held.put("user" + i, 1L);
     }
     a.report(1);
-    assertThat(b.outlook().charged()).hasSize(ChargeUpdate.MOST_GUARDS);
+    assertThat(b.remote().charged()).hasSize(ChargeUpdate.MOST_GUARDS);
     a.report(1);
 
-    assertThat(b.outlook().charged()).isEqualTo(a.held);
+    assertThat(b.remote().charged()).isEqualTo(a.held);
   }
 
   @Test
@@ -244,6 +244,6 @@ class SettlementTest {
   void holdingsInANewerFormatAreAFault() {
     etcd.write(ModelEtcd.KEYS.holdings("b"), "[FormatVersion = 2]\n");
 
-    assertThat(a.outlook().fault()).contains("what b holds", "version 2", "upgrade");
+    assertThat(a.remote().fault()).contains("what b holds", "version 2", "upgrade");
   }
 }
