@@ -111,7 +111,7 @@ public final class Explanation {
       lines.add("(" + (slots.size() - MAX_SLOTS) + " smaller slots are not shown.)");
     }
     // The reason says all there is to say of a job that has room and is held by something else.
-    if (!state.hold().covers(job)
+    if (!state.pause().covers(job)
         && slots.stream().noneMatch(slot -> slot.match(job.ad(), steps) instanceof Outcome.Fit)
         && !(decision instanceof Decision.Start)) {
       lines.add("");

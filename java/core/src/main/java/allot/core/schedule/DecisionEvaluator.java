@@ -38,7 +38,7 @@ public final class DecisionEvaluator {
     Decision decision = never.isPresent() ? new Decision.Refuse(never.get()) : whyNot(job);
     return decision instanceof Decision.Wait && round.state().backlog().isSuspended(job.number())
         ? new Decision.Wait(SUSPENDED)
-        : round.state().hold().apply(job, decision);
+        : round.state().pause().apply(job, decision);
   }
 
   private Decision whyNot(Job job) {

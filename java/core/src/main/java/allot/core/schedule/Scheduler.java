@@ -47,7 +47,7 @@ public final class Scheduler {
     }
     Scheduler scheduler = new Scheduler(current, now);
     scheduler.backfill(true, Backlog.OLDEST);
-    if (state.hold().reason() == null) {
+    if (state.pause().reason() == null) {
       scheduler.noteOverdue();
       scheduler.reviewReservations();
       scheduler.serveInTurn();

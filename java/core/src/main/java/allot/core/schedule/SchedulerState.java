@@ -24,7 +24,7 @@ public record SchedulerState(
     Backlog backlog,
     RecentUse use,
     Calendar calendar,
-    AdmissionPause hold,
+    AdmissionPause pause,
     Precedence precedence) {
   private static final int LINES_A_SECOND = 256;
 
@@ -132,7 +132,7 @@ public record SchedulerState(
 
   public SchedulerState on(Machine machine) {
     return new SchedulerState(
-        allocations.on(machine), backlog.on(machine), use, calendar, hold, precedence.unplanned());
+        allocations.on(machine), backlog.on(machine), use, calendar, pause, precedence.unplanned());
   }
 
   public SchedulerState beside(RemoteUsage pool) {
@@ -145,15 +145,15 @@ public record SchedulerState(
 
   /** With the same jobs, on allocations that have been corrected. */
   public SchedulerState corrected(Allocations other) {
-    return new SchedulerState(other, backlog, use, calendar, hold, precedence.unplanned());
+    return new SchedulerState(other, backlog, use, calendar, pause, precedence.unplanned());
   }
 
   public SchedulerState with(RecentUse other) {
-    return new SchedulerState(allocations, backlog, other, calendar, hold, precedence);
+    return new SchedulerState(allocations, backlog, other, calendar, pause, precedence);
   }
 
   public SchedulerState with(Calendar other) {
-    return new SchedulerState(allocations, backlog, use, other, hold, precedence);
+    return new SchedulerState(allocations, backlog, use, other, pause, precedence);
   }
 
   public SchedulerState with(AdmissionPause other) {
@@ -161,18 +161,18 @@ public record SchedulerState(
   }
 
   SchedulerState with(Precedence other) {
-    return new SchedulerState(allocations, backlog, use, calendar, hold, other);
+    return new SchedulerState(allocations, backlog, use, calendar, pause, other);
   }
 
   /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
   public SchedulerState suspending(long job, boolean suspend) {
     Precedence rest = suspend ? precedence.without(job) : precedence;
     return new SchedulerState(
-        allocations, backlog.suspending(job, suspend), use, calendar, hold, rest);
+        allocations, backlog.suspending(job, suspend), use, calendar, pause, rest);
   }
 
   public SchedulerState queued(Job job) {
-    return new SchedulerState(allocations, backlog.with(job), use, calendar, hold, precedence);
+    return new SchedulerState(allocations, backlog.with(job), use, calendar, pause, precedence);
   }
 
   /** Allocates a job's claim, and takes the job from the queue if it was there. */
@@ -183,7 +183,7 @@ public record SchedulerState(
     rest = claim.depth() == 0 ? rest.changing(each -> each.afterStart(claim)) : rest;
     RecentUse used =
         useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at()));
-    return new SchedulerState(after, backlog.without(number), used, calendar, hold, rest);
+    return new SchedulerState(after, backlog.without(number), used, calendar, pause, rest);
   }
 
   /** Takes a job from the queue, or releases its claim. */
@@ -191,12 +191,12 @@ public record SchedulerState(
     Claim claim = allocations.claimOf(job);
     if (claim == null) {
       return new SchedulerState(
-          allocations, backlog.without(job), use, calendar, hold, precedence.without(job));
+          allocations, backlog.without(job), use, calendar, pause, precedence.without(job));
     }
     Allocations after = allocations.without(job);
     Precedence rest =
         claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence;
-    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, hold, rest);
+    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, pause, rest);
   }
 
   private RecentUse useAfter(Claim claim, Allocations after, long now) {

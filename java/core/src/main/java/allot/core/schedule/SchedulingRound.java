@@ -107,7 +107,7 @@ final class SchedulingRound {
 
   Optional<Claim> claimFor(Job job) {
     Allowance steps = stepsFor(job);
-    return state.hold().covers(job)
+    return state.pause().covers(job)
             || state.backlog().isSuspended(job.number())
             || !mayTry(job, steps)
         ? Optional.empty()

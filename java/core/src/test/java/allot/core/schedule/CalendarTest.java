@@ -21,92 +21,93 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CalendarTest {
   private static final OptionalLong NONE = OptionalLong.empty();
-  private final Office office = new Office("NUM_CPUS = 8", "GROUP_NAMES = a, a.x");
+  private final Simulation simulation = new Simulation("NUM_CPUS = 8", "GROUP_NAMES = a, a.x");
 
   CalendarTest() throws InputException {}
 
   private Drain drain(OptionalLong cpus, OptionalLong by) {
-    Drain drain = new Drain(cpus, by, "fans", office.now);
-    office.follow(Calendar.EMPTY.with(Optional.of(drain)));
+    Drain drain = new Drain(cpus, by, "fans", simulation.now);
+    simulation.follow(Calendar.EMPTY.with(Optional.of(drain)));
     return drain;
   }
 
   private void reserve(String holder, long cpus, long from, long to) throws InputException {
-    Calendar calendar = office.state.calendar();
+    Calendar calendar = simulation.state.calendar();
     Booking booking =
         new Booking(
             calendar.lastId() + 1,
             holder,
             holder.equals("a"),
             Amounts.of(cpus, 1024, 0),
-            office.now + from,
-            office.now + to);
-    office.follow(calendar.with(booking, office.state.allocations().machine().capacity()));
+            simulation.now + from,
+            simulation.now + to);
+    simulation.follow(calendar.with(booking, simulation.state.allocations().machine().capacity()));
   }
 
   @Test
   void aWholeDrainAdmitsOnlySubSlotsUntilItIsCancelled() throws InputException {
-    Job pilot = office.starts("ana", "cpus=2", "memory=1G");
+    Job pilot = simulation.starts("ana", "cpus=2", "memory=1G");
     drain(NONE, NONE);
-    Job held = office.waits("bo", "time=1");
-    assertThat(office.reason(held)).isEqualTo("the machine is draining (fans)");
-    Job task = office.job("ana", new Origin.InsideJob(pilot.number()));
-    assertThat(office.submit(task)).isInstanceOf(Decision.Start.class);
-    office.end(task, pilot);
-    assertThat(office.runs(held)).isFalse();
-    office.follow(Calendar.EMPTY);
-    assertThat(office.runs(held)).isTrue();
+    Job held = simulation.waits("bo", "time=1");
+    assertThat(simulation.reason(held)).isEqualTo("the machine is draining (fans)");
+    Job task = simulation.job("ana", new Origin.InsideJob(pilot.number()));
+    assertThat(simulation.submit(task)).isInstanceOf(Decision.Start.class);
+    simulation.end(task, pilot);
+    assertThat(simulation.runs(held)).isFalse();
+    simulation.follow(Calendar.EMPTY);
+    assertThat(simulation.runs(held)).isTrue();
   }
 
   @Test
   void aDeadlineIsBackfilledAndNamesWhatWillBeStopped() throws InputException {
-    Job endless = office.starts("ana");
-    Drain drain = drain(NONE, OptionalLong.of(office.now + 3600));
-    office.starts("bo", "time=1h");
-    office.waits("bo");
-    assertThat(office.reason(office.waits("bo", "time=2h"))).contains("1h to go", "at most 1h");
-    assertThat(drain.inTheWay(office.state.allocations()))
+    Job endless = simulation.starts("ana");
+    Drain drain = drain(NONE, OptionalLong.of(simulation.now + 3600));
+    simulation.starts("bo", "time=1h");
+    simulation.waits("bo");
+    assertThat(simulation.reason(simulation.waits("bo", "time=2h")))
+        .contains("1h to go", "at most 1h");
+    assertThat(drain.inTheWay(simulation.state.allocations()))
         .extracting(claim -> claim.job().number())
         .containsExactly(endless.number());
   }
 
   @Test
   void aDrainOfSomeCpusBackfillsAndEndsOnceTheyAreFree() throws InputException {
-    Job first = office.starts("ana", "cpus=3", "time=1h");
-    office.starts("ana", "cpus=3");
+    Job first = simulation.starts("ana", "cpus=3", "time=1h");
+    simulation.starts("ana", "cpus=3");
     drain(OptionalLong.of(5), NONE);
-    Job held = office.waits("bo");
-    Job filler = office.starts("bo", "time=30m");
-    office.end(first);
-    assertThat(office.runs(held)).isFalse();
-    office.end(filler);
-    assertThat(office.state.calendar().drain()).isEmpty();
-    assertThat(office.runs(held)).isTrue();
+    Job held = simulation.waits("bo");
+    Job filler = simulation.starts("bo", "time=30m");
+    simulation.end(first);
+    assertThat(simulation.runs(held)).isFalse();
+    simulation.end(filler);
+    assertThat(simulation.state.calendar().drain()).isEmpty();
+    assertThat(simulation.runs(held)).isTrue();
   }
 
   @Test
   void aReservationKeepsOthersOutForItsPeriodOnly() throws InputException {
     reserve("a", 6, 3600, 7200);
-    office.starts("bo", "cpus=2");
-    Job endless = office.waits("bo");
-    assertThat(office.reason(endless)).contains("reservation 1 for group a", "at most 1h");
-    assertThat(Forecast.starts(office.state, office.now))
-        .containsEntry(endless.number(), office.now + 7200);
-    Job before = office.starts("bo", "cpus=6", "time=1h");
-    office.after(3600);
-    office.end(before);
-    office.waits("bo", "time=1");
-    office.end(office.starts("ana", "group=a.x", "cpus=6"));
-    office.after(3600);
-    assertThat(office.runs(endless)).isTrue();
+    simulation.starts("bo", "cpus=2");
+    Job endless = simulation.waits("bo");
+    assertThat(simulation.reason(endless)).contains("reservation 1 for group a", "at most 1h");
+    assertThat(Forecast.starts(simulation.state, simulation.now))
+        .containsEntry(endless.number(), simulation.now + 7200);
+    Job before = simulation.starts("bo", "cpus=6", "time=1h");
+    simulation.after(3600);
+    simulation.end(before);
+    simulation.waits("bo", "time=1");
+    simulation.end(simulation.starts("ana", "group=a.x", "cpus=6"));
+    simulation.after(3600);
+    assertThat(simulation.runs(endless)).isTrue();
   }
 
   @Test
   void itsHolderPassesAWaitingJob() throws InputException {
-    office.starts("bo", "cpus=3");
+    simulation.starts("bo", "cpus=3");
     reserve("ana", 4, 0, 7200);
-    office.waits("bo", "cpus=4");
-    office.starts("ana", "cpus=4");
+    simulation.waits("bo", "cpus=4");
+    simulation.starts("ana", "cpus=4");
   }
 
   @ParameterizedTest
@@ -115,52 +116,53 @@ class CalendarTest {
     reserve("ana", 4, 0, 30 * 86_400);
     List<Job> met = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      met.add(office.starts("bo", narrow));
+      met.add(simulation.starts("bo", narrow));
     }
-    Job wide = office.waits("cy", "cpus=" + cpus);
-    office.after(60);
+    Job wide = simulation.waits("cy", "cpus=" + cpus);
+    simulation.after(60);
     for (Job each : met.subList(0, cpus)) {
-      office.waits("bo", narrow);
-      office.end(office.starts("ana", "cpus=4"), each);
+      simulation.waits("bo", narrow);
+      simulation.end(simulation.starts("ana", "cpus=4"), each);
     }
-    assertThat(office.runs(wide)).isTrue();
+    assertThat(simulation.runs(wide)).isTrue();
   }
 
   @Test
   void aPlanCountsOnAReservationsEnd() throws InputException {
-    office.starts("bo", "cpus=3", "time=5h");
+    simulation.starts("bo", "cpus=3", "time=5h");
     reserve("ana", 2, 0, 3600);
-    Job wide = office.waits("cy", "cpus=5");
-    office.waits("bo", "time=2h");
-    office.end(office.starts("bo", "time=1h"));
-    office.after(3600);
-    assertThat(office.runs(wide)).isTrue();
+    Job wide = simulation.waits("cy", "cpus=5");
+    simulation.waits("bo", "time=2h");
+    simulation.end(simulation.starts("bo", "time=1h"));
+    simulation.after(3600);
+    assertThat(simulation.runs(wide)).isTrue();
   }
 
   @Test
   void whatNoSlotHasCannotServeAReservation() throws InputException {
-    office.reconfigure(
+    simulation.reconfigure(
         "NUM_CPUS = 8",
         "SLOT_TYPE_1 = 50%",
         "NUM_SLOTS_TYPE_1 = 1",
         "SLOT_TYPE_1_PARTITIONABLE = true");
     reserve("ana", 3, 0, 7200);
-    office.starts("bo");
-    office.waits("bo");
-    office.starts("ana", "cpus=3");
+    simulation.starts("bo");
+    simulation.waits("bo");
+    simulation.starts("ana", "cpus=3");
   }
 
   @Test
   void partsOfCardsLeaveAReservedCardWhole() throws InputException {
-    office.reconfigure("MACHINE_RESOURCE_GPUs = a b c");
+    simulation.reconfigure("MACHINE_RESOURCE_GPUs = a b c");
     Amounts card = Amounts.of(1, 1024, 0).with("GPUs", 1);
-    Booking booking = new Booking(1, "ana", false, card, office.now, office.now + 7200);
-    office.follow(Calendar.EMPTY.with(booking, office.state.allocations().machine().capacity()));
-    office.starts("bo", "gpus=0.6");
-    office.starts("bo", "gpus=0.6");
-    office.starts("bo", "gpus=0.1");
-    office.waits("bo", "gpus=0.6");
-    office.starts("ana", "gpus=1");
+    Booking booking = new Booking(1, "ana", false, card, simulation.now, simulation.now + 7200);
+    simulation.follow(
+        Calendar.EMPTY.with(booking, simulation.state.allocations().machine().capacity()));
+    simulation.starts("bo", "gpus=0.6");
+    simulation.starts("bo", "gpus=0.6");
+    simulation.starts("bo", "gpus=0.1");
+    simulation.waits("bo", "gpus=0.6");
+    simulation.starts("ana", "gpus=1");
   }
 
   @Test

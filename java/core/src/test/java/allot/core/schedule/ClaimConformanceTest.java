@@ -74,7 +74,7 @@ class ClaimConformanceTest {
         left.put("Cpus", 24).put("Memory", 63_872);
       }
       case "claim-disk" -> {
-        // With no disk booked for the third job, the fourth fits.
+        // With no disk allocated to the third job, the fourth fits.
         ((ObjectNode) claims.get(2)).put("Disk", 0);
         ((ObjectNode) claims.get(3)).put("granted", true).put("Disk", 2_097_152);
         left.put("Cpus", 0).put("Memory", 3584).put("Disk", 899_776);

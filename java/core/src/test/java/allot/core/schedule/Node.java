@@ -21,7 +21,7 @@ import allot.core.submit.SourceFile;
 import java.util.List;
 import java.util.Optional;
 
-/** Books on a made-up machine, which tests submit jobs to. */
+/** The allocations of a made-up machine, which tests submit jobs to. */
 public final class Node {
   public static final long NOW = 1_800_000_000;
 
@@ -69,7 +69,7 @@ public final class Node {
     return new Job(lastNumber, JobAds.submitted(request, lastNumber, caller, NOW), origin);
   }
 
-  /** Decides, and books the job if it starts. */
+  /** Decides, and allocates the claim if it starts. */
   public Decision submit(Job job) {
     Decision decision = new Admission(allocations, job.origin(), NOW).decide(job);
     if (decision instanceof Decision.Start start) {

@@ -48,7 +48,7 @@ class StarvationPropertiesTest {
   }
 
   private Random random;
-  private Office office;
+  private Simulation simulation;
   private final Map<Long, Long> ends = new TreeMap<>();
   private final List<Job> narrow = new ArrayList<>();
 
@@ -59,23 +59,29 @@ class StarvationPropertiesTest {
     boolean limited = random.nextBoolean();
     Job holder =
         cause.hasHolder()
-            ? office.starts("ana", cause.option, limited ? "time=30d" : "name=endless")
+            ? simulation.starts("ana", cause.option, limited ? "time=30d" : "name=endless")
             : null;
-    office.started.clear();
+    simulation.started.clear();
     if (cause == Cause.COMING_BOOKING) {
       Booking ports =
           new Booking(
-              1, "zed", false, Amounts.NONE.with("Port", 1), office.now + 9000, office.now + 9999);
-      office.follow(Calendar.EMPTY.with(ports, office.state.allocations().machine().capacity()));
+              1,
+              "zed",
+              false,
+              Amounts.NONE.with("Port", 1),
+              simulation.now + 9000,
+              simulation.now + 9999);
+      simulation.follow(
+          Calendar.EMPTY.with(ports, simulation.state.allocations().machine().capacity()));
     }
     runFor(LONGEST_RUN);
 
     int blockedCpus = cause == Cause.QUOTA ? 1 : 1 + random.nextInt(4);
     List<Job> blocked = new ArrayList<>();
     for (int count = 1 + random.nextInt(3); count > 0; count--) {
-      Job job = office.job("bo", Origin.ANYWHERE, cause.option, "cpus=" + blockedCpus);
-      office.state =
-          office.state.queued(job).suspending(job.number(), cause == Cause.BEING_STOPPED);
+      Job job = simulation.job("bo", Origin.ANYWHERE, cause.option, "cpus=" + blockedCpus);
+      simulation.state =
+          simulation.state.queued(job).suspending(job.number(), cause == Cause.BEING_STOPPED);
       blocked.add(job);
     }
     runFor(random.nextInt(LONGEST_RUN));
@@ -83,13 +89,13 @@ class StarvationPropertiesTest {
     // It may have to wait for a job that has a date to start, or that lacks what it takes too.
     boolean mayCompete = !limited && cause != Cause.MEMORY;
     int cpus = 3 + random.nextInt((mayCompete ? CPUS - 1 : CPUS - blockedCpus) - 2);
-    Job wide = office.job("cy", Origin.ANYWHERE, "cpus=" + cpus);
-    office.submit(wide);
+    Job wide = simulation.job("cy", Origin.ANYWHERE, "cpus=" + cpus);
+    simulation.submit(wide);
     assertStartsWithin(wide, cpus + blockedCpus <= CPUS ? SOON : PATIENCE + SOON);
-    assertThat(blocked).allMatch(job -> office.state.backlog().has(job.number()));
+    assertThat(blocked).allMatch(job -> simulation.state.backlog().has(job.number()));
 
     if (holder != null) {
-      office.end(holder);
+      simulation.end(holder);
       assertStartsWithin(blocked.get(0), PATIENCE + SOON);
     }
   }
@@ -98,8 +104,8 @@ class StarvationPropertiesTest {
     random = new Random(seed);
     ends.clear();
     narrow.clear();
-    office =
-        new Office(
+    simulation =
+        new Simulation(
             "NUM_CPUS = " + CPUS,
             "MEMORY = 8192",
             "JOB_DEFAULT_REQUESTMEMORY = 128",
@@ -114,35 +120,35 @@ class StarvationPropertiesTest {
   }
 
   private void assertStartsWithin(Job job, int seconds) throws InputException {
-    long deadline = office.now + seconds;
-    while (office.state.backlog().has(job.number()) && office.now < deadline) {
+    long deadline = simulation.now + seconds;
+    while (simulation.state.backlog().has(job.number()) && simulation.now < deadline) {
       runFor(1);
     }
-    assertThat(office.state.backlog().has(job.number()))
-        .as(() -> "job " + job.number() + " still waits: " + office.reason(job))
+    assertThat(simulation.state.backlog().has(job.number()))
+        .as(() -> "job " + job.number() + " still waits: " + simulation.reason(job))
         .isFalse();
   }
 
   /** Some narrow jobs are always waiting. */
   private void runFor(int seconds) throws InputException {
-    for (long until = office.now + seconds; office.now < until; office.after(4)) {
-      narrow.removeIf(job -> !office.state.backlog().has(job.number()));
+    for (long until = simulation.now + seconds; simulation.now < until; simulation.after(4)) {
+      narrow.removeIf(job -> !simulation.state.backlog().has(job.number()));
       while (narrow.size() < 2) {
         String limit = random.nextBoolean() ? "time=" + LONGEST_RUN : "name=unlimited";
-        Job job = office.job("dee", Origin.ANYWHERE, limit);
-        if (office.submit(job) instanceof Decision.Wait) {
+        Job job = simulation.job("dee", Origin.ANYWHERE, limit);
+        if (simulation.submit(job) instanceof Decision.Wait) {
           narrow.add(job);
         }
       }
-      for (Claim claim : office.started) {
+      for (Claim claim : simulation.started) {
         long limit = JobAds.maxRuntimeSeconds(claim.job().ad()).orElse(LONGEST_RUN);
-        ends.put(claim.job().number(), office.now + 1 + random.nextInt((int) limit));
+        ends.put(claim.job().number(), simulation.now + 1 + random.nextInt((int) limit));
       }
-      office.started.clear();
+      simulation.started.clear();
       for (long job : List.copyOf(ends.keySet())) {
-        if (ends.get(job) <= office.now) {
+        if (ends.get(job) <= simulation.now) {
           ends.remove(job);
-          office.end(office.state.allocations().claimOf(job).job());
+          simulation.end(simulation.state.allocations().claimOf(job).job());
         }
       }
     }

@@ -16,11 +16,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class UnavailableMemoryTest {
   private static final long INSTALLED = 262_144;
 
-  private static void see(Office office, Reading reading) {
-    Allocations allocations = office.state.allocations();
-    office.state =
-        office.state.corrected(allocations.lacking(UnavailableMemory.of(reading, allocations)));
-    office.pass();
+  private static void see(Simulation simulation, Reading reading) {
+    Allocations allocations = simulation.state.allocations();
+    simulation.state =
+        simulation.state.corrected(allocations.lacking(UnavailableMemory.of(reading, allocations)));
+    simulation.pass();
   }
 
   @ParameterizedTest
@@ -35,35 +35,35 @@ class UnavailableMemoryTest {
   void onlyWhatEatsIntoTheOfferIsWithheld(
       String configuration, long hugePages, long shared, long leftByJobs, long withheld)
       throws InputException {
-    Office office = new Office(configuration);
-    see(office, new Reading(INSTALLED - hugePages, shared, leftByJobs, Map.of()));
-    assertThat(office.state.allocations().unavailable().mibFor(Origin.ANYWHERE))
+    Simulation simulation = new Simulation(configuration);
+    see(simulation, new Reading(INSTALLED - hugePages, shared, leftByJobs, Map.of()));
+    assertThat(simulation.state.allocations().unavailable().mibFor(Origin.ANYWHERE))
         .isEqualTo(withheld);
   }
 
   @Test
   void aJobWaitsWithTheReasonAndHoldsUpNoOther() throws InputException {
-    Office office = new Office("MEMORY = 1024", "NUM_CPUS = 2");
-    see(office, new Reading(INSTALLED, 500, 500, Map.of()));
-    Job large = office.waits("ana", "memory=1G");
-    assertThat(office.reason(large)).contains("500 MiB of memory is withheld", "/dev/shm");
-    Job small = office.starts("bo", "memory=256M");
-    Job wide = office.waits("cy", "cpus=2", "memory=1M");
-    assertThat(office.reason(wide)).doesNotContain("withheld");
-    see(office, new Reading(INSTALLED, 0, 0, Map.of()));
-    office.end(wide, small);
-    assertThat(office.runs(large)).isTrue();
+    Simulation simulation = new Simulation("MEMORY = 1024", "NUM_CPUS = 2");
+    see(simulation, new Reading(INSTALLED, 500, 500, Map.of()));
+    Job large = simulation.waits("ana", "memory=1G");
+    assertThat(simulation.reason(large)).contains("500 MiB of memory is withheld", "/dev/shm");
+    Job small = simulation.starts("bo", "memory=256M");
+    Job wide = simulation.waits("cy", "cpus=2", "memory=1M");
+    assertThat(simulation.reason(wide)).doesNotContain("withheld");
+    see(simulation, new Reading(INSTALLED, 0, 0, Map.of()));
+    simulation.end(wide, small);
+    assertThat(simulation.runs(large)).isTrue();
   }
 
   @Test
   void whatSubJobsLeftIsWithheldFromTheirPilotAlone() throws InputException {
-    Office office = new Office("MEMORY = 1024", "NUM_CPUS = 2");
-    Job pilot = office.starts("ana", "memory=512M");
-    see(office, new Reading(INSTALLED, 0, 0, Map.of(pilot.number(), 200L)));
-    Job payload = office.job("ana", new Origin.InsideJob(pilot.number()), "memory=400M");
-    assertThat(office.submit(payload).reason()).contains("200 MiB", "earlier sub-jobs");
-    office.starts("bo", "memory=512M");
-    see(office, new Reading(INSTALLED, 0, 0, Map.of()));
-    assertThat(office.runs(payload)).isTrue();
+    Simulation simulation = new Simulation("MEMORY = 1024", "NUM_CPUS = 2");
+    Job pilot = simulation.starts("ana", "memory=512M");
+    see(simulation, new Reading(INSTALLED, 0, 0, Map.of(pilot.number(), 200L)));
+    Job payload = simulation.job("ana", new Origin.InsideJob(pilot.number()), "memory=400M");
+    assertThat(simulation.submit(payload).reason()).contains("200 MiB", "earlier sub-jobs");
+    simulation.starts("bo", "memory=512M");
+    see(simulation, new Reading(INSTALLED, 0, 0, Map.of()));
+    assertThat(simulation.runs(payload)).isTrue();
   }
 }

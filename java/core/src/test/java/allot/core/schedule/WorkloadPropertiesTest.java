@@ -50,7 +50,7 @@ class WorkloadPropertiesTest {
           "SLOT_TYPE_2_PARTITIONABLE = true");
 
   private Random random;
-  private Office office;
+  private Simulation simulation;
   private final Map<Long, Long> ends = new HashMap<>();
   private final Map<Long, Long> promises = new HashMap<>();
   private final Set<String> slotNames = new HashSet<>();
@@ -60,30 +60,31 @@ class WorkloadPropertiesTest {
     List<String> lines = new ArrayList<>(knobs);
     lines.addAll(random.nextBoolean() ? SLOTS : List.of());
     lines.add("BACKFILL_ORDER = " + (random.nextBoolean() ? "shortest" : "arrival"));
-    office = new Office(lines.toArray(new String[0]));
+    simulation = new Simulation(lines.toArray(new String[0]));
     ends.clear();
     promises.clear();
     slotNames.clear();
   }
 
   @Property(tries = 25, seed = "20261225")
-  void nothingIsBookedTwiceNoQuotaIsPassedAndEveryJobRuns(@ForAll long seed) throws InputException {
+  void nothingIsAllocatedTwiceNoQuotaIsPassedAndEveryJobRuns(@ForAll long seed)
+      throws InputException {
     begin(seed, COMMON);
     int accepted = 0;
     for (int i = 0; i < JOBS; i++) {
-      List<Claim> running = List.copyOf(office.state.allocations().claims());
+      List<Claim> running = List.copyOf(simulation.state.allocations().claims());
       boolean nested = !running.isEmpty() && random.nextInt(5) == 0;
       Origin origin =
           nested ? Node.inside(running.get(random.nextInt(running.size()))) : Origin.ANYWHERE;
-      accepted += office.submit(randomJob(origin, !nested)) instanceof Decision.Refuse ? 0 : 1;
+      accepted += simulation.submit(randomJob(origin, !nested)) instanceof Decision.Refuse ? 0 : 1;
       advance(random.nextInt(25));
     }
     while (!ends.isEmpty()) {
       advance(50);
     }
-    Allocations allocations = office.state.allocations();
+    Allocations allocations = simulation.state.allocations();
     assertThat(slotNames).hasSize(accepted).hasSizeGreaterThan(JOBS / 3);
-    assertThat(office.state.backlog().isEmpty()).isTrue();
+    assertThat(simulation.state.backlog().isEmpty()).isTrue();
     assertThat(allocations.charged()).isEmpty();
     for (Offer offer : allocations.offersTo(Origin.ANYWHERE)) {
       assertThat(offer.free()).isEqualTo(offer.whole());
@@ -94,7 +95,7 @@ class WorkloadPropertiesTest {
   void aBackfilledJobNeverDelaysAReservation(@ForAll long seed) throws InputException {
     begin(seed, COMMON.subList(0, COMMON.size() - 1));
     for (int i = 0; i < JOBS; i++) {
-      office.submit(randomJob(Origin.ANYWHERE, true));
+      simulation.submit(randomJob(Origin.ANYWHERE, true));
       advance(random.nextInt(25));
     }
     assertThat(promises).isNotEmpty();
@@ -106,16 +107,16 @@ class WorkloadPropertiesTest {
     begin(seed, COMMON.subList(0, 3));
     Map<Long, Long> bounds = new HashMap<>();
     for (int i = 0; i < JOBS; i++) {
-      office.submit(
-          office.job("u" + random.nextInt(3), Origin.ANYWHERE, size().toArray(new String[0])));
+      simulation.submit(
+          simulation.job("u" + random.nextInt(3), Origin.ANYWHERE, size().toArray(new String[0])));
       advance(random.nextInt(25));
-      office
+      simulation
           .state
           .reservedFor()
           .ifPresent(
               job -> {
                 bounds.putIfAbsent(job, Collections.max(ends.values()));
-                assertThat(office.now).isLessThan(bounds.get(job));
+                assertThat(simulation.now).isLessThan(bounds.get(job));
               });
     }
     assertThat(bounds).isNotEmpty();
@@ -140,27 +141,27 @@ class WorkloadPropertiesTest {
     if (mayNeedALicence && random.nextInt(6) == 0) {
       options.add("append=concurrency_limits = licence");
     }
-    return office.job("u" + random.nextInt(3), origin, options.toArray(new String[0]));
+    return simulation.job("u" + random.nextInt(3), origin, options.toArray(new String[0]));
   }
 
   /** Ends jobs in the order of their real run times, which the scheduler is not told. */
   private void advance(long seconds) {
-    long until = office.now + seconds;
+    long until = simulation.now + seconds;
     check();
     for (Long next = nextToEnd(until); next != null; next = nextToEnd(until)) {
-      office.now = Math.max(office.now, ends.remove(next));
-      office.end(office.state.allocations().claimOf(next).job());
+      simulation.now = Math.max(simulation.now, ends.remove(next));
+      simulation.end(simulation.state.allocations().claimOf(next).job());
       check();
     }
-    office.after(until - office.now);
+    simulation.after(until - simulation.now);
     check();
   }
 
   /** A job outlasts those inside it. */
   private Long nextToEnd(long until) {
     Set<Origin> parents = new HashSet<>();
-    office.state.allocations().claims().forEach(claim -> parents.add(claim.job().origin()));
-    office.state.backlog().jobs().forEach(job -> parents.add(job.origin()));
+    simulation.state.allocations().claims().forEach(claim -> parents.add(claim.job().origin()));
+    simulation.state.backlog().jobs().forEach(job -> parents.add(job.origin()));
     return ends.keySet().stream()
         .filter(job -> ends.get(job) <= until && !parents.contains(new Origin.InsideJob(job)))
         .min(Comparator.comparing((Long job) -> ends.get(job)).thenComparing(job -> job))
@@ -168,37 +169,39 @@ class WorkloadPropertiesTest {
   }
 
   private void check() {
-    Allocations allocations = office.state.allocations();
-    for (Claim claim : office.started) {
+    Allocations allocations = simulation.state.allocations();
+    for (Claim claim : simulation.started) {
       long number = claim.job().number();
       long limit = JobAds.maxRuntimeSeconds(claim.job().ad()).orElse(100);
       ends.put(
-          number, office.now + (random.nextBoolean() ? limit : 1 + random.nextInt((int) limit)));
+          number,
+          simulation.now + (random.nextBoolean() ? limit : 1 + random.nextInt((int) limit)));
       assertThat(slotNames.add(claim.isStatic() ? "job " + number : claim.slot())).isTrue();
     }
-    office.started.clear();
+    simulation.started.clear();
     assertSiblingsDivideTheirParent(allocations);
     assertQuotasHold(allocations);
-    if (office.state.ordering().maxWait() > 2000) {
+    if (simulation.state.ordering().maxWait() > 2000) {
       assertPromisesAreKept();
     }
   }
 
   private void assertPromisesAreKept() {
-    OptionalLong at = new DecisionEvaluator(office.state, office.now).reservedStart();
+    OptionalLong at = new DecisionEvaluator(simulation.state, simulation.now).reservedStart();
     if (at.isPresent()) {
       long first =
-          promises.computeIfAbsent(office.state.reservedFor().getAsLong(), job -> at.getAsLong());
+          promises.computeIfAbsent(
+              simulation.state.reservedFor().getAsLong(), job -> at.getAsLong());
       assertThat(at.getAsLong()).isLessThanOrEqualTo(first);
     }
     promises.forEach(
         (job, promised) ->
-            assertThat(office.state.backlog().has(job) && office.now > promised)
+            assertThat(simulation.state.backlog().has(job) && simulation.now > promised)
                 .as("job %s is late", job)
                 .isFalse());
   }
 
-  /** Counted from the claims, and not from the books' own tally. */
+  /** Counted from the claims, and not from QuotaUsage. */
   private static void assertQuotasHold(Allocations allocations) {
     Map<String, Long> used = new HashMap<>();
     for (Claim claim : allocations.claims()) {

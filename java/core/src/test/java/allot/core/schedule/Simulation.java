@@ -22,13 +22,13 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /** Drives the scheduler as the agent does, on a made-up machine with a clock that tests move. */
-final class Office {
+final class Simulation {
   SchedulerState state;
   long now = Node.NOW;
   final List<Claim> started = new ArrayList<>();
   private long lastNumber;
 
-  Office(String... configuration) throws InputException {
+  Simulation(String... configuration) throws InputException {
     state = SchedulerState.of(Allocations.empty(Node.machine(configuration)));
   }
 
