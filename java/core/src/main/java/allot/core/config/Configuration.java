@@ -43,12 +43,8 @@ public final class Configuration {
   }
 
   static Definition builtIn(String name, String text) {
-    return new Definition(
-        name,
-        text,
-        new RepairedValue(text, List.of()),
-        Place.of("built in"),
-        Definition.Origin.BUILT_IN);
+    RepairedValue repaired = new RepairedValue(text, List.of());
+    return new Definition(name, text, repaired, Place.of("built in"), Definition.Origin.BUILT_IN);
   }
 
   /** A copy, since a table records the names that are looked up in it. */

@@ -168,12 +168,9 @@ final class Remedies {
         rest = new Expr.Binary(Expr.Operator.AND, rest, new Expr.Parens(other));
       }
     }
-    pending.add(
-        attempt.with(
-            clause.text(),
-            "drop `" + clause.text() + "` from its Requirements",
-            attempt.ad().overlay().put(Sizing.REQUIREMENTS, rest).build(),
-            COST_OF_DROPPING));
+    String words = "drop `" + clause.text() + "` from its Requirements";
+    ClassAd changed = attempt.ad().overlay().put(Sizing.REQUIREMENTS, rest).build();
+    pending.add(attempt.with(clause.text(), words, changed, COST_OF_DROPPING));
   }
 
   /** Tries each resource that the clause names at each number that it is compared with. */

@@ -89,10 +89,7 @@ public record DrainEstimate(long cpus, long waste, boolean done) {
   /** A job with no time limit is taken to be halfway through. */
   private static long secondsLeft(ClassAd slot, long now) {
     OptionalLong deadline = Document.number(slot, DEADLINE);
-    return Math.max(
-        1,
-        deadline.isPresent()
-            ? deadline.getAsLong() - now
-            : now - Document.number(slot, "JobStart").orElse(now));
+    long elapsed = now - Document.number(slot, "JobStart").orElse(now);
+    return Math.max(1, deadline.isPresent() ? deadline.getAsLong() - now : elapsed);
   }
 }

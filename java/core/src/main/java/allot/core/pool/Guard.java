@@ -42,11 +42,9 @@ record Guard(long revision, long version, long step, String text) {
       return Transaction.of(
           new Transaction.Unchanged(key, revision), Transaction.Change.put(key, changed));
     }
+    long most = version + Math.min(othersThatFit, Integer.MAX_VALUE);
     return new Transaction(
-        List.of(
-            new Transaction.Holds(key, text),
-            new Transaction.VersionAtMost(
-                key, version + Math.min(othersThatFit, Integer.MAX_VALUE))),
+        List.of(new Transaction.Holds(key, text), new Transaction.VersionAtMost(key, most)),
         List.of(Transaction.Change.put(key, text)));
   }
 }

@@ -34,12 +34,9 @@ public record Member(String name, String identity, String run, long lease) {
     }
     if (stranger && (!stored.charged().isEmpty() || view.unreadable().containsKey(name))) {
       return Optional.of(
-          "a silent agent with other state has the name "
-              + name
-              + " in the pool, and its jobs may still be running; if they are not, run `allot"
-              + " forget "
-              + name
-              + "`, or else set another STARTD_NAME");
+          ("a silent agent with other state has the name %s in the pool, and its jobs may still be"
+                  + " running; if they are not, run `allot forget %s`, or else set another STARTD_NAME")
+              .formatted(name, name));
     }
     return Optional.empty();
   }

@@ -64,11 +64,8 @@ public final class Membership {
     Optional<String> group = groupOf(parent);
     Optional<String> named = text(GROUP, job, now);
     if (named.isPresent() && !named.get().equalsIgnoreCase(group.orElse(""))) {
-      notices.add(
-          "ignoring the group "
-              + Text.quoted(named.get())
-              + ": a job inside another stays in "
-              + group.orElse("no group"));
+      String stays = "a job inside another stays in " + group.orElse("no group");
+      notices.add("ignoring the group " + Text.quoted(named.get()) + ": " + stays);
     }
     return placed(job, group, now);
   }

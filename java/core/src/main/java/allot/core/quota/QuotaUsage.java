@@ -22,6 +22,9 @@ public record QuotaUsage(
     Map<Meter, Long> leftovers,
     RemoteUsage remoteUsage) {
 
+  private static final String LEFT_IN_TMPFS =
+      " of that is files that ended jobs left in tmpfs, such as /dev/shm, and deleting them frees it";
+
   public static QuotaUsage empty(Quotas quotas, long ownWeight) {
     return new QuotaUsage(quotas, ownWeight, TreePMap.empty(), Map.of(), RemoteUsage.NONE);
   }
@@ -130,13 +133,10 @@ public record QuotaUsage(
       if (known && cap.isPresent() && charge.getValue() > cap.getAsLong()) {
         String where =
             cap.equals(ownCapOf(meter)) ? "" : " on another machine (`allot doctor` names it)";
+        String needs = meter.format(charge.getValue()) + " under " + meter.title();
         return Optional.of(
-            "it needs %s under %s, which is only %s%s; ask for less, or have that raised"
-                .formatted(
-                    meter.format(charge.getValue()),
-                    meter.title(),
-                    meter.format(cap.getAsLong()),
-                    where));
+            "it needs %s, which is only %s%s; ask for less, or have that raised"
+                .formatted(needs, meter.format(cap.getAsLong()), where));
       }
     }
     return Optional.empty();
@@ -170,21 +170,12 @@ public record QuotaUsage(
     }
     long left = leftovers.getOrDefault(meter, 0L);
     long away = remoteUsage.charged().getOrDefault(meter, 0L);
-    return "needs %s under %s, which has %s of %s in use"
-            .formatted(
-                meter.format(wanted),
-                meter.title(),
-                meter.format(used(meter)),
-                meter.format(capOf(meter).orElse(0)))
+    String inUse = meter.format(used(meter)) + " of " + meter.format(capOf(meter).orElse(0));
+    long ahead = promised(meter);
+    return "needs %s under %s, which has %s in use"
+            .formatted(meter.format(wanted), meter.title(), inUse)
         + (away == 0 ? "" : ", " + meter.format(away) + " of it on other machines")
-        + (promised(meter) == 0
-            ? ""
-            : "; machines ahead in line wait for " + meter.format(promised(meter)))
-        + (left == 0
-            ? ""
-            : "; "
-                + meter.format(left)
-                + " of that is files that ended jobs left in tmpfs, such as"
-                + " /dev/shm, and deleting them frees it");
+        + (ahead == 0 ? "" : "; machines ahead in line wait for " + meter.format(ahead))
+        + (left == 0 ? "" : "; " + meter.format(left) + LEFT_IN_TMPFS);
   }
 }

@@ -187,10 +187,7 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
 
   /** The end of a reason, for a wait that a time limit would avoid. */
   static String unlessShorter(long seconds) {
-    return seconds <= 0
-        ? ""
-        : "; a job with a time limit (-t) of at most "
-            + Durations.format(seconds)
-            + " may go first";
+    String limit = "; a job with a time limit (-t) of at most " + Durations.format(seconds);
+    return seconds <= 0 ? "" : limit + " may go first";
   }
 }

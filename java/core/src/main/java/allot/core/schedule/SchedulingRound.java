@@ -179,11 +179,9 @@ final class SchedulingRound {
       boolean admitted =
           held ? plan.admitsBeside(state.allocations(), claim, now) : plan.admits(claim, now);
       if (!admitted && !yields(plan.job(), claim)) {
+        String cure = Calendar.unlessShorter(held ? 0 : plan.longestPassing(now));
         return Optional.of(
-            "it could delay job "
-                + plan.job().number()
-                + ", which has the reservation"
-                + Calendar.unlessShorter(held ? 0 : plan.longestPassing(now)));
+            "it could delay job " + plan.job().number() + ", which has the reservation" + cure);
       }
     }
     return Optional.empty();

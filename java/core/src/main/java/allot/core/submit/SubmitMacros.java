@@ -12,6 +12,7 @@ import allot.core.submit.SubmitEnvironment.Submitter;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -112,11 +113,8 @@ final class SubmitMacros implements Macros {
       String name = text.substring(at + 2, Identifiers.end(text, at + 2));
       boolean plain = text.startsWith(")", at + 2 + name.length()) && !text.startsWith("$", at - 1);
       if (plain && !name.isEmpty() && find(name) == null) {
-        description.warn(
-            line.place()
-                + ": "
-                + Text.quoted("$(" + name + ")")
-                + " is not set, and stands for nothing");
+        String macro = Text.quoted("$(" + name + ")");
+        description.warn(line.place() + ": " + macro + " is not set, and stands for nothing");
       }
     }
   }
@@ -160,18 +158,14 @@ final class SubmitMacros implements Macros {
       case "arch" -> submitter(current, "$(ARCH)").architecture();
       case "submit_time" -> Long.toString(time().toEpochSecond());
       case "year" -> Integer.toString(time().getYear());
-      case "month" -> twoDigits(time().getMonthValue());
-      case "day" -> twoDigits(time().getDayOfMonth());
+      case "month" -> String.format(Locale.ROOT, "%02d", time().getMonthValue());
+      case "day" -> String.format(Locale.ROOT, "%02d", time().getDayOfMonth());
       default -> null;
     };
   }
 
   private ZonedDateTime time() throws InputException {
     return submitter(current, "the date").time();
-  }
-
-  private static String twoDigits(int number) {
-    return (number < 10 ? "0" : "") + number;
   }
 
   @Override

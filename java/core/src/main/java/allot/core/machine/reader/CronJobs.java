@@ -64,12 +64,11 @@ final class CronJobs {
   }
 
   private static CronJob job(String name, String stem, Knobs knobs) throws InputException {
-    List<String> command = new ArrayList<>();
-    command.add(
-        knobs
-            .absolutePath(stem + "EXECUTABLE")
-            .orElseThrow(
-                () -> knobs.wrong(LIST, name + " has nothing to run; set " + stem + "EXECUTABLE")));
+    Optional<String> executable = knobs.absolutePath(stem + "EXECUTABLE");
+    if (executable.isEmpty()) {
+      throw knobs.wrong(LIST, name + " has nothing to run; set " + stem + "EXECUTABLE");
+    }
+    List<String> command = new ArrayList<>(List.of(executable.get()));
     command.addAll(
         Words.arguments(knobs.verbatim(stem + "ARGS").orElse(""), knobs.place(stem + "ARGS")));
     Mode mode = mode(stem + "MODE", knobs);

@@ -225,11 +225,8 @@ final class Knobs {
   /** 1,024 would be read as a list, and 16.384 as sixteen. */
   void refuseGroupedDigits(String name, String text) throws InputException {
     if (text.matches("[1-9]\\d{0,2}(?:[,.'_]\\d{3}){1,6}|[1-9]\\d{0,2}(?: 0\\d\\d){1,6}")) {
-      throw wrong(
-          name,
-          Text.quoted(text)
-              + " has a separator among its digits; write "
-              + text.replaceAll("\\D", ""));
+      String digits = text.replaceAll("\\D", "");
+      throw wrong(name, Text.quoted(text) + " has a separator among its digits; write " + digits);
     }
   }
 }
