@@ -112,7 +112,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-          <excludedGroups>kernel, disruptive, wide, site, pool, systemd, package</excludedGroups>
+          <excludedGroups>upgrade, kernel, disruptive, wide, site, pool, systemd, package</excludedGroups>
           <systemPropertyVariables>
             <allot.root>${allot.root}</allot.root>
             <!-- Classes share nothing and spend much of their time waiting. -->

@@ -1,8 +1,8 @@
 package allot.cli;
 
-import allot.agent.protocol.ExitStatus;
 import allot.cli.client.RefusedException;
 import allot.core.InputException;
+import allot.core.job.ExitStatus;
 import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,6 +1,5 @@
 package allot.cli;
 
-import allot.agent.protocol.ExitStatus;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Expr;
@@ -12,6 +11,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Decoder;
+import allot.core.job.ExitStatus;
 import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.SourceFile;

@@ -2,7 +2,7 @@ package allot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import allot.agent.protocol.ExitStatus;
+import allot.core.job.ExitStatus;
 import allot.linux.process.Invocation;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

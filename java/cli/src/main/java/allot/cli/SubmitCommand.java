@@ -1,6 +1,5 @@
 package allot.cli;
 
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Starter;
 import allot.cli.client.AgentClient;
 import allot.cli.submit.CallerEnvironment;
@@ -10,6 +9,7 @@ import allot.cli.submit.TargetMachine;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import allot.core.submit.SourceFile;
 import allot.core.submit.Submission;
 import allot.core.submit.Submission.Job;

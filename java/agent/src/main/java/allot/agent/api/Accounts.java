@@ -1,6 +1,5 @@
 package allot.agent.api;
 
-import allot.agent.engine.Services;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
@@ -65,7 +64,7 @@ public final class Accounts {
     this.health = health;
     this.store = store;
     this.written = store.read();
-    this.cache = new AccountCache(new Users(), Services::now, written);
+    this.cache = new AccountCache(new Users(), loop.clock()::now, written);
     this.writing = new SerialExecutor(loop);
     this.quotas = settings.quotas();
     health.faults().addSource(() -> clashes);

@@ -2,15 +2,14 @@ package allot.agent.api;
 
 import allot.agent.config.ChangeFailure;
 import allot.agent.engine.Engine;
-import allot.agent.engine.Services;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.StoredCalendar;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import allot.core.quota.Group;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -47,7 +46,7 @@ public final class CalendarCommands {
     this.executor = new SerialExecutor(loop);
     this.store = store;
     this.jobs = jobs;
-    jobs.follow(store.read(), this::finished);
+    jobs.queue().follow(store.read(), this::finished);
   }
 
   /** The drain that a message asks for. */
@@ -78,13 +77,13 @@ public final class CalendarCommands {
     if (message.isYes("cancel")) {
       cancelDrain(answer);
     } else {
-      drain(drainIn(message, Services.now()), answer);
+      drain(drainIn(message, jobs.services().clock().now()), answer);
     }
   }
 
   /** Takes the place of any drain that is under way. */
   public void drain(Drain drain, Consumer<Message> answer) {
-    long total = jobs.allocations().machine().capacity().cpus();
+    long total = jobs.machine().capacity().cpus();
     if (drain.cpus().orElse(0) > total) {
       answer.accept(
           Message.refusal(
@@ -96,11 +95,11 @@ public final class CalendarCommands {
   }
 
   private String outlook(Drain drain) {
-    if (jobs.drain().isEmpty()) {
+    if (jobs.schedulerState().calendar().drain().isEmpty()) {
       return "that many CPUs were free already, so there is nothing to drain";
     }
     int late = drain.by().isEmpty() ? 0 : drain.inTheWay(jobs.allocations()).size();
-    return drain.describe(Services.now())
+    return drain.describe(jobs.services().clock().now())
         + (late == 0
             ? ""
             : "; "
@@ -111,7 +110,9 @@ public final class CalendarCommands {
 
   public void cancelDrain(Consumer<Message> answer) {
     String line =
-        jobs.drain().isPresent() ? "the drain is cancelled" : "the machine was not draining";
+        jobs.schedulerState().calendar().drain().isPresent()
+            ? "the drain is cancelled"
+            : "the machine was not draining";
     change(stored -> stored.with(Optional.empty()), calendar -> line, answer);
   }
 
@@ -124,14 +125,14 @@ public final class CalendarCommands {
 
   /** Deals with a {@code reserve} message from an administrator. */
   void reserve(Message message, Request request, Consumer<Message> answer) throws InputException {
-    long now = Services.now();
+    long now = jobs.services().clock().now();
     long from = Math.max(now, positive(message, "from").orElse(now));
     long to = positive(message, "to").orElse(0);
     if (to <= from) {
       throw new InputException(
           "--to must be after --from and still to come; +TIME counts from now in both");
     }
-    Machine machine = jobs.allocations().machine();
+    Machine machine = jobs.machine();
     Amounts amounts = Booking.amountsFor(request.ad(), jobs.allocations(), now);
     String name = message.text("for").orElse("");
     Group group = machine.settings().quotas().groups().get(name);
@@ -161,7 +162,7 @@ public final class CalendarCommands {
   }
 
   private String outlook(Calendar calendar, Booking booking) {
-    long now = Services.now();
+    long now = jobs.services().clock().now();
     return booking.title()
         + " holds "
         + booking.contents()
@@ -194,12 +195,12 @@ public final class CalendarCommands {
   private void change(Edit edit, Function<Calendar, String> words, Consumer<Message> answer) {
     executor.offload(
         () -> {
-          Calendar next = edit.apply(store.read().unexpired(Services.now()));
+          Calendar next = edit.apply(store.read().unexpired(jobs.services().clock().now()));
           store.write(next);
           return next;
         },
         next -> {
-          jobs.follow(next, this::finished);
+          jobs.queue().follow(next, this::finished);
           String line = words.apply(next);
           LOG.info(line);
           answer.accept(new Message("ok").add("line", line));

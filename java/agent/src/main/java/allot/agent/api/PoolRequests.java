@@ -1,16 +1,16 @@
 package allot.agent.api;
 
-import allot.agent.api.socket.Connection;
 import allot.agent.engine.Engine;
-import allot.agent.engine.Services;
+import allot.agent.engine.JobIntake;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.pool.Pool;
 import allot.agent.pool.PoolCommands;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.pool.Advert;
 import allot.core.pool.Pick;
@@ -75,7 +75,7 @@ public final class PoolRequests {
   private void obey(String by, Message command, Consumer<Message> answer) {
     try {
       if (command.kind().equals(PoolCommands.MAKE_ROOM)) {
-        pool.makeRoom(CalendarCommands.drainIn(command, Services.now()), answer);
+        pool.makeRoom(CalendarCommands.drainIn(command, jobs.services().clock().now()), answer);
       } else {
         Account sender = new Account(-1, -1, Text.printable(by), Set.of());
         administration.carryOut(sender, command, answer);
@@ -85,17 +85,19 @@ public final class PoolRequests {
     }
   }
 
-  void slots(Connection client) {
+  void slots(Client client) {
     pool.read(PoolCommands::slots, client::answer, client::answer);
   }
 
   /** Deals with {@code forward}, {@code forget} or {@code drain-pool} from an administrator. */
-  void command(Connection client, Account account, Message message) throws InputException {
+  void command(Client client, Account account, Message message) throws InputException {
     String by = account.name() + "@" + pool.name();
     if (message.kind().equals("drain-pool")) {
-      Drain drain = CalendarCommands.drainIn(message, Services.now());
+      Drain drain = CalendarCommands.drainIn(message, jobs.services().clock().now());
       long cpus = drain.cpus().orElseThrow(() -> new InputException("--pool needs --cpus N"));
-      pool.command(commands -> commands.drain(cpus, drain.reason(), by), client::answer);
+      pool.command(
+          commands -> commands.drain(cpus, drain.reason(), by, jobs.services().clock().now()),
+          client::answer);
       return;
     }
     String machine = Router.field(message, "machine");
@@ -108,19 +110,18 @@ public final class PoolRequests {
   }
 
   /** A request is read against the resources of the whole pool, so those are fetched first. */
-  void withAdverts(Connection client, Consumer<List<Advert>> then) {
+  void withAdverts(Client client, Consumer<List<Advert>> then) {
     pool.read(PoolCommands::adverts, then, client::answer);
   }
 
-  void pick(
-      Connection client, Account account, Message message, Request request, List<Advert> adverts)
+  void pick(Client client, Account account, Message message, Request request, List<Advert> adverts)
       throws IOException, InputException {
     List<String> notices = new ArrayList<>();
-    Job job = jobs.imagine(client, account, message, request, notices);
+    Job job = new JobIntake(jobs).imagine(client, account, message, request, notices);
     pool.read(
         commands -> {
           Pick pick =
-              Pick.among(adverts, job.ad(), message.isYes("spread"), Services.now())
+              Pick.among(adverts, job.ad(), message.isYes("spread"), jobs.services().clock().now())
                   .orElseThrow(
                       () ->
                           new InputException(

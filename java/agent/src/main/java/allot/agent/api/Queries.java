@@ -1,16 +1,20 @@
 package allot.agent.api;
 
-import allot.agent.api.socket.Connection;
 import allot.agent.engine.Engine;
-import allot.agent.engine.Services;
+import allot.agent.engine.FinishedJob;
+import allot.agent.engine.JobIntake;
+import allot.agent.engine.LiveJob;
 import allot.agent.history.History;
 import allot.agent.loop.EventLoop;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
+import allot.agent.report.Listings;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.explain.Explanation;
+import allot.core.explain.Timeline;
+import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.job.Privacy.Viewer;
 import allot.core.schedule.SchedulerState;
@@ -18,36 +22,44 @@ import allot.core.schedule.SharingAds;
 import allot.core.submit.Request;
 import allot.linux.user.Account;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers questions. The books are values, so the writing of an answer is left to a worker. */
+/**
+ * Answers questions. The allocations are values, so the writing of an answer is left to a worker.
+ */
 public final class Queries {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
 
   private final EventLoop loop;
   private final Engine jobs;
+  private final JobIntake intake;
+  private final Listings listings;
   private final History history;
   private final Supplier<ClassAd> agentAd;
 
   public Queries(EventLoop loop, Engine jobs, History history, Supplier<ClassAd> agentAd) {
     this.loop = loop;
     this.jobs = jobs;
+    this.intake = new JobIntake(jobs);
+    this.listings = new Listings(jobs);
     this.history = history;
     this.agentAd = agentAd;
   }
 
-  void query(Connection client, Viewer viewer, String what) throws InputException {
+  void query(Client client, Viewer viewer, String what) throws InputException {
     SchedulerState schedulerState = jobs.schedulerState();
     Supplier<List<ClassAd>> ads =
         switch (what) {
-          case "slots" -> constant(jobs.slotAds(client));
-          case "jobs" -> seenBy(viewer, jobs.jobAds());
-          case "quotas" -> () -> SharingAds.quotas(schedulerState, Services.now());
-          case "reservations" -> () -> SharingAds.reservations(schedulerState, Services.now());
+          case "slots" -> constant(listings.slots(intake.originOf(client)));
+          case "jobs" -> seenBy(viewer, listings.jobs());
+          case "quotas" -> () -> SharingAds.quotas(schedulerState, loop.clock().now());
+          case "reservations" -> () -> SharingAds.reservations(schedulerState, loop.clock().now());
           case "agent" -> constant(List.of(agentAd.get()));
           default -> throw new InputException("the agent has no list of " + Text.quoted(what));
         };
@@ -64,7 +76,7 @@ public final class Queries {
     return () -> ads;
   }
 
-  void history(Connection client, Viewer viewer, Message query) {
+  void history(Client client, Viewer viewer, Message query) {
     answer(
         client,
         () -> {
@@ -77,33 +89,79 @@ public final class Queries {
         });
   }
 
-  void explainJob(Connection client, Viewer viewer, long number) throws InputException {
-    Job job = jobs.find(number);
-    explain(client, job.withAd(viewer.view(job.ad())), "Job " + number, List.of());
+  void explainJob(Client client, Viewer viewer, long number) {
+    LiveJob live = jobs.registry().job(number);
+    if (live == null) {
+      answer(client, () -> explainEnded(viewer, number));
+    } else if (live.state().hasEnded()) {
+      client.answer(ended(number, jobs.describe(live).ad()));
+    } else {
+      Job job = live.record().job();
+      ClassAd.Builder ad =
+          live.isGranted()
+              ? live.claim().jobAd(jobs.machine().host().hostname())
+              : job.ad().overlay();
+      List<String> events = eventsOf(FinishedJob.addEvents(live.record(), ad).build());
+      explain(client, job.withAd(viewer.view(job.ad())), "Job " + number, List.of(), events);
+    }
   }
 
-  void explainRequest(Connection client, Account account, Message message, Request request)
+  private Message explainEnded(Viewer viewer, long number) throws Exception {
+    for (Optional<String> before = Optional.empty(); ; ) {
+      Message query = Message.fromClient("history").add("job", number).add("limit", 1);
+      before.ifPresent(place -> query.add("before", place));
+      Message page = history.page(query, viewer);
+      before = page.text("next");
+      if (!page.all("ad").isEmpty()) {
+        return ended(number, ClassAd.parse(page.all("ad").get(0)));
+      } else if (before.isEmpty()) {
+        return Message.refusal(ExitStatus.REFUSED, Router.noSuchJob(number));
+      }
+    }
+  }
+
+  private static Message ended(long number, ClassAd ad) {
+    return new Message("ok")
+        .add("line", "Job " + number + " has ended.")
+        .addAll("line", eventsOf(ad));
+  }
+
+  private static List<String> eventsOf(ClassAd job) {
+    List<String> lines = new ArrayList<>(List.of("", "Events"));
+    lines.addAll(Timeline.of(job, ZoneId.systemDefault()));
+    return lines;
+  }
+
+  void explainRequest(Client client, Account account, Message message, Request request)
       throws InputException, IOException {
     List<String> notices = new ArrayList<>();
     explain(
-        client, jobs.imagine(client, account, message, request, notices), "This request", notices);
+        client,
+        intake.imagine(client, account, message, request, notices),
+        "This request",
+        notices,
+        List.of());
   }
 
-  private void explain(Connection client, Job job, String subject, List<String> notices) {
+  private void explain(
+      Client client, Job job, String subject, List<String> notices, List<String> events) {
     SchedulerState schedulerState = jobs.schedulerState();
-    long now = Services.now();
+    long now = loop.clock().now();
     answer(
         client,
         () -> {
           Explanation explanation = Explanation.of(schedulerState, job, subject, now);
           Message answer =
-              new Message("ok").addAll("message", notices).addAll("line", explanation.lines());
+              new Message("ok")
+                  .addAll("message", notices)
+                  .addAll("line", explanation.lines())
+                  .addAll("line", events);
           explanation.refusal().ifPresent(reason -> answer.add("never", reason));
           return answer;
         });
   }
 
-  private void answer(Connection client, EventLoop.Work<Message> work) {
+  private void answer(Client client, EventLoop.Work<Message> work) {
     loop.offload(
         work,
         client::answer,

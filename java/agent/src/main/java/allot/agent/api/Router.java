@@ -1,13 +1,18 @@
 package allot.agent.api;
 
-import allot.agent.api.socket.Connection;
 import allot.agent.engine.Engine;
+import allot.agent.engine.JobIntake;
+import allot.agent.engine.LiveJob;
 import allot.agent.engine.ParsedRequest;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.job.EndCause;
+import allot.core.job.ExitStatus;
+import allot.core.job.JobAds;
 import allot.core.job.Privacy.Viewer;
+import allot.core.lifecycle.Event;
 import allot.core.pool.Pick;
 import allot.core.submit.Request;
 import allot.linux.process.Self;
@@ -27,6 +32,7 @@ public final class Router {
   private final Accounts accounts;
   private final RequestParser requests;
   private final Engine jobs;
+  private final JobIntake intake;
   private final Queries queries;
   private final AdminCommands administration;
   private final Optional<PoolRequests> pool;
@@ -42,11 +48,12 @@ public final class Router {
     this.accounts = accounts;
     this.requests = requests;
     this.jobs = jobs;
+    this.intake = new JobIntake(jobs);
     this.queries = queries;
     this.administration = administration;
   }
 
-  public void receive(Connection client, Message message) {
+  public void receive(Client client, Message message) {
     String version = message.text("version").orElse("none");
     int uid = client.peer().uid();
     if (!version.equals(Integer.toString(Message.VERSION))) {
@@ -74,7 +81,7 @@ public final class Router {
     void run() throws InputException, IOException;
   }
 
-  private static void attempt(Connection client, Step step) {
+  private static void attempt(Client client, Step step) {
     if (!client.isOpen()) {
       return;
     }
@@ -83,13 +90,13 @@ public final class Router {
     } catch (InputException | IOException e) {
       client.refuse(e.getMessage() == null ? e.toString() : e.getMessage());
     } catch (RuntimeException | StackOverflowError e) {
-      // Reading and deciding come before the books change, so one message costs only its sender.
+      // Reading and deciding come before any job changes, so one message costs only its sender.
       LOG.error("a message met a bug", e);
       client.refuse("this is a bug in the agent, whose log has more: " + e);
     }
   }
 
-  private void route(Connection client, Accounts.Answer caller, Message message)
+  private void route(Client client, Accounts.Answer caller, Message message)
       throws InputException, IOException {
     if (caller.doubt() != null
         && isRequest(message)
@@ -106,7 +113,10 @@ public final class Router {
     switch (message.kind()) {
       case "request" ->
           parse(
-              client, account, message, request -> jobs.request(client, account, message, request));
+              client,
+              account,
+              message,
+              request -> intake.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), field(message, "what"));
       case "history" -> queries.history(client, viewer(account), message);
@@ -132,7 +142,7 @@ public final class Router {
         () -> new InputException("this agent is in no pool; set POOL_ETCD, and restart it"));
   }
 
-  private void query(Connection client, Viewer viewer, String what) throws InputException {
+  private void query(Client client, Viewer viewer, String what) throws InputException {
     if (what.equals("pool")) {
       pool().slots(client);
     } else {
@@ -140,7 +150,7 @@ public final class Router {
     }
   }
 
-  private void pick(Connection client, Account account, Message message) throws InputException {
+  private void pick(Client client, Account account, Message message) throws InputException {
     PoolRequests poolRequests = pool();
     poolRequests.withAdverts(
         client,
@@ -155,7 +165,7 @@ public final class Router {
                         () -> poolRequests.pick(client, account, message, result.get(), adverts))));
   }
 
-  private void reserve(Connection client, Account account, Message message) throws InputException {
+  private void reserve(Client client, Account account, Message message) throws InputException {
     requireAdministrator(account, "reserve");
     if (message.text("cancel").isPresent()) {
       administration.bookings().cancelReservation(field(message, "cancel"), client::answer);
@@ -168,7 +178,7 @@ public final class Router {
     }
   }
 
-  private void explain(Connection client, Account account, Message message)
+  private void explain(Client client, Account account, Message message)
       throws InputException, IOException {
     if (message.text("job").isPresent()) {
       queries.explainJob(client, viewer(account), jobNumber(field(message, "job")));
@@ -186,15 +196,15 @@ public final class Router {
     void of(T request) throws InputException, IOException;
   }
 
-  private void read(Connection client, Account account, Message message, Use<Request> use) {
+  private void read(Client client, Account account, Message message, Use<Request> use) {
     parse(client, account, message, request -> use.of(request.get()));
   }
 
-  private void parse(Connection client, Account account, Message message, Use<ParsedRequest> use) {
+  private void parse(Client client, Account account, Message message, Use<ParsedRequest> use) {
     requests.read(
         account.uid(),
         message,
-        jobs.allocations().machine().customResources(),
+        jobs.machine().customResources(),
         request -> attempt(client, () -> use.of(request)));
   }
 
@@ -204,7 +214,7 @@ public final class Router {
     for (String name : names) {
       try {
         long number = jobNumber(name);
-        jobs.cancel(number, account, isAdministrator(account));
+        cancel(number, account);
         answer.add("line", "job " + number + " is cancelled");
       } catch (InputException e) {
         answer.add("message", String.valueOf(e.getMessage()));
@@ -212,6 +222,24 @@ public final class Router {
       }
     }
     return failed ? answer.add("status", ExitStatus.REFUSED) : answer;
+  }
+
+  private void cancel(long number, Account asker) throws InputException {
+    LiveJob job = jobs.registry().job(number);
+    if (job == null || job.state().hasEnded()) {
+      throw new InputException(noSuchJob(number));
+    }
+    if (job.uid() != asker.uid() && !isAdministrator(asker)) {
+      throw new InputException(
+          "job %s belongs to %s; only its owner or an administrator may cancel it"
+              .formatted(number, JobAds.owner(job.record().job().ad())));
+    }
+    String message = "job " + number + " was cancelled by " + asker.name();
+    jobs.post(job, new Event.Stop(EndCause.CANCELLED, message));
+  }
+
+  static String noSuchJob(long number) {
+    return "there is no job " + number + "; `allot queue` lists the jobs";
   }
 
   private void requireAdministrator(Account account, String command) throws InputException {
@@ -230,7 +258,7 @@ public final class Router {
   }
 
   private boolean isAdministrator(Account account) {
-    List<String> listed = jobs.allocations().machine().settings().administrators();
+    List<String> listed = jobs.machine().settings().administrators();
     return account.uid() == ROOT
         || account.uid() == ownUid
         || listed.stream().anyMatch(account::isListedAs);

@@ -1,8 +1,8 @@
 package allot.agent.config;
 
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
+import allot.core.job.ExitStatus;
 import java.io.IOException;
 import org.slf4j.Logger;
 

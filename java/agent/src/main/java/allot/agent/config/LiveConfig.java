@@ -1,7 +1,7 @@
 package allot.agent.config;
 
 import allot.agent.cron.CronRunner;
-import allot.agent.engine.Services;
+import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
@@ -96,6 +96,7 @@ public final class LiveConfig {
   }
 
   private final SerialExecutor executor;
+  private final Clock clock;
   private final Source source;
   private final Host host;
   private final EnforcementLevels levels;
@@ -114,6 +115,7 @@ public final class LiveConfig {
       Host host,
       EnforcementLevels levels,
       JobFiles files) {
+    this.clock = loop.clock();
     this.executor = new SerialExecutor(loop);
     this.source = source;
     this.loaded = first;
@@ -169,7 +171,7 @@ public final class LiveConfig {
         of.setup().settings(),
         published,
         ads,
-        Services.now());
+        clock.now());
   }
 
   private void publish(CronAds ads) {

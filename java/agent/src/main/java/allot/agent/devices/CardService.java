@@ -2,10 +2,11 @@ package allot.agent.devices;
 
 import allot.agent.config.LiveConfig;
 import allot.agent.engine.Engine;
-import allot.agent.engine.GpuMonitor;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
+import allot.agent.monitor.GpuMonitor;
+import allot.agent.report.CardReport;
 import allot.agent.state.StoredCards;
 import allot.classad.ClassAd;
 import allot.core.gpu.Card;
@@ -32,6 +33,7 @@ public final class CardService {
   private final SerialExecutor writes;
   private final LiveConfig liveConfig;
   private final Engine jobs;
+  private final GpuMonitor gpus;
   private Cards known = Cards.NONE;
   private List<GpuMonitor.Outsider> outsiders = List.of();
   private EventLoop.@Nullable Timer nextProbe;
@@ -39,20 +41,24 @@ public final class CardService {
   private boolean watching;
 
   public CardService(
-      EventLoop loop, Driver driver, StoredCards store, LiveConfig liveConfig, Engine jobs) {
+      EventLoop loop,
+      Driver driver,
+      StoredCards store,
+      LiveConfig liveConfig,
+      Engine jobs,
+      GpuMonitor gpus) {
     this.loop = loop;
     this.driver = driver;
     this.store = store;
     this.writes = new SerialExecutor(loop);
     this.liveConfig = liveConfig;
     this.jobs = jobs;
+    this.gpus = gpus;
   }
 
   /** The configuration has just been read, which was the first probe. */
   public void start(Health health) {
-    health
-        .faults()
-        .addSource(() -> CardReport.faults(driver.cards(), jobs.allocations().machine()));
+    health.faults().addSource(() -> CardReport.faults(driver.cards(), jobs.machine()));
     health.notes().addSource(() -> CardReport.outsiders(outsiders));
     liveConfig.afterReload(
         () -> {
@@ -104,19 +110,19 @@ public final class CardService {
     }
     if (!watching) {
       watching = true;
-      jobs.gpuMonitor().readFrom(driver, this::publish);
+      gpus.readFrom(driver, this::publish);
     }
     // A card that an adopted job holds may only now have answered.
-    jobs.gpuMonitor().wake();
+    gpus.wake();
     Map<String, Reading> readings = new TreeMap<>();
-    for (CustomResource gpus : CardReport.gpusOf(jobs.allocations().machine())) {
+    for (CustomResource gpus : CardReport.gpusOf(jobs.machine())) {
       for (String id : gpus.ids()) {
         Card.uuidOf(id, gpus.properties(id))
             .map(driver::reading)
             .ifPresent(reading -> readings.put(id, reading));
       }
     }
-    jobs.gpuMonitor().findOutsiders(readings, found -> outsiders = found);
+    gpus.findOutsiders(readings, found -> outsiders = found);
     nextProbe = loop.after(settings.get().probeSeconds() * 1000, this::probe);
   }
 

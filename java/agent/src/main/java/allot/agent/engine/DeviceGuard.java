@@ -15,13 +15,9 @@ import allot.linux.enforce.Level;
 import allot.linux.process.ProcessStat;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Decides which devices each job is kept from, as it starts and when the machine's change. */
 final class DeviceGuard {
-  private static final Logger LOG = LoggerFactory.getLogger(DeviceGuard.class);
-
   private final Services services;
   private final JobRegistry registry;
   private @Nullable Layout tableIsFor;
@@ -66,7 +62,7 @@ final class DeviceGuard {
     }
     followed = table();
     for (LiveJob job : registry.jobs()) {
-      if (job.enclosure != null && !job.isEnding() && isFiltered(job)) {
+      if (job.isGranted() && !job.state().isEnding() && isFiltered(job)) {
         refilter(job, followed.deniedToEarlier(shareOf(job)));
       }
     }
@@ -74,15 +70,8 @@ final class DeviceGuard {
 
   private static void refilter(LiveJob job, DeviceSet denied) {
     Enclosure enclosure = job.enclosure();
-    job.executor.offload(
-        () -> {
-          enclosure.denyDevices(denied);
-          return denied;
-        },
-        done -> {},
-        error ->
-            LOG.warn(
-                "job {} keeps its old device filter: {}", job.number, JobMessages.cause(error)));
+    job.executor.run(
+        "job " + job.number + " keeps its old device filter", () -> enclosure.denyDevices(denied));
   }
 
   /** Adds the devices whose descriptors the wrapper must close, or why none is kept from it. */

@@ -1,92 +1,249 @@
 package allot.agent.engine;
 
-import allot.agent.api.socket.Connection;
+import allot.agent.loop.Clock;
+import allot.agent.loop.EventLoop;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
+import allot.agent.state.ExitFiles;
 import allot.agent.state.JobRecord;
-import allot.classad.ClassAd;
-import allot.core.InputException;
-import allot.core.job.EndCause;
-import allot.core.job.Job;
-import allot.core.job.JobAds;
-import allot.core.job.Origin;
-import allot.core.quota.RemoteUsage;
-import allot.core.schedule.Calendar;
-import allot.core.schedule.Drain;
-import allot.core.schedule.RecentUse;
+import allot.core.job.Use;
+import allot.core.lifecycle.Attempt;
+import allot.core.lifecycle.Effect;
+import allot.core.lifecycle.Event;
+import allot.core.lifecycle.Exit;
+import allot.core.lifecycle.JobOutcome;
+import allot.core.lifecycle.Lifecycle;
+import allot.core.lifecycle.Transition;
+import allot.core.lifecycle.TransitionContext;
 import allot.core.schedule.SchedulerState;
 import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
-import allot.core.submit.Request;
-import allot.linux.process.Caller;
-import allot.linux.process.ProcessId;
-import allot.linux.user.Account;
+import allot.linux.process.Pidfd;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The door to this package. A job goes from {@link JobIntake} to the {@link JobQueue} if it must,
- * and then through {@link Launcher}, {@link UsageMonitor} and {@link JobTerminator}.
+ * The only writer of jobs and allocations. Events come in through {@link #post}, {@link Lifecycle}
+ * decides, and the effects go out to the queue, the launcher and the terminator.
  */
 public final class Engine {
-  private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-
-  private final JobRegistry registry;
-  private final JobTerminator terminator;
-  private final JobQueue queue;
-  private final CallerLocator origins;
-  private final JobIntake intake;
-  private final Adoption adoption;
-  private final Listings listings;
-  private final GroupMemoryMonitor groupCaps;
-  private final MemoryMonitor memory;
-  private final GpuMonitor gpuMonitor;
-  private final DeviceGuard devices;
+  final Services services;
+  final JobRegistry registry;
+  final List<JobHook> hooks = new CopyOnWriteArrayList<>();
+  final DeviceGuard devices;
+  final JobQueue queue;
+  final Launcher launcher;
+  final JobTerminator terminator;
+  final ScratchRemover scratch;
 
   public Engine(Services services, Machine machine) {
-    registry = new JobRegistry(machine, services.records().lastEnded());
-    groupCaps = new GroupMemoryMonitor(services, registry, this::schedule);
-    memory = new MemoryMonitor(services, registry, this::schedule);
-    terminator = new JobTerminator(services, registry, groupCaps, memory, this::released);
-    gpuMonitor = new GpuMonitor(services, registry, terminator);
-    Launcher launcher =
-        new Launcher(
-            services,
-            registry,
-            terminator,
-            new UsageMonitor(services, registry, terminator, gpuMonitor),
-            groupCaps,
-            memory);
-    queue = new JobQueue(services, registry, launcher, terminator);
-    devices = launcher.devices;
-    origins = new CallerLocator(services, registry);
-    intake = new JobIntake(services, registry, origins, queue, launcher, terminator);
-    adoption = new Adoption(services, registry, queue, launcher, terminator);
-    listings = new Listings(registry);
+    this.services = services;
+    registry = new JobRegistry(machine, services.records().lastEnded(), services.clock());
+    devices = new DeviceGuard(services, registry);
+    queue = new JobQueue(this);
+    launcher = new Launcher(this);
+    terminator = new JobTerminator(this);
+    scratch = new ScratchRemover(this);
   }
 
-  private void released(LiveJob job) {
-    queue.released(job);
+  /** Only before any job is adopted. */
+  public void addHook(JobHook hook) {
+    hooks.add(hook);
   }
 
-  private void schedule() {
-    queue.schedule();
-  }
-
-  public void adopt(List<JobRecord> records) throws IOException {
-    adoption.adopt(records);
+  /** After adoption: from now on jobs are scheduled. */
+  public void open() throws IOException {
+    scratch.resume();
     devices.follow();
-    groupCaps.open();
-    memory.open();
+    for (JobHook hook : hooks) {
+      hook.open();
+    }
     queue.open();
   }
 
-  public GpuMonitor gpuMonitor() {
-    return gpuMonitor;
+  public void post(LiveJob job, Event event) {
+    Clock clock = services.clock();
+    TransitionContext context =
+        new TransitionContext(
+            job.number,
+            clock.bootMillis(),
+            clock.now(),
+            machine().settings().killingTimeoutSeconds() * 1000,
+            !job.children.isEmpty(),
+            job.client != null && job.client.isOpen());
+    apply(job, Lifecycle.next(job.attempt, event, context));
+  }
+
+  private void apply(LiveJob job, Transition transition) {
+    long wakeAt = job.attempt.wakeAt();
+    job.attempt = transition.attempt();
+    if (job.state().isEnding()) {
+      job.endedAt = job.endedAt == 0 ? services.clock().bootMillis() : job.endedAt;
+      job.timers.values().forEach(EventLoop.Timer::cancel);
+      job.timers.clear();
+    }
+    if (job.wakeUp == null || job.attempt.wakeAt() != wakeAt) {
+      setWakeUp(job);
+    }
+    for (Effect effect : transition.effects()) {
+      carryOut(job, effect);
+    }
+  }
+
+  private void carryOut(LiveJob job, Effect effect) {
+    switch (effect) {
+      case CHARGE -> queue.charge(job);
+      case REQUEUE -> queue.requeue(job);
+      case DEQUEUE -> registry.unclaim(job.number);
+      case TELL_WAITING -> queue.tellAgain(job);
+      case PREPARE -> launcher.prepare(job);
+      case GO -> launcher.go(job);
+      case MONITOR -> launcher.monitor(job);
+      case REFUSE -> launcher.refuse(job);
+      case SAVE -> terminator.saveStop(job);
+      case TERMINATE -> terminator.terminate(job);
+      case STOP_SUB_JOBS -> terminator.stopSubJobs(job);
+      case SCAN -> terminator.scan(job);
+      case NAME_SURVIVORS -> terminator.nameSurvivors(job);
+      case KILL_SUB_JOBS -> terminator.killSubJobs(job);
+      case DESTROY -> terminator.destroy(job);
+      case DISCARD -> terminator.discard(job);
+      case REPORT_STUCK -> terminator.reportStuck(job);
+      case RELEASE -> registry.release(job);
+      case ANSWER_WRAPPER -> terminator.answerWrapper(job);
+      case PUBLISH -> publish(terminator.describe(job));
+      case FORGET -> registry.forget(job);
+      case RESCHEDULE -> afterRelease(job);
+    }
+  }
+
+  private void setWakeUp(LiveJob job) {
+    if (job.wakeUp != null) {
+      job.wakeUp.cancel();
+      job.wakeUp = null;
+    }
+    if (job.attempt.wakeAt() != Attempt.NEVER) {
+      Runnable timeout =
+          () -> {
+            job.wakeUp = null;
+            boolean stopped =
+                job.state().hasEnded() && job.supervisor != null && job.supervisor.isStopped();
+            post(job, new Event.Timeout(stopped));
+          };
+      long millis = job.attempt.wakeAt() - services.clock().bootMillis();
+      job.wakeUp = services.loop().after(millis, timeout);
+    }
+  }
+
+  private void publish(FinishedJob finished) {
+    hooks.forEach(hook -> hook.ended(finished));
+  }
+
+  private void afterRelease(LiveJob job) {
+    hooks.forEach(hook -> hook.released(job));
+    if (job.parent != null && job.parent.children.isEmpty()) {
+      post(job.parent, new Event.SubJobsEnded());
+    }
+    queue.released(job);
+  }
+
+  /** Registers a job, which from now on ends when its first process or its wrapper does. */
+  LiveJob add(JobRecord record, @Nullable Pidfd process, @Nullable Pidfd supervisor)
+      throws IOException {
+    LiveJob job = new LiveJob(record, registry.parentOf(record.job()), services.loop());
+    registry.add(job);
+    try {
+      if (process != null) {
+        job.process = new ProcessWatch(process);
+        job.process.start(
+            services.loop(), () -> post(job, new Event.ProcessExited(terminator.isAlone(job))));
+      }
+      if (supervisor != null) {
+        job.supervisor = new ProcessWatch(supervisor);
+        job.supervisor.start(services.loop(), () -> post(job, new Event.WrapperExited()));
+      }
+      return job;
+    } catch (IOException e) {
+      registry.release(job);
+      registry.forget(job);
+      throw e;
+    }
+  }
+
+  /** Takes over a job of this boot, with those of its two processes that still live. */
+  public LiveJob recover(
+      JobRecord record,
+      @Nullable Pidfd process,
+      @Nullable Pidfd supervisor,
+      ExitFiles.@Nullable Status left)
+      throws IOException {
+    LiveJob job = add(record, process, supervisor);
+    if (record.grant() == null) {
+      queue.keep(job);
+    } else {
+      launcher.book(job);
+    }
+    if (left != null && process == null && job.isGranted()) {
+      long at = left.dateMillis() - services.clock().bootDateMillis();
+      job.endedAt = Math.max(job.grant().grantedAt(), Math.min(at, services.clock().bootMillis()));
+    }
+    JobOutcome known =
+        JobOutcome.recovered(record.stop(), left == null ? null : left.exit(), process == null);
+    boolean supervised = record.requester().supervisor() != null;
+    apply(job, Lifecycle.recover(job.isGranted(), supervised, known));
+    return job;
+  }
+
+  /** Clears away a job of an earlier boot, before the loop runs. */
+  public void retire(JobRecord record, ExitFiles.@Nullable Status left) throws IOException {
+    scratch.removeSoon(record);
+    services.records().retire(record.job().number());
+    Exit exit = left == null ? null : left.exit();
+    publish(FinishedJob.unseen(record, exit, machine().host().hostname(), services.clock().now()));
+  }
+
+  /** A wrapper has seen its job exit, and waits to hear why and for the slot to be free. */
+  public void finish(Client wrapper, long number, Message finish) {
+    terminator.finish(wrapper, number, finish);
+  }
+
+  /** All that is known of a job that has ended. */
+  public FinishedJob describe(LiveJob job) {
+    return terminator.describe(job);
+  }
+
+  /** Replaces a job's timer of this purpose. None outlasts the start of its clean-up. */
+  public void setTimer(LiveJob job, String purpose, long millis, Runnable action) {
+    if (!job.state().isEnding()) {
+      EventLoop.Timer earlier = job.timers.put(purpose, services.loop().after(millis, action));
+      if (earlier != null) {
+        earlier.cancel();
+      }
+    }
+  }
+
+  /** Samples of use change no state, so they are not events. */
+  public void recordUse(LiveJob job, Use use) {
+    job.use = use;
+    registry.noteMovedProcesses(job);
+  }
+
+  public Services services() {
+    return services;
+  }
+
+  public JobRegistry registry() {
+    return registry;
+  }
+
+  public JobQueue queue() {
+    return queue;
+  }
+
+  public Machine machine() {
+    return registry.machine();
   }
 
   public Allocations allocations() {
@@ -97,161 +254,13 @@ public final class Engine {
     return registry.schedulerState();
   }
 
-  /** Takes over users' recent use, before any job is adopted. */
-  public void remember(RecentUse use, Runnable whenChanged) {
-    registry.change(schedulerState -> schedulerState.with(use));
-    registry.whenUseChanges(whenChanged);
+  /** Whether no job holds anything, on the machine or on its disk. */
+  public boolean holdsNothing() {
+    return allocations().claims().isEmpty() && scratch.isIdle();
   }
 
-  /**
-   * Goes on under this drain and these reservations.
-   *
-   * @param whenDrained hears of a drain that has ended by itself
-   */
-  public void follow(Calendar calendar, Consumer<Drain> whenDrained) {
-    queue.follow(calendar, whenDrained);
-  }
-
-  public Optional<Drain> drain() {
-    return schedulerState().calendar().drain();
-  }
-
-  public void guardWith(PoolQuotaCheck gate) {
-    registry.guardWith(gate);
-  }
-
-  /** Counts the rest of a pool against the quotas, and reconsiders the queue. */
-  public void seeElsewhere(RemoteUsage pool) {
-    RemoteUsage before = allocations().quotaUsage().remoteUsage();
-    registry.change(schedulerState -> schedulerState.beside(pool));
-    schedule();
-    if (!pool.caps().equals(before.caps())) {
-      groupCaps.refresh();
-      queue.reportUnrunnable().ifPresent(LOG::warn);
-    }
-  }
-
-  /** Whether no job waits, runs or has yet to be heard of by its wrapper. */
+  /** Whether, besides, no job waits or has yet to be heard of by its wrapper. */
   public boolean isEmpty() {
-    return registry.jobs().isEmpty();
-  }
-
-  /** Goes on under other attributes, and reconsiders the queue at once. */
-  public void retune(Machine machine) {
-    registry.use(machine);
-    devices.follow();
-    schedule();
-  }
-
-  /** The same for a new configuration. Returns a warning if waiting jobs cannot run under it. */
-  public Optional<String> reconfigure(Machine machine) {
-    retune(machine);
-    groupCaps.refresh();
-    return queue.reportUnrunnable();
-  }
-
-  public void request(Connection client, Account account, Message message, ParsedRequest request)
-      throws IOException, InputException {
-    intake.request(client, account, message, request);
-  }
-
-  /** The job that a request would make. Nothing is queued or booked. */
-  public Job imagine(
-      Connection client, Account account, Message message, Request request, List<String> notices)
-      throws IOException, InputException {
-    try (Caller caller = Caller.identify(client.peer(), false)) {
-      return intake.describe(message, request, account, caller, notices);
-    }
-  }
-
-  public Job find(long number) throws InputException {
-    return named(number).record.job();
-  }
-
-  private LiveJob named(long number) throws InputException {
-    LiveJob job = registry.job(number);
-    if (job == null || job.stage == LiveJob.Stage.ENDED) {
-      throw new InputException("there is no job " + number + "; `allot queue` lists the jobs");
-    }
-    return job;
-  }
-
-  /** A wrapper has seen its job exit, and waits to hear why and for the slot to be free. */
-  public void finish(Connection wrapper, long number, Message finish) {
-    LiveJob job = registry.job(number);
-    ProcessId supervisor = job == null ? null : job.record.requester().supervisor();
-    if (job == null
-        || job.record.grant() == null
-        || supervisor == null
-        || supervisor.pid() != wrapper.peer().pid()
-        || job.record.requester().uid() != wrapper.peer().uid()
-        || !job.record.requester().token().equals(finish.text("token").orElse(""))) {
-      // An earlier agent may have cleared the job away before it could answer.
-      wrapper.answer(new Message("done"));
-      return;
-    }
-    job.exit = JobMessages.exitIn(finish);
-    if (job.farewell != null) {
-      // A repeated message must not leave the earlier connection open for ever.
-      job.farewell.run();
-    }
-    job.farewell = () -> wrapper.answer(JobMessages.done(job, finish));
-    if (job.stage == LiveJob.Stage.ENDED || job.stuck) {
-      terminator.sayFarewell(job);
-    } else {
-      terminator.end(job);
-    }
-  }
-
-  public void cancel(long number, Account asker, boolean administrator) throws InputException {
-    LiveJob job = named(number);
-    if (job.record.requester().uid() != asker.uid() && !administrator) {
-      throw new InputException(
-          "job "
-              + number
-              + " belongs to "
-              + JobAds.owner(job.record.job().ad())
-              + "; only its owner or an administrator may cancel it");
-    }
-    terminator.stop(job, EndCause.CANCELLED, "job " + number + " was cancelled by " + asker.name());
-  }
-
-  public Shutdown shutdown() {
-    return new Shutdown(registry, queue, terminator);
-  }
-
-  public List<ClassAd> slotAds() {
-    return listings.slots(Origin.ANYWHERE);
-  }
-
-  public List<ClassAd> slotAds(Connection asker) {
-    Origin origin;
-    try (Caller caller = Caller.identify(asker.peer(), false)) {
-      origin = origins.of(caller);
-    } catch (IOException e) {
-      // The listing then only lacks the mark on the asker's own slot.
-      origin = Origin.ANYWHERE;
-    }
-    return listings.slots(origin);
-  }
-
-  /** The result may be slow, and may be called on any thread. */
-  public Supplier<List<ClassAd>> jobAds() {
-    return listings.jobs();
-  }
-
-  public JobSnapshot snapshot() {
-    return JobSnapshot.of(registry);
-  }
-
-  public List<String> stuckSlots() {
-    return registry.jobs().stream()
-        .filter(job -> job.stuck)
-        .map(job -> job.claim().slot())
-        .toList();
-  }
-
-  public List<String> strays() {
-    return adoption.strays();
+    return registry.jobs().isEmpty() && scratch.isIdle();
   }
 }

@@ -2,9 +2,13 @@ package allot.agent.engine;
 
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
+import allot.core.explain.Timeline;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
 import allot.core.job.Use;
+import allot.core.lifecycle.Exit;
+import allot.core.lifecycle.JobOutcome;
+import allot.core.lifecycle.StopReason;
 import allot.core.slot.Claim;
 import allot.linux.enforce.Usage;
 import java.util.List;
@@ -17,17 +21,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that is known of a job that is over. It is a value, so any thread may make its ad.
  *
- * @param reasons what its wrapper was told, or would have been
- * @param exit absent unless its wrapper reported it
  * @param measured absent if it never started, or if what the kernel knew of it is lost
  * @param endedAt in seconds since 1970; for a job that ended unseen, when that was found
  */
 public record FinishedJob(
     JobRecord record,
     String hostname,
-    EndCause cause,
-    List<String> reasons,
-    @Nullable Exit exit,
+    JobOutcome outcome,
     @Nullable Measured measured,
     long endedAt) {
   private static final long REMOVED = 3;
@@ -50,9 +50,6 @@ public record FinishedJob(
           "gpusmemoryinuse",
           "gpusidleseconds");
 
-  /** The exit code of a job's first process, or the signal that killed it. */
-  public record Exit(boolean bySignal, long number) {}
-
   /**
    * What a job used.
    *
@@ -60,20 +57,17 @@ public record FinishedJob(
    * @param total what the kernel had counted at the end
    * @param runMillis absent if no agent saw it end
    */
-  public record Measured(
-      Use last, Usage total, OptionalLong runMillis, @Nullable EndCause memoryKill) {}
+  public record Measured(Use last, Usage total, OptionalLong runMillis) {}
 
-  /** A job of which only the record is left. */
-  public static FinishedJob unseen(JobRecord record, String hostname) {
-    JobRecord.Stop stop = record.stop();
+  /** A job of which only the record is left, and perhaps the exit status. */
+  public static FinishedJob unseen(
+      JobRecord record, @Nullable Exit exit, String hostname, long now) {
     return new FinishedJob(
-        record,
-        hostname,
-        stop == null ? EndCause.UNSEEN : stop.cause(),
-        stop == null ? List.of() : List.of(stop.message()),
-        null,
-        null,
-        Services.now());
+        record, hostname, JobOutcome.recovered(record.stop(), exit, true), null, now);
+  }
+
+  public EndCause cause() {
+    return outcome.cause(JobAds.oomKillsWholeJob(record.job().ad()));
   }
 
   public long number() {
@@ -82,14 +76,18 @@ public record FinishedJob(
 
   /** Why it, or any of its processes, was killed for memory. */
   public @Nullable EndCause memoryKill() {
+    EndCause cause = cause();
     if (cause == EndCause.MEMORY || cause == EndCause.MEMORY_SHORTAGE) {
       return cause;
     }
-    return measured == null ? null : measured.memoryKill();
+    return outcome.memoryKill();
   }
 
   /** The job's final ad, which is its record in the history. */
   public ClassAd ad() {
+    EndCause cause = cause();
+    Exit exit = outcome.exit();
+    List<String> reasons = outcome.reasons();
     JobRecord.Grant grant = cause == EndCause.NOT_STARTED ? null : record.grant();
     ClassAd asked = withoutOutcomes(record.job().ad());
     ClassAd.Builder ad = grant == null ? asked.toBuilder() : granted(asked, grant.claim());
@@ -114,7 +112,19 @@ public record FinishedJob(
     if (measured != null) {
       addUse(measured, ad);
     }
-    return ad.build();
+    return addEvents(record, ad).build();
+  }
+
+  /** Adds what a {@link Timeline} needs beside the dates that every ad has. */
+  public static ClassAd.Builder addEvents(JobRecord record, ClassAd.Builder ad) {
+    if (record.waitedFor() != null) {
+      ad.put(Timeline.WAITED_FOR, record.waitedFor());
+    }
+    StopReason stop = record.stop();
+    if (stop != null && stop.date() > 0) {
+      ad.put(Timeline.STOP_DATE, stop.date()).put(Timeline.STOP_REASON, stop.message());
+    }
+    return ad;
   }
 
   private static ClassAd withoutOutcomes(ClassAd ad) {

@@ -1,16 +1,16 @@
 package allot.agent.engine;
 
-import allot.agent.api.socket.Connection;
-import allot.agent.loop.SerialExecutor;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
+import allot.core.lifecycle.Event;
 import allot.core.machine.Settings;
 import allot.core.quota.Charges;
 import allot.core.quota.Membership;
@@ -20,7 +20,6 @@ import allot.core.submit.Durations;
 import allot.core.submit.Request;
 import allot.linux.process.Caller;
 import allot.linux.process.Pidfd;
-import allot.linux.process.Self;
 import allot.linux.user.Account;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Turns a {@code request} into a job, or joins it to the job that it already made. */
-final class JobIntake {
+public final class JobIntake {
   private static final int MAX_TOKEN = 64;
   private static final int MAX_COMMAND = 4096;
   private static final String NO_WAIT = "none";
@@ -40,26 +39,16 @@ final class JobIntake {
   private final Services services;
   private final JobRegistry registry;
   private final CallerLocator origins;
-  private final JobQueue queue;
-  private final Launcher launcher;
-  private final JobTerminator terminator;
+  private final Engine engine;
 
-  JobIntake(
-      Services services,
-      JobRegistry registry,
-      CallerLocator origins,
-      JobQueue queue,
-      Launcher launcher,
-      JobTerminator terminator) {
-    this.services = services;
-    this.registry = registry;
-    this.origins = origins;
-    this.queue = queue;
-    this.launcher = launcher;
-    this.terminator = terminator;
+  public JobIntake(Engine engine) {
+    this.engine = engine;
+    this.services = engine.services;
+    this.registry = engine.registry;
+    this.origins = new CallerLocator(services, registry);
   }
 
-  void request(Connection client, Account account, Message message, ParsedRequest request)
+  public void request(Client client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
     String token = message.text("token").orElse("");
     if (token.isEmpty() || token.length() > MAX_TOKEN) {
@@ -71,7 +60,8 @@ final class JobIntake {
       LiveJob known = registry.jobOf(caller.process().id(), token);
       if (known != null) {
         // Its request was read by the agent that queued it, and may not make sense to this one.
-        rejoin(known, client);
+        attach(known, client);
+        engine.post(known, new Event.CallerReturned());
       } else {
         kept = admit(client, account, message, request.get(), caller, token);
       }
@@ -82,8 +72,25 @@ final class JobIntake {
     }
   }
 
-  /** The job that a message describes, as it would be if this caller asked for it now. */
-  Job describe(
+  /** The job that a request would make. Nothing is queued or booked. */
+  public Job imagine(
+      Client client, Account account, Message message, Request request, List<String> notices)
+      throws IOException, InputException {
+    try (Caller caller = Caller.identify(client.peer(), false)) {
+      return describe(message, request, account, caller, notices);
+    }
+  }
+
+  /** Where a client is, or anywhere if that cannot be told. */
+  public Origin originOf(Client client) {
+    try (Caller caller = Caller.identify(client.peer(), false)) {
+      return origins.of(caller);
+    } catch (IOException e) {
+      return Origin.ANYWHERE;
+    }
+  }
+
+  private Job describe(
       Message message, Request request, Account account, Caller caller, List<String> notices)
       throws IOException, InputException {
     Machine machine = registry.machine();
@@ -91,7 +98,7 @@ final class JobIntake {
     for (String forged : JobAds.forgedFacts(request.ad())) {
       notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
     }
-    long now = Services.now();
+    long now = services.clock().now();
     long number = registry.nextNumber();
     JobAds.Caller facts =
         new JobAds.Caller(
@@ -120,12 +127,7 @@ final class JobIntake {
 
   /** Returns whether the job was taken, and with it the caller's descriptors. */
   private boolean admit(
-      Connection client,
-      Account account,
-      Message message,
-      Request request,
-      Caller caller,
-      String token)
+      Client client, Account account, Message message, Request request, Caller caller, String token)
       throws IOException, InputException {
     Optional<String> wait = message.text("wait");
     boolean noWait = wait.isPresent() && wait.get().equals(NO_WAIT);
@@ -133,16 +135,16 @@ final class JobIntake {
     if (wait.isPresent() && !noWait) {
       long seconds = Durations.parseSeconds(wait.get(), Place.of("--wait"));
       long millis = Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000;
-      waitUntil = OptionalLong.of(Self.bootMillis() + millis - millisWaited(message));
+      waitUntil = OptionalLong.of(services.clock().bootMillis() + millis - millisWaited(message));
     }
     List<String> notices = new ArrayList<>(0);
     Job job = describe(message, request, account, caller, notices);
     LiveJob parent = registry.parentOf(job);
-    if (parent != null && parent.isEnding()) {
+    if (parent != null && parent.state().isEnding()) {
       throw new InputException("the enclosing " + parent.claim().slot() + " is ending");
     }
     expectStart(job);
-    Decision decision = queue.decide(job);
+    Decision decision = engine.queue.decide(job);
     if (decision instanceof Decision.Refuse refusal) {
       throw new InputException("this job can never run here: " + refusal.reason());
     }
@@ -155,9 +157,9 @@ final class JobIntake {
       client.putOff(message, full.get());
       return false;
     }
-    if (job.origin() instanceof Origin.InsideEngine engine) {
+    if (job.origin() instanceof Origin.InsideEngine outer) {
       notices.add(
-          "the job stays inside " + engine.description() + ", where its limits are only watched");
+          "the job stays inside " + outer.description() + ", where its limits are only watched");
     }
     Pidfd supervisor = caller.supervisor();
     JobRecord.Requester requester =
@@ -168,27 +170,29 @@ final class JobIntake {
             token,
             caller.process().id(),
             supervisor == null ? null : supervisor.id());
-    LiveJob live =
-        new LiveJob(
-            new JobRecord(
-                requester, job, OptionalLong.of(Self.bootMillis()), waitUntil, null, null),
-            parent,
-            new SerialExecutor(services.loop()));
-    terminator.follow(live, caller.process(), supervisor);
+    JobRecord record =
+        new JobRecord(
+            requester,
+            job,
+            OptionalLong.of(services.clock().bootMillis()),
+            waitUntil,
+            null,
+            null,
+            null);
+    LiveJob live = engine.add(record, caller.process(), supervisor);
     live.noWait = noWait;
     live.notices.addAll(notices);
-    registry.add(live);
     attach(live, client);
     if (decision instanceof Decision.Start start) {
-      queue.start(live, start.claim());
+      engine.queue.grant(live, start.claim());
     } else {
       client.takeWaitingPlace(job.ad());
-      queue.enqueue(live, decision.reason());
+      engine.queue.enqueue(live, decision.reason());
     }
     return true;
   }
 
-  private Optional<String> whyNoRoom(Connection client, Decision decision) {
+  private Optional<String> whyNoRoom(Client client, Decision decision) {
     if (!registry.hasRoomFor(client.peer().uid())) {
       return Optional.of(
           "the ads of this user's jobs fill one user's share of the agent's memory (its -Xmx)");
@@ -209,34 +213,16 @@ final class JobIntake {
     }
   }
 
-  private void rejoin(LiveJob job, Connection client) throws InputException {
-    if (job.refusal != null) {
-      client.answer(job.refusal);
-      return;
-    }
-    JobRecord.Stop stop = job.record.stop();
-    if (stop != null || job.isEnding()) {
-      throw new InputException(stop == null ? "job " + job.number + " has ended" : stop.message());
-    }
-    Connection earlier = job.takeClient();
+  private void attach(LiveJob job, Client client) {
+    Client earlier = job.client;
+    job.client = client;
     if (earlier != null) {
       earlier.close();
     }
-    attach(job, client);
-    if (job.stage == LiveJob.Stage.WAITING) {
-      client.takeWaitingPlace(job.record.job().ad());
-      queue.tell(job, queue.reasonFor(job));
-    } else {
-      launcher.resume(job);
-    }
-  }
-
-  private void attach(LiveJob job, Connection client) {
-    job.client = client;
     client.whenLost(
         () -> {
-          if (client.equals(job.client) && job.stage == LiveJob.Stage.WAITING) {
-            terminator.end(job);
+          if (client.equals(job.client)) {
+            engine.post(job, new Event.CallerLost());
           }
         });
   }

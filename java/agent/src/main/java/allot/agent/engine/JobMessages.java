@@ -1,36 +1,72 @@
 package allot.agent.engine;
 
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.core.Text;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
-import allot.core.job.UsageReport;
+import allot.core.lifecycle.Event;
+import allot.core.lifecycle.Exit;
+import allot.core.lifecycle.Interruption;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.slot.Claim;
+import allot.core.submit.Durations;
 import allot.core.submit.Sizes;
 import allot.linux.enforce.FinalUsage;
 import allot.linux.enforce.Usage;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** What the agent says, to the user and in its log, about how a job ended. */
-final class JobMessages {
-  /** A line for every job. It has a name of its own so that it can be turned off alone. */
-  static final Logger JOB_LOG = LoggerFactory.getLogger("jobs");
-
-  private static final String SIGKILL = "9";
+/** What the agent and a wrapper tell each other, and the log, about how a job ended. */
+public final class JobMessages {
+  private static final int MOST_NAMED = 10;
 
   private JobMessages() {}
 
-  static String cause(Exception error) {
-    return error.getMessage() == null || error instanceof RuntimeException
-        ? error.toString()
-        : error.getMessage();
+  static @Nullable Exit exitIn(Message finish) {
+    long signal = numberIn(finish, "signal");
+    long code = numberIn(finish, "exit");
+    return signal < 0 && code < 0 ? null : new Exit(signal >= 0, signal >= 0 ? signal : code);
+  }
+
+  static Interruption interruptionIn(Message finish) {
+    long toGroup = numberIn(finish, "group_signal");
+    long signal = Math.max(toGroup, numberIn(finish, "wrapper_signal"));
+    return signal > 0 ? new Interruption((int) signal, toGroup > 0) : Interruption.NONE;
+  }
+
+  private static long numberIn(Message message, String key) {
+    try {
+      return message.text(key).map(Integer::parseInt).orElse(-1);
+    } catch (NumberFormatException e) {
+      return -1;
+    }
+  }
+
+  static String leftovers(LiveJob job, List<String> processes) {
+    return "job %s left %s running, which allot stopped: %s"
+        .formatted(job.number, count(processes), list(processes));
+  }
+
+  static String survivors(LiveJob job, List<String> processes, long graceSeconds) {
+    return "job %s had %s still running after its KILLING_TIMEOUT of %s, which allot killed: %s"
+        .formatted(job.number, count(processes), Durations.format(graceSeconds), list(processes));
+  }
+
+  private static String count(List<String> processes) {
+    return processes.size() + (processes.size() == 1 ? " process" : " processes");
+  }
+
+  private static String list(List<String> processes) {
+    return processes.size() <= MOST_NAMED
+        ? String.join(", ", processes)
+        : String.join(", ", processes.subList(0, MOST_NAMED)) + " and others";
+  }
+
+  static String endedWith(LiveJob sub, LiveJob job, String how) {
+    return "job " + sub.number + " was " + how + " with its enclosing job " + job.number;
   }
 
   /**
@@ -38,7 +74,7 @@ final class JobMessages {
    *
    * @param limitOf the job whose limit was hit: this one, one around it, or none
    */
-  static String outOfMemory(LiveJob job, @Nullable LiveJob limitOf, boolean wholeJob) {
+  public static String outOfMemory(LiveJob job, @Nullable LiveJob limitOf, boolean wholeJob) {
     String victim = (wholeJob ? "job " : "a process of job ") + job.number + " was killed";
     if (limitOf == null) {
       return victim
@@ -62,11 +98,11 @@ final class JobMessages {
             + more;
   }
 
-  static EndCause memoryCause(LiveJob job, @Nullable LiveJob limitOf) {
+  public static EndCause memoryCause(LiveJob job, @Nullable LiveJob limitOf) {
     return job.equals(limitOf) ? EndCause.MEMORY : EndCause.MEMORY_SHORTAGE;
   }
 
-  static String outOfProcesses(LiveJob job, String consequence) {
+  public static String outOfProcesses(LiveJob job, String consequence) {
     return "job "
         + job.number
         + " "
@@ -83,22 +119,24 @@ final class JobMessages {
         + " is stuck: its processes or its cgroup will not go, so it stays booked until they do";
   }
 
-  static void noteRemains(LiveJob job, FinalUsage remains) {
-    job.total = remains.usage();
-    if (remains.oomKilled()) {
+  /** What the kernel did to a job that is gone. */
+  static List<Event> remarksOn(LiveJob job, FinalUsage usage) {
+    List<Event> remarks = new ArrayList<>(0);
+    if (usage.oomKilled()) {
       LiveJob limitOf = job;
-      if (!remains.ownLimitHit()) {
-        String hit = remains.enclosingLimitHit().orElse("");
+      if (!usage.ownLimitHit()) {
+        String hit = usage.enclosingLimitHit().orElse("");
         do {
           limitOf = limitOf.parent;
         } while (limitOf != null && !hit.equals(cgroupOf(limitOf)));
       }
-      job.memoryKill = memoryCause(job, limitOf);
-      job.remarks.add(outOfMemory(job, limitOf, JobAds.oomKillsWholeJob(job.record.job().ad())));
+      boolean whole = JobAds.oomKillsWholeJob(job.record.job().ad());
+      remarks.add(new Event.Noted(outOfMemory(job, limitOf, whole), memoryCause(job, limitOf)));
     }
-    if (remains.processLimitHit()) {
-      job.remarks.add(outOfProcesses(job, "was refused new processes at"));
+    if (usage.processLimitHit()) {
+      remarks.add(new Event.Noted(outOfProcesses(job, "was refused new processes at"), null));
     }
+    return remarks;
   }
 
   private static @Nullable String cgroupOf(LiveJob job) {
@@ -106,56 +144,14 @@ final class JobMessages {
     return cgroup == null ? null : cgroup.path();
   }
 
-  static void tellStart(LiveJob job, JobHook listener) {
-    double byThisAgent = (job.grantedAtNanos - job.knownAtNanos) / 1e9;
-    // The ad has whole seconds only, but includes the wait under earlier agents.
-    double queuedAt = (double) JobAds.queuedAt(job.record.job().ad());
-    listener.started(
-        Math.max(byThisAgent, job.claim().startedAt() - queuedAt - 1),
-        (System.nanoTime() - job.grantedAtNanos) / 1e9);
-  }
-
-  static FinishedJob.@Nullable Exit exitIn(Message finish) {
-    boolean bySignal = finish.text("signal").isPresent();
-    try {
-      String number = finish.text(bySignal ? "signal" : "exit").orElse("");
-      return new FinishedJob.Exit(bySignal, Long.parseLong(number));
-    } catch (NumberFormatException e) {
-      return null;
-    }
-  }
-
-  /** The answer to the wrapper's {@code finish}. */
-  static Message done(LiveJob job, Message finish) {
-    Message done = new Message("done");
-    JobRecord.Stop stop = job.record.stop();
-    if (stop != null) {
-      done.add("message", stop.message());
-    }
-    done.addAll("message", job.remarks);
-    if (job.stuck) {
-      done.add("message", stuck(job));
-    } else if (finish.isYes("usage") && job.total != null) {
-      done.addAll("message", UsageReport.of(Endings.describe(job, "").ad()));
-    }
-    if (stop != null && stop.status().isPresent()) {
-      done.add("status", stop.status().getAsLong());
-    } else if (job.memoryKill != null && finish.text("signal").orElse("").equals(SIGKILL)) {
-      done.add("status", ExitStatus.OUT_OF_MEMORY);
-    }
-    return done;
-  }
-
-  static String summary(LiveJob job) {
-    String owner = Text.printable(JobAds.owner(job.record.job().ad()));
-    String line = "job " + job.number + " of " + owner + " " + usage(job);
-    return job.remarks.isEmpty() ? line : line + "; " + String.join("; ", job.remarks);
-  }
-
-  private static String usage(LiveJob job) {
-    Usage total = Objects.requireNonNull(job.total);
+  static String summary(LiveJob job, Usage total) {
     Amounts amounts = job.claim().share().amounts();
-    return "ran "
+    List<String> remarks = job.outcome().remarks();
+    return "job "
+        + job.number
+        + " of "
+        + Text.printable(JobAds.owner(job.record.job().ad()))
+        + " ran "
         + seconds(job.endedAt - job.grant().grantedAt())
         + " in "
         + job.claim().slot()
@@ -166,7 +162,8 @@ final class JobMessages {
         + " and at most "
         + Sizes.formatMib(FinishedJob.mib(total.peakMemoryBytes()))
         + " of its "
-        + Sizes.formatMib(amounts.memoryMib());
+        + Sizes.formatMib(amounts.memoryMib())
+        + (remarks.isEmpty() ? "" : "; " + String.join("; ", remarks));
   }
 
   private static String seconds(long millis) {

@@ -1,10 +1,12 @@
 package allot.agent.engine;
 
+import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.core.job.ExitStatus;
 import allot.core.job.Job;
+import allot.core.lifecycle.Event;
 import allot.core.quota.Meter;
 import allot.core.schedule.AdmissionPause;
 import allot.core.schedule.Backlog;
@@ -12,36 +14,34 @@ import allot.core.schedule.Calendar;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Drain;
+import allot.core.schedule.RecentUse;
 import allot.core.schedule.Scheduler;
 import allot.core.schedule.SchedulerState;
+import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
-import allot.linux.process.Self;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps waiting jobs, and starts them when the scheduler and the gate say so. */
-final class JobQueue {
+/** Keeps waiting jobs, and grants them slots when the scheduler says so. */
+public final class JobQueue {
   /** The calendar is looked at this often whatever its timers say, since the clock may jump. */
   private static final long CALENDAR_SECONDS = 30;
 
-  private static final String AT_THE_GATE = "it has a slot, and is asking the pool for its quota";
+  private static final String CHARGING = "it has a slot, and is asking the pool for its quota";
 
   private final Services services;
   private final JobRegistry registry;
-  private final Launcher launcher;
-  private final JobTerminator terminator;
-  private final DrainMonitor drainMonitor;
+  private final Engine engine;
   private final StoppedWaiters stopped;
   private Consumer<Drain> whenDrained = drain -> {};
 
-  /** Jobs that are being adopted may yet be on the books, so until then nothing is scheduled. */
+  /** Jobs that are being adopted may yet be booked, so until then nothing is scheduled. */
   private boolean open;
 
   /** START can depend on the time, so it is asked again while anything waits. */
@@ -54,12 +54,10 @@ final class JobQueue {
 
   private boolean passOwed;
 
-  JobQueue(Services services, JobRegistry registry, Launcher launcher, JobTerminator terminator) {
-    this.services = services;
-    this.registry = registry;
-    this.launcher = launcher;
-    this.terminator = terminator;
-    this.drainMonitor = new DrainMonitor(services, registry, terminator);
+  JobQueue(Engine engine) {
+    this.engine = engine;
+    this.services = engine.services;
+    this.registry = engine.registry;
     this.stopped = new StoppedWaiters(services.loop(), registry, this::schedule);
   }
 
@@ -73,24 +71,40 @@ final class JobQueue {
     schedule();
   }
 
-  void follow(Calendar calendar, Consumer<Drain> drained) {
+  /** Takes over users' recent use, before any job is adopted. */
+  public void remember(RecentUse use, Runnable whenChanged) {
+    registry.change(schedulerState -> schedulerState.with(use));
+    registry.whenUseChanges(whenChanged);
+  }
+
+  public void usePool(PoolQuotaCheck check) {
+    registry.usePool(check);
+  }
+
+  /** Goes on under this drain and these reservations, and says when a drain ends by itself. */
+  public void follow(Calendar calendar, Consumer<Drain> drained) {
     whenDrained = drained;
     registry.change(schedulerState -> schedulerState.with(calendar));
     schedule();
   }
 
-  /** A job has left the queue or the books, which may let others start. */
+  /** A job has left the queue or its slot, which may let others start. */
   void released(LiveJob job) {
     if (job.bookedAtJudgement < 0 && job.record.grant() == null) {
       // Thousands may give up together, and one pass does for all.
-      if (!passOwed) {
-        passOwed = true;
-        services.loop().after(0, this::payOwedPass);
-      }
+      scheduleSoon();
     } else if (job.bookedAtJudgement != judgements
         || registry.schedulerState().calendar().drain().isPresent()) {
       // Otherwise it came and went since the last judgement, and frees nothing that this lacked.
       schedule();
+    }
+  }
+
+  /** One pass for all the changes of this moment, and before any newcomer is admitted. */
+  void scheduleSoon() {
+    if (!passOwed) {
+      passOwed = true;
+      services.loop().after(0, this::payOwedPass);
     }
   }
 
@@ -104,78 +118,69 @@ final class JobQueue {
     if (registry.job(job.number()) == null) {
       payOwedPass(); // or a newcomer could take what is due to an older job
     }
-    DecisionEvaluator evaluator = new DecisionEvaluator(registry.schedulerState(), Services.now());
+    DecisionEvaluator evaluator =
+        new DecisionEvaluator(registry.schedulerState(), services.clock().now());
     Decision decision = evaluator.on(job);
     registry.change(schedulerState -> evaluator.schedulerState());
     return decision;
   }
 
-  /** Books a job's claim, and launches it unless the gate sends it back. */
-  void start(LiveJob job, Claim claim) {
+  void grant(LiveJob job, Claim claim) {
     registry.claim(claim);
     job.bookedAtJudgement = judgements;
-    PoolQuotaCheck gate = registry.gate();
-    SortedMap<Meter, Long> charges = registry.allocations().chargesOf(job.number);
-    Map<Meter, Long> caps =
-        gate == null ? Map.of() : registry.allocations().quotaUsage().capsOn(charges.keySet());
-    if (gate == null || caps.isEmpty()) {
-      launch(job, claim);
-    } else {
-      gate.ask(
-          job.number, charges, caps, yes -> services.loop().post(() -> answered(job, claim, yes)));
-    }
+    engine.post(job, new Event.Granted(registry.poolCheck() != null && !capsOn(job).isEmpty()));
   }
 
-  private void launch(LiveJob job, Claim claim) {
-    launcher.launch(job, claim);
-    if (registry.schedulerState().calendar().drain().isPresent()) {
-      drainMonitor.review();
-    }
+  private Map<Meter, Long> capsOn(LiveJob job) {
+    Allocations allocations = registry.allocations();
+    return allocations.quotaUsage().capsOn(allocations.chargesOf(job.number).keySet());
   }
 
-  private void answered(LiveJob job, Claim claim, boolean yes) {
-    if (job.stage != LiveJob.Stage.WAITING) {
-      return;
-    }
-    if (yes) {
-      launch(job, claim);
-      return;
-    }
+  void charge(LiveJob job) {
+    Objects.requireNonNull(registry.poolCheck())
+        .ask(
+            job.number,
+            registry.allocations().chargesOf(job.number),
+            capsOn(job),
+            yes -> services.loop().post(() -> engine.post(job, new Event.Charged(yes))));
+  }
+
+  void requeue(LiveJob job) {
     registry.unclaim(job.number);
     Decision decision = decide(job.record.job());
     if (decision instanceof Decision.Refuse refusal && !job.queued) {
-      terminator.withdraw(
-          job, ExitStatus.REFUSED, "this job can never run here: " + refusal.reason());
+      refuse(job, ExitStatus.REFUSED, "this job can never run here: " + refusal.reason());
     } else if (decision instanceof Decision.Start again) {
-      start(job, again.claim());
+      grant(job, again.claim());
     } else if (job.noWait) {
-      terminator.withdraw(job, ExitStatus.NOT_NOW, "cannot start now: " + decision.reason());
+      refuse(job, ExitStatus.NOT_NOW, "cannot start now: " + decision.reason());
     } else if (job.queued) {
-      registry.change(schedulerState -> schedulerState.queued(job.record.job()));
-      stopped.watch();
+      keep(job);
     } else {
       enqueue(job, decision.reason());
     }
     schedule();
   }
 
+  private void refuse(LiveJob job, int status, String message) {
+    engine.post(job, new Event.Refuse(status, message));
+  }
+
   /** Records a new job's place, and only then tells its client that it waits. */
   void enqueue(LiveJob job, String reason) {
-    JobRecord record = job.record;
+    JobRecord record = job.record.waiting(reason);
+    job.record = record;
     job.executor.offload(
         () -> {
           services.records().write(record);
+          engine.hooks.forEach(hook -> hook.enqueue(record));
           return record;
         },
         written -> tell(job, reason),
-        error -> {
-          if (job.stage == LiveJob.Stage.WAITING) {
-            terminator.withdraw(
-                job, ExitStatus.REFUSED, "cannot record the job: " + JobMessages.cause(error));
-          }
-        });
+        error ->
+            refuse(job, ExitStatus.REFUSED, "cannot record the job: " + Errors.describe(error)));
     keep(job);
-    if (registry.schedulerState().wouldReserveFor(record.job(), Services.now())) {
+    if (registry.schedulerState().wouldReserveFor(record.job(), services.clock().now())) {
       schedule();
     }
   }
@@ -186,14 +191,19 @@ final class JobQueue {
     judgements++;
     registry.change(schedulerState -> schedulerState.queued(job.record.job()));
     if (job.record.waitUntil().isPresent()) {
-      job.setAlarm(services.loop().after(millisLeft(job), () -> giveUp(job)));
+      engine.setTimer(job, "wait", millisLeft(job), () -> giveUp(job));
     }
     stopped.watch();
     passLater();
   }
 
-  void tell(LiveJob job, String reason) {
-    if (job.stage == LiveJob.Stage.WAITING && job.client != null) {
+  void tellAgain(LiveJob job) {
+    tell(job, reasonFor(job));
+  }
+
+  private void tell(LiveJob job, String reason) {
+    if (job.state().isWaiting() && job.client != null) {
+      job.client.takeWaitingPlace(job.record.job().ad());
       Message waiting =
           new Message("waiting")
               .add("job", job.number)
@@ -207,25 +217,25 @@ final class JobQueue {
     }
   }
 
-  private static long millisLeft(LiveJob job) {
-    return Math.max(0, job.record.waitUntil().orElse(0) - Self.bootMillis());
+  private long millisLeft(LiveJob job) {
+    return Math.max(0, job.record.waitUntil().orElse(0) - services.clock().bootMillis());
   }
 
   private void giveUp(LiveJob job) {
-    terminator.withdraw(
-        job,
-        ExitStatus.NOT_NOW,
-        "job " + job.number + " did not start within --wait: " + reasonFor(job));
+    if (job.state().isWaiting()) {
+      String message = "job " + job.number + " did not start within --wait: " + reasonFor(job);
+      refuse(job, ExitStatus.NOT_NOW, message);
+    }
   }
 
-  String reasonFor(LiveJob job) {
+  private String reasonFor(LiveJob job) {
     return reasonFor(
-        job.record.job(), new DecisionEvaluator(registry.schedulerState(), Services.now()));
+        job.record.job(), new DecisionEvaluator(registry.schedulerState(), services.clock().now()));
   }
 
-  static String reasonFor(Job job, DecisionEvaluator evaluator) {
+  public static String reasonFor(Job job, DecisionEvaluator evaluator) {
     return evaluator.schedulerState().allocations().claimOf(job.number()) != null
-        ? AT_THE_GATE
+        ? CHARGING
         : reasonToWait(evaluator.on(job));
   }
 
@@ -241,25 +251,25 @@ final class JobQueue {
     }
     passOwed = false;
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
-    Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), Services.now());
+    Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), services.clock().now());
     while (stopped.suspendIfAnyOf(pass.started())) {
-      pass = Scheduler.pass(registry.schedulerState(), Services.now());
+      pass = Scheduler.pass(registry.schedulerState(), services.clock().now());
     }
     SchedulerState after = pass.schedulerState();
     registry.change(schedulerState -> after);
     for (Claim claim : pass.started()) {
-      start(Objects.requireNonNull(registry.job(claim.job().number())), claim);
+      grant(Objects.requireNonNull(registry.job(claim.job().number())), claim);
     }
     judgements++;
     if (drain.isPresent() && registry.schedulerState().calendar().drain().isEmpty()) {
       whenDrained.accept(drain.get());
     }
-    drainMonitor.review();
+    engine.hooks.forEach(JobHook::scheduled);
     passLater();
   }
 
   private void passLater() {
-    long now = ClockJumps.nowMillis();
+    long now = services.clock().nowMillis();
     long wait = Long.MAX_VALUE;
     if (!registry.schedulerState().backlog().isEmpty()) {
       wait = registry.machine().settings().pollingIntervalSeconds() * 1000;
@@ -268,13 +278,14 @@ final class JobQueue {
     if (change.isPresent()) {
       wait = Math.min(wait, Math.min(CALENDAR_SECONDS * 1000, change.getAsLong() * 1000 - now));
     }
-    if (wait == Long.MAX_VALUE || (nextPass != null && nextPassAt <= Self.bootMillis() + wait)) {
+    if (wait == Long.MAX_VALUE
+        || (nextPass != null && nextPassAt <= services.clock().bootMillis() + wait)) {
       return;
     }
     if (nextPass != null) {
       nextPass.cancel();
     }
-    nextPassAt = Self.bootMillis() + wait;
+    nextPassAt = services.clock().bootMillis() + wait;
     nextPass =
         services
             .loop()
@@ -287,9 +298,10 @@ final class JobQueue {
   }
 
   /** Tells the jobs that a change has left unable ever to run, and returns a warning if any is. */
-  Optional<String> reportUnrunnable() {
+  public Optional<String> reportUnrunnable() {
     Backlog backlog = registry.schedulerState().backlog();
-    DecisionEvaluator evaluator = new DecisionEvaluator(registry.schedulerState(), Services.now());
+    DecisionEvaluator evaluator =
+        new DecisionEvaluator(registry.schedulerState(), services.clock().now());
     List<String> found = new ArrayList<>();
     for (Job job : backlog.jobs()) {
       if (evaluator.on(job) instanceof Decision.Refuse refusal) {

@@ -1,5 +1,6 @@
 package allot.agent.engine;
 
+import allot.agent.loop.Clock;
 import allot.agent.protocol.AdBytes;
 import allot.agent.protocol.UserShares;
 import allot.agent.state.JobRecord;
@@ -13,6 +14,7 @@ import allot.core.slot.Withheld;
 import allot.linux.process.ProcessId;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +23,19 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The books, the queue and every job that the agent knows. Only the loop's thread touches it. */
-final class JobRegistry {
+/**
+ * The allocations, the queue and every job that the agent knows. Anyone on the loop may read it,
+ * and only this package changes it.
+ */
+public final class JobRegistry {
   private final SortedMap<Long, LiveJob> jobs = new TreeMap<>();
   private final Map<RequestKey, LiveJob> byRequest = new HashMap<>();
   private final Map<String, LiveJob> byCgroup = new HashMap<>();
 
-  /** The jobs that have no cgroup, under the pids of their first processes and their wrappers. */
+  /**
+   * The jobs whose processes a cgroup does not show, under the pids of their first processes and
+   * their wrappers.
+   */
   private final Map<Integer, List<LiveJob>> inPlace = new HashMap<>();
 
   /** More than waiting jobs may take, so that a user whose queue is full can still run one. */
@@ -36,7 +44,9 @@ final class JobRegistry {
   /** A value, which a worker may read. */
   private volatile SchedulerState schedulerState;
 
-  private @Nullable PoolQuotaCheck gate;
+  private final Map<String, Withheld> withheld = new TreeMap<>();
+  private final Clock clock;
+  private @Nullable PoolQuotaCheck poolCheck;
   private Runnable whenUseChanges = () -> {};
   private long lastNumber;
 
@@ -46,12 +56,13 @@ final class JobRegistry {
     }
   }
 
-  JobRegistry(Machine machine, long lastNumber) {
+  JobRegistry(Machine machine, long lastNumber, Clock clock) {
+    this.clock = clock;
     this.schedulerState = SchedulerState.of(Allocations.empty(machine));
     this.lastNumber = lastNumber;
   }
 
-  SchedulerState schedulerState() {
+  public SchedulerState schedulerState() {
     return schedulerState;
   }
 
@@ -59,46 +70,40 @@ final class JobRegistry {
     schedulerState = change.apply(schedulerState);
   }
 
-  @Nullable PoolQuotaCheck gate() {
-    return gate;
+  @Nullable PoolQuotaCheck poolCheck() {
+    return poolCheck;
   }
 
-  void guardWith(PoolQuotaCheck newGate) {
-    gate = newGate;
+  void usePool(PoolQuotaCheck check) {
+    poolCheck = check;
   }
 
   void whenUseChanges(Runnable action) {
     whenUseChanges = action;
   }
 
-  Allocations allocations() {
+  public Allocations allocations() {
     return schedulerState.allocations();
   }
 
-  Machine machine() {
+  public Machine machine() {
     return allocations().machine();
-  }
-
-  void use(Machine machine) {
-    schedulerState = schedulerState.on(machine);
   }
 
   long nextNumber() {
     return lastNumber + 1;
   }
 
-  Collection<LiveJob> jobs() {
-    return jobs.values();
+  public Collection<LiveJob> jobs() {
+    return Collections.unmodifiableCollection(jobs.values());
   }
 
-  /** A copy of the jobs in one stage, safe to end while going through. */
-  List<LiveJob> jobsIn(LiveJob.Stage stage) {
-    List<LiveJob> found = new ArrayList<>(jobs.values());
-    found.removeIf(job -> job.stage != stage);
-    return found;
+  /** A copy of the jobs that have been let start and may have processes. */
+  public List<LiveJob> activeJobs() {
+    return jobs.values().stream().filter(job -> job.state().isActive()).toList();
   }
 
-  @Nullable LiveJob job(long number) {
+  public @Nullable LiveJob job(long number) {
     return jobs.get(number);
   }
 
@@ -111,7 +116,7 @@ final class JobRegistry {
   }
 
   /** The innermost job whose slot holds this cgroup. */
-  @Nullable LiveJob jobAround(String cgroup) {
+  public @Nullable LiveJob jobAround(String cgroup) {
     for (int end = cgroup.length(); end > 0; end = cgroup.lastIndexOf('/', end - 1)) {
       LiveJob job = byCgroup.get(cgroup.substring(0, end));
       if (job != null) {
@@ -131,6 +136,13 @@ final class JobRegistry {
     return inPlace.getOrDefault(pid, List.of());
   }
 
+  public List<String> stuckSlots() {
+    return jobs.values().stream()
+        .filter(job -> job.state().isStuck())
+        .map(job -> job.claim().slot())
+        .toList();
+  }
+
   private static List<Integer> pidsOf(LiveJob job) {
     int process = job.record.requester().process().pid();
     ProcessId wrapper = job.record.requester().supervisor();
@@ -144,7 +156,7 @@ final class JobRegistry {
 
   void add(LiveJob job) {
     job.heapBytes = AdBytes.of(job.record.job().ad());
-    heap.take(job.record.requester().uid(), job.heapBytes);
+    heap.take(job.uid(), job.heapBytes);
     jobs.put(job.number, job);
     byRequest.put(keyOf(job), job);
     lastNumber = Math.max(lastNumber, job.number);
@@ -153,7 +165,7 @@ final class JobRegistry {
     }
   }
 
-  /** Puts a claim on the books, unless the scheduler has. */
+  /** Books a claim, unless the scheduler has. */
   void claim(Claim claim) {
     if (allocations().claimOf(claim.job().number()) == null) {
       schedulerState = schedulerState.started(claim);
@@ -161,14 +173,14 @@ final class JobRegistry {
     whenUseChanges.run();
   }
 
-  /** Takes a job out of the queue or the books. */
+  /** Takes a job out of the queue, or frees its slot. */
   void unclaim(long job) {
     boolean booked = allocations().claimOf(job) != null;
-    schedulerState = schedulerState.without(job, Services.now());
+    schedulerState = schedulerState.without(job, clock.now());
     if (booked) {
       whenUseChanges.run();
-      if (gate != null) {
-        gate.released(job);
+      if (poolCheck != null) {
+        poolCheck.released(job);
       }
     }
   }
@@ -177,47 +189,62 @@ final class JobRegistry {
     claim(job.claim());
     JobRecord.Cgroup cgroup = job.grant().cgroup();
     if (cgroup == null) {
-      pidsOf(job).forEach(pid -> inPlace.computeIfAbsent(pid, key -> new ArrayList<>(1)).add(job));
+      indexByPids(job);
     } else {
       byCgroup.put(cgroup.path(), job);
     }
   }
 
-  /** Takes a job out of the queue or the books, but still knows of it. */
-  void release(LiveJob job) {
-    boolean granted = job.record.grant() != null && allocations().claimOf(job.number) != null;
-    unclaim(job.number);
-    if (granted) {
-      JobRecord.Cgroup cgroup = job.grant().cgroup();
-      if (cgroup == null) {
-        for (int pid : pidsOf(job)) {
-          inPlace.computeIfPresent(pid, (key, at) -> at.remove(job) && at.isEmpty() ? null : at);
-        }
-      } else {
-        byCgroup.remove(cgroup.path());
+  /** A caller in a scope that its job was moved to is still inside that job. */
+  void noteMovedProcesses(LiveJob job) {
+    if (job.state().isActive() && job.enclosure().hasMovedProcesses()) {
+      indexByPids(job);
+    }
+  }
+
+  private void indexByPids(LiveJob job) {
+    for (int pid : pidsOf(job)) {
+      if (!jobsInPlaceAt(pid).contains(job)) {
+        inPlace.computeIfAbsent(pid, key -> new ArrayList<>(1)).add(job);
       }
+    }
+  }
+
+  /** Takes a job out of the queue or frees its slot, but still knows of it. */
+  void release(LiveJob job) {
+    unclaim(job.number);
+    for (int pid : pidsOf(job)) {
+      inPlace.computeIfPresent(pid, (key, at) -> at.remove(job) && at.isEmpty() ? null : at);
+    }
+    JobRecord.Cgroup cgroup = job.isGranted() ? job.grant().cgroup() : null;
+    if (cgroup != null) {
+      byCgroup.remove(cgroup.path());
     }
     if (job.parent != null) {
       job.parent.children.remove(job);
     }
   }
 
-  /** Brings the books into line with a running job's changed record. */
-  void rebook(LiveJob job) {
-    schedulerState = schedulerState.corrected(allocations().amended(job.claim()));
+  /** Replaces the record of a job that is queued or holds a slot, for other dates or CPUs. */
+  void amend(LiveJob job, JobRecord record) {
+    job.record = record;
+    schedulerState =
+        job.isGranted()
+            ? schedulerState.corrected(allocations().amended(job.claim()))
+            : schedulerState.queued(record.job());
   }
 
-  void withhold(Withheld withheld) {
-    schedulerState = schedulerState.corrected(allocations().withholding(withheld));
+  Withheld sumWithheld(String source, Withheld part) {
+    withheld.put(source, part);
+    return withheld.values().stream().reduce(Withheld.NOTHING, Withheld::and);
   }
 
   void forget(LiveJob job) {
-    heap.giveBack(job.record.requester().uid(), job.heapBytes);
-    job.heapBytes = 0;
+    heap.giveBack(job.uid(), job.heapBytes);
     jobs.remove(job.number);
     byRequest.remove(keyOf(job));
-    if (job.lastCall != null) {
-      job.lastCall.cancel();
+    if (job.client != null) {
+      job.client.close();
     }
     if (job.process != null) {
       job.process.close();

@@ -8,6 +8,7 @@ import allot.core.slot.Features;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
+import allot.linux.enforce.Level;
 import allot.linux.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,19 +16,18 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
- * What a job is told: its environment, and the files that this points to. It holds only values, so
- * any thread may use it.
+ * What a job is told: its environment, and the files that this points to. Any thread may use it.
  *
  * @param inheritsScratch whether the job around this one has a scratch directory
- * @param hasCpusets whether this agent's cgroups keep jobs on their CPUs
  */
 record LaunchEnvironment(
-    JobFiles files,
-    Machine machine,
-    JobRecord.Grant grant,
-    boolean inheritsScratch,
-    boolean hasCpusets) {
-  void writeFiles() throws IOException {
+    Services services, Machine machine, JobRecord.Grant grant, boolean inheritsScratch) {
+  /** Writes the files, in place of any that an earlier try left. */
+  JobFiles write(boolean again) throws IOException {
+    JobFiles files = services.files();
+    if (again) {
+      files.remove(grant.claim().job().number());
+    }
     Claim claim = grant.claim();
     OptionalLong secondsLeft =
         grant.deadline().isPresent()
@@ -38,14 +38,17 @@ record LaunchEnvironment(
         claim.jobAd(machine.host().hostname()).build(),
         SlotAds.claimed(machine, claim).build(),
         Features.ofJob(machine, claim, grant.scratch() != null, secondsLeft));
+    return files;
   }
 
   Message go() {
+    boolean hasCpusets = services.enforcer().capabilities().cpus() == Level.KERNEL;
     JobEnvironment environment =
         JobEnvironment.of(machine, grant.claim(), paths(), hasCpusets && grant.cgroup() != null);
     Message go =
         new Message("go")
             .add("job", grant.claim().job().number())
+            .add("exit_directory", services.exits().directory().toString())
             .addAll("unset_prefix", environment.unsetPrefixes())
             .addAll("unset", environment.unset())
             .add("rss_limit", grant.claim().share().amounts().memoryMib() << 20);
@@ -62,6 +65,7 @@ record LaunchEnvironment(
   }
 
   private JobEnvironment.Paths paths() {
+    JobFiles files = services.files();
     long number = grant.claim().job().number();
     return new JobEnvironment.Paths(
         files.machineAd(number),

@@ -1,29 +1,37 @@
 package allot.agent.engine;
 
-import allot.agent.api.socket.Connection;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.loop.Errors;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
+import allot.agent.state.DiskFullException;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
+import allot.core.job.EndCause;
+import allot.core.job.ExitStatus;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
+import allot.core.lifecycle.Event;
+import allot.core.lifecycle.State;
+import allot.core.lifecycle.StopReason;
 import allot.core.machine.Host;
+import allot.core.quota.Quotas;
 import allot.core.slot.Claim;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
-import allot.linux.enforce.Level;
 import allot.linux.enforce.OomScore;
 import allot.linux.process.Pidfd;
-import allot.linux.process.Self;
 import allot.linux.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.WeakHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -36,88 +44,44 @@ final class Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
   private static final int WEIGHT_PER_CPU = 100;
 
-  /** Long enough for a refused process to say why and exit by itself. */
-  private static final long EXIT_MILLIS = 1000;
+  /** Late enough to cost a launch, and the shortest jobs, nothing. */
+  private static final long COPY_AFTER_MILLIS = 200;
 
+  private final Engine engine;
   private final Services services;
   private final JobRegistry registry;
-  private final JobTerminator terminator;
-  private final UsageMonitor watcher;
-  private final Safekeeping safekeeping;
-  private final GroupMemoryMonitor groupCaps;
-  private final MemoryMonitor memory;
-  final DeviceGuard devices;
 
-  Launcher(
-      Services services,
-      JobRegistry registry,
-      JobTerminator terminator,
-      UsageMonitor watcher,
-      GroupMemoryMonitor groupCaps,
-      MemoryMonitor memory) {
-    this.groupCaps = groupCaps;
-    this.memory = memory;
-    this.services = services;
-    this.registry = registry;
-    this.terminator = terminator;
-    this.watcher = watcher;
-    this.safekeeping = new Safekeeping(services);
-    this.devices = new DeviceGuard(services, registry);
+  /** The jobs that a full disk holds up, each with the caller that has been told so. */
+  private final Map<LiveJob, Optional<Client>> awaitingDisk = new WeakHashMap<>();
+
+  Launcher(Engine engine) {
+    this.engine = engine;
+    this.services = engine.services;
+    this.registry = engine.registry;
   }
 
-  void launch(LiveJob job, Claim claim) {
-    job.setAlarm(null);
-    job.grantedAtNanos = System.nanoTime();
-    job.record = job.record.granted(grantFor(job, claim));
-    book(job);
-    apply(job, false);
-  }
-
-  /** Takes over a job that an earlier agent granted, and may or may not have let start. */
-  void adopt(LiveJob job) {
-    book(job);
-    job.unconfirmed = true;
-    running(job);
-  }
-
-  /** A process asks again for a slot that it has been granted, so it never heard the answer. */
-  void resume(LiveJob job) {
-    if (job.stage == LiveJob.Stage.LAUNCHING) {
-      return;
-    }
-    if (job.unconfirmed && job.children.isEmpty()) {
-      job.unconfirmed = false;
-      job.cancelTimers();
-      apply(job, true);
-    } else {
-      send(job, briefingFor(job).go());
-    }
-  }
-
-  private void book(LiveJob job) {
-    registry.book(job);
+  void book(LiveJob job) {
     JobRecord.Grant grant = job.grant();
     Claim claim = grant.claim();
     long weight =
         Math.min(EnclosureSpec.MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
-    job.enclosure =
-        services
-            .enforcer()
-            .enclosure(
-                new EnclosureSpec(
-                    grant.cgroup() == null ? null : grant.cgroup().path(),
-                    claim.share().cpus(),
-                    claim.cpusShared() ? (int) weight : 0,
-                    claim.share().amounts().memoryMib(),
-                    grant.maxProcesses(),
-                    JobAds.oomKillsWholeJob(claim.job().ad()),
-                    oomProtection(claim),
-                    devices.deniedTo(job),
-                    claim.depth(),
-                    job.record.requester().process(),
-                    job.record.requester().supervisor(),
-                    JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number)));
-    memory.booked(job);
+    EnclosureSpec spec =
+        new EnclosureSpec(
+            grant.cgroup() == null ? null : grant.cgroup().path(),
+            claim.share().cpus(),
+            claim.cpusShared() ? (int) weight : 0,
+            claim.share().amounts().memoryMib(),
+            grant.maxProcesses(),
+            JobAds.oomKillsWholeJob(claim.job().ad()),
+            oomProtection(claim),
+            engine.devices.deniedTo(job),
+            claim.depth(),
+            job.record.requester().process(),
+            job.record.requester().supervisor(),
+            JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number));
+    job.enclosure = services.enforcer().enclosure(spec);
+    registry.book(job);
+    engine.hooks.forEach(hook -> hook.booked(job));
   }
 
   /** Inside another's allocation, a protected job would have that one's own processes killed. */
@@ -130,22 +94,27 @@ final class Launcher {
 
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {
     Machine machine = registry.machine();
-    long grantedAt = Self.bootMillis();
+    long grantedAt = services.clock().bootMillis();
     OptionalLong deadline =
         job.parent == null ? OptionalLong.empty() : job.parent.grant().deadline();
-    OptionalLong limit = JobAds.maxRuntimeSeconds(claim.job().ad());
+    ClassAd jobAd = claim.job().ad();
+    OptionalLong limit = JobAds.maxRuntimeSeconds(jobAd);
     if (limit.isPresent()) {
       long own = grantedAt + limit.getAsLong() * 1000;
       deadline = OptionalLong.of(Math.min(own, deadline.orElse(own)));
     }
-    ClassAd jobAd = claim.job().ad();
     boolean wantsDisk =
         Evaluator.attribute("RequestDisk", jobAd, ClassAd.EMPTY, 0).number().orElse(0) > 0;
+    ClassAd slot = SlotAds.claimed(machine, claim).build();
+    double processes =
+        Evaluator.evaluate(machine.settings().maxProcesses(), slot, jobAd, claim.startedAt())
+            .number()
+            .orElse(0);
     return new JobRecord.Grant(
         claim,
         cgroupFor(job, claim),
         wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
-        Math.min(EnclosureSpec.MAX_PROCESSES, SlotAds.maxProcesses(machine, claim)),
+        Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
         grantedAt,
         deadline);
   }
@@ -158,84 +127,67 @@ final class Launcher {
           : new JobRecord.Cgroup(outer.root(), outer.path() + "/" + claim.slot());
     }
     String root = services.enforcer().root().orElse(null);
+    Quotas quotas = registry.allocations().quotaUsage().quotas();
     return root == null || claim.job().origin() instanceof Origin.InsideEngine
         ? null
-        : new JobRecord.Cgroup(
-            root,
-            GroupMemoryMonitor.directoryOf(
-                    claim.job(), registry.allocations().quotaUsage().quotas())
-                + "/"
-                + claim.slot());
+        : new JobRecord.Cgroup(root, GroupPaths.of(claim.job(), quotas) + "/" + claim.slot());
   }
 
-  private void apply(LiveJob job, boolean again) {
-    job.stage = LiveJob.Stage.LAUNCHING;
+  void prepare(LiveJob job) {
+    long began = System.nanoTime();
+    State.Preparing state = (State.Preparing) job.state();
+    if (!job.isGranted()) {
+      Claim claim = Objects.requireNonNull(registry.allocations().claimOf(job.number));
+      job.record = job.record.granted(grantFor(job, claim));
+      book(job);
+    }
     JobRecord record = job.record;
     Enclosure enclosure = job.enclosure();
-    Pidfd process = Objects.requireNonNull(job.process).pidfd();
-    LaunchEnvironment briefing = briefingFor(job);
-    FutureTask<Message> briefed = new FutureTask<>(() -> brief(briefing, again));
-    AtomicBoolean entered = new AtomicBoolean(again);
+    Pidfd process = job.firstProcess().orElseThrow();
+    LaunchEnvironment environment = environmentOf(job);
+    FutureTask<?> files = new FutureTask<>(() -> environment.write(state.occupied()));
+    AtomicBoolean entered = new AtomicBoolean();
     job.executor.offload(
         () -> {
           services.records().write(record);
-          furnish(record);
+          provide(record);
           // The move waits some milliseconds for the kernel, which is time enough for the files.
-          services.loop().detach(briefed);
+          services.loop().detach(files);
           try {
             enclosure.enter(process);
+            entered.set(true);
           } catch (IOException e) {
-            await(briefed);
+            await(files);
             throw e;
           }
-          entered.set(true);
-          return await(briefed);
+          return await(files);
         },
-        go -> {
-          if (job.stage == LiveJob.Stage.LAUNCHING) {
-            send(job, go);
-            if (!again) {
-              JobMessages.tellStart(job, services.listener());
-            }
-            running(job);
+        done -> {
+          engine.post(job, new Event.Prepared());
+          if (job.state() instanceof State.Running && !state.adopted()) {
+            reportStart(job, began);
           }
         },
         error -> failed(job, error, entered.get()));
   }
 
-  private LaunchEnvironment briefingFor(LiveJob job) {
-    boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
-    boolean hasCpusets = services.enforcer().capabilities().cpus() == Level.KERNEL;
-    return new LaunchEnvironment(
-        services.files(), registry.machine(), job.grant(), inheritsScratch, hasCpusets);
-  }
-
-  /** Runs on a worker. */
-  private Message brief(LaunchEnvironment briefing, boolean again) throws IOException {
-    if (again) {
-      services.files().remove(briefing.grant().claim().job().number());
-    }
-    briefing.writeFiles();
-    return briefing.go();
-  }
-
-  private static Message await(FutureTask<Message> briefed)
-      throws IOException, InterruptedException {
+  private static Object await(FutureTask<?> files) throws IOException, InterruptedException {
     try {
-      return briefed.get();
+      return files.get();
     } catch (ExecutionException e) {
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
     }
   }
 
   /** Runs on a worker. */
-  private void furnish(JobRecord record) throws IOException {
+  private void provide(JobRecord record) throws IOException {
     JobRecord.Grant grant = Objects.requireNonNull(record.grant());
     if (grant.maxProcesses() < 1) {
       throw new IOException("JOB_MAX_PROCESSES does not come to a positive number for this slot");
     }
-    groupCaps.capAround(record);
-    memory.protect();
+    for (JobHook hook : engine.hooks) {
+      hook.prepare(record);
+    }
     if (grant.scratch() != null) {
       services
           .scratchSpace()
@@ -247,37 +199,79 @@ final class Launcher {
     }
   }
 
-  private void failed(LiveJob job, Exception error, boolean mayBeInside) {
-    if (job.stage != LiveJob.Stage.LAUNCHING
-        || safekeeping.retries(job, error, () -> apply(job, mayBeInside))) {
+  private LaunchEnvironment environmentOf(LiveJob job) {
+    boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
+    return new LaunchEnvironment(services, registry.machine(), job.grant(), inheritsScratch);
+  }
+
+  private void failed(LiveJob job, Exception error, boolean entered) {
+    if (!(job.state() instanceof State.Preparing)) {
       return;
     }
-    String message = "job " + job.number + " was not started: " + JobMessages.cause(error);
-    LOG.warn(message, error instanceof IOException ? null : error);
-    if (mayBeInside) {
-      // The slot is not free until it has been emptied.
-      Connection client = job.takeClient();
-      if (client != null) {
-        client.refuse(message);
-      }
-      job.setAlarm(services.loop().after(EXIT_MILLIS, () -> terminator.end(job)));
-    } else {
-      terminator.withdraw(job, ExitStatus.REFUSED, message);
+    String message = "job " + job.number + " was not started: " + Errors.describe(error);
+    boolean retries = error instanceof DiskFullException && waitsForDisk(job, error);
+    if (!retries) {
+      LOG.warn(message, error instanceof IOException ? null : error);
     }
+    engine.post(job, new Event.PrepareFailed(message, entered, retries));
   }
 
-  private void running(LiveJob job) {
-    job.stage = LiveJob.Stage.RUNNING;
-    watcher.watch(job);
-    safekeeping.copyRecordSoon(job);
+  /**
+   * Only a job that has waited keeps its slot and tries again: refusing it would pass the slot to
+   * the next, and so empty the whole queue.
+   */
+  private boolean waitsForDisk(LiveJob job, Exception error) {
+    Client client = job.client;
+    if ((!awaitingDisk.containsKey(job) && client != null && !client.hasWaited())
+        || job.record.waitUntil().orElse(Long.MAX_VALUE) < services.clock().bootMillis()) {
+      return false;
+    }
+    Optional<Client> told = awaitingDisk.put(job, Optional.ofNullable(client));
+    if (client != null && !Optional.of(client).equals(told)) {
+      client.takeWaitingPlace(job.record.job().ad());
+      String news = "job " + job.number + " has its slot, but is waiting: " + error.getMessage();
+      LOG.warn(news);
+      client.send(new Message("waiting").add("job", job.number).add("notice", news));
+    }
+    return true;
   }
 
-  private void send(LiveJob job, Message go) {
-    Connection client = job.takeClient();
-    if (client != null) {
-      devices.brief(job, go.addAll("notice", job.notices));
-      client.answer(go);
+  void go(LiveJob job) {
+    awaitingDisk.remove(job);
+    if (job.client != null) {
+      Message go = environmentOf(job).go();
+      engine.devices.brief(job, go.addAll("notice", job.notices));
       job.notices.clear();
+      job.answer(go);
     }
+  }
+
+  void refuse(LiveJob job) {
+    StopReason stop = job.outcome().stop();
+    boolean refusal = stop != null && stop.cause() == EndCause.NOT_STARTED;
+    long status = stop != null && refusal ? stop.status().orElseThrow() : ExitStatus.REFUSED;
+    job.answer(
+        Message.refusal(
+            (int) status, stop == null ? "job " + job.number + " has ended" : stop.message()));
+  }
+
+  void monitor(LiveJob job) {
+    engine.hooks.forEach(hook -> hook.running(job));
+    engine.setTimer(job, "copy", COPY_AFTER_MILLIS, () -> copyRecord(job));
+  }
+
+  private void copyRecord(LiveJob job) {
+    JobRecord record = job.record;
+    job.executor.run(
+        "job " + job.number + " has no second record", () -> services.records().copy(record));
+  }
+
+  private void reportStart(LiveJob job, long grantedAtNanos) {
+    double byThisAgent = (grantedAtNanos - job.knownAtNanos) / 1e9;
+    // The ad has whole seconds only, but includes the wait under earlier agents.
+    double queuedAt = (double) JobAds.queuedAt(job.record.job().ad());
+    double waited = Math.max(byThisAgent, job.claim().startedAt() - queuedAt - 1);
+    double launch = (System.nanoTime() - grantedAtNanos) / 1e9;
+    engine.hooks.forEach(hook -> hook.started(waited, launch));
   }
 }

@@ -1,49 +1,64 @@
 package allot.agent.engine;
 
-import allot.agent.api.socket.Connection;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
-import allot.core.job.EndCause;
 import allot.core.job.Use;
+import allot.core.lifecycle.Attempt;
+import allot.core.lifecycle.JobOutcome;
+import allot.core.lifecycle.State;
 import allot.core.slot.Claim;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.Usage;
+import allot.linux.process.Pidfd;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A job as the loop knows it: its record, and the descriptors and timers that go with it. */
-final class LiveJob {
-  /** A job goes through these in order, though it may skip some. */
-  enum Stage {
-    WAITING,
-    /** Booked, and its limits are being applied. */
-    LAUNCHING,
-    RUNNING,
-    /** What is left of it is being killed and removed. Its slot is still booked. */
-    ENDING,
-    /** Its slot is free. It is remembered until its wrapper has heard how it ended. */
-    ENDED
-  }
-
-  final long number;
-  final SerialExecutor executor;
-  final @Nullable LiveJob parent;
+/** A job that the agent knows. Anyone on the loop may read it, and only this package changes it. */
+public final class LiveJob {
+  public final long number;
+  public final @Nullable LiveJob parent;
 
   /** Its sub-jobs that are waiting or hold a slot. */
   final Set<LiveJob> children = new LinkedHashSet<>();
 
-  JobRecord record;
-  Stage stage = Stage.WAITING;
-  Use use = Use.NONE;
+  /** Keeps its background work in order, so that a clean-up never overtakes a launch. */
+  final SerialExecutor executor;
 
-  /** The last count of its scratch directory and those of its sub-jobs. */
-  long diskBytes;
+  /** What its wrapper should say with the next answer. */
+  final List<String> notices = new ArrayList<>(0);
+
+  /** By their purposes. They end when its clean-up begins. */
+  final Map<String, EventLoop.Timer> timers = new HashMap<>(4);
+
+  final long knownAtNanos = System.nanoTime();
+
+  JobRecord record;
+  Attempt attempt;
+  EventLoop.@Nullable Timer wakeUp;
+  Use use = Use.NONE;
+  @Nullable Enclosure enclosure;
+  @Nullable ProcessWatch process;
+  @Nullable ProcessWatch supervisor;
+
+  /** The process that is waiting to become the job. Absent between two agents. */
+  @Nullable Client client;
+
+  /** Its wrapper's {@code finish}, until that has been answered. */
+  JobTerminator.@Nullable Finish finish;
+
+  /** Whether its caller would rather be refused than wait. */
+  boolean noWait;
 
   /** What it counts for in its user's share of the agent's memory. */
   long heapBytes;
@@ -51,121 +66,79 @@ final class LiveJob {
   /** Whether it has had a place in the queue. */
   boolean queued;
 
-  /** Whether its caller would rather be refused than wait. */
-  boolean noWait;
-
-  boolean stuck;
-  boolean unmeasurable;
-  long endedAt;
-
-  /** Set if any of its processes was killed for memory, by its own fault or not. */
-  @Nullable EndCause memoryKill;
-
-  /** When this agent first knew of it and when it was granted, by {@link System#nanoTime}. */
-  final long knownAtNanos = System.nanoTime();
-
-  long grantedAtNanos;
-
-  /**
-   * How often waiting jobs had been judged when it was booked; -1 if this agent has not booked it.
-   */
+  /** How often waiting jobs had been judged when it was booked; -1 if not by this agent. */
   long bookedAtJudgement = -1;
 
-  /** What ended it, where that made no stop in its record. */
-  @Nullable EndCause endedBy;
-
-  FinishedJob.@Nullable Exit exit;
+  /** When it ended, in milliseconds since boot; 0 until then. */
+  long endedAt;
 
   /** What it used in all, once its processes are gone. */
   @Nullable Usage total;
 
-  /** Whether the listener has heard of its end. */
-  boolean announced;
-
-  /** Adopted, so its limits may have been only half applied when the last agent went. */
-  boolean unconfirmed;
-
-  /** Set once its own processes are being destroyed, which follows its sub-jobs'. */
-  boolean destroying;
-
-  /** What its wrapper should say at the end, beside the reason for a stop. */
-  final List<String> remarks = new ArrayList<>(0);
-
-  /** What its wrapper should say with the next answer. */
-  final List<String> notices = new ArrayList<>(0);
-
-  @Nullable ProcessWatch process;
-  @Nullable ProcessWatch supervisor;
-  @Nullable Enclosure enclosure;
-
-  /** The process that is waiting to become the job. Absent between two agents. */
-  @Nullable Connection client;
-
-  /** Set once its launch has been held up by a full disk. */
-  boolean awaitsDisk;
-
-  /** The client that has been told so. */
-  @Nullable Connection toldOfDisk;
-
-  /** Why it will never start, kept for a process that has yet to reconnect and hear it. */
-  @Nullable Message refusal;
-
-  /** Tells the wrapper how the job ended, once it has asked. */
-  @Nullable Runnable farewell;
-
-  /** The end of the wait for its wrapper to ask. */
-  EventLoop.@Nullable Timer lastCall;
-
-  /** Whether the wrapper has been told, or will never ask. */
-  boolean heard;
-
-  /** The end of its wait, its time limit or its grace, whichever is next. */
-  private EventLoop.@Nullable Timer alarm;
-
-  EventLoop.@Nullable Timer nextSample;
-
-  LiveJob(JobRecord record, @Nullable LiveJob parent, SerialExecutor executor) {
+  LiveJob(JobRecord record, @Nullable LiveJob parent, EventLoop loop) {
     this.number = record.job().number();
     this.record = record;
     this.parent = parent;
-    this.executor = executor;
+    this.executor = new SerialExecutor(loop);
+    this.attempt = Attempt.queued(record.requester().supervisor() != null);
   }
 
-  /** Whether its end has begun, or is over. */
-  boolean isEnding() {
-    return stage.compareTo(Stage.ENDING) >= 0;
+  public JobRecord record() {
+    return record;
   }
 
-  JobRecord.Grant grant() {
+  public State state() {
+    return attempt.state();
+  }
+
+  public JobOutcome outcome() {
+    return attempt.outcome();
+  }
+
+  public Use use() {
+    return use;
+  }
+
+  public Collection<LiveJob> children() {
+    return List.copyOf(children);
+  }
+
+  public int uid() {
+    return record.requester().uid();
+  }
+
+  public boolean isGranted() {
+    return enclosure != null;
+  }
+
+  public JobRecord.Grant grant() {
     return Objects.requireNonNull(record.grant());
   }
 
-  Claim claim() {
+  public Claim claim() {
     return grant().claim();
   }
 
-  Enclosure enclosure() {
+  public Enclosure enclosure() {
     return Objects.requireNonNull(enclosure);
   }
 
-  void setAlarm(EventLoop.@Nullable Timer timer) {
-    if (alarm != null) {
-      alarm.cancel();
-    }
-    alarm = timer;
+  /** Absent if it ended while no agent ran. */
+  public Optional<Pidfd> firstProcess() {
+    return Optional.ofNullable(process).map(ProcessWatch::pidfd);
   }
 
-  void cancelTimers() {
-    setAlarm(null);
-    if (nextSample != null) {
-      nextSample.cancel();
-    }
+  /** For work on its cgroup or its files. */
+  public SerialExecutor executor() {
+    return executor;
   }
 
-  /** The connection that awaits the job's start, which is then no longer the job's. */
-  @Nullable Connection takeClient() {
-    Connection taken = client;
+  /** Sends the last answer to the process that waits to become the job, if it is connected. */
+  void answer(Message message) {
+    Client waiting = client;
     client = null;
-    return taken;
+    if (waiting != null) {
+      waiting.answer(message);
+    }
   }
 }

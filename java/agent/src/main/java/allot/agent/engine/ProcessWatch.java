@@ -5,14 +5,13 @@ import allot.linux.cgroup.Freezer;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import java.io.IOException;
-import java.util.function.Predicate;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A process whose exit the loop is waiting for. */
 final class ProcessWatch {
   private final Pidfd pidfd;
   private EventLoop.@Nullable Watch watch;
-  private boolean exited;
 
   ProcessWatch(Pidfd pidfd) {
     this.pidfd = pidfd;
@@ -23,7 +22,6 @@ final class ProcessWatch {
         loop.watch(
             pidfd.fd(),
             () -> {
-              exited = true;
               stop();
               whenExited.run();
             });
@@ -33,12 +31,8 @@ final class ProcessWatch {
     return pidfd;
   }
 
-  boolean hasExited() {
-    return exited;
-  }
-
   boolean isStopped() {
-    return is(ProcessStat::isStopped);
+    return stat().filter(ProcessStat::isStopped).isPresent();
   }
 
   /** Stopped by a signal, or in a frozen cgroup. Any thread may ask. */
@@ -46,17 +40,21 @@ final class ProcessWatch {
     return isStopped() || Freezer.holds(pidfd.id().pid());
   }
 
-  /** As the wrapper of a detached job does. */
-  boolean leadsSession() {
-    return is(stat -> stat.session() == stat.pid());
+  /** Its process group, or 0 if it has gone. */
+  int group() {
+    return stat().map(ProcessStat::group).orElse(0);
   }
 
-  private boolean is(Predicate<ProcessStat> test) {
+  /** As the wrapper of a detached job does. */
+  boolean leadsSession() {
+    return stat().filter(stat -> stat.session() == stat.pid()).isPresent();
+  }
+
+  private Optional<ProcessStat> stat() {
     try {
-      ProcessStat stat = ProcessStat.read(pidfd.id());
-      return stat != null && test.test(stat);
+      return Optional.ofNullable(ProcessStat.read(pidfd.id()));
     } catch (IOException e) {
-      return false;
+      return Optional.empty();
     }
   }
 

@@ -1,7 +1,6 @@
 package allot.agent.engine;
 
 import allot.agent.protocol.Message;
-import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordFormat;
 import allot.classad.ClassAd;
@@ -25,7 +24,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * Goes through the decisions of a launch on books of its own, so that the JVM has loaded and
+ * Goes through the decisions of a launch on allocations of its own, so that the JVM has loaded and
  * compiled them before the first job comes. It touches neither the kernel nor the state.
  */
 public final class Rehearsal {
@@ -36,7 +35,7 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
-  public static void run(Machine machine, JobFiles files) throws IOException, InputException {
+  public static void run(Machine machine, Services services) throws IOException, InputException {
     byte[] frame =
         Message.fromClient("request")
             .addAll("option", List.of("cpus=1", "memory=1M"))
@@ -47,7 +46,7 @@ public final class Rehearsal {
     for (int round = 0; round < ROUNDS && System.nanoTime() - began < LONGEST_NANOS; round++) {
       Message message = Message.decode(ByteBuffer.wrap(frame).position(Message.LENGTH_BYTES));
       Job job = jobOf(message, machine);
-      long now = Services.now();
+      long now = services.clock().now();
       if (new DecisionEvaluator(schedulerState, now).on(job) instanceof Decision.Start start) {
         Scheduler.pass(schedulerState.started(start.claim()).without(job.number(), now), now);
         JobRecord.Grant grant =
@@ -55,8 +54,9 @@ public final class Rehearsal {
         JobRecord.Requester nobody =
             new JobRecord.Requester("boot", 0, 0, "token", new ProcessId(1, 1), null);
         RecordFormat.write(
-            new JobRecord(nobody, job, OptionalLong.of(0), OptionalLong.empty(), grant, null));
-        new LaunchEnvironment(files, machine, grant, false, false).go().encode();
+            new JobRecord(
+                nobody, job, OptionalLong.of(0), OptionalLong.empty(), null, grant, null));
+        new LaunchEnvironment(services, machine, grant, false).go().encode();
         SlotAds.claimed(machine, start.claim()).build().toLong();
       }
     }

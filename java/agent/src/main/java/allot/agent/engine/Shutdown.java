@@ -1,6 +1,7 @@
 package allot.agent.engine;
 
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Event;
 import allot.core.schedule.AdmissionPause;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
@@ -12,26 +13,25 @@ import java.util.function.Predicate;
 /** What an agent whose jobs do not outlive it asks of them, and does to them, before it exits. */
 public final class Shutdown {
   private final JobRegistry registry;
-  private final JobQueue queue;
-  private final JobTerminator terminator;
+  private final Engine engine;
 
-  Shutdown(JobRegistry registry, JobQueue queue, JobTerminator terminator) {
-    this.registry = registry;
-    this.queue = queue;
-    this.terminator = terminator;
+  public Shutdown(Engine engine) {
+    this.engine = engine;
+    this.registry = engine.registry;
   }
 
   /** How many jobs wait or run. */
   public long unfinished() {
-    return registry.jobs().stream().filter(job -> !job.isEnding()).count();
+    return registry.jobs().stream().filter(job -> !job.state().isEnding()).count();
   }
 
   /** Why each job waits, if no job runs whose end could change that. Otherwise empty. */
   public SortedMap<Long, Decision> blocked() {
     SortedMap<Long, Decision> blocked = new TreeMap<>();
-    if (registry.jobs().stream().allMatch(job -> job.stage == LiveJob.Stage.WAITING || job.stuck)) {
+    if (registry.jobs().stream()
+        .allMatch(job -> job.state().isWaiting() || job.state().isStuck())) {
       DecisionEvaluator evaluator =
-          new DecisionEvaluator(registry.schedulerState(), Services.now());
+          new DecisionEvaluator(registry.schedulerState(), engine.services.clock().now());
       registry
           .schedulerState()
           .backlog()
@@ -49,16 +49,16 @@ public final class Shutdown {
 
   /** Stops every job, starts no more, and returns the numbers of those that it stopped. */
   public List<Long> stopAll(String why) {
-    queue.hold(new AdmissionPause(why));
+    engine.queue.hold(new AdmissionPause(why));
     return stop(job -> true, why);
   }
 
   /** Ends every job without its grace, and starts no more. */
   public void killAll(String why) {
-    queue.hold(new AdmissionPause(why));
+    engine.queue.hold(new AdmissionPause(why));
     for (LiveJob job : List.copyOf(registry.jobs())) {
-      if (!job.isEnding()) {
-        terminator.kill(job, EndCause.STOPPED, message(job, why));
+      if (!job.state().isEnding()) {
+        engine.post(job, new Event.Kill(EndCause.STOPPED, message(job, why)));
       }
     }
   }
@@ -67,10 +67,12 @@ public final class Shutdown {
   private List<Long> stop(Predicate<LiveJob> which, String why) {
     List<LiveJob> jobs =
         registry.jobs().stream()
-            .filter(job -> job.parent == null && !job.isEnding() && job.record.stop() == null)
+            .filter(
+                job ->
+                    job.parent == null && !job.state().isEnding() && job.outcome().stop() == null)
             .filter(which)
             .toList();
-    jobs.forEach(job -> terminator.stop(job, EndCause.STOPPED, message(job, why)));
+    jobs.forEach(job -> engine.post(job, new Event.Stop(EndCause.STOPPED, message(job, why))));
     return jobs.stream().map(job -> job.number).toList();
   }
 

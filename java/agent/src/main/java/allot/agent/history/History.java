@@ -58,7 +58,7 @@ public final class History implements JobHook, Closeable {
   private long unwrittenCharacters;
 
   /** Opens it before any job is adopted, and records those that the last agent left unrecorded. */
-  public History(Path state, RecordStore records, Reporting limits, String hostname)
+  public History(Path state, RecordStore records, Reporting limits, String hostname, long now)
       throws IOException {
     this.records = records;
     this.limits = limits;
@@ -66,7 +66,7 @@ public final class History implements JobHook, Closeable {
     writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     List<JobRecord> left = records.readRetired();
     if (!left.isEmpty()) {
-      recover(left, hostname);
+      recover(left, hostname, now);
     }
   }
 
@@ -77,7 +77,7 @@ public final class History implements JobHook, Closeable {
   }
 
   /** A record goes straight after its line is written, so only the newest lines can have one. */
-  private void recover(List<JobRecord> left, String hostname) throws IOException {
+  private void recover(List<JobRecord> left, String hostname, long now) throws IOException {
     List<String> newest =
         HistoryReader.read(files.directory(), files.end(), line -> true, MOST_IN_A_PAGE).lines();
     for (JobRecord record : left) {
@@ -85,7 +85,7 @@ public final class History implements JobHook, Closeable {
       if (newest.stream().anyMatch(line -> line.startsWith(start))) {
         records.removeRetired(record.job().number());
       } else {
-        ended(FinishedJob.unseen(record, hostname));
+        ended(FinishedJob.unseen(record, null, hostname, now));
       }
     }
   }

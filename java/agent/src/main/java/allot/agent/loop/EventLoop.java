@@ -11,8 +11,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * The one thread that owns the books. It sleeps until a descriptor is ready, a timer is due or a
- * worker has finished. Only {@link #post} and {@link #detach} may be called from another thread.
+ * The one thread that owns the agent's state. It sleeps until a descriptor is ready, a timer is due
+ * or a worker has finished. Only {@link #post} and {@link #detach} may be called from another
+ * thread.
  */
 public final class EventLoop {
   private static final long NANOS_PER_MILLI = 1_000_000;
@@ -65,6 +66,7 @@ public final class EventLoop {
   }
 
   private final Poller poller;
+  private final Clock clock;
   private final Map<Long, Runnable> handlers = new HashMap<>();
   private final TreeSet<Timer> timers = new TreeSet<>();
   private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
@@ -74,8 +76,13 @@ public final class EventLoop {
   private long lastToken;
   private boolean stopped;
 
-  public EventLoop(Poller poller) {
+  public EventLoop(Poller poller, Clock clock) {
     this.poller = poller;
+    this.clock = clock;
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public Watch watch(int fd, Runnable whenReady) throws IOException {

@@ -1,9 +1,8 @@
 package allot.agent.metrics;
 
 import allot.agent.engine.FinishedJob;
-import allot.agent.engine.JobSnapshot;
-import allot.agent.engine.Services;
 import allot.agent.loop.EventLoop;
+import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.core.job.EndCause;
 import allot.core.machine.Reporting;
@@ -143,6 +142,6 @@ final class Exporter {
     loop.post(look);
     Seen seen = look.get(LOOP_PATIENCE_SECONDS, TimeUnit.SECONDS);
     return Gauges.of(
-        seen.snapshot(), seen.agentAd(), sources.enforcer().dyingCgroups(), Services.now());
+        seen.snapshot(), seen.agentAd(), sources.enforcer().dyingCgroups(), loop.clock().now());
   }
 }

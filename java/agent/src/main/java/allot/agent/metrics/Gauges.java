@@ -1,6 +1,6 @@
 package allot.agent.metrics;
 
-import allot.agent.engine.JobSnapshot;
+import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Value;

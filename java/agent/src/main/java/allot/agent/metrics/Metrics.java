@@ -2,10 +2,10 @@ package allot.agent.metrics;
 
 import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobSnapshot;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
+import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.core.machine.Reporting;
 import allot.linux.enforce.Enforcer;

@@ -1,7 +1,6 @@
 package allot.agent.monitor;
 
 import allot.agent.engine.Engine;
-import allot.agent.engine.Services;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.state.StoredUse;
@@ -34,7 +33,7 @@ public final class RecentUseWriter implements Closeable {
     this.store = store;
     this.jobs = jobs;
     this.bootId = Self.bootId();
-    jobs.remember(store.read(clock()).at(Services.now(), halfLife()), this::changed);
+    jobs.queue().remember(store.read(clock()).at(loop.clock().now(), halfLife()), this::changed);
   }
 
   private void changed() {
@@ -52,7 +51,7 @@ public final class RecentUseWriter implements Closeable {
   }
 
   private StoredUse.Clock clock() {
-    return new StoredUse.Clock(bootId, Services.bootDate());
+    return new StoredUse.Clock(bootId, loop.clock().bootDateMillis() / 1000);
   }
 
   private long halfLife() {
@@ -60,7 +59,7 @@ public final class RecentUseWriter implements Closeable {
   }
 
   private RecentUse current() {
-    return jobs.schedulerState().use().at(Services.now(), halfLife());
+    return jobs.schedulerState().use().at(loop.clock().now(), halfLife());
   }
 
   private void save() {

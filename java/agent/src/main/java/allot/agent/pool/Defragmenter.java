@@ -1,10 +1,9 @@
 package allot.agent.pool;
 
-import allot.agent.engine.Services;
 import allot.agent.loop.SerialExecutor;
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
+import allot.core.job.ExitStatus;
 import allot.core.pool.Advert;
 import allot.core.pool.Defrag;
 import allot.core.pool.DrainList;
@@ -60,7 +59,7 @@ final class Defragmenter {
     this.name = name;
     this.publisher = publisher;
     this.executor = new SerialExecutor(parts.loop());
-    this.lastRound = parts.settings().get().defrag().roundMillis(Services.now());
+    this.lastRound = parts.settings().get().defrag().roundMillis(parts.loop().clock().now());
   }
 
   /** No drain begins in an outage, since others may have yet to put themselves back on the list. */
@@ -70,7 +69,13 @@ final class Defragmenter {
   }
 
   private boolean isDraining(String why) {
-    return parts.jobs().drain().filter(drain -> drain.reason().startsWith(why)).isPresent();
+    return parts
+        .jobs()
+        .schedulerState()
+        .calendar()
+        .drain()
+        .filter(drain -> drain.reason().startsWith(why))
+        .isPresent();
   }
 
   /** Publishes, takes part in a round, or leaves the list, whichever of them is due. */
@@ -85,7 +90,7 @@ final class Defragmenter {
       publisher.startAfresh();
     }
     boolean draining = isDraining(BY_POLICY) || isDraining(ON_DEMAND);
-    long round = policy.roundMillis(Services.now());
+    long round = policy.roundMillis(parts.loop().clock().now());
     boolean newRound = round != lastRound;
     boolean mayBegin = newRound && outage == null;
     boolean mend = newRound || rejoined || (mayBeListed && !draining);
@@ -131,7 +136,7 @@ final class Defragmenter {
                 return list.machines().contains(name) ? list : list.with(name);
               }
               DrainList others = list.without(name);
-              long now = Services.now();
+              long now = parts.loop().clock().now();
               return willing && policy.choose(directory.shapes(), others, now).contains(name)
                   ? policy.afterStart(others, name, now)
                   : others;
@@ -142,8 +147,10 @@ final class Defragmenter {
 
   private void act(Found found) {
     mayBeListed = found.listed();
-    if (found.cpus().isPresent() && parts.jobs().drain().isEmpty()) {
-      begin(new Drain(found.cpus(), OptionalLong.empty(), BY_POLICY, Services.now()), any -> {});
+    if (found.cpus().isPresent() && parts.jobs().schedulerState().calendar().drain().isEmpty()) {
+      begin(
+          new Drain(found.cpus(), OptionalLong.empty(), BY_POLICY, parts.loop().clock().now()),
+          any -> {});
     } else if (found.whole() && isDraining(BY_POLICY)) {
       LOG.info("the machine is whole");
       changing++;
@@ -200,7 +207,7 @@ final class Defragmenter {
                         + "); try later, or use `allot drain --machine "
                         + name
                         + "`"));
-          } else if (parts.jobs().drain().isPresent()) {
+          } else if (parts.jobs().schedulerState().calendar().drain().isPresent()) {
             answer.accept(Message.refusal(ExitStatus.NOT_NOW, "it has just begun another drain"));
           } else {
             begin(new Drain(asked.cpus(), OptionalLong.empty(), reason, asked.since()), answer);

@@ -1,8 +1,8 @@
 package allot.agent.pool;
 
+import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.PoolQuotaCheck;
-import allot.agent.engine.Services;
 import allot.agent.loop.EventLoop;
 import allot.core.pool.LocalState;
 import allot.core.pool.RemoteState;
@@ -75,7 +75,7 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
             pool.weight(),
             news.outage());
     if (!remoteUsage.equals(jobs.allocations().quotaUsage().remoteUsage())) {
-      jobs.seeElsewhere(remoteUsage);
+      new Corrections(jobs).countPool(remoteUsage);
     }
     for (Map.Entry<Long, Pending> entry : List.copyOf(pending.entrySet())) {
       Pending asked = entry.getValue();
@@ -115,7 +115,7 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
     } else if (!reviewing) {
       reviewing = true;
       loop.offload(
-          () -> byKey(QuotaDemand.of(schedulerState, Services.now())),
+          () -> byKey(QuotaDemand.of(schedulerState, loop.clock().now())),
           found -> {
             reviewing = false;
             want(found);

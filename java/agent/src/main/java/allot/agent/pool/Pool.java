@@ -4,12 +4,12 @@ import allot.agent.engine.Engine;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
 import allot.agent.state.PoolIdentity;
 import allot.agent.state.StoredCheckpoint;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
 import allot.core.pool.EtcdKeys;
@@ -89,7 +89,7 @@ public final class Pool implements Closeable {
     synchronizer =
         new ChargeSynchronizer(
             settings,
-            PoolIdentity.of(state, parts.jobs().allocations().machine().host().hostname()),
+            PoolIdentity.of(state, parts.jobs().machine().host().hostname()),
             stored,
             new EtcdLibrary(),
             gate.standing(),
@@ -101,7 +101,7 @@ public final class Pool implements Closeable {
     poolHealth = new PoolHealth(settings, parts.health());
     questions = new SerialExecutor(loop);
     storing = new SerialExecutor(loop);
-    parts.jobs().guardWith(gate);
+    parts.jobs().queue().usePool(gate);
     hear(Session.connecting(stored));
   }
 

@@ -1,6 +1,5 @@
 package allot.agent.pool;
 
-import allot.agent.engine.Services;
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.core.InputException;
@@ -74,9 +73,10 @@ public final class PoolCommands {
   }
 
   /** Has the machine that would waste least drain until it has this many CPUs free. */
-  public Message drain(long cpus, String reason, String by) throws IOException, InputException {
+  public Message drain(long cpus, String reason, String by, long now)
+      throws IOException, InputException {
     String room = Quantities.phrase(Amounts.CPUS, cpus);
-    Optional<DrainEstimate.Choice> choice = DrainEstimate.cheapest(adverts(), cpus, Services.now());
+    Optional<DrainEstimate.Choice> choice = DrainEstimate.cheapest(adverts(), cpus, now);
     if (choice.isEmpty()) {
       throw new InputException(
           "no machine has a partitionable slot of "

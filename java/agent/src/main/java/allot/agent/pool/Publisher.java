@@ -1,8 +1,9 @@
 package allot.agent.pool;
 
 import allot.agent.engine.Engine;
-import allot.agent.engine.Services;
+import allot.agent.report.Listings;
 import allot.classad.ClassAd;
+import allot.core.job.Origin;
 import allot.core.pool.Advert;
 import allot.core.pool.EtcdKeys;
 import allot.core.pool.PoolSettings;
@@ -68,7 +69,7 @@ final class Publisher {
         allocations.machine(),
         allocations.claims().stream().map(claim -> claim.job().number()).toList(),
         jobs.schedulerState().backlog().size(),
-        jobs.drain());
+        jobs.schedulerState().calendar().drain());
   }
 
   /** Takes what is needed on the loop's thread. The result is for a worker to call. */
@@ -81,10 +82,12 @@ final class Publisher {
   /** The same, for an advert that will not be published. */
   Supplier<Advert> peek() {
     Allocations allocations = jobs.allocations();
-    List<ClassAd> slots = jobs.slotAds();
+    List<ClassAd> slots = new Listings(jobs).slots(Origin.ANYWHERE);
     long waiting = jobs.schedulerState().backlog().size();
-    boolean draining = jobs.drain().isPresent();
-    return () -> PoolAds.of(settings.name(), allocations, slots, waiting, draining, Services.now());
+    boolean draining = jobs.schedulerState().calendar().drain().isPresent();
+    return () ->
+        PoolAds.of(
+            settings.name(), allocations, slots, waiting, draining, jobs.services().clock().now());
   }
 
   void write(Store store, Advert advert, Shape shape) throws IOException {

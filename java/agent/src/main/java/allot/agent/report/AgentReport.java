@@ -2,10 +2,10 @@ package allot.agent.report;
 
 import allot.agent.config.EnforcementLevels;
 import allot.agent.config.LiveConfig;
-import allot.agent.devices.CardReport;
+import allot.agent.config.Locations;
 import allot.agent.engine.Engine;
 import allot.agent.health.Health;
-import allot.agent.startup.Agent;
+import allot.agent.recovery.Audit;
 import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.resource.Quantities;
@@ -18,16 +18,18 @@ import org.slf4j.LoggerFactory;
 
 /** What the agent says of itself: in its log at the start, and to {@code allot doctor}. */
 public record AgentReport(
-    Agent.Options options,
+    ClassAd facts,
+    Locations locations,
     LiveConfig liveConfig,
     EnforcementLevels levels,
     Optional<String> cgroupRoot,
     Engine jobs,
+    Audit audit,
     Health health) {
   private static final Logger LOG = LoggerFactory.getLogger(AgentReport.class);
 
   public void log() {
-    Machine machine = jobs.allocations().machine();
+    Machine machine = jobs.machine();
     int slots = machine.partitions().size();
     LOG.info(
         "serving {} in {} at {}",
@@ -35,7 +37,7 @@ public record AgentReport(
             .map(name -> Quantities.phrase(name, machine.layout().totals().get(name)))
             .collect(Collectors.joining(", ")),
         slots == 1 ? "1 slot" : slots + " slots",
-        options.locations().socket());
+        locations.socket());
     LOG.info(
         "enforcement: {}{}", levels, cgroupRoot.map(root -> "; cgroups in " + root).orElse(""));
     levels.found().reasons().forEach(LOG::info);
@@ -44,21 +46,21 @@ public record AgentReport(
   }
 
   public ClassAd ad() {
-    Machine machine = jobs.allocations().machine();
+    Machine machine = jobs.machine();
     ClassAd.Builder ad =
         levels
-            .addTo(options.facts().toBuilder())
+            .addTo(facts.toBuilder())
             .put("Pid", (long) Self.pid())
             .put("Uid", (long) Self.uid())
-            .put("Socket", options.locations().socket().toString())
-            .put("StateDirectory", options.locations().state().toString())
+            .put("Socket", locations.socket().toString())
+            .put("StateDirectory", locations.state().toString())
             .put("CpusShared", machine.cpusShared())
             .put("Cards", CardReport.cards(jobs.allocations(), liveConfig.gpuDriver()))
             .put("EnforcementReasons", Value.ofTexts(levels.found().reasons()))
             .put("Warnings", Value.ofTexts(liveConfig.setup().warnings()))
             .put("Bounds", Value.ofTexts(machine.host().bounds()))
-            .put("StuckSlots", Value.ofTexts(jobs.stuckSlots()))
-            .put("Strays", Value.ofTexts(jobs.strays()));
+            .put("StuckSlots", Value.ofTexts(jobs.registry().stuckSlots()))
+            .put("Strays", Value.ofTexts(audit.strays()));
     liveConfig
         .configFile()
         .ifPresent(file -> ad.put("ConfigFile", file.toAbsolutePath().toString()));

@@ -14,17 +14,29 @@ import allot.agent.config.LiveConfig;
 import allot.agent.config.Locations;
 import allot.agent.devices.CardService;
 import allot.agent.devices.FenceService;
+import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
-import allot.agent.engine.JobHook;
 import allot.agent.engine.Rehearsal;
 import allot.agent.engine.Services;
 import allot.agent.health.Health;
 import allot.agent.history.History;
+import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.metrics.Metrics;
+import allot.agent.monitor.DiskMonitor;
+import allot.agent.monitor.DrainMonitor;
+import allot.agent.monitor.GpuMonitor;
+import allot.agent.monitor.GroupMemoryMonitor;
+import allot.agent.monitor.LogoutGuard;
+import allot.agent.monitor.MemoryMonitor;
 import allot.agent.monitor.RecentUseWriter;
+import allot.agent.monitor.UsageMonitor;
+import allot.agent.recovery.Adoption;
+import allot.agent.recovery.Audit;
 import allot.agent.report.AgentReport;
+import allot.agent.report.JobSnapshot;
 import allot.agent.setup.SetupLoader;
+import allot.agent.state.ExitFiles;
 import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
@@ -32,6 +44,7 @@ import allot.agent.state.StateDirectory;
 import allot.agent.state.StoredAccounts;
 import allot.agent.state.StoredCalendar;
 import allot.agent.state.StoredCards;
+import allot.agent.state.StoredLingering;
 import allot.agent.state.StoredSettings;
 import allot.agent.state.StoredUse;
 import allot.classad.ClassAd;
@@ -90,7 +103,7 @@ public final class Agent {
   private final Health health = new Health();
   private final Driver gpuDriver = new Driver();
 
-  /** Until the books are known, the records say whether the cgroup tree is still needed. */
+  /** Until the jobs have been adopted, the records say whether the cgroup tree is still needed. */
   private BooleanSupplier noSlotIsHeld = () -> false;
 
   private Agent(Options options) {
@@ -119,7 +132,8 @@ public final class Agent {
     Self.raiseFileLimit();
     Installation.spawnWithoutHelper();
     Evaluator.useTimeZone(ZoneId.systemDefault());
-    EventLoop loop = new EventLoop(Poller.open());
+    EventLoop loop =
+        new EventLoop(Poller.open(), new Clock(System::currentTimeMillis, Self::bootMillis));
 
     // The configuration comes first, so that a bad one leaves nothing behind.
     Path state = locations.state();
@@ -135,7 +149,12 @@ public final class Agent {
     opened.push(store);
     List<JobRecord> records = store.readAll();
     History history =
-        new History(state, store, loaded.setup().settings().reporting(), host.hostname());
+        new History(
+            state,
+            store,
+            loaded.setup().settings().reporting(),
+            host.hostname(),
+            loop.clock().now());
     opened.push(history);
     health.faults().addSource(history::faults);
     Enforcer enforcer = openEnforcer(loaded.setup().settings(), host, records);
@@ -155,22 +174,23 @@ public final class Agent {
     opened.push(liveConfig::stop);
     Metrics metrics = new Metrics(loop, health);
     opened.push(metrics);
-    Engine jobs =
-        new Engine(
-            new Services(
-                loop,
-                JobHook.all(List.of(history, metrics)),
-                enforcer,
-                store,
-                files,
-                scratchSpace,
-                health,
-                Self.bootId()),
-            liveConfig.machine());
-    opened.push(new RecentUseWriter(loop, new StoredUse(state), jobs));
-    Rehearsal.run(jobs.allocations().machine(), files);
+    ExitFiles exits = new ExitFiles(state, Self.uid() == 0);
+    Services services =
+        new Services(loop, enforcer, store, files, exits, scratchSpace, health, Self.bootId());
+    Engine jobs = new Engine(services, liveConfig.machine());
+    jobs.addHook(history);
+    jobs.addHook(metrics);
+    Rehearsal.run(jobs.machine(), services);
     AgentReport report =
-        new AgentReport(options, liveConfig, levels, enforcer.root(), jobs, health);
+        new AgentReport(
+            options.facts(),
+            locations,
+            liveConfig,
+            levels,
+            enforcer.root(),
+            jobs,
+            new Audit(jobs),
+            health);
     return serve(lifetime, new Parts(loop, accounts, enforcer, history, metrics, report), records);
   }
 
@@ -185,6 +205,7 @@ public final class Agent {
     AgentReport report = parts.report();
     LiveConfig liveConfig = report.liveConfig();
     Engine jobs = report.jobs();
+    GpuMonitor gpus = addMonitors(jobs, report.audit());
     AdminCommands administration =
         new AdminCommands(
             liveConfig, new CalendarCommands(loop, new StoredCalendar(locations.state()), jobs));
@@ -194,24 +215,25 @@ public final class Agent {
     opened.push(socket);
     report.log();
     metrics.start(
-        new Metrics.Sources(jobs::snapshot, report::ad, enforcer),
+        new Metrics.Sources(() -> JobSnapshot.of(jobs.registry()), report::ad, enforcer),
         liveConfig.setup().settings().reporting().metrics());
-    jobs.adopt(records);
+    Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
-    noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && jobs.strays().isEmpty();
+    noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && report.audit().strays().isEmpty();
     FenceService fencing = new FenceService(loop, health, enforcer, locations);
-    fencing.start(jobs.allocations().machine());
+    fencing.start(jobs.machine());
+    Corrections corrections = new Corrections(jobs);
     liveConfig.start(
-        jobs::retune,
+        corrections::retune,
         machine -> {
           history.configure(machine.settings().reporting());
           metrics.configure(machine.settings().reporting().metrics());
           parts.accounts().configure(machine.settings());
-          Optional<String> warning = jobs.reconfigure(machine);
+          Optional<String> warning = corrections.reconfigure(machine);
           fencing.follow(machine);
           return warning;
         });
-    new CardService(loop, gpuDriver, storedCards(), liveConfig, jobs).start(health);
+    new CardService(loop, gpuDriver, storedCards(), liveConfig, jobs, gpus).start(health);
     Router router =
         new Router(
             parts.accounts(),
@@ -222,14 +244,30 @@ public final class Agent {
             pool);
     Server server =
         new Server(
-            loop,
-            socket.listener(),
-            router::receive,
-            () -> jobs.allocations().machine().settings().userLimits());
+            loop, socket.listener(), router::receive, () -> jobs.machine().settings().userLimits());
     server.listen();
     Running running = new Running(loop, server, jobs, liveConfig, locations);
     socket.watch(running);
     return running;
+  }
+
+  private GpuMonitor addMonitors(Engine jobs, Audit audit) throws IOException {
+    Path state = options.locations().state();
+    opened.push(new RecentUseWriter(jobs.services().loop(), new StoredUse(state), jobs));
+    LogoutGuard logouts = new LogoutGuard(jobs, new StoredLingering(state));
+    opened.push(logouts);
+    GpuMonitor gpus = new GpuMonitor(jobs);
+    List.of(
+            audit,
+            new GroupMemoryMonitor(jobs),
+            new MemoryMonitor(jobs),
+            new UsageMonitor(jobs),
+            new DiskMonitor(jobs),
+            new DrainMonitor(jobs),
+            gpus,
+            logouts)
+        .forEach(jobs::addHook);
+    return gpus;
   }
 
   private StoredCards storedCards() throws IOException {

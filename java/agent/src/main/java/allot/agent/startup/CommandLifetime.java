@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import allot.agent.engine.Shutdown;
 import allot.agent.loop.EventLoop;
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Starter;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import allot.core.schedule.Decision;
 import allot.linux.process.Signals;
 import allot.linux.process.StarterProcess;
@@ -97,7 +97,7 @@ final class CommandLifetime extends Lifetime {
   private void finish(Agent.Running agent, int status) {
     exitStatus = status;
     commandEnded = true;
-    Shutdown jobs = agent.jobs().shutdown();
+    Shutdown jobs = new Shutdown(agent.jobs());
     if (terminated || (interrupted && status != 0)) {
       stopJobs(agent, terminated ? TERMINATED : INTERRUPTED);
     } else {
@@ -115,7 +115,7 @@ final class CommandLifetime extends Lifetime {
   private void stopJobs(Agent.Running agent, int status) {
     String why = "the agent was " + (status == TERMINATED ? "terminated" : "interrupted");
     if (stopping) {
-      agent.jobs().shutdown().killAll(why);
+      new Shutdown(agent.jobs()).killAll(why);
     } else {
       stopAll(agent, why, status);
     }
@@ -123,7 +123,7 @@ final class CommandLifetime extends Lifetime {
 
   private void stopAll(Agent.Running agent, String why, int status) {
     stopping = true;
-    List<Long> stopped = agent.jobs().shutdown().stopAll(why);
+    List<Long> stopped = new Shutdown(agent.jobs()).stopAll(why);
     reportStopped(stopped, why);
     if (exitStatus == 0 && !stopped.isEmpty()) {
       exitStatus = status;
@@ -131,7 +131,7 @@ final class CommandLifetime extends Lifetime {
   }
 
   private void awaitJobs(Agent.Running agent) {
-    Shutdown jobs = agent.jobs().shutdown();
+    Shutdown jobs = new Shutdown(agent.jobs());
     SortedMap<Long, Decision> blocked = jobs.blocked();
     if (jobs.unfinished() == 0 || (stopping && !blocked.isEmpty())) {
       drain(agent, 0);
@@ -167,11 +167,11 @@ final class CommandLifetime extends Lifetime {
   }
 
   private static void drain(Agent.Running agent, long waitedMillis) {
-    agent.jobs().shutdown().killAll(ENDED);
-    boolean freed = agent.jobs().allocations().claims().isEmpty();
+    new Shutdown(agent.jobs()).killAll(ENDED);
+    boolean freed = agent.jobs().holdsNothing();
     if (agent.jobs().isEmpty() || waitedMillis >= (freed ? WRAPPERS_MILLIS : SLOTS_MILLIS)) {
       if (!freed) {
-        LOG.warn("leaving stuck slots behind: {}", agent.jobs().stuckSlots());
+        LOG.warn("leaving stuck slots behind: {}", agent.jobs().registry().stuckSlots());
       }
       agent.loop().stop();
     } else {

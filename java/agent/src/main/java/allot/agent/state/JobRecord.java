@@ -1,7 +1,7 @@
 package allot.agent.state;
 
-import allot.core.job.EndCause;
 import allot.core.job.Job;
+import allot.core.lifecycle.StopReason;
 import allot.core.slot.Claim;
 import allot.linux.process.ProcessId;
 import java.util.OptionalLong;
@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queuedAt when it came; absent in the records of the first release
  * @param waitUntil when {@code --wait} runs out
+ * @param waitedFor why it first had to wait
  * @param grant absent while the job waits
  * @param stop present once the agent has decided to end the job
  */
@@ -21,8 +22,9 @@ public record JobRecord(
     Job job,
     OptionalLong queuedAt,
     OptionalLong waitUntil,
+    @Nullable String waitedFor,
     @Nullable Grant grant,
-    @Nullable Stop stop) {
+    @Nullable StopReason stop) {
 
   /**
    * Who asked.
@@ -62,25 +64,23 @@ public record JobRecord(
     }
   }
 
-  /**
-   * Why a job is being ended.
-   *
-   * @param status the wrapper's exit status, if not the job's own
-   */
-  public record Stop(EndCause cause, String message, OptionalLong status, long killAt) {}
-
   public JobRecord granted(Grant newGrant) {
-    return new JobRecord(requester, newGrant.claim().job(), queuedAt, waitUntil, newGrant, stop);
+    return new JobRecord(
+        requester, newGrant.claim().job(), queuedAt, waitUntil, waitedFor, newGrant, stop);
   }
 
-  public JobRecord stopped(Stop newStop) {
-    return new JobRecord(requester, job, queuedAt, waitUntil, grant, newStop);
+  public JobRecord waiting(String reason) {
+    return new JobRecord(requester, job, queuedAt, waitUntil, reason, grant, stop);
+  }
+
+  public JobRecord stopped(StopReason newStop) {
+    return new JobRecord(requester, job, queuedAt, waitUntil, waitedFor, grant, newStop);
   }
 
   /** With another ad, in its claim too if it has one. */
   public JobRecord with(Job other) {
     return grant == null
-        ? new JobRecord(requester, other, queuedAt, waitUntil, null, stop)
+        ? new JobRecord(requester, other, queuedAt, waitUntil, waitedFor, null, stop)
         : granted(grant.with(grant.claim().of(other)));
   }
 }

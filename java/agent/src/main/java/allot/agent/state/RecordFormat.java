@@ -1,6 +1,5 @@
 package allot.agent.state;
 
-import allot.agent.protocol.ExitStatus;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Value;
@@ -8,6 +7,7 @@ import allot.core.config.Words;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.lifecycle.StopReason;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
 import allot.core.slot.Claim;
@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** A job's record as text. Released versions must stay readable: see docs/state.md. */
 public final class RecordFormat {
@@ -44,7 +45,8 @@ public final class RecordFormat {
             .number("Pid", requester.process().pid())
             .number("StartTicks", requester.process().startTicks())
             .number("QueuedAt", record.queuedAt())
-            .number("WaitUntil", record.waitUntil());
+            .number("WaitUntil", record.waitUntil())
+            .text("WaitedFor", record.waitedFor());
     ProcessId supervisor = requester.supervisor();
     if (supervisor != null) {
       out.number("WrapperPid", supervisor.pid())
@@ -61,14 +63,14 @@ public final class RecordFormat {
     if (record.grant() != null) {
       writeGrant(record.grant(), out);
     }
-    JobRecord.Stop stop = record.stop();
+    StopReason stop = record.stop();
     if (stop != null) {
       out.text("StopMessage", stop.message())
           .number("StopStatus", stop.status())
-          .number("KillAt", stop.killAt());
-      if (stop.cause() != causeShownBy(stop.status())) {
-        out.text("StopCause", stop.cause().word());
-      }
+          .number("KillAt", stop.killAt())
+          .text("StopCause", stop.cause().word())
+          .number(
+              "StopDate", stop.date() == 0 ? OptionalLong.empty() : OptionalLong.of(stop.date()));
     }
     ClassAd ad = record.job().ad();
     for (String name : ad.names()) {
@@ -120,6 +122,7 @@ public final class RecordFormat {
           job,
           in.optionalNumber("QueuedAt"),
           in.optionalNumber("WaitUntil"),
+          in.optionalText("WaitedFor"),
           in.has("Slot") ? readGrant(in, job) : null,
           in.has("KillAt") ? readStop(in) : null);
     } catch (IllegalArgumentException e) {
@@ -127,18 +130,20 @@ public final class RecordFormat {
     }
   }
 
-  private static JobRecord.Stop readStop(Fields in) throws IOException {
+  private static StopReason readStop(Fields in) throws IOException {
     OptionalLong status = in.optionalNumber("StopStatus");
-    EndCause cause =
-        EndCause.of(in.has("StopCause") ? in.text("StopCause") : "").orElse(causeShownBy(status));
-    return new JobRecord.Stop(cause, in.text("StopMessage"), status, in.number("KillAt"));
-  }
-
-  private static EndCause causeShownBy(OptionalLong status) {
-    if (status.isEmpty()) {
-      return EndCause.STOPPED;
-    }
-    return status.getAsLong() == ExitStatus.TIME_LIMIT ? EndCause.TIME_LIMIT : EndCause.MEMORY;
+    // Version 1 may leave out a cause that the status shows.
+    EndCause shown =
+        Stream.of(EndCause.TIME_LIMIT, EndCause.MEMORY)
+            .filter(cause -> cause.exitStatus().equals(status))
+            .findFirst()
+            .orElse(EndCause.STOPPED);
+    return new StopReason(
+        EndCause.of(in.has("StopCause") ? in.text("StopCause") : "").orElse(shown),
+        in.text("StopMessage"),
+        status,
+        in.number("KillAt"),
+        in.optionalNumber("StopDate").orElse(0));
   }
 
   static void writeAmounts(String prefix, Amounts amounts, Fields.Writer out) {

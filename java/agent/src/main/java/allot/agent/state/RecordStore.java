@@ -27,6 +27,7 @@ public final class RecordStore implements Closeable {
   private static final int COUNTER_VERSION = 1;
   static final String UNFINISHED = ".new";
   private static final String RETIRED = ".ended";
+  private static final String SCRATCH = ".scratch";
 
   private final Path directory;
   private final RandomAccessFile counter;
@@ -116,15 +117,37 @@ public final class RecordStore implements Closeable {
 
   /** The jobs that an earlier agent cleared away, and may not have put in the history. */
   public List<JobRecord> readRetired() throws IOException {
+    return readEndingIn(RETIRED);
+  }
+
+  /** Remembers a job whose scratch directory outlasts it. */
+  public void keepScratch(JobRecord record) {
+    try {
+      replace(fileOf(record.job().number()) + SCRATCH, record);
+    } catch (IOException e) {
+      LOG.warn(
+          "only this agent knows of job {}'s scratch: {}", record.job().number(), e.getMessage());
+    }
+  }
+
+  public void removeScratch(long job) throws IOException {
+    SmallFiles.unlink(fileOf(job) + SCRATCH);
+  }
+
+  public List<JobRecord> readScratch() throws IOException {
+    return readEndingIn(SCRATCH);
+  }
+
+  private List<JobRecord> readEndingIn(String suffix) throws IOException {
     List<JobRecord> records = new ArrayList<>();
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + RETIRED)) {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + suffix)) {
       for (Path file : files) {
         try {
           records.add(RecordFormat.read(new String(Files.readAllBytes(file), UTF_8)));
         } catch (Fields.NewerFormatException e) {
           throw tooNew(file, e);
         } catch (IOException e) {
-          LOG.warn("{} is damaged ({}), so the history may lack its job", file, e.getMessage());
+          LOG.warn("{} is damaged ({}), and is removed", file, e.getMessage());
           Files.delete(file);
         }
       }

@@ -18,6 +18,8 @@ public final class StateDirectory {
   static final String RECORDS = "records";
   static final String HISTORY = "history";
   static final String RECORD_COPIES = "record-copies";
+  static final String EXITS = "exits";
+  static final String LINGERING = "lingering";
   static final String JOBS = "jobs";
   static final String MACHINE_FEATURES = "machinefeatures";
   static final String CALENDAR = "calendar";
@@ -36,6 +38,8 @@ public final class StateDirectory {
           RECORDS,
           RECORD_COPIES,
           JOBS,
+          EXITS,
+          LINGERING,
           MACHINE_FEATURES,
           SETTINGS,
           CALENDAR,

@@ -15,6 +15,7 @@ import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.job.Privacy.Viewer;
+import allot.core.lifecycle.StopReason;
 import allot.core.machine.Reporting;
 import allot.linux.process.ProcessId;
 import java.io.IOException;
@@ -42,7 +43,7 @@ class HistoryTest {
   @BeforeEach
   void open() throws IOException {
     store = new RecordStore(state);
-    history = new History(state, store, new Reporting(0, 2, Optional.empty()), "n1");
+    history = new History(state, store, new Reporting(0, 2, Optional.empty()), "n1", 9);
     first = state.resolve("history/1");
   }
 
@@ -60,6 +61,7 @@ class HistoryTest {
         OptionalLong.empty(),
         OptionalLong.empty(),
         null,
+        null,
         null);
   }
 
@@ -70,7 +72,8 @@ class HistoryTest {
   }
 
   private void end(JobRecord record) {
-    history.ended(new FinishedJob(record, "n1", EndCause.CANCELLED, List.of(), null, null, 9));
+    StopReason stop = new StopReason(EndCause.CANCELLED, "no", OptionalLong.empty(), 0, 0);
+    history.ended(FinishedJob.unseen(record.stopped(stop), null, "n1", 9));
   }
 
   private void end(long number) throws IOException {
@@ -208,7 +211,8 @@ class HistoryTest {
   void aNewerFileStopsTheAgentAndIsLeftAlone() throws Exception {
     Files.createDirectories(first.getParent());
     Files.writeString(first, "FormatVersion = 2\nsomething");
-    assertThatThrownBy(() -> new History(state, store, new Reporting(0, 2, Optional.empty()), ""))
+    assertThatThrownBy(
+            () -> new History(state, store, new Reporting(0, 2, Optional.empty()), "", 9))
         .hasMessageContaining("version 2");
     assertThat(first).hasContent("FormatVersion = 2\nsomething");
   }

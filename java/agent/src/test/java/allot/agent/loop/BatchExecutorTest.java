@@ -17,7 +17,7 @@ class BatchExecutorTest {
     CountDownLatch othersHandled = new CountDownLatch(4);
     List<String> handled = new ArrayList<>();
     try (Poller poller = Poller.open()) {
-      EventLoop loop = new EventLoop(poller);
+      EventLoop loop = new EventLoop(poller, new Clock(() -> 0, () -> 0));
       BatchExecutor batch = new BatchExecutor(loop);
       for (String name : List.of("a", "hangs", "b", "fails", "c", "hangs")) {
         batch.offload(

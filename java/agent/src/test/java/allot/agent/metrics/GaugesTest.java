@@ -3,7 +3,7 @@ package allot.agent.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import allot.agent.engine.JobSnapshot;
+import allot.agent.report.JobSnapshot;
 import allot.agent.setup.SetupLoader;
 import allot.classad.ClassAd;
 import allot.core.job.Job;

@@ -41,7 +41,10 @@ class StoredFormatsTest {
     assertThat(record.grant().claim().share().idsOf("port")).containsExactly("a", "b");
     assertThat(Evaluator.attribute("Args", record.job().ad(), ClassAd.EMPTY, 0).string())
         .contains("two\nEnd\nUid = 0");
-    assertThat(RecordFormat.write(record)).isEqualTo(sample("record-1"));
+    assertThat(RecordFormat.write(record))
+        .isEqualTo(
+            sample("record-1")
+                .replace("KillAt = 34000\n", "KillAt = 34000\nStopCause = \"time_limit\"\n"));
   }
 
   @Test
@@ -62,6 +65,7 @@ class StoredFormatsTest {
             new Job(9, ClassAd.builder().put("Cmd", "größe\\").build(), engine),
             OptionalLong.of(12),
             OptionalLong.empty(),
+            "too few \"Cpus\"",
             null,
             null);
     assertThat(RecordFormat.read(RecordFormat.write(record))).isEqualTo(record);

@@ -1,7 +1,7 @@
 package allot.cli.client;
 
-import allot.agent.protocol.ExitStatus;
 import allot.agent.protocol.Message;
+import allot.core.job.ExitStatus;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

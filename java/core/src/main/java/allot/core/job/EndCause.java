@@ -2,6 +2,7 @@ package allot.core.job;
 
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** How a job ended. The words are stored and exported, so none may be renamed. */
 public enum EndCause {
@@ -48,6 +49,15 @@ public enum EndCause {
 
   public String phrase() {
     return phrase;
+  }
+
+  /** The status that replaces the job's own when the agent ends it for this cause. */
+  public OptionalLong exitStatus() {
+    return switch (this) {
+      case TIME_LIMIT -> OptionalLong.of(ExitStatus.TIME_LIMIT);
+      case MEMORY, MEMORY_SHORTAGE -> OptionalLong.of(ExitStatus.OUT_OF_MEMORY);
+      default -> OptionalLong.empty();
+    };
   }
 
   /** Whether allot, or a limit that it set, ended the job. */

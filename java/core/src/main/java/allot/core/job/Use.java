@@ -36,6 +36,10 @@ public record Use(
     return new Use(memoryBytes, peakMemoryBytes, diskBytes, cpuMicros, cpusInUse, processes, other);
   }
 
+  public Use withDisk(long bytes) {
+    return new Use(memoryBytes, peakMemoryBytes, bytes, cpuMicros, cpusInUse, processes, gpu);
+  }
+
   public long memoryMib() {
     return (memoryBytes + MIB - 1) / MIB;
   }

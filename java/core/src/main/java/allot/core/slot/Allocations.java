@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 
@@ -214,10 +216,7 @@ public final class Allocations {
   }
 
   public Allocations with(Claim claim) {
-    TreePMap<String, Share> newTaken = taken;
-    for (String account : accountsOf(claim)) {
-      newTaken = newTaken.plus(account, takenFrom(account).plus(owned(claim)));
-    }
+    TreePMap<String, Share> newTaken = takenAfter(claim, share -> share.plus(owned(claim)));
     TreePMap<String, Long> newNumbers = lastNumbers;
     if (!claim.isStatic()) {
       long number = Long.parseLong(claim.slot().substring(claim.source().length() + 1));
@@ -241,14 +240,7 @@ public final class Allocations {
     if (claim == null) {
       return this;
     }
-    TreePMap<String, Share> newTaken = taken;
-    for (String account : accountsOf(claim)) {
-      Share left = takenFrom(account).minus(owned(claim));
-      newTaken =
-          left.amounts().equals(Amounts.NONE)
-              ? newTaken.minus(account)
-              : newTaken.plus(account, left);
-    }
+    TreePMap<String, Share> newTaken = takenAfter(claim, share -> share.minus(owned(claim)));
     return new Allocations(
         machine,
         claims.minus(job),
@@ -258,6 +250,35 @@ public final class Allocations {
         quotaUsage.minus(chargesOf(job)),
         withheld,
         unavailable);
+  }
+
+  /**
+   * With the disk of a claim still taken, though its job has gone. A static slot is not divided.
+   */
+  public Allocations keepingDisk(Claim claim) {
+    return withDisk(claim, Share::plus);
+  }
+
+  public Allocations freeingDisk(Claim claim) {
+    return withDisk(claim, Share::minus);
+  }
+
+  private Allocations withDisk(Claim claim, BinaryOperator<Share> change) {
+    long kib = claim.isStatic() ? 0 : claim.share().amounts().diskKib();
+    Share disk = Share.NONE.withAmounts(Amounts.NONE.with(Amounts.DISK, kib));
+    TreePMap<String, Share> after = takenAfter(claim, share -> change.apply(share, disk));
+    return new Allocations(
+        machine, claims, after, lastNumbers, charges, quotaUsage, withheld, unavailable);
+  }
+
+  private TreePMap<String, Share> takenAfter(Claim claim, UnaryOperator<Share> change) {
+    TreePMap<String, Share> after = taken;
+    for (String account : accountsOf(claim)) {
+      Share share = change.apply(takenFrom(account));
+      after =
+          share.amounts().equals(Amounts.NONE) ? after.minus(account) : after.plus(account, share);
+    }
+    return after;
   }
 
   /** What a caller in this place could be given. Empty if the job around it has ended. */

@@ -67,6 +67,13 @@ class ArchitectureTest {
       case DECISIONS_USE_NO_RANDOM_SOURCE -> List.of(in("core", "double x = Math.random();"));
       case ONLY_LINUX_USES_NATIVE_LIBRARIES -> List.of(in("agent", "com.sun.jna.Pointer pointer;"));
       case ONLY_LINUX_DECLARES_NATIVE_METHODS -> List.of(in("agent", "native void call();"));
+      case ONLY_THE_ENGINE_WRITES_JOBS_AND_ALLOCATIONS ->
+          List.of(
+              in(
+                  "agent.monitor",
+                  "Object t = allot.core.lifecycle.Lifecycle.next(null, null, null);"));
+      case THE_ENGINE_KNOWS_NONE_OF_ITS_CALLERS ->
+          List.of(in("agent.engine", "allot.agent.api.Router router;"));
       case NO_PACKAGE_CYCLES ->
           List.of(
               in("core.hen", "allot.core.egg.Offender egg;"),

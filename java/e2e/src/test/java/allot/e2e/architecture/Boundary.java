@@ -102,6 +102,28 @@ enum Boundary {
           .should()
           .haveModifier(JavaModifier.NATIVE)),
 
+  /** Others read, post events, and ask {@code Corrections} for the few changes that are none. */
+  ONLY_THE_ENGINE_WRITES_JOBS_AND_ALLOCATIONS(
+      noClasses()
+          .that()
+          .resideOutsideOfPackages("allot.agent.engine", "allot.agent.state", "allot.core..")
+          .should()
+          .accessTargetWhere(
+              matching(
+                  "allot.core.lifecycle.Lifecycle\\..*"
+                      + "|allot.core.schedule.SchedulerState.(started|queued|without|corrected)\\(.*"
+                      + "|allot.agent.state.RecordStore.(write|copy|retire)\\(.*"
+                      + "|allot.linux.enforce.Enclosure.(enter|destroy|moveTo)\\(.*"))
+          .orShould()
+          .setFieldWhere(matching("allot.agent.engine.LiveJob\\..*"))),
+  /** A request goes from the socket through the router to the engine, and never back. */
+  THE_ENGINE_KNOWS_NONE_OF_ITS_CALLERS(
+      mayNotUse(
+          "allot.agent.engine..",
+          "allot.agent.api..",
+          "allot.agent.monitor..",
+          "allot.agent.recovery..",
+          "allot.agent.report..")),
   NO_PACKAGE_CYCLES(slices().matching("allot.(**)").should().beFreeOfCycles());
 
   final ArchRule rule;

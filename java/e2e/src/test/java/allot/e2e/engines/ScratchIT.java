@@ -33,7 +33,7 @@ class ScratchIT {
   @AfterEach
   void nothingIsLeft() {
     agent.awaitIdle();
-    assertThat(execute).isEmptyDirectory();
+    Await.value("EXECUTE to be empty", () -> List.of(execute.toFile().list()), List::isEmpty);
   }
 
   private static String write(int mib) {

@@ -7,6 +7,7 @@ import allot.classad.ClassAd;
 import allot.e2e.harness.Ad;
 import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
+import allot.e2e.harness.History;
 import allot.e2e.harness.Job;
 import allot.e2e.harness.Machine;
 import allot.e2e.harness.NeedsRoot;
@@ -69,12 +70,29 @@ class TrustIT {
   }
 
   @Test
+  void anotherUserCannotLeaveAnExitStatusForAJob() {
+    Job job = Job.start(agent.allot("run").as(User.ORDINARY)).awaitStart();
+    String token =
+        Machine.read(agent.state().resolve("records/" + job.number()))
+            .replaceFirst("(?s).*Token = \"(\\w+)\".*", "$1");
+    Path forged = agent.state().resolve("exits/1." + job.number() + "." + token + ".exit.0");
+    SANDBOX.command("touch", forged.toString()).as(User.OTHER).run().succeeded();
+
+    agent.kill();
+    job.wrapper().signal("KILL").finish();
+    agent.start();
+
+    assertThat(History.await(agent, job.number()).has("ExitCode")).isFalse();
+  }
+
+  @Test
   void anotherUserCannotWriteAJobsFilesOrCgroup() {
     Job job = Job.start(agent.allot("run").as(User.ORDINARY)).awaitStart();
     String writable = "find %s %s -writable".formatted(agent.state(), job.cgroup());
 
     assertThat(SANDBOX.shell(writable).run().lines()).as("by root").isNotEmpty();
-    assertThat(SANDBOX.shell(writable).as(User.OTHER).run().lines()).isEmpty();
+    Path exits = agent.state().resolve("exits");
+    assertThat(SANDBOX.shell(writable).as(User.OTHER).run().lines()).containsOnly(exits.toString());
   }
 
   @Test

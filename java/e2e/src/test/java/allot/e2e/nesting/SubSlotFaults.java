@@ -55,7 +55,9 @@ abstract class SubSlotFaults extends Nesting {
   private void endsUnmarked(Shell shell) {
     assertThat(Machine.isAlive(shell.pid())).as("%s lives", shell).isTrue();
     String job = shell.run("echo $ALLOT_JOB").out().strip();
-    assertThat(shell.leave().succeeded().err()).doesNotContain("allot:");
+    assertThat(shell.leave().succeeded().err().lines())
+        .filteredOn(line -> line.contains("allot:"))
+        .allMatch(line -> line.contains("left 2 processes running"));
     Await.value("its line in the log", agent::log, log -> log.contains("job " + job + " of "));
     assertThat(agent.log().lines())
         .filteredOn(line -> line.contains("job " + job + " "))

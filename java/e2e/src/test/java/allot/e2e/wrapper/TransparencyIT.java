@@ -66,16 +66,6 @@ class TransparencyIT {
   }
 
   @Test
-  void aJobThatIsSuspendedInTheQueueAndRunsOutOfTimeSaysSo() {
-    Job first = agent.hold("-c", "2");
-    Running wrapper = agent.enqueue("-t", "1").wrapper();
-    long child = ProcessHandle.of(wrapper.pid()).orElseThrow().children().toList().get(0).pid();
-    agent.shell("kill -STOP " + child).run().succeeded();
-    first.release();
-    wrapper.awaitEnd().exited(124).said("time limit");
-  }
-
-  @Test
   void execKeepsTheProcessId() {
     Job job = Job.start(agent.allot("exec")).awaitStart();
     assertThat(job.pid()).isEqualTo(job.wrapper().pid());

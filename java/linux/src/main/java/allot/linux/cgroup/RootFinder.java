@@ -119,7 +119,7 @@ public final class RootFinder {
     if (start.name().equals(Names.OUTSIDE)) {
       start = start.parent();
     }
-    if (SystemdScope.systemdIsRunning()) {
+    if (Systemd.isRunning()) {
       SystemdScope scope = new SystemdScope(hierarchy, name + ".scope", environment);
       IOException failure = null;
       if (scope.hasManager() && !isInsideAllocation(start)) {

@@ -24,8 +24,12 @@ public final class UserSlice {
   }
 
   /** Changes when that systemd makes or removes a cgroup. Empty while it does not run. */
-  public String managerActivity() throws IOException {
-    return manager.readLine("cgroup.stat");
+  public String managerActivity() {
+    try {
+      return manager.readLine("cgroup.stat");
+    } catch (IOException unreadable) {
+      return "";
+    }
   }
 
   /** Takes a process out of its login session, if it is in one. It needs root. */

@@ -33,6 +33,9 @@ final class CgroupEnclosure extends BaseEnclosure {
   /** Set after a failed move, until whatever it moved is back: that must not be killed. */
   private volatile @Nullable Cgroup owedTo;
 
+  /** Set while its process has been put back after a failed move, and so is not the job. */
+  private volatile boolean undone;
+
   private volatile DeviceSet deniedDevices;
 
   CgroupEnclosure(EnclosureSpec spec, Tree tree, Cgroup slot) {
@@ -90,7 +93,9 @@ final class CgroupEnclosure extends BaseEnclosure {
             "process " + pid + " was moved to " + leaf + ", but is in " + arrived);
       }
       tune(process);
+      moved.begin();
       owedTo = null;
+      undone = false;
     } catch (IOException e) {
       undo(origin, e);
       throw e;
@@ -160,6 +165,7 @@ final class CgroupEnclosure extends BaseEnclosure {
 
   void undo(Cgroup origin, IOException failure) {
     owedTo = origin;
+    undone = true;
     try {
       if (putBack(origin)) {
         slot.removeTree();
@@ -220,7 +226,7 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   private List<ProcessStat> outside(List<ProcessStat> inside) throws IOException {
-    return owedTo == null ? moved.search(inside) : List.of();
+    return undone ? List.of() : moved.search(inside);
   }
 
   private List<ProcessStat> inside() throws IOException {

@@ -6,6 +6,7 @@ import allot.linux.cgroup.UserSlice;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Self;
 import allot.linux.sys.KernelText;
+import allot.linux.sys.Stat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,20 +28,26 @@ final class MovedProcesses {
   private final Hierarchy hierarchy;
   private final Cgroup root;
   private final ProcessTree processTree;
-  private final long limitBytes;
+  private final EnclosureSpec spec;
   private volatile boolean any;
   private volatile long alertUntil;
   private volatile long searchedAt = Self.bootMillis();
 
-  /** The job's user, once their systemd has made a cgroup during the job. */
+  /** The job's user, where that has been needed. */
   private volatile int uid = -1;
 
   MovedProcesses(Hierarchy hierarchy, Cgroup root, ProcessTree processTree, EnclosureSpec spec) {
     this.hierarchy = hierarchy;
     this.root = root;
     this.processTree = processTree;
-    this.limitBytes = spec.memoryBytes();
+    this.spec = spec;
     processTree.assumeOlderChildren();
+  }
+
+  /** With no wrapper to adopt them, orphans are looked for in the scopes of the job's user. */
+  void begin() throws IOException {
+    Stat first = spec.supervisor() == null ? Stat.of("/proc/" + spec.process().pid()) : null;
+    uid = first == null ? uid : first.uid();
   }
 
   /** Whether the last search found any. */
@@ -104,10 +111,10 @@ final class MovedProcesses {
     }
     for (Cgroup scope : scopes) {
       String high = scope.readLine("memory.high");
-      if ((high.equals("max") || KernelText.number(high) > limitBytes)
+      if ((high.equals("max") || KernelText.number(high) > spec.memoryBytes())
           && scope.mayWrite("memory.high")
           && pids.containsAll(scope.allProcesses())) {
-        scope.writeIfPresent("memory.high", Long.toString(limitBytes));
+        scope.writeIfPresent("memory.high", Long.toString(spec.memoryBytes()));
       }
     }
   }

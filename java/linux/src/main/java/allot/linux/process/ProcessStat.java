@@ -89,6 +89,14 @@ public record ProcessStat(
     return terminal != 0;
   }
 
+  public long cpuMillis() {
+    return (ownTicks + reapedTicks) * 1000 / Self.TICKS_PER_SECOND;
+  }
+
+  public boolean isInIo() {
+    return state == 'D';
+  }
+
   public boolean catches(int signal) {
     return (caughtSignals >> (signal - 1) & 1) != 0;
   }

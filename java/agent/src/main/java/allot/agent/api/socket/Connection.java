@@ -2,11 +2,12 @@ package allot.agent.api.socket;
 
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.AdBytes;
-import allot.agent.protocol.ExitStatus;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.job.ExitStatus;
 import allot.core.submit.Durations;
 import allot.linux.event.Peer;
 import java.io.IOException;
@@ -19,7 +20,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One client: a single message in and answers out, without ever blocking the loop. */
-public final class Connection {
+final class Connection implements Client {
   /** How long a client may take to send its message, or to read the last answer. */
   private static final long PATIENCE_MILLIS = 60_000;
 
@@ -68,25 +69,27 @@ public final class Connection {
     }
   }
 
+  @Override
   public Peer peer() {
     return peer;
   }
 
+  @Override
   public boolean isOpen() {
     return !closed;
   }
 
-  /** Sets what happens if the client goes before its last answer. */
+  @Override
   public void whenLost(Runnable action) {
     whenLost = action;
   }
 
-  /** Why this client's user may have no further job waiting, if that is so. */
+  @Override
   public Optional<String> whyQueueIsFull() {
     return server.places().whyFull(peer.uid(), connections.limits().waitingJobs());
   }
 
-  /** Counts it as the connection of this waiting job, until it closes. */
+  @Override
   public void takeWaitingPlace(ClassAd job) {
     if (!closed && waitingBytes == 0) {
       waitingBytes = AdBytes.of(job);
@@ -94,11 +97,12 @@ public final class Connection {
     }
   }
 
+  @Override
   public boolean hasWaited() {
     return waitingBytes > 0;
   }
 
-  /** Sends an answer that another will follow. */
+  @Override
   public void send(Message message) {
     if (!closed && !answered) {
       endTurn();
@@ -107,7 +111,7 @@ public final class Connection {
     }
   }
 
-  /** Sends the last answer, and closes. */
+  @Override
   public void answer(Message message) {
     if (!closed && !answered) {
       answered = true;
@@ -123,11 +127,7 @@ public final class Connection {
     }
   }
 
-  public void refuse(String message) {
-    answer(Message.refusal(ExitStatus.REFUSED, message));
-  }
-
-  /** Declines a message for now. A wrapper sends it again, for as long as its --wait allows. */
+  @Override
   public void putOff(Message message, String reason) {
     Message later = Message.refusal(ExitStatus.NOT_NOW, reason).add("retry_ms", RETRY_MILLIS);
     try {
@@ -281,7 +281,7 @@ public final class Connection {
     }
   }
 
-  /** Closes with no further answer. */
+  @Override
   public void close() {
     if (closed) {
       return;

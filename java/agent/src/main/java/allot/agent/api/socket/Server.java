@@ -1,6 +1,7 @@
 package allot.agent.api.socket;
 
 import allot.agent.loop.EventLoop;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.machine.UserLimits;
 import allot.linux.event.Listener;
@@ -27,7 +28,7 @@ public final class Server {
   private static final int PARTS_OF_THE_DESCRIPTORS = 16;
 
   private final EventLoop loop;
-  private final BiConsumer<Connection, Message> receiver;
+  private final BiConsumer<Client, Message> receiver;
   private final Supplier<UserLimits> limits;
   private final long descriptors;
   private final WaitingJobLimit places;
@@ -40,7 +41,7 @@ public final class Server {
   public Server(
       EventLoop loop,
       Listener listener,
-      BiConsumer<Connection, Message> receiver,
+      BiConsumer<Client, Message> receiver,
       Supplier<UserLimits> limits)
       throws IOException {
     this.loop = loop;

@@ -1,5 +1,9 @@
-package allot.agent.engine;
+package allot.agent.recovery;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.core.slot.Withheld;
 import allot.core.submit.Sizes;
 import allot.core.topology.CpuSet;
@@ -22,9 +26,9 @@ final class StrayCgroups {
   private final JobRegistry registry;
   private List<String> populated = List.of();
 
-  StrayCgroups(Services services, JobRegistry registry) {
-    this.services = services;
-    this.registry = registry;
+  public StrayCgroups(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
   }
 
   List<String> cgroups() {
@@ -51,7 +55,7 @@ final class StrayCgroups {
           found.add(cgroup);
         }
       } catch (IOException e) {
-        LOG.warn("cannot examine the cgroup {}: {}", cgroup, JobMessages.cause(e));
+        LOG.warn("cannot examine the cgroup {}: {}", cgroup, Errors.describe(e));
       }
     }
     populated = List.copyOf(found);

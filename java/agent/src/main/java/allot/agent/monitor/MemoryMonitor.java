@@ -1,6 +1,14 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Corrections;
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
+import allot.agent.state.JobRecord;
 import allot.core.job.Origin;
 import allot.core.slot.UnavailableMemory;
 import allot.linux.enforce.MemoryMeter;
@@ -16,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the books told of memory that is not there to grant, and the kernel of what is granted. */
-final class MemoryMonitor {
+/** Finds the memory that is not there to grant, and has the kernel protect what is granted. */
+public final class MemoryMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(MemoryMonitor.class);
   private static final long RECOUNT_MILLIS = 2000;
   private static final long MIB = 1 << 20;
@@ -31,7 +39,7 @@ final class MemoryMonitor {
 
   private final Services services;
   private final JobRegistry registry;
-  private final Runnable whenChanged;
+  private final Corrections corrections;
   private final Map<Long, Holder> holders = new ConcurrentHashMap<>();
   private volatile UnavailableMemory.@Nullable Reading reading;
   private final Object protecting = new Object();
@@ -42,14 +50,14 @@ final class MemoryMonitor {
 
   private final Map<Long, Long> sharedByJob = new HashMap<>();
 
-  MemoryMonitor(Services services, JobRegistry registry, Runnable whenChanged) {
-    this.services = services;
-    this.registry = registry;
-    this.whenChanged = whenChanged;
+  public MemoryMonitor(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
+    this.corrections = new Corrections(engine);
   }
 
-  /** After adoption, and before any job is admitted. */
-  void open() throws IOException {
+  @Override
+  public void open() throws IOException {
     services.health().notes().addSource(this::notes);
     protect();
     count(true);
@@ -63,8 +71,7 @@ final class MemoryMonitor {
     try {
       OomScore.protectAgent();
     } catch (IOException e) {
-      LOG.warn(
-          "the agent is not protected from the out-of-memory killer: {}", JobMessages.cause(e));
+      LOG.warn("the agent is not protected from the out-of-memory killer: {}", Errors.describe(e));
     }
   }
 
@@ -73,7 +80,8 @@ final class MemoryMonitor {
     return reason.isEmpty() ? List.of() : List.of(reason);
   }
 
-  void booked(LiveJob job) {
+  @Override
+  public void booked(LiveJob job) {
     boolean isProtected = job.parent == null && job.grant().cgroup() != null;
     holders.put(
         job.number,
@@ -83,8 +91,12 @@ final class MemoryMonitor {
             isProtected ? job.claim().share().amounts().memoryMib() : 0));
   }
 
-  /** Runs on a worker, before a job starts among other times. */
-  void protect() throws IOException {
+  @Override
+  public void prepare(JobRecord record) throws IOException {
+    protect();
+  }
+
+  private void protect() throws IOException {
     // Workers take turns, so that an older sum never follows a newer.
     synchronized (protecting) {
       services
@@ -93,8 +105,9 @@ final class MemoryMonitor {
     }
   }
 
-  /** Runs on a worker once a job's processes are gone, and before its memory is free again. */
-  synchronized void ended(long job) throws IOException {
+  @Override
+  public synchronized void cleanUp(JobRecord record) throws IOException {
+    long job = record.job().number();
     Holder holder = holders.remove(job);
     Holder parent = holder == null || holder.parent() == null ? null : holders.get(holder.parent());
     if (holder != null && parent != null) {
@@ -105,12 +118,11 @@ final class MemoryMonitor {
     count(Math.max(left, sharedByJob.getOrDefault(job, 0L)) >= MIB);
   }
 
-  /** After a job has left the books, and before any other is given its memory. */
-  void released(long job) {
-    holders.remove(job);
+  @Override
+  public void released(LiveJob job) {
+    holders.remove(job.number);
     if (settle()) {
       later();
-      whenChanged.run();
     }
   }
 
@@ -142,7 +154,7 @@ final class MemoryMonitor {
             machine.usableBytes() / MIB, shared / MIB, services.enforcer().leftoverMib(), inJobs);
   }
 
-  /** Returns whether the books have changed. */
+  /** Returns whether anything has changed. */
   private boolean settle() {
     UnavailableMemory.Reading latest = reading;
     UnavailableMemory found =
@@ -152,8 +164,7 @@ final class MemoryMonitor {
     if (found.equals(registry.allocations().unavailable())) {
       return false;
     }
-    registry.change(
-        schedulerState -> schedulerState.corrected(schedulerState.allocations().lacking(found)));
+    corrections.noteUnavailable(found);
     return true;
   }
 
@@ -179,13 +190,11 @@ final class MemoryMonitor {
               return this;
             },
             done -> {
-              if (settle()) {
-                whenChanged.run();
-              }
+              settle();
               later();
             },
             error -> {
-              LOG.warn("cannot count the machine's memory: {}", JobMessages.cause(error));
+              LOG.warn("cannot count the machine's memory: {}", Errors.describe(error));
               later();
             });
   }

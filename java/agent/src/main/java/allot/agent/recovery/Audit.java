@@ -1,6 +1,14 @@
-package allot.agent.engine;
+package allot.agent.recovery;
 
+import allot.agent.engine.Corrections;
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Event;
 import allot.core.slot.Withheld;
 import allot.core.topology.CpuSet;
 import allot.linux.enforce.Enclosure;
@@ -11,11 +19,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compares the books with the kernel, at the start and then at every polling interval. */
-final class Audit {
+/** Compares the allocations with the kernel, at the start and then at every polling interval. */
+public final class Audit implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(Audit.class);
 
   /**
@@ -29,30 +39,29 @@ final class Audit {
 
   private final Services services;
   private final JobRegistry registry;
-  private final JobTerminator terminator;
-  private final Runnable whenChanged;
+  private final Engine engine;
+  private final Corrections corrections;
   private final StrayCgroups strays;
   private final LostCpus lostCpus;
-  private final ClockJumps clock;
   private List<String> faults = List.of();
   private List<String> notes = List.of();
 
-  Audit(Services services, JobRegistry registry, JobTerminator terminator, Runnable whenChanged) {
-    this.services = services;
-    this.registry = registry;
-    this.terminator = terminator;
-    this.whenChanged = whenChanged;
-    strays = new StrayCgroups(services, registry);
-    lostCpus = new LostCpus(services, registry);
-    clock = new ClockJumps(registry);
+  public Audit(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
+    this.engine = engine;
+    this.corrections = new Corrections(engine);
+    strays = new StrayCgroups(engine);
+    lostCpus = new LostCpus(engine);
   }
 
-  List<String> strays() {
+  public List<String> strays() {
     return strays.cgroups();
   }
 
   /** Runs before the loop does, so that nothing in doubt is granted meanwhile. */
-  void begin() throws IOException {
+  @Override
+  public void open() throws IOException {
     services.health().faults().addSource(() -> faults);
     services.health().faults().addSource(services.records()::faults);
     services.health().notes().addSource(() -> notes);
@@ -66,16 +75,27 @@ final class Audit {
 
   private void run() {
     Map<LiveJob, Enclosure> running = new LinkedHashMap<>();
-    registry.jobsIn(LiveJob.Stage.RUNNING).forEach(job -> running.put(job, job.enclosure()));
+    registry.activeJobs().forEach(job -> running.put(job, job.enclosure()));
+    Set<Long> known = registry.jobs().stream().map(job -> job.number).collect(Collectors.toSet());
+    services.loop().detach(() -> removeExitFiles(known));
     services
         .loop()
         .offload(
             () -> survey(running),
             this::settle,
             error -> {
-              LOG.warn("cannot compare the books with the kernel: {}", JobMessages.cause(error));
+              LOG.warn(
+                  "cannot compare the allocations with the kernel: {}", Errors.describe(error));
               later();
             });
+  }
+
+  private void removeExitFiles(Set<Long> known) {
+    try {
+      services.exits().removeAllBut(known);
+    } catch (IOException e) {
+      LOG.debug("cannot clear {}: {}", services.exits().directory(), Errors.describe(e));
+    }
   }
 
   /** Runs on a worker. */
@@ -98,11 +118,8 @@ final class Audit {
     found.addAll(lostCpus.review(survey.offline(), sum(found)));
     faults = logNew(faults, found.stream().map(Withheld::reason).toList());
     notes = logNew(notes, survey.foreign().stream().map(Audit::foreign).toList());
-    Withheld withheld = sum(found);
-    if (clock.review() || !withheld.equals(registry.allocations().withheld())) {
-      registry.withhold(withheld);
-      whenChanged.run();
-    }
+    corrections.withhold("audit", sum(found));
+    ClockJumps.review(engine);
     recapture(survey.escaped(), 0);
   }
 
@@ -123,9 +140,9 @@ final class Audit {
   private void recapture(List<LiveJob> jobs, int from) {
     for (int index = from; index < jobs.size(); index++) {
       LiveJob job = jobs.get(index);
-      if (job.stage == LiveJob.Stage.RUNNING && job.process != null) {
+      if (job.state().isActive() && job.firstProcess().isPresent()) {
         int next = index + 1;
-        recapture(job, job.process.pidfd(), () -> recapture(jobs, next));
+        recapture(job, job.firstProcess().get(), () -> recapture(jobs, next));
         return;
       }
     }
@@ -135,22 +152,24 @@ final class Audit {
   private void recapture(LiveJob job, Pidfd process, Runnable then) {
     Enclosure enclosure = job.enclosure();
     String lost = "the cgroup of job " + job.number + " had been removed";
-    job.executor.offload(
-        () -> enclosure.recapture(process),
-        remade -> {
-          if (remade) {
-            String news = lost + "; it was made again, and the job put back under its limits";
-            LOG.warn(news);
-            job.remarks.add(news);
-          }
-          then.run();
-        },
-        error -> {
-          terminator.kill(
-              job,
-              EndCause.STOPPED,
-              lost + ", and the job was killed: " + JobMessages.cause(error));
-          then.run();
-        });
+    job.executor()
+        .offload(
+            () -> enclosure.recapture(process),
+            remade -> {
+              if (remade) {
+                String news = lost + "; it was made again, and the job put back under its limits";
+                LOG.warn(news);
+                engine.post(job, new Event.Noted(news, null));
+              }
+              then.run();
+            },
+            error -> {
+              engine.post(
+                  job,
+                  new Event.Kill(
+                      EndCause.STOPPED,
+                      lost + ", and the job was killed: " + Errors.describe(error)));
+              then.run();
+            });
   }
 }

@@ -1,7 +1,13 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobMessages;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
+import allot.core.lifecycle.Event;
+import allot.core.lifecycle.State;
 import allot.linux.enforce.Enclosure;
 import java.io.IOException;
 import java.util.HashMap;
@@ -23,12 +29,12 @@ final class OomVictimChooser {
   private static final Logger LOG = LoggerFactory.getLogger(OomVictimChooser.class);
 
   private final Services services;
-  private final JobTerminator terminator;
+  private final Engine engine;
   private final Set<LiveJob> beingCounted = new HashSet<>();
 
-  OomVictimChooser(Services services, JobTerminator terminator) {
-    this.services = services;
-    this.terminator = terminator;
+  public OomVictimChooser(Engine engine) {
+    this.services = engine.services();
+    this.engine = engine;
   }
 
   static long limitBytes(LiveJob job) {
@@ -49,7 +55,7 @@ final class OomVictimChooser {
             () -> count(job, enclosure, below),
             bytes -> {
               beingCounted.remove(job);
-              if (job.stage == LiveJob.Stage.RUNNING && staying(job, bytes) > limitBytes(job)) {
+              if (job.state().isActive() && staying(job, bytes) > limitBytes(job)) {
                 blame(job, bytes);
               }
             },
@@ -58,9 +64,9 @@ final class OomVictimChooser {
   }
 
   private static void collect(LiveJob job, Map<LiveJob, Enclosure> below) {
-    for (LiveJob child : job.children) {
-      if (child.enclosure != null && child.stage != LiveJob.Stage.LAUNCHING) {
-        below.put(child, child.enclosure);
+    for (LiveJob child : job.children()) {
+      if (child.isGranted() && !(child.state() instanceof State.Preparing)) {
+        below.put(child, child.enclosure());
         collect(child, below);
       }
     }
@@ -92,7 +98,7 @@ final class OomVictimChooser {
     for (Map.Entry<LiveJob, Long> counted : bytes.entrySet()) {
       LiveJob sub = counted.getKey();
       if (job.equals(sub.parent)) {
-        held -= counted.getValue() - (sub.stage == LiveJob.Stage.RUNNING ? staying(sub, bytes) : 0);
+        held -= counted.getValue() - (sub.state().isActive() ? staying(sub, bytes) : 0);
       }
     }
     return held;
@@ -102,9 +108,7 @@ final class OomVictimChooser {
   private void blame(LiveJob job, Map<LiveJob, Long> bytes) {
     boolean faultIsLower = false;
     for (LiveJob sub : bytes.keySet()) {
-      if (!sub.equals(job)
-          && sub.stage == LiveJob.Stage.RUNNING
-          && staying(sub, bytes) > limitBytes(sub)) {
+      if (!sub.equals(job) && sub.state().isActive() && staying(sub, bytes) > limitBytes(sub)) {
         faultIsLower = true;
         investigate(sub);
       }
@@ -116,11 +120,11 @@ final class OomVictimChooser {
     for (LiveJob next = job; next != null; next = largestChild(next, bytes)) {
       victim = next;
     }
-    boolean whole = JobAds.oomKillsWholeJob(victim.record.job().ad());
+    boolean whole = JobAds.oomKillsWholeJob(victim.record().job().ad());
     String message = JobMessages.outOfMemory(victim, job, whole);
     EndCause cause = JobMessages.memoryCause(victim, job);
     if (whole) {
-      terminator.kill(victim, cause, message);
+      engine.post(victim, new Event.Kill(cause, message));
     } else {
       killLargestProcess(victim, cause, message);
     }
@@ -128,8 +132,8 @@ final class OomVictimChooser {
 
   private static @Nullable LiveJob largestChild(LiveJob job, Map<LiveJob, Long> bytes) {
     LiveJob largest = null;
-    for (LiveJob child : job.children) {
-      if (child.stage == LiveJob.Stage.RUNNING
+    for (LiveJob child : job.children()) {
+      if (child.state().isActive()
           && (largest == null || staying(child, bytes) > staying(largest, bytes))) {
         largest = child;
       }
@@ -138,18 +142,18 @@ final class OomVictimChooser {
   }
 
   private void killLargestProcess(LiveJob job, EndCause cause, String message) {
-    if (job.memoryKill == null) {
-      job.memoryKill = cause;
-      job.remarks.add(message);
+    if (job.outcome().memoryKill() == null) {
+      engine.post(job, new Event.Noted(message, cause));
       LOG.info(message);
     }
     Enclosure enclosure = job.enclosure();
-    job.executor.offload(
-        () -> {
-          enclosure.killLargestProcess();
-          return job;
-        },
-        done -> {},
-        error -> terminator.kill(job, cause, message));
+    job.executor()
+        .offload(
+            () -> {
+              enclosure.killLargestProcess();
+              return job;
+            },
+            done -> {},
+            error -> engine.post(job, new Event.Kill(cause, message)));
   }
 }

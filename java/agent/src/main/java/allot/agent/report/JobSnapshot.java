@@ -1,5 +1,7 @@
-package allot.agent.engine;
+package allot.agent.report;
 
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
 import allot.core.job.Job;
 import allot.core.job.Use;
 import allot.core.schedule.SchedulerState;
@@ -15,16 +17,16 @@ import java.util.Map;
  */
 public record JobSnapshot(
     SchedulerState schedulerState, List<Job> waiting, Map<Long, Use> uses, int stuckSlots) {
-  static JobSnapshot of(JobRegistry registry) {
+  public static JobSnapshot of(JobRegistry registry) {
     Map<Long, Use> uses = new HashMap<>();
     List<Job> waiting = new ArrayList<>();
     int stuck = 0;
     for (LiveJob job : registry.jobs()) {
-      if (job.stage == LiveJob.Stage.WAITING) {
-        waiting.add(job.record.job());
+      if (job.state().isWaiting()) {
+        waiting.add(job.record().job());
       } else {
-        uses.put(job.number, job.use);
-        stuck += job.stuck ? 1 : 0;
+        uses.put(job.number, job.use());
+        stuck += job.state().isStuck() ? 1 : 0;
       }
     }
     return new JobSnapshot(registry.schedulerState(), waiting, uses, stuck);

@@ -1,8 +1,14 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.state.JobRecord;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Event;
 import allot.core.schedule.Drain;
 import allot.core.slot.Claim;
 import allot.core.slot.Features;
@@ -11,16 +17,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Tells jobs of a drain through their features, and stops those that are left at its deadline. */
-final class DrainMonitor {
-  private static final Logger LOG = LoggerFactory.getLogger(DrainMonitor.class);
+public final class DrainMonitor implements JobHook {
+  private static final String FAILURE = "cannot tell jobs of the drain";
 
   private final Services services;
   private final JobRegistry registry;
-  private final JobTerminator terminator;
+  private final Engine engine;
   private final SerialExecutor machineFiles;
 
   /** The deadline that each job has been told, in place of its own. */
@@ -28,15 +32,23 @@ final class DrainMonitor {
 
   private @Nullable Map<String, OptionalLong> announced;
 
-  DrainMonitor(Services services, JobRegistry registry, JobTerminator terminator) {
-    this.services = services;
-    this.registry = registry;
-    this.terminator = terminator;
+  public DrainMonitor(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
+    this.engine = engine;
     this.machineFiles = new SerialExecutor(services.loop());
   }
 
-  /** After any change of the drain, the running jobs or the time. */
-  void review() {
+  @Override
+  public void running(LiveJob job) {
+    if (registry.schedulerState().calendar().drain().isPresent()) {
+      scheduled();
+    }
+  }
+
+  /** A pass follows any change of the drain, the running jobs or the time. */
+  @Override
+  public void scheduled() {
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
     Map<String, OptionalLong> features =
         Features.ofDrain(
@@ -47,13 +59,13 @@ final class DrainMonitor {
                 .orElse(OptionalLong.empty()));
     if (!features.equals(announced)) {
       announced = features;
-      write(machineFiles, () -> services.files().reviseMachineFeatures(features));
+      machineFiles.run(FAILURE, () -> services.files().reviseMachineFeatures(features));
     }
     Map<Long, Long> due = new HashMap<>();
     if (drain.isPresent() && drain.get().by().isPresent()) {
       for (Claim claim : drain.get().inTheWay(registry.allocations())) {
         LiveJob job = registry.job(claim.job().number());
-        if (job != null && job.record.grant() != null) {
+        if (job != null && job.record().grant() != null) {
           condemn(job, drain.get(), due);
         }
       }
@@ -71,23 +83,24 @@ final class DrainMonitor {
   }
 
   private void condemn(LiveJob job, Drain drain, Map<Long, Long> due) {
-    long now = Services.now();
+    long now = services.clock().now();
     long by = drain.by().orElse(now);
     due.put(job.number, by);
     if (by <= now && job.parent == null) {
-      terminator.stop(
+      engine.post(
           job,
-          EndCause.DRAINED,
-          "job " + job.number + " was stopped at the deadline: " + drain.describe(now));
+          new Event.Stop(
+              EndCause.DRAINED,
+              "job " + job.number + " was stopped at the deadline: " + drain.describe(now)));
     }
-    job.children.stream()
-        .filter(child -> child.record.grant() != null)
+    job.children().stream()
+        .filter(child -> child.record().grant() != null)
         .forEach(child -> condemn(child, drain, due));
   }
 
   private void tell(long number, long by) {
     LiveJob job = registry.job(number);
-    if (job != null && !job.isEnding()) {
+    if (job != null && !job.state().isEnding()) {
       JobRecord.Grant grant = job.grant();
       long own =
           grant.deadline().isEmpty()
@@ -95,18 +108,8 @@ final class DrainMonitor {
               : job.claim().startedAt() + (grant.deadline().getAsLong() - grant.grantedAt()) / 1000;
       long end = Math.min(own, by);
       OptionalLong value = end == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(end);
-      write(
-          job.executor, () -> services.files().reviseFeature(number, Features.JOB_SHUTDOWN, value));
+      job.executor()
+          .run(FAILURE, () -> services.files().reviseFeature(number, Features.JOB_SHUTDOWN, value));
     }
-  }
-
-  private static void write(SerialExecutor executor, JobTerminator.Step step) {
-    executor.offload(
-        () -> {
-          step.run();
-          return step;
-        },
-        done -> {},
-        error -> LOG.warn("cannot tell jobs of the drain: {}", JobMessages.cause(error)));
   }
 }

@@ -1,9 +1,14 @@
-package allot.agent.engine;
+package allot.agent.report;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobQueue;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.lifecycle.State;
 import allot.core.quota.Meter;
 import allot.core.schedule.Admission;
 import allot.core.schedule.DecisionEvaluator;
@@ -14,7 +19,6 @@ import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
 import allot.core.slot.Weights;
-import allot.linux.process.Self;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,16 +29,18 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The ads behind {@code status} and {@code queue}, which PREEMPT sees as well. */
-final class Listings {
+public final class Listings {
 
   private final JobRegistry registry;
+  private final Engine engine;
 
-  Listings(JobRegistry registry) {
-    this.registry = registry;
+  public Listings(Engine engine) {
+    this.engine = engine;
+    this.registry = engine.registry();
   }
 
   /** Every slot, each followed by those carved from it. */
-  List<ClassAd> slots(Origin asker) {
+  public List<ClassAd> slots(Origin asker) {
     Machine machine = registry.machine();
     Map<String, List<LiveJob>> byHome = new LinkedHashMap<>();
     for (LiveJob job : registry.jobs()) {
@@ -57,12 +63,12 @@ final class Listings {
   }
 
   private void addTree(LiveJob job, Origin asker, List<ClassAd> ads) {
-    ClassAd.Builder ad = slotAd(registry.machine(), job);
+    ClassAd.Builder ad = slotAd(engine, job);
     if (asker instanceof Origin.InsideJob inside && inside.number() == job.number) {
       ad.put("CallersSlot", true);
     }
     ads.add(weighed(ad));
-    for (LiveJob child : job.children) {
+    for (LiveJob child : job.children()) {
       if (holdsSlot(child)) {
         addTree(child, asker, ads);
       }
@@ -70,24 +76,28 @@ final class Listings {
   }
 
   private boolean holdsSlot(LiveJob job) {
-    return job.record.grant() != null && registry.allocations().claimOf(job.number) != null;
+    return job.isGranted() && !job.state().hasEnded();
   }
 
   private ClassAd weighed(ClassAd.Builder builder) {
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
     drain.ifPresent(each -> builder.put("DrainReason", each.reason()));
     ClassAd ad = builder.put("Draining", drain.isPresent()).build();
-    return ad.overlay().put(Meter.WEIGHT, Meter.inUnits(Weights.of(ad, Services.now()))).build();
+    return ad.overlay()
+        .put(Meter.WEIGHT, Meter.inUnits(Weights.of(ad, engine.services().clock().now())))
+        .build();
   }
 
-  static ClassAd.Builder slotAd(Machine machine, LiveJob job) {
+  public static ClassAd.Builder slotAd(Engine engine, LiveJob job) {
     JobRecord.Grant grant = job.grant();
     ClassAd.Builder ad =
-        job.use
-            .addTo(SlotAds.claimed(machine, job.claim()))
+        job.use()
+            .addTo(SlotAds.claimed(engine.machine(), job.claim()))
             .put("Activity", activityOf(job))
-            .put("LoadAvg", job.use.cpusInUse())
-            .put("TotalJobRunTime", (Self.bootMillis() - grant.grantedAt()) / 1000);
+            .put("LoadAvg", job.use().cpusInUse())
+            .put(
+                "TotalJobRunTime",
+                (engine.services().clock().bootMillis() - grant.grantedAt()) / 1000);
     return grant.cgroup() == null
         ? ad.put("CpuEnforcement", "watched")
             .put("MemoryEnforcement", "watched")
@@ -96,30 +106,30 @@ final class Listings {
   }
 
   private static String activityOf(LiveJob job) {
-    if (job.stage == LiveJob.Stage.ENDING) {
-      return job.stuck ? "Stuck" : "Killing";
+    if (job.state() instanceof State.Cleaning) {
+      return job.state().isStuck() ? "Stuck" : "Killing";
     }
-    return job.record.stop() == null ? "Busy" : "Vacating";
+    return job.state() instanceof State.Stopping ? "Vacating" : "Busy";
   }
 
-  static ClassAd runningAd(Machine machine, LiveJob job) {
-    return job.use.addTo(job.claim().jobAd(machine.host().hostname())).build();
+  public static ClassAd runningAd(Machine machine, LiveJob job) {
+    return job.use().addTo(job.claim().jobAd(machine.host().hostname())).build();
   }
 
   /**
    * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
    * result does that on whatever thread calls it.
    */
-  Supplier<List<ClassAd>> jobs() {
+  public Supplier<List<ClassAd>> jobs() {
     SchedulerState schedulerState = registry.schedulerState();
-    long now = Services.now();
+    long now = engine.services().clock().now();
     SortedMap<Long, ClassAd> ads = new TreeMap<>();
     List<Job> waiting = new ArrayList<>();
     for (LiveJob live : registry.jobs()) {
       if (holdsSlot(live)) {
         ads.put(live.number, runningAd(registry.machine(), live));
-      } else if (live.stage == LiveJob.Stage.WAITING) {
-        waiting.add(live.record.job());
+      } else if (live.state().isWaiting()) {
+        waiting.add(live.record().job());
       }
     }
     return () -> {

@@ -1,13 +1,16 @@
-package allot.agent.engine;
+package allot.agent.recovery;
 
-import allot.agent.state.JobRecord;
+import allot.agent.engine.Corrections;
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.core.lifecycle.Event;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Offer;
 import allot.core.slot.Withheld;
 import allot.core.topology.CpuSet;
 import allot.core.topology.Placement;
-import allot.linux.enforce.Enclosure;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -20,12 +23,12 @@ import org.slf4j.LoggerFactory;
 final class LostCpus {
   private static final Logger LOG = LoggerFactory.getLogger(LostCpus.class);
 
-  private final Services services;
+  private final Engine engine;
   private final JobRegistry registry;
 
-  LostCpus(Services services, JobRegistry registry) {
-    this.services = services;
-    this.registry = registry;
+  public LostCpus(Engine engine) {
+    this.engine = engine;
+    this.registry = engine.registry();
   }
 
   /**
@@ -43,7 +46,7 @@ final class LostCpus {
     if (!gone.isNothing()) {
       withheld.add(gone);
     }
-    for (LiveJob job : registry.jobsIn(LiveJob.Stage.RUNNING)) {
+    for (LiveJob job : registry.activeJobs()) {
       CpuSet cpus = job.claim().share().cpus();
       if (offline.containsAll(cpus)
           && !job.claim().cpusShared()
@@ -90,20 +93,7 @@ final class LostCpus {
         "job %s was moved to CPUs %s, since its own (%s) went offline"
             .formatted(job.number, cpus, job.claim().share().cpus());
     LOG.warn(news);
-    job.remarks.add(news);
-    JobRecord record = job.record.granted(job.grant().with(job.claim().on(cpus)));
-    job.record = record;
-    registry.rebook(job);
-    Enclosure enclosure = job.enclosure();
-    // The record comes last: an agent that finds the old one moves the job again.
-    job.executor.offload(
-        () -> {
-          enclosure.moveTo(cpus);
-          services.records().write(record);
-          services.records().copy(record);
-          return record;
-        },
-        written -> {},
-        error -> LOG.warn("while moving job {}: {}", job.number, JobMessages.cause(error)));
+    engine.post(job, new Event.Noted(news, null));
+    new Corrections(engine).move(job, cpus);
   }
 }

@@ -1,6 +1,14 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobMessages;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
 import allot.agent.loop.BatchExecutor;
+import allot.agent.loop.Errors;
+import allot.agent.report.Listings;
 import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -8,18 +16,23 @@ import allot.classad.Expr;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
 import allot.core.job.Use;
+import allot.core.lifecycle.Event;
+import allot.core.lifecycle.State;
 import allot.core.match.Clause;
 import allot.core.submit.Durations;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.Usage;
-import allot.linux.process.Self;
 import java.io.IOException;
-import java.util.OptionalLong;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Measures running jobs, and holds them to their time, to PREEMPT and to watched limits. */
-final class UsageMonitor {
+public final class UsageMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(UsageMonitor.class);
   private static final long QUICKEST_MILLIS = 100;
   private static final long SLOWEST_WATCH_MILLIS = 1000;
@@ -41,87 +54,90 @@ final class UsageMonitor {
 
   private final Services services;
   private final JobRegistry registry;
-  private final JobTerminator terminator;
+  private final Engine engine;
   private final OomVictimChooser oomVictims;
-  private final DiskMonitor diskMonitor;
   private final BatchExecutor batch;
-  private final GpuMonitor gpuMonitor;
+  private final ScopeMonitor scopes;
+  private final Map<LiveJob, Sample> lastSamples = new HashMap<>();
+  private final Set<LiveJob> unmeasurable = new HashSet<>();
 
-  UsageMonitor(
-      Services services, JobRegistry registry, JobTerminator terminator, GpuMonitor gpuMonitor) {
-    this.services = services;
-    this.registry = registry;
-    this.terminator = terminator;
-    this.gpuMonitor = gpuMonitor;
-    this.oomVictims = new OomVictimChooser(services, terminator);
+  public UsageMonitor(Engine engine) throws IOException {
+    this.engine = engine;
+    this.services = engine.services();
+    this.registry = engine.registry();
+    this.oomVictims = new OomVictimChooser(engine);
     this.batch = new BatchExecutor(services.loop());
-    this.diskMonitor = new DiskMonitor(services, terminator);
+    this.scopes = new ScopeMonitor(services.loop(), job -> sampleAfter(0, job));
   }
 
-  void watch(LiveJob job) {
-    OptionalLong limit = JobAds.maxRuntimeSeconds(job.record.job().ad());
-    if (job.record.stop() != null) {
-      terminator.awaitGrace(job);
-    } else if (limit.isPresent()) {
-      long left = job.grant().grantedAt() + limit.getAsLong() * 1000 - Self.bootMillis();
-      job.setAlarm(services.loop().after(left, () -> outOfTime(job, limit.getAsLong())));
-    }
+  @Override
+  public void running(LiveJob job) {
     long grantedAt = job.grant().grantedAt();
-    Sample none = new Sample(Use.NONE, 0, new Slow(grantedAt, 0));
-    diskMonitor.watch(job);
-    gpuMonitor.watch(job);
-    sampleAfter(QUICKEST_MILLIS, job, none);
+    JobAds.maxRuntimeSeconds(job.record().job().ad())
+        .ifPresent(
+            limit -> {
+              long left = grantedAt + limit * 1000 - services.clock().bootMillis();
+              engine.setTimer(job, "time limit", left, () -> outOfTime(job, limit));
+            });
+    lastSamples.put(job, new Sample(Use.NONE, 0, new Slow(grantedAt, 0)));
+    scopes.add(job);
+    sampleAfter(QUICKEST_MILLIS, job);
+  }
+
+  @Override
+  public void released(LiveJob job) {
+    lastSamples.remove(job);
+    unmeasurable.remove(job);
+    scopes.remove(job);
   }
 
   private void outOfTime(LiveJob job, long seconds) {
-    terminator.stop(
+    engine.post(
         job,
-        EndCause.TIME_LIMIT,
-        "job "
-            + job.number
-            + " reached its time limit of "
-            + Durations.format(seconds)
-            + "; raise it with -t");
+        new Event.Stop(
+            EndCause.TIME_LIMIT,
+            "job "
+                + job.number
+                + " reached its time limit of "
+                + Durations.format(seconds)
+                + "; raise it with -t"));
   }
 
-  private void sampleAfter(long millis, LiveJob job, Sample last) {
-    if (job.nextSample != null) {
-      job.nextSample.cancel();
-    }
+  private void sampleAfter(long millis, LiveJob job) {
     long due = System.nanoTime() / NANOS_PER_MILLI + millis;
     long toTheBeat = millis < SLOWEST_WATCH_MILLIS ? 0 : Math.floorMod(-due, BEAT_MILLIS);
-    job.nextSample = services.loop().after(millis + toTheBeat, () -> sample(job, last));
+    engine.setTimer(job, "sample", millis + toTheBeat, () -> sample(job));
   }
 
-  private void sample(LiveJob job, Sample last) {
+  private void sample(LiveJob job) {
     Enclosure enclosure = job.enclosure();
-    long diskBytes = job.diskBytes;
+    Sample last = Objects.requireNonNull(lastSamples.get(job));
     batch.offload(
-        () -> measure(enclosure, diskBytes, last),
+        () -> measure(enclosure, last),
         sample -> {
-          if (job.stage == LiveJob.Stage.RUNNING) {
-            job.use = sample.use().withGpu(job.use.gpu());
-            sampleAfter(pause(job, sample), job, sample);
+          if (!job.state().isEnding()) {
+            Use before = job.use();
+            engine.recordUse(job, sample.use().withGpu(before.gpu()).withDisk(before.diskBytes()));
+            lastSamples.put(job, sample);
+            sampleAfter(pause(job, sample), job);
             judge(job, !sample.slow().equals(last.slow()));
           }
         },
         error -> {
-          if (job.stage == LiveJob.Stage.RUNNING) {
-            if (!job.unmeasurable && !job.unconfirmed) {
-              LOG.warn("cannot measure job {}: {}", job.number, JobMessages.cause(error));
-            }
-            job.unmeasurable = true;
-            sampleAfter(SLOWEST_WATCH_MILLIS, job, last);
+          // An adopted job's cgroup may not have been made yet.
+          if (job.state().equals(new State.Running(true)) && unmeasurable.add(job)) {
+            LOG.warn("cannot measure job {}: {}", job.number, Errors.describe(error));
           }
+          sampleAfter(SLOWEST_WATCH_MILLIS, job);
         });
   }
 
   /** Runs on a worker. */
-  private static Sample measure(Enclosure enclosure, long disk, Sample last) throws IOException {
+  private Sample measure(Enclosure enclosure, Sample last) throws IOException {
     long began = System.nanoTime();
     Usage usage = enclosure.sample();
     long cost = System.nanoTime() - began;
-    long now = Self.bootMillis();
+    long now = services.clock().bootMillis();
     Slow slow = last.slow();
     double cpus = last.use().cpusInUse();
     long elapsed = now - slow.takenAt();
@@ -130,7 +146,7 @@ final class UsageMonitor {
       slow = new Slow(now, usage.cpuMicros());
     }
     long peak = Math.max(last.use().peakMemoryBytes(), usage.peakMemoryBytes());
-    Use use = new Use(usage.memoryBytes(), peak, disk, usage.cpuMicros(), cpus, usage.processes());
+    Use use = new Use(usage.memoryBytes(), peak, 0, usage.cpuMicros(), cpus, usage.processes());
     return new Sample(use, cost, slow);
   }
 
@@ -148,13 +164,15 @@ final class UsageMonitor {
 
   private void judge(LiveJob job, boolean askPolicy) {
     if (job.enclosure().watchesMemory()
-        && job.use.memoryBytes() > OomVictimChooser.limitBytes(job)) {
+        && job.use().memoryBytes() > OomVictimChooser.limitBytes(job)) {
       oomVictims.investigate(job);
     } else if (job.enclosure().watchesProcesses()
-        && job.use.processes() > job.grant().maxProcesses()) {
-      terminator.kill(
-          job, EndCause.PROCESSES, JobMessages.outOfProcesses(job, "was killed for passing"));
-    } else if (askPolicy && job.parent == null && job.record.stop() == null) {
+        && job.use().processes() > job.grant().maxProcesses()) {
+      engine.post(
+          job,
+          new Event.Kill(
+              EndCause.PROCESSES, JobMessages.outOfProcesses(job, "was killed for passing")));
+    } else if (askPolicy && job.parent == null && job.state() instanceof State.Running) {
       askPreempt(job);
     }
   }
@@ -164,18 +182,19 @@ final class UsageMonitor {
     if (preempt instanceof Expr.Literal constant && !constant.value().isTrue()) {
       return;
     }
-    long now = Services.now();
-    ClassAd slot = Listings.slotAd(registry.machine(), job).build();
+    long now = services.clock().now();
+    ClassAd slot = Listings.slotAd(engine, job).build();
     ClassAd ad = Listings.runningAd(registry.machine(), job);
     if (Evaluator.evaluate(preempt, slot, ad, now).isTrue()) {
-      terminator.stop(
+      engine.post(
           job,
-          EndCause.PREEMPTED,
-          "job "
-              + job.number
-              + " was stopped by the machine's PREEMPT policy: "
-              + Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now))
-                  .describe());
+          new Event.Stop(
+              EndCause.PREEMPTED,
+              "job "
+                  + job.number
+                  + " was stopped by the machine's PREEMPT policy: "
+                  + Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now))
+                      .describe()));
     }
   }
 }

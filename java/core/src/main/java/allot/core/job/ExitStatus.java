@@ -1,4 +1,4 @@
-package allot.agent.protocol;
+package allot.core.job;
 
 /** The exit statuses that are allot's own, and not a job's. */
 public final class ExitStatus {

@@ -1,7 +1,14 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Corrections;
+import allot.agent.engine.Engine;
+import allot.agent.engine.GroupPaths;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.agent.state.JobRecord;
-import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.quota.Group;
 import allot.core.quota.Membership;
@@ -14,7 +21,6 @@ import allot.linux.enforce.GroupLimits;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,17 +28,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each group's memory.max at its quota, and the books told of what ended jobs left in it. */
-final class GroupMemoryMonitor {
+/** Keeps each group's memory.max at its quota, and counts what ended jobs left in it. */
+public final class GroupMemoryMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(GroupMemoryMonitor.class);
   private static final long RECOUNT_MILLIS = 2000;
 
   private final Services services;
   private final JobRegistry registry;
   private final @Nullable GroupLimits limits;
-  private final Runnable whenFreed;
+  private final Corrections corrections;
 
-  /** Workers take turns, and each reads the latest books, so an older cap never follows a newer. */
+  /**
+   * Workers take turns, and each reads the latest allocations, so an older cap never follows a
+   * newer.
+   */
   private final Object writing = new Object();
 
   private final Map<Meter, Long> leftovers = new ConcurrentHashMap<>();
@@ -42,27 +51,11 @@ final class GroupMemoryMonitor {
 
   private boolean recountIsDue;
 
-  GroupMemoryMonitor(Services services, JobRegistry registry, Runnable whenFreed) {
-    this.services = services;
-    this.registry = registry;
+  public GroupMemoryMonitor(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
     this.limits = services.enforcer().groupLimits().orElse(null);
-    this.whenFreed = whenFreed;
-  }
-
-  /** The directory of a new job's slot, below the root. */
-  static String directoryOf(Job job, Quotas quotas) {
-    return Membership.groupOf(job.ad())
-        .filter(group -> quotas.groups().containsKey(group))
-        .map(group -> pathOf(group, quotas))
-        .orElse(Names.UNGROUPED);
-  }
-
-  private static String pathOf(String group, Quotas quotas) {
-    int dot = group.lastIndexOf('.');
-    Group configured = quotas.groups().get(group);
-    String name = configured == null ? group.toLowerCase(Locale.ROOT) : configured.name();
-    return (dot < 0 ? "" : pathOf(group.substring(0, dot), quotas) + "/")
-        + Names.ofGroup(name.substring(dot + 1));
+    this.corrections = new Corrections(engine);
   }
 
   /** The directories of a job's groups, the innermost first, with their meters. */
@@ -86,13 +79,14 @@ final class GroupMemoryMonitor {
     return groups;
   }
 
-  /** Runs on a worker before a job starts, so that a cap which cannot be applied refuses it. */
-  void capAround(JobRecord record) throws IOException {
+  /** A cap that cannot be applied refuses the job. */
+  @Override
+  public void prepare(JobRecord record) throws IOException {
     cap(groupsOf(record));
   }
 
-  /** Runs on a worker once a job's cgroup is gone, and before its memory is free again. */
-  void countAround(JobRecord record) throws IOException {
+  @Override
+  public void cleanUp(JobRecord record) throws IOException {
     count(groupsOf(record));
   }
 
@@ -126,17 +120,17 @@ final class GroupMemoryMonitor {
     }
   }
 
-  /** After the start, and before any job is admitted. */
-  void open() throws IOException {
-    registry.jobs().forEach(job -> groupsOf(job.record));
+  @Override
+  public void open() throws IOException {
+    registry.jobs().forEach(job -> groupsOf(job.record()));
     noteConfigured();
     count(known);
     cap(known);
     noteLeftovers();
   }
 
-  /** After a change of the caps. */
-  void refresh() {
+  @Override
+  public void reconfigured() {
     noteConfigured();
     revise(known);
   }
@@ -147,15 +141,17 @@ final class GroupMemoryMonitor {
       quotas
           .groups()
           .values()
-          .forEach(group -> known.put(pathOf(group.name(), quotas), group.meter(Amounts.MEMORY)));
+          .forEach(
+              group -> known.put(GroupPaths.of(group.name(), quotas), group.meter(Amounts.MEMORY)));
     }
   }
 
-  /** After a job has left the books: a limit that was held above its quota can come down. */
-  void released(JobRecord record) {
-    Map<String, Meter> groups = groupsOf(record);
+  /** A limit that was held above its quota can come down. */
+  @Override
+  public void released(LiveJob job) {
+    Map<String, Meter> groups = groupsOf(job.record());
     if (!groups.isEmpty()) {
-      followLeftovers();
+      noteLeftovers();
       revise(groups);
     }
   }
@@ -170,28 +166,17 @@ final class GroupMemoryMonitor {
                 return groups;
               },
               done -> {},
-              error -> LOG.warn("cannot cap a group's memory: {}", JobMessages.cause(error)));
+              error -> LOG.warn("cannot cap a group's memory: {}", Errors.describe(error)));
     }
   }
 
   /** Nothing tells when a file in tmpfs is deleted, so while any is left it is counted again. */
   private void noteLeftovers() {
     Map<Meter, Long> found = Map.copyOf(leftovers);
-    if (!found.equals(registry.allocations().quotaUsage().leftovers())) {
-      registry.change(schedulerState -> schedulerState.withLeftovers(found));
-    }
+    corrections.noteLeftovers(found);
     if (!found.isEmpty() && !recountIsDue) {
       recountIsDue = true;
       services.loop().after(RECOUNT_MILLIS, this::recount);
-    }
-  }
-
-  /** The end of a short job brings no pass by itself, though it may have deleted others' files. */
-  private void followLeftovers() {
-    Map<Meter, Long> before = registry.allocations().quotaUsage().leftovers();
-    noteLeftovers();
-    if (!before.equals(registry.allocations().quotaUsage().leftovers())) {
-      whenFreed.run();
     }
   }
 
@@ -201,7 +186,7 @@ final class GroupMemoryMonitor {
     Runnable next =
         () -> {
           recountIsDue = false;
-          followLeftovers();
+          noteLeftovers();
         };
     services
         .loop()

@@ -1,10 +1,15 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Event;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.linux.enforce.Enclosure;
-import allot.linux.process.Self;
 import allot.linux.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * <p>A job and its sub-jobs are counted together, so that no fresh figure is added to a stale one,
  * and apart from their memory, whose samples must not wait for a large tree.
  */
-final class DiskMonitor {
+public final class DiskMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(DiskMonitor.class);
   private static final long QUICKEST_MILLIS = 1000;
 
@@ -38,15 +43,22 @@ final class DiskMonitor {
   private record Count(Map<LiveJob, Long> bytes, Map<LiveJob, IOException> errors, long millis) {}
 
   private final Services services;
-  private final JobTerminator terminator;
+  private final Engine engine;
   private final Set<LiveJob> watchedTops = new HashSet<>();
+  private final Set<LiveJob> uncountable = new HashSet<>();
 
-  DiskMonitor(Services services, JobTerminator terminator) {
-    this.services = services;
-    this.terminator = terminator;
+  public DiskMonitor(Engine engine) {
+    this.services = engine.services();
+    this.engine = engine;
   }
 
-  void watch(LiveJob job) {
+  @Override
+  public void released(LiveJob job) {
+    uncountable.remove(job);
+  }
+
+  @Override
+  public void running(LiveJob job) {
     LiveJob top = job;
     while (top.parent != null) {
       top = top.parent;
@@ -65,7 +77,7 @@ final class DiskMonitor {
     collect(top, tree);
     if (tree.isEmpty()) {
       watchedTops.remove(top);
-      top.diskBytes = 0;
+      engine.recordUse(top, top.use().withDisk(0));
       return;
     }
     services
@@ -74,7 +86,7 @@ final class DiskMonitor {
             () -> measure(tree),
             count -> {
               countAfter(Math.max(QUICKEST_MILLIS, IDLE_PARTS * count.millis()), top);
-              count.errors().forEach(DiskMonitor::warnOnce);
+              count.errors().forEach(this::warnOnce);
               judge(top, count.bytes());
             },
             error -> {
@@ -84,18 +96,18 @@ final class DiskMonitor {
   }
 
   private static void collect(LiveJob job, List<Counted> tree) {
-    if (job.stage == LiveJob.Stage.RUNNING) {
+    if (job.state().isActive()) {
       String scratch = job.grant().scratch();
       if (scratch != null) {
         tree.add(new Counted(job, new Scratch(Path.of(scratch)), job.enclosure()));
       }
-      job.children.forEach(child -> collect(child, tree));
+      job.children().forEach(child -> collect(child, tree));
     }
   }
 
   /** Runs on a worker. */
-  private static Count measure(List<Counted> tree) {
-    long began = Self.bootMillis();
+  private Count measure(List<Counted> tree) {
+    long began = services.clock().bootMillis();
     Map<LiveJob, Long> bytes = new HashMap<>();
     Map<LiveJob, IOException> errors = new HashMap<>();
     for (Counted each : tree) {
@@ -105,13 +117,12 @@ final class DiskMonitor {
         errors.put(each.job(), e);
       }
     }
-    return new Count(bytes, errors, Self.bootMillis() - began);
+    return new Count(bytes, errors, services.clock().bootMillis() - began);
   }
 
-  private static void warnOnce(LiveJob job, Exception error) {
-    if (job.stage == LiveJob.Stage.RUNNING && !job.unmeasurable) {
-      LOG.warn("cannot count the disk of job {}: {}", job.number, JobMessages.cause(error));
-      job.unmeasurable = true;
+  private void warnOnce(LiveJob job, Exception error) {
+    if (job.state().isActive() && uncountable.add(job)) {
+      LOG.warn("cannot count the disk of job {}: {}", job.number, Errors.describe(error));
     }
   }
 
@@ -119,31 +130,32 @@ final class DiskMonitor {
    * Sub-jobs are judged first, so that what they are killed for is not held against their parent.
    */
   private void judge(LiveJob job, Map<LiveJob, Long> own) {
-    if (job.stage != LiveJob.Stage.RUNNING) {
+    if (!job.state().isActive()) {
       return;
     }
-    List.copyOf(job.children).forEach(child -> judge(child, own));
+    job.children().forEach(child -> judge(child, own));
     long limit = limitKib(job) << 10;
     while (addUp(job, own) > limit) {
       LiveJob victim = own.getOrDefault(job, 0L) > limit ? job : largestPayload(job);
-      terminator.kill(victim, EndCause.DISK, explain(victim, job));
+      engine.post(victim, new Event.Kill(EndCause.DISK, explain(victim, job)));
     }
   }
 
-  private static long addUp(LiveJob job, Map<LiveJob, Long> own) {
-    job.diskBytes = 0;
-    if (job.stage == LiveJob.Stage.RUNNING) {
-      long below = job.children.stream().mapToLong(child -> addUp(child, own)).sum();
-      job.diskBytes = own.getOrDefault(job, 0L) + below;
+  private long addUp(LiveJob job, Map<LiveJob, Long> own) {
+    long bytes = 0;
+    if (job.state().isActive()) {
+      long below = job.children().stream().mapToLong(child -> addUp(child, own)).sum();
+      bytes = own.getOrDefault(job, 0L) + below;
     }
-    return job.diskBytes;
+    engine.recordUse(job, job.use().withDisk(bytes));
+    return bytes;
   }
 
   /** As with memory, a sub-job goes before the job that started it. */
   private static LiveJob largestPayload(LiveJob job) {
-    return job.children.stream()
-        .filter(child -> child.diskBytes > 0)
-        .max(Comparator.comparingLong(child -> child.diskBytes))
+    return job.children().stream()
+        .filter(child -> child.use().diskBytes() > 0)
+        .max(Comparator.comparingLong(child -> child.use().diskBytes()))
         .map(DiskMonitor::largestPayload)
         .orElse(job);
   }

@@ -1,19 +1,24 @@
-package allot.agent.engine;
+package allot.agent.monitor;
 
+import allot.agent.engine.Engine;
+import allot.agent.engine.JobHook;
+import allot.agent.engine.JobRegistry;
+import allot.agent.engine.LiveJob;
+import allot.agent.engine.Services;
+import allot.agent.loop.Errors;
 import allot.classad.ClassAd;
 import allot.core.gpu.Card;
 import allot.core.gpu.Reading;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Event;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Gpus;
-import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.submit.Sizes;
 import allot.linux.enforce.Enclosure;
 import allot.linux.gpu.Driver;
 import allot.linux.gpu.Sampler;
-import allot.linux.process.Self;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * Reads the cards that jobs hold, once a second, and kills a job that is over its share of one's
  * memory. While no job holds a card it does nothing, and NVML is not open.
  */
-public final class GpuMonitor {
+public final class GpuMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(GpuMonitor.class);
   private static final long PERIOD_MILLIS = 1000;
 
@@ -57,15 +62,15 @@ public final class GpuMonitor {
 
   private final Services services;
   private final JobRegistry registry;
-  private final JobTerminator terminator;
+  private final Engine engine;
   private @Nullable Sampler sampler;
   private Runnable afterReading = () -> {};
   private boolean ticking;
 
-  GpuMonitor(Services services, JobRegistry registry, JobTerminator terminator) {
-    this.services = services;
-    this.registry = registry;
-    this.terminator = terminator;
+  public GpuMonitor(Engine engine) {
+    this.services = engine.services();
+    this.registry = engine.registry();
+    this.engine = engine;
   }
 
   /** Until this is called, nothing is read. The listener runs after each round of readings. */
@@ -75,8 +80,8 @@ public final class GpuMonitor {
     wake();
   }
 
-  /** A job has begun to run. */
-  void watch(LiveJob job) {
+  @Override
+  public void running(LiveJob job) {
     if (!job.claim().share().ids().isEmpty()) {
       wake();
     }
@@ -92,7 +97,7 @@ public final class GpuMonitor {
   }
 
   private void tickLater(Sampler source) {
-    long since = Self.bootMillis();
+    long since = services.clock().bootMillis();
     services.loop().after(PERIOD_MILLIS, () -> tick(source, since));
   }
 
@@ -113,11 +118,14 @@ public final class GpuMonitor {
         .offload(
             () -> measure(source, holdings),
             readings -> {
-              judge(holdings, readings, Math.min(LONGEST_GAP_MILLIS, Self.bootMillis() - since));
+              judge(
+                  holdings,
+                  readings,
+                  Math.min(LONGEST_GAP_MILLIS, services.clock().bootMillis() - since));
               next.run();
             },
             error -> {
-              LOG.warn("cannot read the GPUs: {}", JobMessages.cause(error));
+              LOG.warn("cannot read the GPUs: {}", Errors.describe(error));
               next.run();
             });
   }
@@ -125,11 +133,8 @@ public final class GpuMonitor {
   /** Later jobs come first, so a sub-job is judged before the job around it. */
   private List<Holding> holdings() {
     List<Holding> holdings = new ArrayList<>();
-    for (CustomResource gpus : registry.machine().layout().resources()) {
-      if (!Quantities.isGpu(gpus.name())) {
-        continue;
-      }
-      for (LiveJob job : registry.jobsIn(LiveJob.Stage.RUNNING)) {
+    for (CustomResource gpus : registry.machine().layout().gpus()) {
+      for (LiveJob job : registry.activeJobs()) {
         Share share = CardNames.current(registry.machine().layout(), job.claim().share());
         for (String id : new TreeSet<>(share.idsOf(gpus.name()))) {
           ClassAd card = gpus.properties(id);
@@ -184,8 +189,8 @@ public final class GpuMonitor {
     }
     byJob.forEach(
         (job, cards) -> {
-          if (job.stage != LiveJob.Stage.ENDED && !cards.contains(null)) {
-            job.use = job.use.withGpu(job.use.gpu().then(cards, millis));
+          if (!job.state().hasEnded() && !cards.contains(null)) {
+            engine.recordUse(job, job.use().withGpu(job.use().gpu().then(cards, millis)));
           }
         });
     for (Holding holding : holdings) {
@@ -193,22 +198,23 @@ public final class GpuMonitor {
       LiveJob job = holding.job();
       if (reading != null
           && holding.limitMib() >= 0
-          && job.stage == LiveJob.Stage.RUNNING
+          && job.state().isActive()
           && reading.usedMib() - leaving(holding, readings) > holding.limitMib()) {
-        terminator.kill(
+        engine.post(
             job,
-            EndCause.GPU_MEMORY,
-            "job "
-                + job.number
-                + " was killed: it held "
-                + Sizes.formatMib(reading.usedMib())
-                + " of GPU memory, and its "
-                + Gpus.format(holding.thousandths())
-                + " of "
-                + holding.id()
-                + " allows "
-                + Sizes.formatMib(holding.limitMib())
-                + "; ask for a larger share with -g, or have it allocate less");
+            new Event.Kill(
+                EndCause.GPU_MEMORY,
+                "job "
+                    + job.number
+                    + " was killed: it held "
+                    + Sizes.formatMib(reading.usedMib())
+                    + " of GPU memory, and its "
+                    + Gpus.format(holding.thousandths())
+                    + " of "
+                    + holding.id()
+                    + " allows "
+                    + Sizes.formatMib(holding.limitMib())
+                    + "; ask for a larger share with -g, or have it allocate less"));
       }
     }
   }
@@ -219,7 +225,7 @@ public final class GpuMonitor {
     for (Map.Entry<Holding, Reading> entry : readings.entrySet()) {
       Holding sub = entry.getKey();
       if (parent.job().equals(sub.job().parent) && sub.uuid().equals(parent.uuid())) {
-        mib += sub.job().isEnding() ? entry.getValue().usedMib() : leaving(sub, readings);
+        mib += sub.job().state().isEnding() ? entry.getValue().usedMib() : leaving(sub, readings);
       }
     }
     return mib;

@@ -1,6 +1,6 @@
-package allot.agent.devices;
+package allot.agent.report;
 
-import allot.agent.engine.GpuMonitor;
+import allot.agent.monitor.GpuMonitor;
 import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.Text;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 public final class CardReport {
   private CardReport() {}
 
-  static List<CustomResource> gpusOf(Machine machine) {
+  public static List<CustomResource> gpusOf(Machine machine) {
     return machine.layout().resources().stream()
         .filter(resource -> Quantities.isGpu(resource.name()))
         .toList();
@@ -76,7 +76,7 @@ public final class CardReport {
     return ad.put("Booked", Gpus.amount(booked)).put("Holders", Value.ofTexts(holders)).build();
   }
 
-  static List<String> faults(Cards cards, Machine machine) {
+  public static List<String> faults(Cards cards, Machine machine) {
     if (cards.driverFault() != null) {
       return List.of(
           "NVML cannot be asked, so no GPU is granted: "
@@ -96,7 +96,7 @@ public final class CardReport {
     return faults;
   }
 
-  static List<String> outsiders(List<GpuMonitor.Outsider> outsiders) {
+  public static List<String> outsiders(List<GpuMonitor.Outsider> outsiders) {
     return outsiders.stream()
         .filter(outsider -> ProcessHandle.of(outsider.client().pid()).isPresent())
         .map(

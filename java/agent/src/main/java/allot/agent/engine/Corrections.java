@@ -1,0 +1,101 @@
+package allot.agent.engine;
+
+import allot.agent.state.JobRecord;
+import allot.core.quota.Meter;
+import allot.core.quota.RemoteUsage;
+import allot.core.slot.Allocations;
+import allot.core.slot.Machine;
+import allot.core.slot.UnavailableMemory;
+import allot.core.slot.Withheld;
+import allot.core.topology.CpuSet;
+import allot.linux.enforce.Enclosure;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The changes to allocations that are no step in a job's life. Each reconsiders the queue. */
+public final class Corrections {
+  private static final Logger LOG = LoggerFactory.getLogger(Corrections.class);
+
+  private final Engine engine;
+  private final JobRegistry registry;
+
+  public Corrections(Engine engine) {
+    this.engine = engine;
+    this.registry = engine.registry;
+  }
+
+  /** Goes on under other attributes. */
+  public void retune(Machine machine) {
+    registry.change(state -> state.on(machine));
+    engine.devices.follow();
+    engine.queue.schedule();
+  }
+
+  /** The same for a new configuration. Returns a warning if waiting jobs cannot run under it. */
+  public Optional<String> reconfigure(Machine machine) {
+    retune(machine);
+    engine.hooks.forEach(JobHook::reconfigured);
+    return engine.queue.reportUnrunnable();
+  }
+
+  /** Counts the rest of a pool against the quotas. */
+  public void countPool(RemoteUsage pool) {
+    RemoteUsage before = registry.allocations().quotaUsage().remoteUsage();
+    correct(registry.allocations().beside(pool));
+    engine.queue.schedule();
+    if (!pool.caps().equals(before.caps())) {
+      engine.hooks.forEach(JobHook::reconfigured);
+      engine.queue.reportUnrunnable().ifPresent(LOG::warn);
+    }
+  }
+
+  /** Replaces what this source keeps from being granted. */
+  public void withhold(String source, Withheld withheld) {
+    Withheld all = registry.sumWithheld(source, withheld);
+    if (!all.equals(registry.allocations().withheld())) {
+      correct(registry.allocations().withholding(all));
+    }
+  }
+
+  public void noteUnavailable(UnavailableMemory memory) {
+    if (!memory.equals(registry.allocations().unavailable())) {
+      correct(registry.allocations().lacking(memory));
+    }
+  }
+
+  /** What ended jobs have left charged to their groups. */
+  public void noteLeftovers(Map<Meter, Long> found) {
+    if (!found.equals(registry.allocations().quotaUsage().leftovers())) {
+      correct(registry.allocations().withLeftovers(found));
+    }
+  }
+
+  private void correct(Allocations corrected) {
+    registry.change(state -> state.corrected(corrected));
+    engine.queue.scheduleSoon();
+  }
+
+  /** Gives a running job other CPUs. */
+  public void move(LiveJob job, CpuSet cpus) {
+    JobRecord record = job.record.granted(job.grant().with(job.claim().on(cpus)));
+    registry.amend(job, record);
+    Enclosure enclosure = job.enclosure();
+    // The record comes last: an agent that finds the old one moves the job again.
+    job.executor.run(
+        "cannot move job " + job.number,
+        () -> {
+          enclosure.moveTo(cpus);
+          engine.services.records().write(record);
+          engine.services.records().copy(record);
+        });
+  }
+
+  /** After the clock has been set by so many seconds, with the jobs whose dates that moves. */
+  public void redate(long jump, Map<LiveJob, JobRecord> records) {
+    registry.change(state -> state.with(state.use().shifted(jump)));
+    records.forEach(registry::amend);
+    engine.queue.schedule();
+  }
+}

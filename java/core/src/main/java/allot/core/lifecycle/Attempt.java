@@ -1,0 +1,44 @@
+package allot.core.lifecycle;
+
+/**
+ * One try at running a job.
+ *
+ * @param wakeAt when it needs an {@link Event.Timeout}, in milliseconds since boot
+ * @param processAlive whether its first process is
+ */
+public record Attempt(
+    State state, long wakeAt, boolean processAlive, Wrapper wrapper, JobOutcome outcome) {
+  public static final long NEVER = Long.MAX_VALUE;
+
+  /** What its wrapper does. */
+  public enum Wrapper {
+    /** There is none: the job runs under {@code allot exec}. */
+    NONE,
+    SUPERVISING,
+    /** It has reported the exit, and awaits the answer. */
+    ASKING,
+    /** It has died, or has had its answer. */
+    GONE
+  }
+
+  public static Attempt queued(boolean supervised) {
+    Wrapper wrapper = supervised ? Wrapper.SUPERVISING : Wrapper.NONE;
+    return new Attempt(new State.Queued(), NEVER, true, wrapper, JobOutcome.NONE);
+  }
+
+  Attempt in(State next, long nextWake) {
+    return new Attempt(next, nextWake, processAlive, wrapper, outcome);
+  }
+
+  Attempt withoutProcess() {
+    return new Attempt(state, wakeAt, false, wrapper, outcome);
+  }
+
+  Attempt with(Wrapper next) {
+    return new Attempt(state, wakeAt, processAlive, next, outcome);
+  }
+
+  Attempt with(JobOutcome next) {
+    return new Attempt(state, wakeAt, processAlive, wrapper, next);
+  }
+}

@@ -1,0 +1,10 @@
+package allot.core.lifecycle;
+
+/**
+ * A signal that asked a job's wrapper to end, as from Ctrl-C or {@code kill}.
+ *
+ * @param toGroup whether the job's processes in the wrapper's process group have had it too
+ */
+public record Interruption(int signal, boolean toGroup) {
+  public static final Interruption NONE = new Interruption(0, false);
+}
