@@ -5,10 +5,10 @@ import allot.agent.engine.JobHook;
 import allot.agent.engine.JobMessages;
 import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
+import allot.agent.engine.RunningAds;
 import allot.agent.engine.Services;
 import allot.agent.loop.BatchExecutor;
 import allot.agent.loop.Errors;
-import allot.agent.report.Listings;
 import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -183,8 +183,8 @@ public final class UsageMonitor implements JobHook {
       return;
     }
     long now = services.clock().now();
-    ClassAd slot = Listings.slotAd(engine, job).build();
-    ClassAd ad = Listings.runningAd(registry.machine(), job);
+    ClassAd slot = RunningAds.ofSlot(engine, job).build();
+    ClassAd ad = RunningAds.ofJob(registry.machine(), job);
     if (Evaluator.evaluate(preempt, slot, ad, now).isTrue()) {
       engine.post(
           job,

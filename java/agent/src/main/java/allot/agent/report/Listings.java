@@ -4,11 +4,10 @@ import allot.agent.engine.Engine;
 import allot.agent.engine.JobQueue;
 import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
-import allot.agent.state.JobRecord;
+import allot.agent.engine.RunningAds;
 import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.job.Origin;
-import allot.core.lifecycle.State;
 import allot.core.quota.Meter;
 import allot.core.schedule.Admission;
 import allot.core.schedule.DecisionEvaluator;
@@ -28,7 +27,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** The ads behind {@code status} and {@code queue}, which PREEMPT sees as well. */
+/** The ads behind {@code status} and {@code queue}. */
 public final class Listings {
 
   private final JobRegistry registry;
@@ -63,7 +62,7 @@ public final class Listings {
   }
 
   private void addTree(LiveJob job, Origin asker, List<ClassAd> ads) {
-    ClassAd.Builder ad = slotAd(engine, job);
+    ClassAd.Builder ad = RunningAds.ofSlot(engine, job);
     if (asker instanceof Origin.InsideJob inside && inside.number() == job.number) {
       ad.put("CallersSlot", true);
     }
@@ -88,34 +87,6 @@ public final class Listings {
         .build();
   }
 
-  public static ClassAd.Builder slotAd(Engine engine, LiveJob job) {
-    JobRecord.Grant grant = job.grant();
-    ClassAd.Builder ad =
-        job.use()
-            .addTo(SlotAds.claimed(engine.machine(), job.claim()))
-            .put("Activity", activityOf(job))
-            .put("LoadAvg", job.use().cpusInUse())
-            .put(
-                "TotalJobRunTime",
-                (engine.services().clock().bootMillis() - grant.grantedAt()) / 1000);
-    return grant.cgroup() == null
-        ? ad.put("CpuEnforcement", "watched")
-            .put("MemoryEnforcement", "watched")
-            .put("DeviceEnforcement", "booked")
-        : ad.put("CgroupPath", grant.cgroup().directory());
-  }
-
-  private static String activityOf(LiveJob job) {
-    if (job.state() instanceof State.Cleaning) {
-      return job.state().isStuck() ? "Stuck" : "Killing";
-    }
-    return job.state() instanceof State.Stopping ? "Vacating" : "Busy";
-  }
-
-  public static ClassAd runningAd(Machine machine, LiveJob job) {
-    return job.use().addTo(job.claim().jobAd(machine.host().hostname())).build();
-  }
-
   /**
    * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
    * result does that on whatever thread calls it.
@@ -127,7 +98,7 @@ public final class Listings {
     List<Job> waiting = new ArrayList<>();
     for (LiveJob live : registry.jobs()) {
       if (holdsSlot(live)) {
-        ads.put(live.number, runningAd(registry.machine(), live));
+        ads.put(live.number, RunningAds.ofJob(registry.machine(), live));
       } else if (live.state().isWaiting()) {
         waiting.add(live.record().job());
       }
