@@ -20,21 +20,30 @@ public final class Matcher {
   private final boolean asksStart;
   private final ClassAd offered;
 
-  private Matcher(Machine machine, Offer offer, boolean asksStart) {
+  /** The memory that this slot can give once every job has ended. */
+  private final long availableMib;
+
+  private Matcher(Machine machine, Offer offer, boolean asksStart, long availableMib) {
     this.machine = machine;
     this.offer = offer;
     this.asksStart = asksStart;
+    this.availableMib = availableMib;
     this.offered = SlotAds.offered(machine, offer).build();
   }
 
   /** For the slot as it is now. */
   public static Matcher of(Machine machine, Offer offer) {
-    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING);
+    return of(machine, offer, Long.MAX_VALUE);
+  }
+
+  /** The same where some memory is not there to grant. */
+  public static Matcher of(Machine machine, Offer offer, long availableMib) {
+    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib);
   }
 
   /** For the slot once every job in it has ended. */
   public Matcher emptied() {
-    return of(machine, offer.withShares(offer.whole(), offer.whole()));
+    return of(machine, offer.withShares(offer.whole(), offer.whole()), availableMib);
   }
 
   /** For the slot at its best: empty, with its devices on line, and START agreeing. */
@@ -52,7 +61,7 @@ public final class Matcher {
         whole = whole.plus(Share.of(name, offline));
       }
     }
-    return new Matcher(machine, offer.withShares(whole, whole), false);
+    return new Matcher(machine, offer.withShares(whole, whole), false, availableMib);
   }
 
   public Offer offer() {
@@ -64,7 +73,9 @@ public final class Matcher {
   }
 
   public Sizing size(ClassAd job, Allowance steps) {
-    return Sizing.of(machine, job, offered, steps);
+    Sizing sizing = Sizing.of(machine, job, offered, steps);
+    boolean fitsSlot = sizing.amounts().memoryMib() <= offer.whole().amounts().memoryMib();
+    return fitsSlot ? sizing.withDefaultMemoryAtMost(availableMib) : sizing;
   }
 
   /** The request as this slot would round it; a static slot and a job's own slot do not. */

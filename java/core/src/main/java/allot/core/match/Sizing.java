@@ -126,6 +126,18 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     return new Sizing(numbers.build(), amounts, defaultMemory, null);
   }
 
+  /**
+   * A job that named no memory should not wait for somebody to delete a file. With less than half
+   * of its default, though, it is likelier to be killed than to finish.
+   */
+  Sizing withDefaultMemoryAtMost(long mib) {
+    if (!defaultMemory || mib >= amounts.memoryMib() || 2 * mib < amounts.memoryMib()) {
+      return this;
+    }
+    ClassAd job = ad.overlay().put(requestFor(Amounts.MEMORY), mib).build();
+    return new Sizing(job, amounts.with(Amounts.MEMORY, mib), true, fault);
+  }
+
   /** The same request after the MODIFY_REQUEST_EXPR_* of a slot's type. */
   Sizing rounded(Map<String, Expr> rules, ClassAd slot, Allowance steps) {
     ClassAd job = ad;

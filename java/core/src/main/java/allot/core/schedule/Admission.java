@@ -57,7 +57,12 @@ public final class Admission {
     List<Offer> offers = new ArrayList<>(allocations.offersTo(origin));
     offers.sort(TIGHTEST);
     for (Offer offer : offers) {
-      matchers.add(Matcher.of(allocations.machine(), offer));
+      Amounts all =
+          offer.kind() == Offer.Kind.ENCLOSING
+              ? offer.whole().amounts()
+              : allocations.machine().layout().totals();
+      long availableMib = all.memoryMib() - allocations.unavailable().mibFor(origin);
+      matchers.add(Matcher.of(allocations.machine(), offer, availableMib));
     }
   }
 

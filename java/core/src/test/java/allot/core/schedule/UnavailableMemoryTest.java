@@ -6,6 +6,7 @@ import allot.core.InputException;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.slot.Allocations;
+import allot.core.slot.Claim;
 import allot.core.slot.UnavailableMemory;
 import allot.core.slot.UnavailableMemory.Reading;
 import java.util.Map;
@@ -53,6 +54,29 @@ class UnavailableMemoryTest {
     see(simulation, new Reading(INSTALLED, 0, 0, Map.of()));
     simulation.end(wide, small);
     assertThat(simulation.runs(large)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1024", "300, 724", "600, 0"})
+  void aDefaultThatIsNotThereShrinksByUpToHalf(long left, long granted) throws InputException {
+    Simulation simulation =
+        new Simulation("MEMORY = 1024", "NUM_CPUS = 2", "JOB_DEFAULT_REQUESTMEMORY = 1024");
+    Job first = simulation.starts("ana", "memory=128M");
+    see(simulation, new Reading(INSTALLED, left, left, Map.of()));
+    Job job = simulation.waits("bo", "cpus=2");
+    simulation.end(first);
+    Claim claim = simulation.state.allocations().claimOf(job.number());
+    assertThat(claim == null ? 0 : claim.share().amounts().memoryMib()).isEqualTo(granted);
+  }
+
+  @Test
+  void aSubJobsDefaultShrinksToo() throws InputException {
+    Simulation simulation = new Simulation("MEMORY = 1024", "JOB_DEFAULT_REQUESTMEMORY = 512");
+    Job pilot = simulation.starts("ana", "memory=512M");
+    see(simulation, new Reading(INSTALLED, 0, 0, Map.of(pilot.number(), 200L)));
+    Job payload = simulation.job("ana", new Origin.InsideJob(pilot.number()));
+    simulation.submit(payload);
+    assertThat(simulation.runs(payload)).isTrue();
   }
 
   @Test
