@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds the items of a queue statement, before its slice is applied. */
 final class QueueItems {
@@ -51,8 +52,11 @@ final class QueueItems {
 
   /** A row that the slice leaves out, such as a header, may hold anything. */
   private static List<String> checked(QueueStatement queue, List<Line> rows) throws InputException {
-    for (int position : queue.slice().positions(rows.size()).toArray()) {
-      RowCheck.check(queue, rows.get(position), position == 0);
+    int[] positions = queue.slice().positions(rows.size()).toArray();
+    boolean usesBlanks =
+        IntStream.of(positions).anyMatch(at -> RowCheck.usesBlanks(queue, rows.get(at).text()));
+    for (int position : positions) {
+      RowCheck.check(queue, rows.get(position), position == 0, usesBlanks);
     }
     return rows.stream().map(row -> Words.trim(row.text())).toList();
   }

@@ -15,6 +15,10 @@ import java.util.stream.Stream;
  */
 final class RowCheck {
   private static final String TABS = ",?\t[ \t]*";
+
+  /** A variable so named feeds a command whose whole value may be in double quotes. */
+  private static final String QUOTED_COMMANDS = "(?i)args|arguments|env|environment";
+
   private static final String SPACE =
       "has a space in a cell that is not the last, where a value would end; make that column the"
           + " last, or separate all the values with commas";
@@ -25,17 +29,28 @@ final class RowCheck {
   private final List<String> fields;
   private final String last;
 
-  private RowCheck(QueueStatement queue, String untrimmed) {
+  /** Whether some row of the list shows that blanks are what separates its values. */
+  private final boolean listUsesBlanks;
+
+  private RowCheck(QueueStatement queue, String untrimmed, boolean listUsesBlanks) {
     this.queue = queue;
+    this.listUsesBlanks = listUsesBlanks;
     this.untrimmed = untrimmed;
     row = Words.trim(untrimmed);
     fields = queue.fields(row);
     last = fields.get(fields.size() - 1);
   }
 
-  static void check(QueueStatement queue, Line line, boolean first) throws InputException {
+  /** A spreadsheet writes its separators in every row, and this one is complete without any. */
+  static boolean usesBlanks(QueueStatement queue, String row) {
+    List<String> fields = queue.fields(Words.trim(row));
+    return fields.size() > 1 && !fields.contains("") && !row.matches("(?s).*[,;\t].*");
+  }
+
+  static void check(QueueStatement queue, Line line, boolean first, boolean listUsesBlanks)
+      throws InputException {
     Decoder.requireText(line.text(), line.place());
-    RowCheck check = new RowCheck(queue, line.text());
+    RowCheck check = new RowCheck(queue, line.text(), listUsesBlanks);
     Optional<String> fault =
         check
             .header()
@@ -60,6 +75,7 @@ final class RowCheck {
   private Optional<String> quotes() {
     boolean lastIsCell =
         !queue.inline()
+            && !queue.variables().get(fields.size() - 1).matches(QUOTED_COMMANDS)
             && last.startsWith("\"")
             && last.endsWith("\"")
             && !row.endsWith(" " + last);
@@ -107,12 +123,18 @@ final class RowCheck {
   private Optional<String> commas() {
     List<String> cells = cells(row, ",", fields.size());
     boolean byTabs = row.contains("\t") && cells(row, TABS, fields.size()).equals(fields);
-    if (cells.size() == fields.size() && !cells.equals(fields) && !byTabs) {
+    if (cells.size() == fields.size() && !cells.equals(fields) && !byTabs && !byBlanks()) {
       return Optional.of(SPACE);
     }
     return faultIf(
         !queue.inline() && last.endsWith(","),
         "ends in empty cells, whose commas would stay in the last value; remove those columns");
+  }
+
+  /** As in {@code big --layers 64,32}, whose commas are all in a last value that was meant so. */
+  private boolean byBlanks() {
+    return row.indexOf(',') >= row.length() - last.length()
+        && (listUsesBlanks || last.matches("--?\\p{Alpha}.*"));
   }
 
   private Stream<String> leading() {

@@ -18,7 +18,7 @@ class RowCheckTest {
   private static String read(String variables, String row) throws InputException {
     QueueStatement queue = QueueStatement.parse(variables + " from rows", PLACE, () -> "");
     String text = row.replace('>', '\t');
-    RowCheck.check(queue, new Line(text, PLACE), true);
+    RowCheck.check(queue, new Line(text, PLACE), true, false);
     return String.join("/", queue.fields(text.strip()));
   }
 
@@ -41,6 +41,8 @@ class RowCheckTest {
           a,b   @ x cd there; make    @ x/cd there; make
           a,b   @ x, p;q              @ x/p;q
           a,b   @ x "p q"             @ x/"p q"
+          a,b   @ big --layers 64,32  @ big/--layers 64,32
+          args  @ "-x 'p q'"          @ "-x 'p q'"
           a     @ my file, 1;2        @ my file, 1;2
           """)
   void htcondorsReadingStaysWhereItIsMeant(String variables, String row, String values)
@@ -54,6 +56,8 @@ class RowCheckTest {
       textBlock =
           """
           a,b,c @ my file.dat,10,20 @ a space
+          a,b,c @ my file,-x,20     @ a space
+          a,b   @ take - 1,20       @ a space
           a,b,c @ x, my file, 20    @ a space
           a,b,c @ my file>10>20     @ a space
           a,b,c @ my>file,10,20     @ a space
@@ -76,6 +80,17 @@ class RowCheckTest {
     assertThatThrownBy(() -> read(variables, row))
         .hasMessageStartingWith("rows, line 7: ")
         .hasMessageContaining(cause);
+  }
+
+  private static List<String> items(String rows) throws InputException {
+    return QueueItems.of(
+        QueueStatement.parse("a,b from (", PLACE, () -> rows), new EmptyEnvironment());
+  }
+
+  @Test
+  void aRowWithoutSeparatorsShowsThatItsListIsNoSpreadsheets() throws InputException {
+    assertThat(items("two p.txt,q.txt\none p.txt")).hasSize(2);
+    assertThatThrownBy(() -> items("two p.txt,q.txt\none,p.txt")).hasMessageContaining("a space");
   }
 
   @Test
