@@ -32,6 +32,9 @@ public final class JobFiles {
   /** What this agent has put in the directory of each running job. */
   private final Map<Long, Map<String, byte[]>> written = new ConcurrentHashMap<>();
 
+  /** Kept so that they can be written again if the state directory is deleted. */
+  private final Map<String, OptionalLong> machineValues = new ConcurrentHashMap<>();
+
   public JobFiles(Path state) throws IOException {
     jobs = state + "/" + StateDirectory.JOBS;
     machineFeatures = state + "/" + StateDirectory.MACHINE_FEATURES;
@@ -69,6 +72,7 @@ public final class JobFiles {
     try {
       if (!reuseASpare(Path.of(directory), files)) {
         SmallFiles.mkdir(directory);
+        restoreMachineFeatures();
         for (Map.Entry<String, byte[]> file : files.entrySet()) {
           SmallFiles.write(directory + "/" + file.getKey(), file.getValue());
         }
@@ -91,11 +95,22 @@ public final class JobFiles {
 
   public void writeMachineFeatures(Map<String, Long> features) throws IOException {
     for (Map.Entry<String, Long> feature : features.entrySet()) {
-      revise(machineFeatures, feature.getKey(), OptionalLong.of(feature.getValue()));
+      reviseMachineFeatures(Map.of(feature.getKey(), OptionalLong.of(feature.getValue())));
     }
   }
 
-  public void reviseMachineFeatures(Map<String, OptionalLong> features) throws IOException {
+  private synchronized void restoreMachineFeatures() throws IOException {
+    for (Map.Entry<String, OptionalLong> feature : machineValues.entrySet()) {
+      if (feature.getValue().isPresent()
+          && Files.notExists(Path.of(machineFeatures, feature.getKey()))) {
+        revise(machineFeatures, feature.getKey(), feature.getValue());
+      }
+    }
+  }
+
+  public synchronized void reviseMachineFeatures(Map<String, OptionalLong> features)
+      throws IOException {
+    machineValues.putAll(features);
     for (Map.Entry<String, OptionalLong> feature : features.entrySet()) {
       revise(machineFeatures, feature.getKey(), feature.getValue());
     }

@@ -60,6 +60,8 @@ class LostSocketIT {
     assertThat(personal("allot queue --af ClusterId").run().lines()).containsExactly("1", "2");
     holder.release();
     assertThat(waiter.awaitEnd().succeeded().lines()).containsExactly("ran");
+    assertThat(personal("allot run sh -c 'cat $MACHINEFEATURES/total_cpu'").run().lines())
+        .containsExactly("1");
   }
 
   private Command personal(String script) {
