@@ -74,10 +74,8 @@ static uint64_t allocation_key(void) {
   uint64_t key = mix(0xcbf29ce484222325, host.nodename);
   char container[64] = "";
   if (readlink("/proc/self/ns/pid", container, sizeof container - 1) > 0) key = mix(key, container);
-  for (size_t i = 0; i < COUNT(ALLOCATION_VARIABLES); i++) {
-    const char *value = variable(ALLOCATION_VARIABLES[i]);
-    key = mix(key, value ? value : "");
-  }
+  for (size_t i = 0; i < COUNT(ALLOCATION_VARIABLES); i++)
+    key = mix(key, variable_or(ALLOCATION_VARIABLES[i], ""));
   /* This one means something when it is empty: no GPUs. */
   if (getenv("CUDA_VISIBLE_DEVICES")) key = mix(key, "set");
   return key;

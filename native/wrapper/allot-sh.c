@@ -1,8 +1,7 @@
 /* allot-sh: `allot run sh ARGUMENT...`, for tools that take the path of one shell. */
-#include <string.h>
 #include <unistd.h>
 
-#include "job.h"
+#include "launch.h"
 
 static const char HELP[] =
     "Usage: allot-sh -c STRING\n"
@@ -10,7 +9,7 @@ static const char HELP[] =
     "The request comes from CONDOR_SUBMIT_SPECS and CONDOR_REQUIREMENTS.\n";
 
 int main(int argc, char **argv) {
-  if (argc > 1 && strcmp(argv[1], "--help") == 0)
+  if (argc > 1 && is(argv[1], "--help"))
     return write_all(STDOUT_FILENO, HELP, sizeof HELP - 1) ? 0 : EXIT_REFUSED;
   static char shell[] = "/bin/sh";
   argv[0] = shell;

@@ -1,12 +1,9 @@
 /* allot: handles `run` and `exec` without a JVM, and hands every other command to Java. */
-#include <string.h>
-
 #include "environment.h"
 #include "java.h"
-#include "job.h"
+#include "launch.h"
 #include "personal.h"
-
-static bool is(const char *command, const char *name) { return strcmp(command, name) == 0; }
+#include "starter.h"
 
 static bool talks_to_agent(const char *command) {
   return command[0] != '-' && !is(command, "help") && !is(command, "agent") &&
@@ -27,5 +24,6 @@ int main(int argc, char **argv) {
     return 0;
   }
   if (address.kind == PERSONAL_AGENT && talks_to_agent(command)) secure_personal_directories();
-  exec_java(&address, (const char *const *)argv + 1);
+  const char *const *arguments = (const char *const *)argv + 1;
+  exec_java(&address, fork_starter(arguments), arguments);
 }

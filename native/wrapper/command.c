@@ -1,6 +1,5 @@
 #include "command.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include "devices.h"
 #include "environment.h"
 #include "request.h"
+#include "runnable.h"
 
 /* Linux does not enforce this limit, but Dask takes the hard one for the memory that it has. */
 static void advertise_memory(const struct frame *go) {
@@ -21,15 +21,6 @@ static void advertise_memory(const struct frame *go) {
   if (limit.rlim_cur > bytes) limit.rlim_cur = bytes;
   if (limit.rlim_max > bytes) limit.rlim_max = bytes;
   if (setrlimit(RLIMIT_RSS, &limit) < 0) fail(EXIT_REFUSED, "cannot set RLIMIT_RSS: %m");
-}
-
-static _Noreturn void execute(char **command) {
-  execvp(command[0], command); /* which hands a script with no #! line to sh */
-  if (errno != ENOENT) fail(EXIT_NOT_EXECUTABLE, "%s: %m", command[0]);
-  if (strchr(command[0], '/') && access(command[0], F_OK) == 0)
-    fail(EXIT_NOT_FOUND, "%s: its interpreter was not found; check its #! line and line ends",
-         command[0]);
-  fail(EXIT_NOT_FOUND, "%s: command not found", command[0]);
 }
 
 static void note_start(const struct job *job, const struct frame *go) {

@@ -1,7 +1,6 @@
 #include "detach.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,16 +34,14 @@ void detach(const struct job *job) {
   int streams[3], ends[2];
   open_streams(job, streams);
 
-  sighandler_t callers_disposition = signal(SIGCHLD, SIG_DFL);
   pid_t background;
-  if (pipe2(ends, O_CLOEXEC) < 0 || (background = fork()) < 0)
+  if (pipe2(ends, O_CLOEXEC) < 0 || (background = fork_waitable()) < 0)
     fail(EXIT_REFUSED, "cannot start a background process: %m");
   if (background > 0) {
     close(ends[1]);
     report(job, ends[0], background);
   }
 
-  signal(SIGCHLD, callers_disposition);
   setsid();
   for (int fd = 0; fd < 3; fd++) dup2(streams[fd], fd);
   message_fd = dup2(ends[1], REPORT_FD);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -16,7 +15,7 @@ static bool is_named(const struct frame *go, int fd) {
   cleanup_free char *device = format("%c %u:%u", S_ISBLK(file.st_mode) ? 'b' : 'c',
                                      major(file.st_rdev), minor(file.st_rdev));
   FOR_EACH_VALUE(named, go, "close") {
-    if (strcmp(named, device) == 0) return true;
+    if (is(named, device)) return true;
   }
   return false;
 }

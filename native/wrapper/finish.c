@@ -1,7 +1,6 @@
 #include "finish.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,8 +49,7 @@ static bool exchange(const struct job *job, int status, const struct frame *mess
   cleanup_close int connection = try_connect(&job->address);
   if (connection < 0) return false;
   frame_send(message, connection);
-  struct pollfd answered = {.fd = connection, .events = POLLIN};
-  for (int64_t waited = RETRY_MS; poll(&answered, 1, RETRY_MS) == 0; waited += RETRY_MS) {
+  for (int64_t waited = RETRY_MS; !readable_within(connection, RETRY_MS); waited += RETRY_MS) {
     bool others_run = reap_orphans();
     if (waited != BRIEF_WAIT_MS) continue;
     leave_status(job, status);
@@ -77,8 +75,7 @@ int finish_unstarted(const struct job *job, int status) {
   cleanup_frame struct frame message = write_finish(job, status);
   cleanup_frame struct frame answer = {0};
   frame_send(&message, connection);
-  struct pollfd answered = {.fd = connection, .events = POLLIN};
-  bool heard = poll(&answered, 1, BRIEF_WAIT_MS) > 0 && frame_receive(&answer, connection);
+  bool heard = readable_within(connection, BRIEF_WAIT_MS) && frame_receive(&answer, connection);
   return heard ? heed(&answer, status) : status;
 }
 

@@ -100,9 +100,7 @@ bool frame_receive(struct frame *frame, int connection) {
   return true;
 }
 
-bool frame_is(const struct frame *frame, const char *kind) {
-  return strcmp(frame->bytes, kind) == 0;
-}
+bool frame_is(const struct frame *frame, const char *kind) { return is(frame->bytes, kind); }
 
 const char *frame_next(const struct frame *frame, const char *key, const char *previous) {
   const char *field = previous ? previous : frame->bytes;

@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #include "directory.h"
-#include "starter.h"
-#include "support.h"
 
 enum { OLDEST_JAVA = 17 };
 
@@ -68,7 +66,7 @@ static struct list candidates(const char *home) {
   struct list programs = {0};
   list_add(&programs, format("%s/runtime/bin/java", home));
   if (variable("JAVA_HOME")) list_add(&programs, format("%s/bin/java", variable("JAVA_HOME")));
-  cleanup_free char *path = format("%s", variable("PATH") ? variable("PATH") : "/usr/bin");
+  cleanup_free char *path = format("%s", variable_or("PATH", "/usr/bin"));
   for (char *entry = strtok(path, ":"); entry; entry = strtok(NULL, ":")) {
     if (entry[0] == '/') list_add(&programs, format("%s/java", entry));
   }
@@ -95,7 +93,7 @@ static struct runtime find_runtime(const char *home) {
 }
 
 static bool sets_flag(const char *name, const char *pattern) {
-  cleanup_free char *flags = format("%s", variable(name) ? variable(name) : "");
+  cleanup_free char *flags = format("%s", variable_or(name, ""));
   for (char *flag = strtok(flags, " \t\n"); flag; flag = strtok(NULL, " \t\n")) {
     if (fnmatch(pattern, flag, 0) == 0) return true;
   }
@@ -123,7 +121,7 @@ static void add_class_archive(struct list *line, const char *home, const char *v
   cleanup_free char *record = format("%s/lib/classes.home", home);
   cleanup_free char *made_for = read_file(record, PATH_MAX, NULL);
   cleanup_free char *archive = format("%s/lib/classes-%s.jsa", home, version);
-  if (made_for && strcmp(made_for, home) == 0 && access(archive, R_OK) == 0)
+  if (made_for && is(made_for, home) && access(archive, R_OK) == 0)
     list_add(line, format("-XX:SharedArchiveFile=%s", archive));
 }
 
@@ -142,11 +140,11 @@ static void add_properties(struct list *line, const char *home, const struct add
 /* The JVM takes the encoding of arguments and file names from the locale alone. The property
  * lets it give the caller's value back to a user's command; empty means that there was none. */
 static void force_utf8(struct list *line) {
-  list_add(line, format("-Dallot.caller.LC_ALL=%s", variable("LC_ALL") ? variable("LC_ALL") : ""));
+  list_add(line, format("-Dallot.caller.LC_ALL=%s", variable_or("LC_ALL", "")));
   setenv("LC_ALL", "C.UTF-8", 1);
 }
 
-void exec_java(const struct address *address, const char *const *arguments) {
+void exec_java(const struct address *address, struct list flags, const char *const *arguments) {
   const char *home = home_of("/proc/self/exe");
   if (!home) fail(EXIT_REFUSED, "cannot find its own files through /proc/self/exe: %m");
   const char *jar = format("%s/lib/allot-cli.jar", home);
@@ -160,12 +158,11 @@ void exec_java(const struct address *address, const char *const *arguments) {
   add_heap_flags(&line);
   if (runtime.version) add_class_archive(&line, home, runtime.version);
   add_properties(&line, home, address);
-  fork_starter(arguments, &line);
+  for (size_t i = 0; i < flags.count; i++) list_add(&line, flags.items[i]);
   name_working_directory(&line);
   force_utf8(&line);
-  const char *extra = variable("ALLOT_JAVA_OPTIONS");
-  for (char *flag = extra ? strtok(format("%s", extra), " ") : NULL; flag; flag = strtok(NULL, " "))
-    list_add(&line, flag);
+  char *extra = format("%s", variable_or("ALLOT_JAVA_OPTIONS", ""));
+  for (char *flag = strtok(extra, " "); flag; flag = strtok(NULL, " ")) list_add(&line, flag);
   list_add(&line, "-cp");
   list_add(&line, jar);
   list_add(&line, "allot.cli.Main");

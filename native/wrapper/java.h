@@ -2,5 +2,7 @@
 #pragma once
 
 #include "address.h"
+#include "support.h"
 
-_Noreturn void exec_java(const struct address *address, const char *const *arguments);
+_Noreturn void exec_java(const struct address *address, struct list flags,
+                         const char *const *arguments);

@@ -23,6 +23,3 @@ struct job {
   struct frame request;
   struct progress *progress;
 };
-
-/* Does all that the options ask. */
-_Noreturn void launch(struct options options);

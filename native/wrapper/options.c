@@ -96,9 +96,6 @@ static const char *long_name(int code) {
   return option->name;
 }
 
-/* Every user can read a command line, and a wrapper's lasts as long as its job. */
-static void wipe(char *text) { memset(text, 0, strlen(text)); }
-
 /* `word` is the argument in which getopt found the option. */
 static void take(struct options *options, int code, const char *word) {
   if (code >= USAGE && !options->supervised)
@@ -146,12 +143,19 @@ static void take(struct options *options, int code, const char *word) {
 static char **default_command(const struct options *options) {
   static const char *shell[2];
   if (!options->supervised || options->detach) misused(options, "a command is needed");
-  shell[0] = variable("SHELL") ? variable("SHELL") : "/bin/sh";
+  shell[0] = variable_or("SHELL", "/bin/sh");
   return (char **)shell;
 }
 
+static const char *last_path(const struct list *assignments, const char *otherwise) {
+  for (size_t i = assignments->count; i-- > 0;) {
+    if (starts_with(assignments->items[i], "PATH=")) return assignments->items[i] + strlen("PATH=");
+  }
+  return otherwise;
+}
+
 struct options parse_options(int argc, char **argv) {
-  struct options options = {.supervised = strcmp(argv[0], "run") == 0};
+  struct options options = {.supervised = is(argv[0], "run")};
   for (;;) {
     const char *word = argv[optind];
     int code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
@@ -163,6 +167,8 @@ struct options parse_options(int argc, char **argv) {
       misused(&options, format("--%s needs --detach", long_name(INPUT + fd)));
   }
   options.command = optind < argc ? argv + optind : default_command(&options);
-  require_runnable(&options);
+  const char *path = options.clear_environment ? NULL : getenv("PATH");
+  path = last_path(&options.kept, last_path(&options.environment, path));
+  require_runnable(options.command[0], path);
   return options;
 }

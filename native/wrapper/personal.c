@@ -93,7 +93,7 @@ static _Noreturn void become_agent(const struct address *address, int ready, int
   leave_callers_directory(address);
   const char *arguments[] = {"agent", "--personal", "--socket", address->socket,
                              "--state", format("%s/state", address->directory), NULL};
-  exec_java(address, arguments);
+  exec_java(address, (struct list){0}, arguments);
 }
 
 static bool says_ready(int fd) {
@@ -101,7 +101,7 @@ static bool says_ready(int fd) {
   for (size_t done = 0; done < sizeof line - 1; done++) {
     if (read(fd, line + done, 1) != 1) return false;
   }
-  return strcmp(line, "ready") == 0;
+  return is(line, "ready");
 }
 
 static bool start(const struct address *address, int lock, struct restarts *restarts) {

@@ -1,7 +1,6 @@
 #include "probe.h"
 
 #include <errno.h> /* program_invocation_name */
-#include <poll.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -33,10 +32,8 @@ static _Noreturn void answer_questions(int socket) {
   take_own_name();
   int number;
   while (read(STDIN_FILENO, &number, sizeof number) == sizeof number) {
-    sigset_t only;
+    sigset_t only = only_signal(number);
     siginfo_t had;
-    sigemptyset(&only);
-    sigaddset(&only, number);
     bool pending = sigtimedwait(&only, &had, &(struct timespec){0, LATE_SIGNAL_NS}) > 0;
     pid_t sender = pending ? had.si_pid : NOBODY;
     if (!write_all(STDIN_FILENO, &sender, sizeof sender)) break;
@@ -61,9 +58,8 @@ struct probe probe_start(void) {
 bool probe_has_had(struct probe *probe, const siginfo_t *received) {
   if (!probe->pid) return false;
   pid_t sender;
-  struct pollfd answered = {.fd = probe->socket, .events = POLLIN};
   if (send(probe->socket, &received->si_signo, sizeof(int), MSG_NOSIGNAL) > 0 &&
-      poll(&answered, 1, ANSWER_MS) > 0 && read(probe->socket, &sender, sizeof sender) > 0)
+      readable_within(probe->socket, ANSWER_MS) && read(probe->socket, &sender, sizeof sender) > 0)
     return sender == received->si_pid;
   probe_stop(probe); /* its late answer would be taken for the next one */
   return false;

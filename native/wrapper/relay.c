@@ -1,7 +1,6 @@
 #include "relay.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -29,10 +28,10 @@ static char *read_of_process(pid_t pid, const char *file) {
 /* systemd signals a whole cgroup, which holds the probe but not a job that has been moved. */
 static bool missed_by_systemd(pid_t sender, pid_t job) {
   cleanup_free char *name = read_of_process(sender, "comm");
-  if (name ? strcmp(name, "systemd\n") != 0 : sender != 1) return false;
+  if (name ? !is(name, "systemd\n") : sender != 1) return false;
   cleanup_free char *ours = read_of_process(getpid(), "cgroup");
   cleanup_free char *jobs = read_of_process(job, "cgroup");
-  return !ours || !jobs || strcmp(ours, jobs) != 0;
+  return !ours || !jobs || !is(ours, jobs);
 }
 
 static bool program_sent_to_group(struct relay *relay, const siginfo_t *received) {
@@ -42,9 +41,7 @@ static bool program_sent_to_group(struct relay *relay, const siginfo_t *received
   if (!probe_has_had(&relay->probe, received) || received->si_code != SI_USER) return false;
   if (missed_by_systemd(received->si_pid, relay->job)) return false;
   /* A repeat that the probe has merged with this one, as timeout(1) sends. */
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
+  sigset_t only = only_signal(number);
   if (number < SIGRTMIN) sigtimedwait(&only, NULL, &(struct timespec){0});
   return true;
 }
@@ -72,9 +69,7 @@ void relay_signal(struct relay *relay, const siginfo_t *received) {
 }
 
 void suffer_signal(int number) {
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
+  sigset_t only = only_signal(number);
   signal(number, SIG_DFL);
   kill(getpid(), number);
   sigprocmask(SIG_UNBLOCK, &only, NULL);

@@ -1,14 +1,13 @@
 #include "request.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "detach.h"
 #include "personal.h"
 #include "streams.h"
-#include "supervise.h"
+#include "subreaper.h"
 
 enum { RECONNECT_MS = 600000, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
 enum { LONGEST_RETRY_MS = 5000 };
@@ -31,7 +30,7 @@ struct wait {
 };
 
 static bool refuses_to_wait(const struct job *job) {
-  return job->options.wait && strcmp(job->options.wait, "none") == 0;
+  return job->options.wait && is(job->options.wait, "none");
 }
 
 /* A job that an agent has queued or put off waits for the next one as long as --wait allows. */
@@ -78,8 +77,7 @@ static void note_acceptance(const struct job *job, const struct frame *answer) {
 
 /* A working agent answers every request at once, if only with `waiting`. */
 static void await_first_answer(const struct job *job, int connection, const struct wait *wait) {
-  struct pollfd answer = {.fd = connection, .events = POLLIN};
-  for (int silent_ms = SILENCE_STEP_MS; poll(&answer, 1, SILENCE_STEP_MS) == 0;
+  for (int silent_ms = SILENCE_STEP_MS; !readable_within(connection, SILENCE_STEP_MS);
        silent_ms += silent_ms <= SILENCE_LIMIT_MS ? SILENCE_STEP_MS : 0) {
     heed_timeout(&job->address, wait);
     if (silent_ms == SILENCE_NOTICE_MS && !job->options.quiet)

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support.h"
+
 /* The kernel's bounds on a #! line, and on interpreters that are scripts themselves. */
 enum { LINE_BYTES = 256, MOST_INTERPRETERS = 5 };
 
@@ -59,10 +61,10 @@ static struct obstacle examine_script(char *line, const char *search_path, int d
   struct obstacle found = of_interpreter(interpreter, examine(interpreter, search_path, depth + 1));
   if (found.status || !*word) return found;
   const char *name = basename(interpreter);
-  if (strcmp(name, "env") == 0 && word[0] != '-' && !strchr(word, '='))
+  if (is(name, "env") && word[0] != '-' && !strchr(word, '='))
     return of_interpreter(word, search(word, search_path, depth + 1));
   /* Perl, for one, takes a carriage return after its options. */
-  bool shell = strcmp(name, "sh") == 0 || strcmp(name, "bash") == 0;
+  bool shell = is(name, "sh") || is(name, "bash");
   return shell && end[-1] == '\r' ? WINDOWS_SCRIPT : NONE;
 }
 
@@ -107,16 +109,16 @@ static struct obstacle examine(const char *file, const char *search_path, int de
   return cut_short ? NONE : examine_script(start + 2, search_path, depth);
 }
 
-static const char *last_path(const struct list *assignments, const char *otherwise) {
-  for (size_t i = assignments->count; i-- > 0;) {
-    if (starts_with(assignments->items[i], "PATH=")) return assignments->items[i] + strlen("PATH=");
-  }
-  return otherwise;
+void require_runnable(const char *program, const char *search_path) {
+  struct obstacle found = search(program, search_path ? search_path : "/bin:/usr/bin", 0);
+  if (found.status) fail(found.status, "%s: %s", program, found.cause);
 }
 
-void require_runnable(const struct options *options) {
-  const char *path = options->clear_environment ? NULL : getenv("PATH");
-  path = last_path(&options->kept, last_path(&options->environment, path));
-  struct obstacle found = search(options->command[0], path ? path : "/bin:/usr/bin", 0);
-  if (found.status) fail(found.status, "%s: %s", options->command[0], found.cause);
+void execute(char **command) {
+  execvp(command[0], command); /* which hands a script with no #! line to sh */
+  if (errno != ENOENT) fail(EXIT_NOT_EXECUTABLE, "%s: %m", command[0]);
+  if (strchr(command[0], '/') && access(command[0], F_OK) == 0)
+    fail(EXIT_NOT_FOUND, "%s: its interpreter was not found; check its #! line and line ends",
+         command[0]);
+  fail(EXIT_NOT_FOUND, "%s: command not found", command[0]);
 }

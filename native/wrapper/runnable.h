@@ -1,7 +1,8 @@
-/* Whether a job's command can be executed, found out before the job waits. */
+/* Executing a command, and finding out before the job waits whether that can work. */
 #pragma once
 
-#include "options.h"
+/* Exits with 126 or 127 if execvp is sure to fail. A doubt is left for execvp to settle.
+ * `search_path` is the PATH that the job will have, or NULL. */
+void require_runnable(const char *program, const char *search_path);
 
-/* Exits with 126 or 127 if execvp is sure to fail. A doubt is left for execvp to settle. */
-void require_runnable(const struct options *options);
+_Noreturn void execute(char **command);

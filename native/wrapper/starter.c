@@ -1,8 +1,6 @@
 #include "starter.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,12 +10,10 @@
 
 #include "detach.h"
 #include "frame.h"
-#include "job.h"
+#include "launch.h"
 #include "runnable.h"
 
 enum { MOST_CAPTURED = 1 << 16 };
-
-static bool is(const char *word, const char *text) { return strcmp(word, text) == 0; }
 
 static bool needs_starter(const char *const *word) {
   if (!*word || !is(*word, "agent")) return *word && is(*word, "submit");
@@ -32,7 +28,7 @@ static bool needs_starter(const char *const *word) {
 static void wipe_definitions(const char *const *word) {
   for (; *word; word++) {
     char *equals = strchr(*word, '=');
-    if (equals) memset(equals + 1, 0, strlen(equals + 1));
+    if (equals) wipe(equals + 1);
   }
 }
 
@@ -50,9 +46,8 @@ static struct list enter(const struct frame *request) {
 
 static _Noreturn void become_command(const struct frame *request) {
   char **command = (char **)enter(request).items;
-  require_runnable(&(struct options){.command = command});
-  execvp(command[0], command);
-  fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE, "%s: %m", command[0]);
+  require_runnable(command[0], getenv("PATH"));
+  execute(command);
 }
 
 /* With no exec, so that the job's variables are at no moment in a command line. */
@@ -72,10 +67,8 @@ static void add_captured(struct frame *answer, const char *key, int fd) {
 static void run_wrapper(const struct frame *request, int channel) {
   cleanup_close int number = memfd_create("number", MFD_CLOEXEC);
   cleanup_close int messages = memfd_create("messages", MFD_CLOEXEC);
-  sighandler_t callers_disposition = signal(SIGCHLD, SIG_DFL);
-  pid_t child = number < 0 || messages < 0 ? -1 : fork();
+  pid_t child = number < 0 || messages < 0 ? -1 : fork_waitable();
   if (child == 0) {
-    signal(SIGCHLD, callers_disposition);
     close(channel);
     number_fd = number;
     message_fd = messages;
@@ -83,7 +76,6 @@ static void run_wrapper(const struct frame *request, int channel) {
   }
   int status;
   if (child < 0 || waitpid(child, &status, 0) < 0) fail(EXIT_REFUSED, "cannot start a job: %m");
-  signal(SIGCHLD, callers_disposition);
 
   cleanup_frame struct frame answer = frame_begin(status == 0 ? "ok" : "refused");
   add_captured(&answer, "job", number);
@@ -100,22 +92,22 @@ static _Noreturn void serve(int channel) {
   _exit(0);
 }
 
-void fork_starter(const char *const *arguments, struct list *java_flags) {
-  if (!needs_starter(arguments)) return;
-  /* With SIGCHLD ignored the kernel would discard the command's status. */
-  sighandler_t callers_disposition = signal(SIGCHLD, SIG_DFL);
+struct list fork_starter(const char *const *arguments) {
+  struct list java_flags = {0};
+  if (!needs_starter(arguments)) return java_flags;
   int ends[2];
   pid_t starter;
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (starter = fork()) < 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ||
+      (starter = fork_waitable()) < 0)
     fail(EXIT_REFUSED, "cannot fork: %m");
   if (starter == 0) {
-    signal(SIGCHLD, callers_disposition);
     close(ends[0]);
     wipe_definitions(arguments);
     serve(ends[1]);
   }
   close(ends[1]);
   fcntl(ends[0], F_SETFD, 0);
-  list_add(java_flags, format("-Dallot.starter.fd=%d", ends[0]));
-  list_add(java_flags, format("-Dallot.starter.pid=%d", starter));
+  list_add(&java_flags, format("-Dallot.starter.fd=%d", ends[0]));
+  list_add(&java_flags, format("-Dallot.starter.pid=%d", starter));
+  return java_flags;
 }

@@ -8,44 +8,25 @@
 #include "command.h"
 #include "finish.h"
 #include "relay.h"
+#include "subreaper.h"
 
 /* The shortest jobs end before this, and so pay nothing for a probe. */
 static const struct timespec PROBE_DELAY = {0, 10000000};
-
-static void update_adoption(struct progress *progress) {
-  bool wanted = progress->adoption_wanted;
-  if (wanted == progress->adopting) return;
-  if (prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)wanted) < 0)
-    fail(EXIT_REFUSED, "cannot become a subreaper: %m");
-  progress->adopting = wanted;
-}
-
-/* A personal agent that the wrapper adopted would count as part of the job, and die with it. */
-void set_adoption(const struct job *job, bool wanted) {
-  if (!job->options.supervised) return;
-  job->progress->adoption_wanted = wanted;
-  kill(getppid(), SIGCHLD);
-  while (job->progress->adopting != wanted) sleep_ms(1);
-}
 
 /* Leaves every signal blocked here, and the caller's mask and dispositions in the child. */
 static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, callers_mask);
-  /* With SIGCHLD ignored the kernel would discard the job's status. */
-  struct sigaction by_default = {.sa_handler = SIG_DFL}, callers_action;
-  sigaction(SIGCHLD, &by_default, &callers_action);
   job->progress->adoption_wanted = true;
   update_adoption(job->progress);
 
-  pid_t wrapper = getpid(), child = fork();
+  pid_t wrapper = getpid(), child = fork_waitable();
   if (child < 0) fail(EXIT_REFUSED, "cannot fork: %m");
   if (child > 0) return child;
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != wrapper) _exit(EXIT_REFUSED);
-  if (callers_action.sa_handler != SIG_DFL) sigaction(SIGCHLD, &callers_action, NULL);
   sigprocmask(SIG_SETMASK, callers_mask, NULL);
   become_job(job);
 }

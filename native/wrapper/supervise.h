@@ -4,6 +4,3 @@
 #include "job.h"
 
 _Noreturn void supervise(const struct job *job);
-
-/* Called by the job-to-be: returns once its wrapper adopts orphans, or has ceased to. */
-void set_adoption(const struct job *job, bool wanted);

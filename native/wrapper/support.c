@@ -82,9 +82,18 @@ const char *variable(const char *name) {
   return value && *value ? value : NULL;
 }
 
+const char *variable_or(const char *name, const char *otherwise) {
+  const char *value = variable(name);
+  return value ? value : otherwise;
+}
+
+bool is(const char *text, const char *other) { return strcmp(text, other) == 0; }
+
 bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
+
+void wipe(char *text) { memset(text, 0, strlen(text)); }
 
 char *read_file(const char *path, size_t limit, size_t *size) {
   cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -111,6 +120,10 @@ bool write_all(int fd, const void *bytes, size_t size) {
   return true;
 }
 
+bool readable_within(int fd, int duration_ms) {
+  return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, duration_ms) != 0;
+}
+
 bool same_file(const char *one, const char *other) {
   struct stat a, b;
   return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
@@ -134,6 +147,21 @@ void close_from(int first) {
   const char *table_size = status ? strstr(status, "FDSize:") : NULL;
   long end = table_size ? strtol(table_size + strlen("FDSize:"), NULL, 10) : sysconf(_SC_OPEN_MAX);
   for (int fd = first; fd < end; fd++) close(fd);
+}
+
+pid_t fork_waitable(void) {
+  static bool caller_ignores;
+  caller_ignores |= signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+  pid_t child = fork();
+  if (child == 0 && caller_ignores) signal(SIGCHLD, SIG_IGN);
+  return child;
+}
+
+sigset_t only_signal(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  return only;
 }
 
 int64_t now_ms(void) {

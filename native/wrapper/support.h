@@ -1,6 +1,7 @@
-/* Messages, memory, descriptors and time: what every other file needs. */
+/* Messages, memory, descriptors, signals and time: what every other file needs. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,16 +47,27 @@ void list_add(struct list *list, const char *item);
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *variable(const char *name);
+const char *variable_or(const char *name, const char *otherwise);
+bool is(const char *text, const char *other);
 bool starts_with(const char *text, const char *prefix);
+
+/* Blanks an argument: every user can read a command line, and a wrapper's lasts as its job does. */
+void wipe(char *text);
 
 /* Reads until the end or `limit` bytes, and adds a NUL. NULL, with errno set, on failure. */
 char *read_file(const char *path, size_t limit, size_t *size);
 bool write_all(int fd, const void *bytes, size_t size);
+bool readable_within(int fd, int duration_ms);
 bool same_file(const char *one, const char *other);
 
 /* Plugs closed standard descriptors with /dev/null, so that nothing of ours lands on them. */
 void plug_standard_descriptors(int open_flags);
 void close_from(int first);
+
+/* A fork whose status can be waited for even if the caller ignores SIGCHLD. The child still gets
+ * the caller's disposition. */
+pid_t fork_waitable(void);
+sigset_t only_signal(int number);
 
 int64_t now_ms(void);
 void sleep_ms(int64_t duration);

@@ -1,4 +1,4 @@
-#include "job.h"
+#include "launch.h"
 
 #include <fcntl.h>
 #include <string.h>
