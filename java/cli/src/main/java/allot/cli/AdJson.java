@@ -4,16 +4,60 @@ import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Syntax;
 import allot.classad.Value;
+import allot.cli.view.AdView;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.util.List;
 
 /** Writes ads and values as {@code condor_status -json} does. */
-public final class AdJson {
+final class AdJson {
+  /** Beyond ASCII there are more characters that a terminal obeys. */
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
   private AdJson() {}
 
+  static String array(List<AdView> ads) throws IOException {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = FACTORY.createGenerator(text).useDefaultPrettyPrinter()) {
+      json.writeStartArray();
+      for (AdView ad : ads) {
+        write(json, ad.ad());
+      }
+      json.writeEndArray();
+    }
+    return ads.isEmpty() ? "[]" : text.toString();
+  }
+
+  /** What {@code allot eval --json} prints. */
+  static String typed(Value value) throws IOException {
+    StringWriter line = new StringWriter();
+    try (JsonGenerator json = FACTORY.createGenerator(line)) {
+      json.writeStartObject();
+      json.writeStringField("type", value.typeName());
+      json.writeFieldName("value");
+      if (value.isUndefined() || value.isError()) {
+        json.writeNull();
+      } else if (value instanceof Value.Real real && !Double.isFinite(real.value())) {
+        json.writeString(Double.isNaN(real.value()) ? "NaN" : real.value() > 0 ? "INF" : "-INF");
+      } else if (value.number().isPresent()
+          || value instanceof Value.Str
+          || value instanceof Value.Bool) {
+        write(json, value);
+      } else {
+        json.writeString(value.toString());
+      }
+      json.writeEndObject();
+    }
+    return line.toString();
+  }
+
   /** An object with a member for each attribute. */
-  public static void write(JsonGenerator json, ClassAd ad) throws IOException {
+  static void write(JsonGenerator json, ClassAd ad) throws IOException {
     json.writeStartObject();
     for (ClassAd.Attribute attribute : ad.attributes()) {
       json.writeFieldName(attribute.name());
@@ -23,7 +67,7 @@ public final class AdJson {
   }
 
   /** A JSON value; null for undefined. What JSON cannot hold is written as an expression. */
-  public static void write(JsonGenerator json, Value value) throws IOException {
+  private static void write(JsonGenerator json, Value value) throws IOException {
     if (value instanceof Value.Int integer) {
       json.writeNumber(integer.value());
     } else if (value instanceof Value.Real real && Double.isFinite(real.value())) {

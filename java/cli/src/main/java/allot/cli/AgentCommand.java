@@ -13,16 +13,13 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code allot agent}. */
 @Command(
     description = {
       "Runs the agent in the foreground, with its log on standard error. SIGHUP reloads its"
@@ -31,7 +28,7 @@ import picocli.CommandLine.Parameters;
           + " Other jobs are stopped."
     },
     customSynopsis = "allot agent [--config FILE] [--socket PATH] [--state DIR] [-- COMMAND...]")
-final class AgentCommand implements Callable<Integer> {
+final class AgentCommand extends BaseCommand {
   private static final String LOG = "org.slf4j.simpleLogger.";
 
   @Option(
@@ -56,10 +53,10 @@ final class AgentCommand implements Callable<Integer> {
   private boolean personal;
 
   @Parameters(paramLabel = "COMMAND", description = "Run with ALLOT_SOCKET set to this agent.")
-  private List<String> command = new ArrayList<>();
+  private List<String> command = List.of();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     boolean resident = command.isEmpty();
     requireText("--socket", socket);
     requireText("--state", state);

@@ -3,7 +3,6 @@ package allot.cli;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -13,16 +12,12 @@ import picocli.CommandLine.Parameters;
       "Ends jobs: your own, or anyone's if you are an administrator.",
       "A running job gets SIGTERM, and SIGKILL after KILLING_TIMEOUT seconds."
     })
-final class CancelCommand extends AgentCall {
+final class CancelCommand extends BaseCommand {
   @Parameters(arity = "1..*", paramLabel = "JOB", description = "A number from `allot queue`.")
-  private List<String> jobs = new ArrayList<>();
+  private List<String> jobs = List.of();
 
   @Override
-  public Integer call() throws IOException, InputException {
-    Message message = Message.fromClient("cancel");
-    for (String job : jobs) {
-      message.add("job", JobNumber.parse(job));
-    }
-    return tell(message);
+  int call() throws IOException, InputException {
+    return tell(Message.fromClient("cancel").addAll("job", JobNumber.parseAll(jobs)));
   }
 }

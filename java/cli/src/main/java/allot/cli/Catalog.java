@@ -1,32 +1,117 @@
 package allot.cli;
 
+import allot.core.Text;
+import allot.core.config.NearMiss;
+import allot.linux.files.FileNames;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
-/** The commands as users see them, for whatever makes man pages and completion. */
+/** The list of commands, for the dispatcher, {@code allot --help}, man pages and completion. */
 public final class Catalog {
-  private static final Pattern LISTED = Pattern.compile("(?m)^  ([a-z-]+) +(.+)$");
+  private static final String HELP =
+      """
+      allot divides one Linux machine among jobs, and holds each job to its share.
+
+      Usage: allot COMMAND [ARGUMENT...]
+         as in allot run -c 4 -m 8G -- python train.py
+
+      Commands:
+      %s
+      `allot COMMAND --help` gives a command's options, and `allot --version` the version.
+      """;
+
+  private static final Map<String, String> SUMMARIES = new LinkedHashMap<>();
+  private static final Map<String, Class<? extends BaseCommand>> TYPES = new HashMap<>();
+
+  static {
+    SUMMARIES.put("run", "wait for a slot, then run a command in it and supervise it");
+    SUMMARIES.put("exec", "wait for a slot, then become the command: same process id");
+    add("status", StatusCommand.class, "show the slots and what is free");
+    add("queue", QueueCommand.class, "show the jobs, and why each one waits");
+    add("top", TopCommand.class, "watch who holds what, and who waits");
+    add("history", HistoryCommand.class, "show how finished jobs went");
+    add("submit", SubmitCommand.class, "start a submit file's jobs");
+    add("explain", ExplainCommand.class, "say whether a request would run");
+    add("cancel", CancelCommand.class, "end jobs, running or waiting");
+    add("quota", QuotaCommand.class, "show the quotas, and users' fair share");
+    add("drain", DrainCommand.class, "let the machine, or some CPUs, empty");
+    add("reserve", ReserveCommand.class, "keep resources for a user or group");
+    add("doctor", DoctorCommand.class, "say what can be enforced, and why");
+    add("set", SetCommand.class, "change a setting of the running agent");
+    add("unset", UnsetCommand.class, "undo a set");
+    add("reload", ReloadCommand.class, "apply the configuration files again");
+    add("unfence", UnfenceCommand.class, "take DEVICE_FENCE down");
+    add("pick", PickCommand.class, "print the pool's best machine for a job");
+    add("forget", ForgetCommand.class, "take a silent machine out of the pool");
+    add("eval", EvalCommand.class, "evaluate ClassAd expressions");
+    add("config", ConfigCommand.class, "show or check the configuration");
+    add("startd-cron", StartdCronCommand.class, "print the state for HTCondor");
+    add("agent", AgentCommand.class, "run the agent");
+  }
 
   private Catalog() {}
 
-  /** Each command that {@code allot --help} lists, in order, with its summary. */
-  public static Map<String, String> summaries() {
-    Map<String, String> summaries = new LinkedHashMap<>();
-    for (Matcher line = LISTED.matcher(Overview.help(Main.commands())); line.find(); ) {
-      summaries.put(line.group(1), line.group(2));
-    }
-    return summaries;
+  private static void add(String name, Class<? extends BaseCommand> type, String summary) {
+    SUMMARIES.put(name, summary);
+    TYPES.put(name, type);
   }
 
-  /** Empty for a command that the wrapper handles. */
+  /** Each command that {@code allot --help} lists, in order, with its summary. */
+  public static Map<String, String> summaries() {
+    return Collections.unmodifiableMap(SUMMARIES);
+  }
+
+  static boolean isTheWrappers(String name) {
+    return SUMMARIES.containsKey(name) && !TYPES.containsKey(name);
+  }
+
+  /** Empty for an unknown command, and for one that the wrapper handles. */
   public static Optional<CommandSpec> specOf(String name) {
-    return Main.commands().stream()
-        .filter(command -> command.name().equals(name))
-        .map(command -> Dispatcher.build(command).getCommandSpec())
-        .findFirst();
+    return Optional.ofNullable(TYPES.get(name)).map(type -> build(name, type));
+  }
+
+  private static CommandSpec build(String name, Class<?> type) {
+    CommandLine line = new CommandLine(type);
+    // An argument that starts with @ is the user's text, never a file of more arguments.
+    line.setExpandAtFiles(false);
+    line.registerConverter(Path.class, FileNames::path);
+    line.setCommandName("allot " + name);
+    line.setUsageHelpWidth(100).setUsageHelpLongOptionsMaxWidth(28).setSeparator("=");
+    CommandSpec spec = line.getCommandSpec();
+    spec.usageMessage().sortOptions(false).sortSynopsis(false);
+    return spec.addOption(
+        OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
+  }
+
+  static String help() {
+    StringBuilder list = new StringBuilder();
+    SUMMARIES.forEach((name, summary) -> list.append(String.format("  %-11s %s\n", name, summary)));
+    return HELP.formatted(list);
+  }
+
+  static String unknown(String name) {
+    List<String> names = List.copyOf(SUMMARIES.keySet());
+    String cure =
+        names.stream()
+            .filter(known -> isShortOrLongFor(name, known))
+            .findFirst()
+            .or(() -> NearMiss.among(names, name))
+            .map(meant -> "did you mean `allot " + meant + "`?")
+            .orElse("`allot --help` lists them, and `allot run COMMAND` runs a program");
+    return "there is no command " + Text.quoted(name) + "; " + cure;
+  }
+
+  /** Such as q, STATUS or configure. */
+  private static boolean isShortOrLongFor(String typed, String known) {
+    int shared = Math.min(typed.length(), known.length());
+    return shared > 0 && typed.regionMatches(true, 0, known, 0, shared);
   }
 }

@@ -1,34 +1,27 @@
 package allot.cli;
 
+import allot.agent.config.Locations;
 import allot.agent.setup.SetupLoader;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Configuration;
 import allot.linux.host.HostProbe;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code allot config}: shows and checks the configuration, with no agent. */
 @Command(
     customSynopsis = "allot config [--config FILE] (NAME... | --check | --dump)",
     description =
         "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
-@SuppressWarnings("NullAway.Init")
-final class ConfigCommand implements Callable<Integer> {
-  private static final Path STATE = Path.of("/var/lib/allot");
-
-  @Spec private CommandSpec spec;
+final class ConfigCommand extends BaseCommand {
 
   @Option(
       names = "--config",
@@ -50,32 +43,34 @@ final class ConfigCommand implements Callable<Integer> {
   private List<String> names = List.of();
 
   @Override
-  public Integer call() throws InputException {
+  int call() throws InputException {
     if ((check ? 1 : 0) + (dump ? 1 : 0) + (names.isEmpty() ? 0 : 1) != 1) {
       throw new ParameterException(spec.commandLine(), "give names, or --check, or --dump");
     }
     Map<String, String> environment = System.getenv();
     SetupLoader loader =
         new SetupLoader(
-            Optional.ofNullable(file), environment, HostProbe.detect(environment), STATE);
-    PrintWriter out = spec.commandLine().getOut();
+            Optional.ofNullable(file),
+            environment,
+            HostProbe.detect(environment),
+            Locations.SYSTEM_STATE);
     if (check) {
       String source = loader.configFile().map(Path::toString).orElse("The default configuration");
-      ConfigReport.check(source, loader.load(Map.of()), out);
+      ConfigReport.check(source, loader.load(Map.of()), out());
       return 0;
     }
     Configuration configuration = loader.configuration(Map.of());
     if (dump) {
-      ConfigReport.dump(configuration, out);
+      ConfigReport.dump(configuration, out());
       return 0;
     }
     int status = 0;
     for (String name : names) {
       Optional<String> value = configuration.value(name);
       if (value.isPresent()) {
-        out.println(value.get());
+        out().println(value.get());
       } else {
-        spec.commandLine().getErr().println("allot: " + Text.printable(name) + " is not defined");
+        say(Text.printable(name) + " is not defined");
         status = 1;
       }
     }

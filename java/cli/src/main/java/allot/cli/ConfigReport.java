@@ -20,20 +20,13 @@ final class ConfigReport {
 
   static void check(String source, Setup setup, PrintWriter out) {
     List<SlotSpec> slots = setup.layout().slots();
-    out.println(
-        Text.printable(source)
-            + " loads, with "
-            + slots.size()
-            + (slots.size() == 1 ? " slot:" : " slots:"));
+    String count = slots.size() + (slots.size() == 1 ? " slot:" : " slots:");
+    out.println(Text.printable(source) + " loads, with " + count);
     for (int first = 0, next = 1; first < slots.size(); next++) {
       String description = describe(slots.get(first));
       if (next == slots.size() || !describe(slots.get(next)).equals(description)) {
-        out.println(
-            "  slot"
-                + (first + 1)
-                + (next - first > 1 ? " to slot" + next : "")
-                + ": "
-                + description);
+        String last = next - first > 1 ? " to slot" + next : "";
+        out.println("  slot" + (first + 1) + last + ": " + description);
         first = next;
       }
     }
@@ -45,10 +38,8 @@ final class ConfigReport {
   private static String describe(SlotSpec slot) {
     Amounts amounts = slot.amounts();
     StringBuilder text = new StringBuilder(slot.partitionable() ? "partitionable" : "static");
-    text.append(", Cpus ")
-        .append(amounts.cpus())
-        .append(", Memory ")
-        .append(Sizes.formatMib(amounts.memoryMib()));
+    text.append(", Cpus ").append(amounts.cpus());
+    text.append(", Memory ").append(Sizes.formatMib(amounts.memoryMib()));
     for (String resource : amounts.names()) {
       if (!List.of(Amounts.CPUS, Amounts.MEMORY, Amounts.DISK).contains(resource)) {
         List<String> ids = slot.ids().getOrDefault(resource, List.of());

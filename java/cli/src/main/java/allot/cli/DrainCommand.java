@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
       "Lets the machine empty. New jobs wait, and running ones go on. For administrators.",
       "A drain survives a restart. Without --cpus it lasts until it is cancelled."
     })
-final class DrainCommand extends AgentCall {
+final class DrainCommand extends BaseCommand {
   @Option(
       names = {"-c", "--cpus"},
       paramLabel = "N",
@@ -47,20 +47,20 @@ final class DrainCommand extends AgentCall {
       description = "On whichever machine of the pool would waste least by it.")
   private boolean pool;
 
-  @Mixin private Addressee addressee = new Addressee();
+  @Mixin private MachineOption machine = new MachineOption();
 
   @Override
-  public Integer call() throws IOException, InputException {
-    if (pool && (cpus == null || by != null || cancel || addressee.isElsewhere())) {
+  int call() throws IOException, InputException {
+    if (pool && (cpus == null || by != null || cancel || machine.isElsewhere())) {
       throw new InputException(
           "--pool takes --cpus N and at most --reason; for the rest, name a --machine instead");
     }
-    Message message = pool ? Message.fromClient("drain-pool") : addressee.message("drain");
+    Message message = pool ? Message.fromClient("drain-pool") : machine.message("drain");
     if (cancel && (cpus != null || by != null || reason != null)) {
       throw new InputException("--cancel cannot go with --cpus, --by or --reason; choose one");
     }
     if (cancel) {
-      message.add("cancel", "yes");
+      return tell(message.add("cancel", "yes"));
     }
     if (cpus != null) {
       message.add("cpus", cpus);

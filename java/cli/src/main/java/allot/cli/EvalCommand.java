@@ -16,27 +16,17 @@ import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.SourceFile;
 import allot.linux.files.FileNames;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code allot eval}: evaluates expressions, with no agent. */
 @Command(
@@ -47,10 +37,7 @@ import picocli.CommandLine.Spec;
       "`Name = value` lines. Put -- before an expression that begins with -h or --."
     },
     modelTransformer = EvalCommand.NegativesAreExpressions.class)
-final class EvalCommand implements Callable<Integer> {
-  @SuppressWarnings("NullAway.Init") // picocli sets it
-  @Spec
-  private CommandSpec spec;
+final class EvalCommand extends BaseCommand {
 
   @Option(names = "--my", paramLabel = "AD", description = "The ad to evaluate in.")
   private String myAd = "";
@@ -83,7 +70,7 @@ final class EvalCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws InputException, IOException {
+  int call() throws InputException, IOException {
     refuseUnknownOptions();
     ClassAd my = readAd("--my", myAd);
     ClassAd target = readAd("--target", targetAd);
@@ -91,19 +78,18 @@ final class EvalCommand implements Callable<Integer> {
       Request job =
           RequestReader.readFile(
               new SourceFile(submitFile, read(submitFile)), CallerEnvironment.here());
-      job.warnings().forEach(this::complain);
+      job.warnings().forEach(this::say);
       my = my.overlay().putAll(job.ad()).build();
     }
     Evaluator.useTimeZone(ZoneId.systemDefault());
-    PrintWriter out = spec.commandLine().getOut();
     int status = 0;
     for (String text : expressions) {
       try {
         Value value = evaluate(text, my, target);
-        out.println(json ? asJson(value) : asText(value));
+        out().println(json ? AdJson.typed(value) : Expr.of(value).toString());
       } catch (SyntaxException e) {
-        complain(Text.quoted(text) + ": " + e.getMessage());
-        out.println(json ? "{\"type\":\"parse-error\",\"value\":null}" : "parse-error");
+        say(Text.quoted(text) + ": " + e.getMessage());
+        out().println(json ? "{\"type\":\"parse-error\",\"value\":null}" : "parse-error");
         // Under --json a parse error is a result like any other.
         status = json ? 0 : ExitStatus.REFUSED;
       }
@@ -129,7 +115,7 @@ final class EvalCommand implements Callable<Integer> {
     Value value = Evaluator.evaluate(expr, my, target, now, System.nanoTime());
     Optional<String> limit =
         value.isError() ? Evaluator.limitHit(expr, my, target, now) : Optional.empty();
-    limit.ifPresent(cause -> complain(Text.quoted(text) + " was stopped: " + cause));
+    limit.ifPresent(cause -> say(Text.quoted(text) + " was stopped: " + cause));
     return value;
   }
 
@@ -137,7 +123,9 @@ final class EvalCommand implements Callable<Integer> {
     if (given.isBlank()) {
       return ClassAd.EMPTY;
     }
-    boolean isFile = !given.strip().startsWith("[") && (!given.contains("=") || exists(given));
+    boolean isFile =
+        !given.strip().startsWith("[")
+            && (!given.contains("=") || Files.exists(FileNames.path(given)));
     String text = isFile ? Decoder.decode(read(given), given) : given;
     try {
       return !isFile || text.strip().startsWith("[")
@@ -152,59 +140,12 @@ final class EvalCommand implements Callable<Integer> {
     }
   }
 
-  private static boolean exists(String name) {
-    try {
-      return Files.exists(FileNames.path(name));
-    } catch (InvalidPathException e) {
-      return false;
-    }
-  }
-
   private static byte[] read(String name) throws InputException, IOException {
-    Path path = FileNames.path(name);
-    if (Files.isDirectory(path)) {
-      throw new InputException(Place.of(name), "this is a directory; name a file");
+    byte[] bytes = readFile(name, Limits.AD_LENGTH, "this is a directory; name a file");
+    if (bytes.length > Limits.AD_LENGTH) {
+      throw new InputException(
+          Place.of(name), "the file is over " + Limits.AD_LENGTH + " bytes; is it the right one?");
     }
-    try (InputStream in = Files.newInputStream(path)) {
-      byte[] bytes = in.readNBytes(Limits.AD_LENGTH + 1);
-      if (bytes.length > Limits.AD_LENGTH) {
-        throw new InputException(
-            Place.of(name),
-            "the file is over " + Limits.AD_LENGTH + " bytes; is it the right one?");
-      }
-      return bytes;
-    }
-  }
-
-  /** A real or a string is shown as a person would write it in a configuration file. */
-  private static String asText(Value value) {
-    return Expr.of(value).toString();
-  }
-
-  private static String asJson(Value value) throws IOException {
-    StringWriter line = new StringWriter();
-    JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
-    try (JsonGenerator json = factory.createGenerator(line)) {
-      json.writeStartObject();
-      json.writeStringField("type", value.typeName());
-      json.writeFieldName("value");
-      if (value.isUndefined() || value.isError()) {
-        json.writeNull();
-      } else if (value instanceof Value.Real real && !Double.isFinite(real.value())) {
-        json.writeString(Double.isNaN(real.value()) ? "NaN" : real.value() > 0 ? "INF" : "-INF");
-      } else if (value.number().isPresent()
-          || value instanceof Value.Str
-          || value instanceof Value.Bool) {
-        AdJson.write(json, value);
-      } else {
-        json.writeString(value.toString());
-      }
-      json.writeEndObject();
-    }
-    return line.toString();
-  }
-
-  private void complain(String message) {
-    spec.commandLine().getErr().println("allot: " + message);
+    return bytes;
   }
 }

@@ -4,11 +4,7 @@ import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
 import allot.core.InputException;
 import allot.core.Place;
-import allot.linux.files.FileNames;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -29,7 +25,7 @@ import picocli.CommandLine.Parameters;
       "The options are those of `allot run`. Nothing is booked, and a COMMAND is not run."
     },
     modelTransformer = ExplainCommand.RequestOptions.class)
-final class ExplainCommand extends AgentCall {
+final class ExplainCommand extends BaseCommand {
   /** The wrapper's limit too. */
   static final int MAX_FILE_BYTES = 1 << 20;
 
@@ -88,7 +84,7 @@ final class ExplainCommand extends AgentCall {
   }
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     Message question = Message.fromClient("explain");
     List<String> options = requestOptions(spec);
     if (!words.isEmpty() && words.get(0).matches("[0-9.]+")) {
@@ -136,16 +132,10 @@ final class ExplainCommand extends AgentCall {
   }
 
   private static byte[] read(String name) throws IOException, InputException {
-    Path path = FileNames.path(name);
-    if (Files.isDirectory(path)) {
-      throw new InputException(Place.of(name), "this is a directory, not a submit file");
+    byte[] bytes = readFile(name, MAX_FILE_BYTES, "this is a directory, not a submit file");
+    if (bytes.length > MAX_FILE_BYTES) {
+      throw new InputException(Place.of(name), "a submit file can have at most 1 MiB");
     }
-    try (InputStream in = Files.newInputStream(path)) {
-      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (bytes.length > MAX_FILE_BYTES) {
-        throw new InputException(Place.of(name), "a submit file can have at most 1 MiB");
-      }
-      return bytes;
-    }
+    return bytes;
   }
 }

@@ -10,12 +10,12 @@ import picocli.CommandLine.Parameters;
       "Takes a silent machine out of the pool, with all that it is charged. For administrators.",
       "Be sure that its jobs have ended. If its agent comes back, it joins again."
     })
-final class ForgetCommand extends AgentCall {
+final class ForgetCommand extends BaseCommand {
   @Parameters(paramLabel = "MACHINE", description = "As `allot status --pool` names it.")
   private String machine = "";
 
   @Override
-  public Integer call() throws IOException {
+  int call() throws IOException {
     return tell(Message.fromClient("forget").add("machine", machine));
   }
 }

@@ -9,7 +9,6 @@ import allot.cli.view.HistoryTable;
 import allot.core.InputException;
 import allot.core.Text;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,14 +29,14 @@ import picocli.CommandLine.Parameters;
         "Shows finished jobs, newest first: what each used of its grant, and how it ended. The"
             + " table has the last 20; the other forms have all.",
     preprocessor = Listing.StyleSuffix.class)
-final class HistoryCommand extends AgentCall {
+final class HistoryCommand extends BaseCommand {
   private static final long TABLE_ROWS = 20;
 
   /** A longer table starts again with its headings, so that it need not be held whole. */
   private static final int ROWS_AT_ONCE = 1000;
 
   @Parameters(paramLabel = "JOB", description = "Only the jobs with these numbers.")
-  private List<String> jobs = new ArrayList<>();
+  private List<String> jobs = List.of();
 
   @Option(
       names = {"--user", "-u"},
@@ -56,15 +55,14 @@ final class HistoryCommand extends AgentCall {
 
   @Mixin private Listing listing = new Listing();
 
-  private final List<String> numbers = new ArrayList<>();
+  private List<String> numbers = List.of();
   private final List<String> missing = new ArrayList<>();
   private Optional<String> next = Optional.empty();
   private long damaged;
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     check();
-    PrintWriter out = spec.commandLine().getOut();
     boolean cut = limit == null && !all && jobs.isEmpty() && listing.isTable();
     long most = limit != null ? limit : cut ? TABLE_ROWS : Long.MAX_VALUE;
     AgentClient agent = AgentClient.find();
@@ -82,19 +80,19 @@ final class HistoryCommand extends AgentCall {
         if (listing.isTable()) {
           print(HistoryTable.render(held, ZoneId.systemDefault()));
         } else {
-          listing.printPart(held, shown == 0, out);
+          listing.printPart(held, shown == 0, out());
         }
         shown += held.size();
         held.clear();
       }
     } while (!more && next.isPresent());
-    listing.endParts(shown == 0, out);
+    listing.endParts(shown == 0, out());
     if (listing.isTable() && shown == 0 && jobs.isEmpty()) {
       print(List.of("No finished jobs" + (user != null || listing.isFiltered() ? " match." : ".")));
     } else if (cut && more) {
       print(List.of("", "These are the last " + most + "; --limit N or --all shows more."));
     }
-    return complain(!more && next.isEmpty());
+    return reportGaps(!more && next.isEmpty());
   }
 
   private void check() throws InputException {
@@ -108,8 +106,8 @@ final class HistoryCommand extends AgentCall {
         throw new InputException(
             Text.quoted(job) + " is not a job's number; for a user's jobs, put --user before it");
       }
-      numbers.add(Long.toString(JobNumber.parse(job)));
     }
+    numbers = JobNumber.parseAll(jobs);
     missing.addAll(numbers.stream().distinct().toList());
   }
 
@@ -143,16 +141,14 @@ final class HistoryCommand extends AgentCall {
     return ads;
   }
 
-  private int complain(boolean readToTheEnd) {
-    PrintWriter err = spec.commandLine().getErr();
+  private int reportGaps(boolean readToTheEnd) {
     if (damaged > 0) {
-      Complaints.print(err, "damaged lines of the history were skipped: " + damaged);
+      say("damaged lines of the history were skipped: " + damaged);
     }
     if (!readToTheEnd || missing.isEmpty() || user != null) {
       return 0;
     }
-    Complaints.print(
-        err,
+    say(
         "the history has no job "
             + String.join(", ", missing)
             + "; `allot queue` lists those that have not ended");

@@ -10,10 +10,10 @@ import allot.linux.checkup.Finding;
 import allot.linux.checkup.KernelCheck;
 import allot.linux.checkup.ServiceCheck;
 import allot.linux.checkup.SystemFiles;
+import allot.linux.host.CgroupMount;
 import allot.linux.host.HostProbe.Survey;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,39 +39,46 @@ final class Inspection {
     this.system = address.kind() == AgentAddress.Kind.SYSTEM;
   }
 
-  void kernel() {
+  void machine() {
     String release = System.getProperty("os.version");
     checkup.note("Kernel", "Linux " + release + ", " + survey.host().arch());
     kernel.release(release).forEach(checkup::add);
-  }
-
-  void controllers() {
+    cgroups();
     kernel.controllers(survey.cgroups()).forEach(checkup::add);
-  }
-
-  /** Any agent but the system's may be in a container, which was never meant to have the cards. */
-  void driver() {
     DriverCheck driver = new DriverCheck(SystemFiles.HERE);
     checkup.note("GPU driver", driver.summary());
-    for (Finding finding : driver.findings()) {
-      checkup.add(system ? finding : finding.asWarning());
-    }
+    // Any agent but the system's may be in a container, which was never meant to have the cards.
+    driver.findings().forEach(finding -> checkup.add(system ? finding : finding.asWarning()));
+    checkup.note("Socket", address.socket() + ", " + address.kind().description);
+    service.socket(address.socket(), system).forEach(checkup::add);
   }
 
-  void socket() {
-    service.socket(address.socket(), system).forEach(checkup::add);
+  private void cgroups() {
+    List<String> onVersion1 = new ArrayList<>();
+    for (CgroupMount mount : survey.cgroups()) {
+      if (mount.version() == 2) {
+        String names = String.join(" ", mount.controllers());
+        String controllers = names.isEmpty() ? "no controllers" : names;
+        checkup.note("cgroups", "v2 at " + mount.top() + ": " + controllers);
+      } else {
+        onVersion1.addAll(mount.controllers());
+      }
+    }
+    if (survey.cgroups().stream().noneMatch(mount -> mount.version() == 2)) {
+      checkup.note("cgroups", "v2 is not mounted");
+    }
+    if (!onVersion1.isEmpty()) {
+      checkup.note("cgroups", "v1, which allot only reads: " + String.join(" ", onVersion1));
+    }
   }
 
   void absentAgent() {
     if (address.kind() == AgentAddress.Kind.PERSONAL) {
       checkup.note("Agent", "none is running; " + address.howToStart());
     } else if (hasUnit()) {
-      checkup.add(
-          new Finding(
-              "Agent",
-              true,
-              "none is running; `journalctl -u allot` has its log",
-              "sudo systemctl reset-failed allot; " + RESTART_UNIT));
+      String cause = "none is running; `journalctl -u allot` has its log";
+      String cure = "sudo systemctl reset-failed allot; " + RESTART_UNIT;
+      checkup.add(new Finding("Agent", true, cause, cure));
     } else if (system) {
       checkup.add(new Finding("Agent", true, "none is running", "sudo allot agent"));
     } else {
@@ -89,21 +96,15 @@ final class Inspection {
 
   void runningAgent(AdView agent) {
     if (!agent.text("Version").equals(Version.NUMBER)) {
-      checkup.add(
-          new Finding(
-              "Agent",
-              false,
-              "not this command's version; jobs survive a restart",
-              restart(agent)));
+      String cause = "not this command's version; jobs survive a restart";
+      checkup.add(new Finding("Agent", false, cause, restart(agent)));
     }
-    List<String> announced = new ArrayList<>();
-    CONTROLLERS.forEach(
-        (level, controller) -> {
-          if (agent.text(level).equals("kernel")) {
-            announced.add(controller);
-          }
-        });
-    Collections.sort(announced);
+    List<String> announced =
+        CONTROLLERS.entrySet().stream()
+            .filter(level -> agent.text(level.getKey()).equals("kernel"))
+            .map(Map.Entry::getValue)
+            .sorted()
+            .toList();
     if (!announced.isEmpty()) {
       kernel
           .stillHandedDown(agent.text("CgroupRoot"), announced, restart(agent))
@@ -125,7 +126,7 @@ final class Inspection {
     }
   }
 
-  /** Only as the agent's user and within its bounds would the files read as they will for it. */
+  /** The files load here as they would for the agent only under the same user and outer limits. */
   void rereadConfiguration(AdView agent) {
     String file = agent.text("ConfigFile");
     List<String> bounds = survey.host().bounds().stream().map(Object::toString).toList();
@@ -137,12 +138,9 @@ final class Inspection {
       new SetupLoader(Optional.of(Path.of(file)), System.getenv(), survey.host(), state)
           .load(Map.of());
     } catch (InputException e) {
-      checkup.add(
-          new Finding(
-              "Configuration",
-              true,
-              "the next agent would not start; correct " + Complaints.describe(e),
-              (system ? "sudo " : "") + "allot reload  # after the correction"));
+      String cause = "the next agent would not start; correct " + Complaints.describe(e);
+      String cure = (system ? "sudo " : "") + "allot reload  # after the correction";
+      checkup.add(new Finding("Configuration", true, cause, cure));
     }
   }
 

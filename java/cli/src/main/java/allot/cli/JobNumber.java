@@ -2,6 +2,8 @@ package allot.cli;
 
 import allot.core.InputException;
 import allot.core.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,6 +12,14 @@ final class JobNumber {
   private static final Pattern FORM = Pattern.compile("([0-9]{1,18})(\\.0)?");
 
   private JobNumber() {}
+
+  static List<String> parseAll(List<String> texts) throws InputException {
+    List<String> numbers = new ArrayList<>();
+    for (String text : texts) {
+      numbers.add(Long.toString(parse(text)));
+    }
+    return numbers;
+  }
 
   static long parse(String text) throws InputException {
     Matcher match = FORM.matcher(text);

@@ -7,17 +7,13 @@ import allot.cli.view.AdView;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Stack;
+import java.util.function.Function;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -107,23 +103,21 @@ final class Listing {
   }
 
   boolean admits(AdView ad) {
-    for (Expr constraint : constraints) {
-      if (!ad.evaluate(constraint).isTrue()) {
-        return false;
-      }
-    }
-    return true;
+    return constraints.stream().allMatch(constraint -> ad.evaluate(constraint).isTrue());
   }
 
-  /** The ads in the form that was asked for, or empty for the command's own table. */
-  Optional<List<String>> render(List<AdView> ads) throws IOException {
+  /** The ads that meet the constraints, in the form asked for, or else in the command's table. */
+  List<String> render(List<AdView> ads, Function<List<AdView>, List<String>> table)
+      throws IOException {
+    List<AdView> shown = ads.stream().filter(this::admits).toList();
     if (json) {
-      return Optional.of(List.of(JsonArray.of(ads)));
+      return List.of(AdJson.array(shown));
     }
-    if (longForm) {
-      return Optional.of(AdText.longForm(ads));
-    }
-    return columns.isEmpty() ? Optional.empty() : Optional.of(AdText.values(ads, columns, style));
+    return isTable() ? table.apply(shown) : asText(shown);
+  }
+
+  private List<String> asText(List<AdView> ads) {
+    return longForm ? AdText.longForm(ads) : AdText.values(ads, columns, style);
   }
 
   boolean isTable() {
@@ -137,12 +131,11 @@ final class Listing {
   /** Prints some ads of a list that is too long to hold. {@link #endParts} follows the last. */
   void printPart(List<AdView> ads, boolean first, PrintWriter out) throws IOException {
     if (json) {
-      String array = JsonArray.of(ads);
+      String array = AdJson.array(ads);
       out.append(first ? '[' : ',').append(array, 1, array.length() - " ]".length());
     } else {
-      List<String> lines = render(ads).orElse(List.of());
       int headings = !first && style.contains("h") ? 1 : 0;
-      lines.stream().skip(headings).forEach(line -> out.append(line).append('\n'));
+      asText(ads).stream().skip(headings).forEach(line -> out.append(line).append('\n'));
     }
     out.flush();
   }
@@ -150,23 +143,6 @@ final class Listing {
   void endParts(boolean none, PrintWriter out) {
     if (json) {
       out.println(none ? "[]" : " ]");
-    }
-  }
-
-  /** A class of its own, so that Jackson is loaded only for --json. */
-  private static final class JsonArray {
-    static String of(List<AdView> ads) throws IOException {
-      StringWriter text = new StringWriter();
-      // Beyond ASCII there are more characters that a terminal obeys.
-      JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
-      try (JsonGenerator generator = factory.createGenerator(text).useDefaultPrettyPrinter()) {
-        generator.writeStartArray();
-        for (AdView ad : ads) {
-          AdJson.write(generator, ad.ad());
-        }
-        generator.writeEndArray();
-      }
-      return ads.isEmpty() ? "[]" : text.toString();
     }
   }
 }

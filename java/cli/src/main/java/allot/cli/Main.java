@@ -11,7 +11,6 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,33 +21,6 @@ public final class Main {
   private static final int SOCKET = 0xC000;
 
   private Main() {}
-
-  /** In the order of {@code allot --help}. */
-  static List<Subcommand> commands() {
-    List<Subcommand> all = new ArrayList<>();
-    all.add(new Subcommand("status", StatusCommand.class, "show the slots and what is free"));
-    all.add(new Subcommand("queue", QueueCommand.class, "show the jobs, and why each one waits"));
-    all.add(new Subcommand("top", TopCommand.class, "watch who holds what, and who waits"));
-    all.add(new Subcommand("history", HistoryCommand.class, "show how finished jobs went"));
-    all.add(new Subcommand("submit", SubmitCommand.class, "start a submit file's jobs"));
-    all.add(new Subcommand("explain", ExplainCommand.class, "say whether a request would run"));
-    all.add(new Subcommand("cancel", CancelCommand.class, "end jobs, running or waiting"));
-    all.add(new Subcommand("quota", QuotaCommand.class, "show the quotas, and users' fair share"));
-    all.add(new Subcommand("drain", DrainCommand.class, "let the machine, or some CPUs, empty"));
-    all.add(new Subcommand("reserve", ReserveCommand.class, "keep resources for a user or group"));
-    all.add(new Subcommand("doctor", DoctorCommand.class, "say what can be enforced, and why"));
-    all.add(new Subcommand("set", SetCommand.class, "change a setting of the running agent"));
-    all.add(new Subcommand("unset", UnsetCommand.class, "undo a set"));
-    all.add(new Subcommand("reload", ReloadCommand.class, "apply the configuration files again"));
-    all.add(new Subcommand("unfence", UnfenceCommand.class, "take DEVICE_FENCE down"));
-    all.add(new Subcommand("pick", PickCommand.class, "print the pool's best machine for a job"));
-    all.add(new Subcommand("forget", ForgetCommand.class, "take a silent machine out of the pool"));
-    all.add(new Subcommand("eval", EvalCommand.class, "evaluate ClassAd expressions"));
-    all.add(new Subcommand("config", ConfigCommand.class, "show or check the configuration"));
-    all.add(new Subcommand("startd-cron", StartdCronCommand.class, "print the state for HTCondor"));
-    all.add(new Subcommand("agent", AgentCommand.class, "run the agent"));
-    return all;
-  }
 
   public static void main(String[] arguments) throws IOException {
     // picocli would load these packages to convert types that no option has.
@@ -72,7 +44,7 @@ public final class Main {
   /** Runs one command line, and returns its exit status. */
   public static int run(PrintWriter out, PrintWriter err, String... arguments) {
     try {
-      return new Dispatcher(commands(), out, err).run(List.of(arguments));
+      return new Dispatcher(out, err).run(List.of(arguments));
     } finally {
       out.flush();
       err.flush();

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
       "The options are those of `allot run`: ssh $(allot pick -c 4) allot run -c 4 COMMAND"
     },
     modelTransformer = ExplainCommand.RequestOptions.class)
-final class PickCommand extends AgentCall {
+final class PickCommand extends BaseCommand {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
@@ -25,11 +25,8 @@ final class PickCommand extends AgentCall {
   private boolean spread;
 
   @Override
-  public Integer call() throws IOException, InputException {
-    return tell(
-        ExplainCommand.withRequest(
-            Message.fromClient("pick").add("spread", spread ? "yes" : "no"),
-            file,
-            ExplainCommand.requestOptions(spec)));
+  int call() throws IOException, InputException {
+    Message question = Message.fromClient("pick").add("spread", spread ? "yes" : "no");
+    return tell(ExplainCommand.withRequest(question, file, ExplainCommand.requestOptions(spec)));
   }
 }

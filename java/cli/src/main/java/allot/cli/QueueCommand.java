@@ -10,7 +10,6 @@ import allot.core.InputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -19,27 +18,20 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "allot queue [JOB...] " + Listing.SYNOPSIS,
     description = "Shows each running job with its slot, and each waiting job with the reason.",
     preprocessor = Listing.StyleSuffix.class)
-final class QueueCommand extends AgentCall {
+final class QueueCommand extends BaseCommand {
   @Parameters(paramLabel = "JOB", description = "Only the jobs with these numbers.")
-  private List<String> jobs = new ArrayList<>();
+  private List<String> jobs = List.of();
 
   @Mixin private Listing listing = new Listing();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     listing.check();
-    List<Long> wanted = new ArrayList<>();
-    for (String job : jobs) {
-      wanted.add(JobNumber.parse(job));
-    }
-    List<AdView> shown = new ArrayList<>();
-    for (AdView job : allJobs()) {
-      if ((wanted.isEmpty() || wanted.contains(job.number("ClusterId"))) && listing.admits(job)) {
-        shown.add(job);
-      }
-    }
-    Optional<List<String>> lines = listing.render(shown);
-    print(lines.isPresent() ? lines.get() : JobTable.render(shown));
+    List<String> wanted = JobNumber.parseAll(jobs);
+    List<AdView> ads = new ArrayList<>(allJobs());
+    ads.removeIf(
+        job -> !jobs.isEmpty() && !wanted.contains(Long.toString(job.number("ClusterId"))));
+    print(listing.render(ads, JobTable::render));
     return 0;
   }
 
@@ -47,15 +39,13 @@ final class QueueCommand extends AgentCall {
   private static List<AdView> allJobs() throws IOException {
     AgentClient agent = AgentClient.find();
     try {
-      return views(Query.JOBS, agent.ask(Query.JOBS.message()));
+      return agent.ask(Query.JOBS);
     } catch (NoAgentException e) {
       if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
         throw e;
       }
       String[] records = agent.address().socket().resolveSibling("state/records").toFile().list();
-      return records == null || records.length == 0
-          ? List.of()
-          : views(Query.JOBS, agent.askOrStart(Query.JOBS.message()));
+      return records == null || records.length == 0 ? List.of() : agent.askOrStart(Query.JOBS);
     }
   }
 }

@@ -16,23 +16,19 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "allot quota [NAME...] " + Listing.SYNOPSIS,
     description = "Shows each quota and concurrency limit with its use, and users' fair share.",
     preprocessor = Listing.StyleSuffix.class)
-final class QuotaCommand extends AgentCall {
+final class QuotaCommand extends BaseCommand {
   @Parameters(paramLabel = "NAME", description = "Only these groups, users or limits.")
-  private List<String> names = new ArrayList<>();
+  private List<String> names = List.of();
 
   @Mixin private Listing listing = new Listing();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     listing.check();
-    List<AdView> shown = new ArrayList<>();
-    for (AdView ad : views(Query.QUOTAS, AgentClient.find().askOrStart(Query.QUOTAS.message()))) {
-      if ((names.isEmpty() || names.stream().anyMatch(ad.text("Name")::equalsIgnoreCase))
-          && listing.admits(ad)) {
-        shown.add(ad);
-      }
-    }
-    print(listing.render(shown).orElseGet(() -> QuotaTable.render(shown)));
+    List<AdView> ads = new ArrayList<>(AgentClient.find().askOrStart(Query.QUOTAS));
+    ads.removeIf(
+        ad -> !names.isEmpty() && names.stream().noneMatch(ad.text("Name")::equalsIgnoreCase));
+    print(listing.render(ads, QuotaTable::render));
     return 0;
   }
 }

@@ -9,11 +9,11 @@ import picocli.CommandLine.Mixin;
       "Makes the agent read its configuration again, as SIGHUP does. For administrators.",
       "Running jobs keep their slots. If the new configuration is bad, the old one stays."
     })
-final class ReloadCommand extends AgentCall {
-  @Mixin private Addressee addressee = new Addressee();
+final class ReloadCommand extends BaseCommand {
+  @Mixin private MachineOption machine = new MachineOption();
 
   @Override
-  public Integer call() throws IOException {
-    return tell(addressee.message("reload"));
+  int call() throws IOException {
+    return tell(machine.message("reload"));
   }
 }

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
     },
     modelTransformer = ReserveCommand.ResourceOptions.class,
     preprocessor = Listing.StyleSuffix.class)
-final class ReserveCommand extends AgentCall {
+final class ReserveCommand extends BaseCommand {
   @Option(names = "--for", paramLabel = "USER_OR_GROUP", description = "Whose jobs may use it.")
   private @Nullable String holder;
 
@@ -59,7 +59,7 @@ final class ReserveCommand extends AgentCall {
   }
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     List<String> options = ExplainCommand.requestOptions(spec);
     boolean making = holder != null || to != null || !options.isEmpty();
     if ((list ? 1 : 0) + (cancelled != null ? 1 : 0) + (making ? 1 : 0) > 1) {
@@ -79,23 +79,14 @@ final class ReserveCommand extends AgentCall {
     long now = Instant.now().getEpochSecond();
     long start = Moments.parse(from, Place.of("--from"), now, now, ZoneId.systemDefault());
     long end = Moments.parse(to, Place.of("--to"), now, start + 1, ZoneId.systemDefault());
-    return tell(
-        Message.fromClient("reserve")
-            .addAll("option", options)
-            .add("for", holder)
-            .add("from", start)
-            .add("to", end));
+    Message message = Message.fromClient("reserve").addAll("option", options).add("for", holder);
+    return tell(message.add("from", start).add("to", end));
   }
 
   private int list() throws IOException, InputException {
     listing.check();
-    List<AdView> all =
-        views(Query.RESERVATIONS, AgentClient.find().ask(Query.RESERVATIONS.message()));
-    List<AdView> shown = all.stream().filter(listing::admits).toList();
-    print(
-        listing
-            .render(shown)
-            .orElseGet(() -> ReservationTable.render(shown, ZoneId.systemDefault())));
+    List<AdView> all = AgentClient.find().ask(Query.RESERVATIONS);
+    print(listing.render(all, shown -> ReservationTable.render(shown, ZoneId.systemDefault())));
     return 0;
   }
 }

@@ -1,9 +1,9 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,18 +15,18 @@ import picocli.CommandLine.Parameters;
       "Changes a setting of the running agent, which reconsiders its queue at once.",
       "The value beats the files and survives a restart, until `allot unset`. For administrators."
     })
-final class SetCommand extends AgentCall {
+final class SetCommand extends BaseCommand {
   @Parameters(
       arity = "1..*",
       paramLabel = "NAME=VALUE",
       hideParamSyntax = true,
       description = "NAME must be listed in a SETTABLE_ATTRS_* knob.")
-  private List<String> words = new ArrayList<>();
+  private List<String> words = List.of();
 
-  @Mixin private Addressee addressee = new Addressee();
+  @Mixin private MachineOption machine = new MachineOption();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     boolean spaced = words.size() == 3 && words.get(1).equals("=");
     String assignment = String.join(" ", words);
     int equals = assignment.indexOf('=');
@@ -35,10 +35,7 @@ final class SetCommand extends AgentCall {
           Text.quoted(assignment)
               + " is not one NAME=VALUE; write it like limit=8, in quotes if it has spaces");
     }
-    return tell(
-        addressee
-            .message("set")
-            .add("name", assignment.substring(0, equals).strip())
-            .add("value", assignment.substring(equals + 1).strip()));
+    Message message = machine.message("set").add("name", assignment.substring(0, equals).strip());
+    return tell(message.add("value", assignment.substring(equals + 1).strip()));
   }
 }

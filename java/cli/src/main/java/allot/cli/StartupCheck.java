@@ -72,7 +72,7 @@ final class StartupCheck {
     noteFence();
   }
 
-  /** A fence outlives its agent, and then nobody can start a job to get past it. */
+  /** A fence outlives its agent, and with no agent there is no way to get at the devices. */
   private void noteFence() {
     try {
       Cgroup sessions = Fence.userSlice();

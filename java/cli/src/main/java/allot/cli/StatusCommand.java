@@ -9,9 +9,8 @@ import allot.cli.view.SlotTable;
 import allot.core.InputException;
 import allot.core.Text;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +24,7 @@ import picocli.CommandLine.Parameters;
       "A partitionable slot shows what it has free. Sub-slots are indented under their job's slot."
     },
     preprocessor = Listing.StyleSuffix.class)
-final class StatusCommand extends AgentCall {
+final class StatusCommand extends BaseCommand {
   @Parameters(arity = "0..1", paramLabel = "SLOT", description = "Only this one, such as slot1_2.")
   private @Nullable String wanted;
 
@@ -35,45 +34,36 @@ final class StatusCommand extends AgentCall {
   @Mixin private Listing listing = new Listing();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     listing.check();
     AgentClient agent = AgentClient.find();
     Message answer =
         pool ? agent.ask(Query.POOL.message()) : agent.askOrStart(Query.SLOTS.message());
-    List<AdView> all = views(Query.SLOTS, answer);
-    List<AdView> shown = new ArrayList<>();
-    for (AdView slot : wanted == null ? all : named(wanted, all)) {
-      if (listing.admits(slot)) {
-        shown.add(slot);
-      }
-    }
-    Optional<List<String>> lines = listing.render(shown);
-    if (lines.isPresent()) {
-      print(lines.get());
-    } else if (pool) {
-      print(SlotTable.renderSlots(shown, all, new AdView(ClassAd.EMPTY, 0)));
+    List<AdView> all = Query.SLOTS.ads(answer);
+    List<AdView> slots = wanted == null ? all : named(wanted, all);
+    if (pool || !listing.isTable()) {
+      AdView noAgent = new AdView(ClassAd.EMPTY, 0);
+      print(listing.render(slots, shown -> SlotTable.renderSlots(shown, all, noAgent)));
     } else {
-      AdView about = views(Query.AGENT, agent.ask(Query.AGENT.message())).get(0);
-      print(SlotTable.render(shown, all, about));
+      AdView about = agent.ask(Query.AGENT).get(0);
+      print(listing.render(slots, shown -> SlotTable.render(shown, all, about)));
     }
-    answer.all("message").forEach(line -> Complaints.print(spec.commandLine().getErr(), line));
+    answer.all("message").forEach(line -> Complaints.print(err(), line));
     return 0;
   }
 
   /** As in condor_status, a machine's name stands for all of its slots. */
   private static List<AdView> named(String name, List<AdView> all) throws InputException {
-    List<AdView> found = new ArrayList<>();
-    for (AdView slot : all) {
-      if (name.equalsIgnoreCase(slot.text("Name"))
-          || name.equalsIgnoreCase(SlotTable.shortName(slot))
-          || name.equalsIgnoreCase(slot.text("Machine"))) {
-        found.add(slot);
-      }
-    }
+    List<AdView> found = all.stream().filter(slot -> isCalled(name, slot)).toList();
     if (found.isEmpty()) {
       throw new InputException(
           "there is no slot " + Text.quoted(name) + "; `allot status` lists those there are");
     }
     return found;
+  }
+
+  private static boolean isCalled(String name, AdView slot) {
+    return Stream.of(slot.text("Name"), SlotTable.shortName(slot), slot.text("Machine"))
+        .anyMatch(name::equalsIgnoreCase);
   }
 }

@@ -7,30 +7,24 @@ import allot.cli.submit.JobLauncher;
 import allot.cli.submit.Preflight;
 import allot.cli.submit.TargetMachine;
 import allot.core.InputException;
-import allot.core.Place;
 import allot.core.Text;
 import allot.core.job.ExitStatus;
 import allot.core.submit.SourceFile;
 import allot.core.submit.Submission;
 import allot.core.submit.Submission.Job;
 import allot.core.submit.SubmitEnvironment.Submitter;
+import allot.core.submit.SubmitLimits;
 import allot.linux.files.FileNames;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     customSynopsis = "allot submit [--dry-run] FILE [NAME=VALUE]...",
@@ -39,13 +33,9 @@ import picocli.CommandLine.Spec;
       "Every job is checked before any starts. A FILE of - is standard input, and each NAME=VALUE"
           + " is read as a line before the file's first."
     })
-final class SubmitCommand implements Callable<Integer> {
+final class SubmitCommand extends BaseCommand {
   /** A thousand jobs that wait would otherwise each say so. */
   private static final int MOST_NOTICES = 5;
-
-  @SuppressWarnings("NullAway.Init") // picocli sets it
-  @Spec
-  private CommandSpec spec;
 
   @Option(
       names = {"--dry-run", "-dry-run"},
@@ -53,22 +43,22 @@ final class SubmitCommand implements Callable<Integer> {
   private boolean dryRun;
 
   @Parameters(hidden = true)
-  private List<String> words = new ArrayList<>();
+  private List<String> words = List.of();
 
   @Override
-  public Integer call() throws IOException, InputException {
+  int call() throws IOException, InputException {
     String name = fileName();
     SourceFile file = read(name);
     List<String> definitions = new ArrayList<>(words);
     definitions.remove(name);
 
     TargetMachine machine = new TargetMachine(AgentClient.find());
-    CallerEnvironment surroundings = CallerEnvironment.here();
-    Submitter caller = surroundings.caller();
+    List<String> resources = machine.customResources();
+    CallerEnvironment environment = CallerEnvironment.here();
+    Submitter caller = environment.caller();
     Path base = FileNames.path(caller.directory());
     long cluster = caller.time().toInstant().toEpochMilli();
-    Submission submission =
-        Submission.read(file, definitions, cluster, machine.customResources(), surroundings);
+    Submission submission = Submission.read(file, definitions, cluster, resources, environment);
     submission.warnings().forEach(this::say);
     List<Job> jobs = submission.jobs();
     Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
@@ -77,7 +67,7 @@ final class SubmitCommand implements Callable<Integer> {
     machine.requireRunnable(jobs);
 
     if (dryRun) {
-      jobs.forEach(job -> spec.commandLine().getOut().println(shellLine(launcher, job)));
+      jobs.forEach(job -> out().println(shellLine(launcher, job)));
       return 0;
     }
     return start(jobs, launcher);
@@ -99,33 +89,27 @@ final class SubmitCommand implements Callable<Integer> {
     if (name.equals("-")) {
       return CallerEnvironment.read("standard input", System.in);
     }
-    if (Files.isDirectory(FileNames.path(name))) {
-      throw new InputException(
-          Place.of(Text.printable(name)), "this is a directory; name a submit file");
-    }
-    try (InputStream in = Files.newInputStream(FileNames.path(name))) {
-      return CallerEnvironment.read(name, in);
-    }
+    String ifDirectory = "this is a directory; name a submit file";
+    return new SourceFile(name, readFile(name, SubmitLimits.MAX_SOURCE_BYTES, ifDirectory));
   }
 
   private int start(List<Job> jobs, JobLauncher launcher) throws IOException {
-    PrintWriter err = spec.commandLine().getErr();
     Set<String> notices = new HashSet<>();
     int started = 0;
     try {
       for (Job job : jobs) {
         Starter.Outcome outcome = launcher.start(job);
         if (!outcome.accepted()) {
-          outcome.messages().forEach(err::println);
+          outcome.messages().forEach(err()::println);
           return ExitStatus.REFUSED;
         }
         started++;
-        spec.commandLine().getOut().println(outcome.number());
+        out().println(outcome.number());
         for (String notice : outcome.messages()) {
           // A warning about a line of the request has been given, with its place in the file.
           boolean repeated = notice.contains("-a '");
           if (!repeated && notices.size() < MOST_NOTICES && notices.add(notice)) {
-            err.println(notice);
+            err().println(notice);
           }
         }
       }
@@ -139,20 +123,15 @@ final class SubmitCommand implements Callable<Integer> {
     if (started == 0) {
       return "no job was submitted";
     }
-    String count = started < all ? "only the first " + started + " of " + all : "" + all;
-    return "submitted "
-        + count
-        + (all == 1 ? " job" : " jobs")
-        + "; follow with `allot queue`, or stop with `allot cancel NUMBER...`";
+    String count = (started < all ? "only the first " + started + " of " : "") + all;
+    String advice = "follow with `allot queue`, or stop with `allot cancel NUMBER...`";
+    return "submitted " + count + (all == 1 ? " job; " : " jobs; ") + advice;
   }
 
   private static String shellLine(JobLauncher launcher, Job job) {
-    return "cd "
-        + shellWord(FileNames.name(launcher.directory(job)))
-        + " && allot "
-        + launcher.arguments(job).stream()
-            .map(SubmitCommand::shellWord)
-            .collect(Collectors.joining(" "));
+    List<String> words = launcher.arguments(job).stream().map(SubmitCommand::shellWord).toList();
+    String directory = shellWord(FileNames.name(launcher.directory(job)));
+    return "cd " + directory + " && allot " + String.join(" ", words);
   }
 
   private static String shellWord(String word) {
@@ -162,9 +141,5 @@ final class SubmitCommand implements Callable<Integer> {
     return Text.printable(word).equals(word)
         ? "'" + word.replace("'", "'\\''") + "'"
         : "$'" + Text.printable(word.replace("\\", "\\\\")).replace("'", "\\'") + "'";
-  }
-
-  private void say(String message) {
-    spec.commandLine().getErr().println("allot: " + message);
   }
 }

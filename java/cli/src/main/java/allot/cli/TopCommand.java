@@ -1,6 +1,5 @@
 package allot.cli;
 
-import allot.cli.client.AgentAddress;
 import allot.cli.client.AgentClient;
 import allot.cli.client.NoAgentException;
 import allot.cli.client.Query;
@@ -8,7 +7,6 @@ import allot.cli.view.TopScreen;
 import allot.core.InputException;
 import allot.linux.terminal.Terminal;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -22,17 +20,18 @@ import picocli.CommandLine.Option;
     description =
         "Shows, live, who holds which cores, memory and cards, how much of it they use, and who"
             + " waits and why. q quits. If the output is not a terminal, it prints one frame.")
-final class TopCommand extends AgentCall {
-  private static final Duration PATIENCE = Duration.ofSeconds(15);
+final class TopCommand extends BaseCommand {
   private static final int PRINTED_COLUMNS = 120;
   private static final double SHORTEST_INTERVAL = 0.2;
   private static final double LONGEST_INTERVAL = 3600;
 
-  /** A long queue is dear to list, so it rests at least this many times as long as that took. */
-  private static final long IDLE_PARTS = 4;
+  /**
+   * A long queue is slow to list, so the next update waits this many times as long as that took.
+   */
+  private static final long PAUSE_FACTOR = 4;
 
   private enum Event {
-    NEWS,
+    UPDATE,
     RESIZE,
     QUIT
   }
@@ -52,13 +51,13 @@ final class TopCommand extends AgentCall {
   private volatile TopScreen.State state;
 
   @Override
-  public Integer call() throws IOException, InputException, InterruptedException {
+  int call() throws IOException, InputException, InterruptedException {
     if (!(interval >= SHORTEST_INTERVAL && interval <= LONGEST_INTERVAL)) {
       throw new InputException("--interval must be from 0.2 to 3600 seconds");
     }
     AgentClient.find().askOrStart(Query.AGENT.message());
-    AgentClient agent = new AgentClient(AgentAddress.fromWrapper(), PATIENCE);
-    state = look(agent);
+    AgentClient agent = AgentClient.find().withShortTimeout();
+    state = fetch(agent);
     Optional<Terminal> opened = once ? Optional.empty() : Terminal.open(System.out);
     if (opened.isEmpty()) {
       String columns = String.valueOf(System.getenv("COLUMNS"));
@@ -71,7 +70,7 @@ final class TopCommand extends AgentCall {
       inBackground(() -> awaitQuit(terminal));
       inBackground(() -> follow(agent));
       Terminal.Size size = terminal.size();
-      for (Event event = Event.NEWS; event != Event.QUIT; event = events.take()) {
+      for (Event event = Event.UPDATE; event != Event.QUIT; event = events.take()) {
         size = event == Event.RESIZE ? terminal.size() : size;
         terminal.draw(
             TopScreen.render(state, size.columns(), size.rows(), ZoneId.systemDefault()), size);
@@ -80,29 +79,26 @@ final class TopCommand extends AgentCall {
     return 0;
   }
 
-  private static TopScreen.State look(AgentClient agent) throws IOException {
+  private static TopScreen.State fetch(AgentClient agent) throws IOException {
     return new TopScreen.State(
-        views(Query.AGENT, agent.ask(Query.AGENT.message())).get(0),
-        views(Query.SLOTS, agent.ask(Query.SLOTS.message())),
-        views(Query.JOBS, agent.ask(Query.JOBS.message())),
-        "");
+        agent.ask(Query.AGENT).get(0), agent.ask(Query.SLOTS), agent.ask(Query.JOBS), "");
   }
 
   /** On a thread of its own, so that an agent that hangs cannot hold up q or a resize. */
   private void follow(AgentClient agent) {
     long took = 0;
     while (true) {
-      LockSupport.parkNanos(Math.max((long) (interval * 1e9), IDLE_PARTS * took));
+      LockSupport.parkNanos(Math.max((long) (interval * 1e9), PAUSE_FACTOR * took));
       long began = System.nanoTime();
       try {
-        state = look(agent);
+        state = fetch(agent);
         took = System.nanoTime() - began;
       } catch (IOException e) {
         String why = e instanceof NoAgentException ? "no agent is running" : Complaints.describe(e);
         state = state.staleBecause(why);
         took = 0;
       }
-      events.add(Event.NEWS);
+      events.add(Event.UPDATE);
     }
   }
 

@@ -13,9 +13,9 @@ import picocli.CommandLine.Command;
       "Takes DEVICE_FENCE's filter off the login sessions. It needs root, but no agent.",
       "A running agent that has DEVICE_FENCE set puts it back: unset that and reload instead."
     })
-final class UnfenceCommand extends AgentCall {
+final class UnfenceCommand extends BaseCommand {
   @Override
-  public Integer call() throws IOException {
+  int call() throws IOException {
     if (Self.uid() != 0) {
       throw new IOException("only root may take the fence down; run `sudo allot unfence`");
     }

@@ -6,14 +6,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Undoes an `allot set`, so that the files' value holds. For administrators.")
-final class UnsetCommand extends AgentCall {
+final class UnsetCommand extends BaseCommand {
   @Parameters(paramLabel = "NAME", description = "The name that was set.")
   private String name = "";
 
-  @Mixin private Addressee addressee = new Addressee();
+  @Mixin private MachineOption machine = new MachineOption();
 
   @Override
-  public Integer call() throws IOException {
-    return tell(addressee.message("unset").add("name", name));
+  int call() throws IOException {
+    return tell(machine.message("unset").add("name", name));
   }
 }

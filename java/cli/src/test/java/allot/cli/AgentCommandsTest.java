@@ -11,7 +11,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -190,10 +189,10 @@ class AgentCommandsTest {
   void everyCommandIsListedAndHasHelp() {
     assertThat(allot("--help")).isZero();
     assertThat(out.toString()).contains("\n  run ", "\n  exec ");
-    for (Subcommand command : Main.commands()) {
-      assertThat(allot("help", command.name())).isZero();
-      assertThat(out.toString())
-          .contains(List.of("\n  " + command.name() + " ", "Usage: allot " + command.name()));
+    for (String name : Catalog.summaries().keySet()) {
+      assertThat(allot("help", name)).isZero();
+      String usage = Catalog.isTheWrappers(name) ? "COMMAND" : name;
+      assertThat(out.toString()).contains("\n  " + name + " ", "Usage: allot " + usage);
     }
   }
 

@@ -8,10 +8,15 @@ import java.util.Locale;
 public record AgentAddress(Path socket, Kind kind) {
   /** Where the socket's path came from. */
   public enum Kind {
-    /** ALLOT_SOCKET named it. */
-    NAMED,
-    SYSTEM,
-    PERSONAL
+    NAMED("from ALLOT_SOCKET"),
+    SYSTEM("the system agent's"),
+    PERSONAL("your personal agent's, which does not coordinate with other users");
+
+    public final String description;
+
+    Kind(String description) {
+      this.description = description;
+    }
   }
 
   /** The wrapper alone chooses the socket, so that every command finds the agent that run does. */

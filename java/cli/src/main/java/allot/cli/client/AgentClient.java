@@ -1,10 +1,10 @@
 package allot.cli.client;
 
 import allot.agent.protocol.Message;
+import allot.cli.view.AdView;
 import allot.core.job.ExitStatus;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.ProtocolException;
 import java.net.StandardProtocolFamily;
@@ -15,33 +15,34 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import jdk.net.ExtendedSocketOptions;
+import org.apache.commons.io.IOUtils;
 
 /** Sends one message to the agent and returns its answer. */
-public final class AgentClient {
+public record AgentClient(AgentAddress address, Duration timeout) {
   /** Long enough for a reload that runs inventory scripts. */
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   /** Tens of thousands of job ads. */
   private static final int MAX_ANSWER_BYTES = 256 << 20;
 
-  private final AgentAddress address;
-  private final Duration patience;
-
-  public AgentClient(AgentAddress address, Duration patience) {
-    this.address = address;
-    this.patience = patience;
-  }
+  /** For a command that should rather report a hung agent than wait for it. */
+  private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(15);
 
   /** A client of the agent that {@code allot run} would use. */
   public static AgentClient find() throws IOException {
-    return new AgentClient(AgentAddress.fromWrapper(), PATIENCE);
+    return new AgentClient(AgentAddress.fromWrapper(), TIMEOUT);
   }
 
-  public AgentAddress address() {
-    return address;
+  public AgentClient withShortTimeout() {
+    return new AgentClient(address, SHORT_TIMEOUT);
+  }
+
+  public List<AdView> ask(Query query) throws IOException {
+    return query.ads(ask(query.message()));
   }
 
   /**
@@ -54,34 +55,33 @@ public final class AgentClient {
     return ask(question, false).message();
   }
 
-  /** An answer, and whether the kernel says that the agent who gave it runs as this user. */
-  public record Answer(Message message, boolean fromSameUser) {}
-
-  /** For a caller that will act on the answer with this user's rights. */
-  public Answer askAndIdentify(Message question) throws IOException {
-    return ask(question, true);
-  }
-
   private Answer ask(Message question, boolean identify) throws IOException {
     Message answer;
     boolean sameUser;
-    Timer watchdog = new Timer("patience", true);
     try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
-      watchdog.schedule(new Closing(channel), patience.toMillis());
+      // Closing a channel is the only way to time out a blocking call on it.
+      CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(() -> IOUtils.closeQuietly(channel));
       connect(channel);
       sameUser = identify && isSameUser(channel);
       answer = exchange(channel, question);
     } catch (ClosedChannelException e) {
       throw new IOException(
-          theAgent() + " has not answered in " + patience.toSeconds() + " s; see its log", e);
-    } finally {
-      watchdog.cancel();
+          theAgent() + " has not answered in " + timeout.toSeconds() + " s; see its log", e);
     }
     if (answer.kind().equals("refused")) {
       throw new RefusedException(
           exitStatus(answer, ExitStatus.REFUSED), answer.text("message").orElse("refused"));
     }
     return new Answer(answer, sameUser);
+  }
+
+  /** An answer, and whether the kernel says that the agent who gave it runs as this user. */
+  public record Answer(Message message, boolean fromSameUser) {}
+
+  /** For a caller that will act on the answer with this user's rights. */
+  public Answer askAndIdentify(Message question) throws IOException {
+    return ask(question, true);
   }
 
   private static boolean isSameUser(SocketChannel channel) throws IOException {
@@ -102,6 +102,10 @@ public final class AgentClient {
       startPersonalAgent();
       return ask(question);
     }
+  }
+
+  public List<AdView> askOrStart(Query query) throws IOException {
+    return query.ads(askOrStart(query.message()));
   }
 
   /** The exit status that an answer asks for. */
@@ -164,35 +168,12 @@ public final class AgentClient {
     Path wrapper = Path.of(System.getProperty("allot.home", ""), "bin", "allot");
     Process starter =
         new ProcessBuilder(wrapper.toString(), "--start-personal-agent").inheritIO().start();
-    try {
-      if (starter.waitFor() != 0) {
-        throw new IOException("your personal agent did not start");
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted while your personal agent was starting");
+    if (starter.onExit().join().exitValue() != 0) {
+      throw new IOException("your personal agent did not start");
     }
   }
 
   private String theAgent() {
     return "the agent on " + address.socket();
-  }
-
-  /** Closing a channel is the only way to time out a blocking call on it. */
-  private static final class Closing extends TimerTask {
-    private final SocketChannel channel;
-
-    Closing(SocketChannel channel) {
-      this.channel = channel;
-    }
-
-    @Override
-    public void run() {
-      try {
-        channel.close();
-      } catch (IOException e) {
-        // The blocked call is woken all the same, and reports the timeout.
-      }
-    }
   }
 }

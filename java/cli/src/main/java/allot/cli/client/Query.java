@@ -3,7 +3,9 @@ package allot.cli.client;
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.classad.SyntaxException;
+import allot.cli.view.AdView;
 import java.net.ProtocolException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,11 +24,13 @@ public enum Query {
   }
 
   /** The ads in the agent's answer to this query. */
-  public List<ClassAd> ads(Message answer) throws ProtocolException {
-    List<ClassAd> ads = new ArrayList<>();
+  public List<AdView> ads(Message answer) throws ProtocolException {
+    long now = Instant.now().getEpochSecond();
+    List<AdView> ads = new ArrayList<>();
     try {
       for (String text : answer.all("ad")) {
-        ads.add(ClassAd.parse(text));
+        AdView ad = new AdView(ClassAd.parse(text), now);
+        ads.add(this == JOBS ? VisibleArguments.addTo(ad) : ad);
       }
     } catch (SyntaxException e) {
       throw new ProtocolException("the agent sent an ad that cannot be read: " + e.getMessage());

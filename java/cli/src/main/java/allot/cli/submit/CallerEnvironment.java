@@ -40,7 +40,7 @@ public record CallerEnvironment(Submitter caller) implements SubmitEnvironment {
             ThreadLocalRandom.current().nextLong()));
   }
 
-  /** The wrapper has chosen another for the JVM. */
+  /** Puts back the caller's LC_ALL, which the wrapper replaced for the JVM. */
   private static Map<String, String> withCallersLocale(Map<String, String> environment) {
     String locale = System.getProperty("allot.caller.LC_ALL");
     if (locale != null && locale.isEmpty()) {

@@ -46,13 +46,13 @@ final class Glob {
       }
       names.removeIf(name -> name.startsWith(".") && !part.startsWith("."));
     }
-    return names.stream()
-        .filter(name -> Files.exists(directory.resolve(FileNames.path(name))))
-        .map(
-            name ->
-                parent
-                    + name
-                    + (Files.isDirectory(directory.resolve(FileNames.path(name))) ? "/" : ""))
-        .toList();
+    List<String> found = new ArrayList<>();
+    for (String name : names) {
+      Path file = directory.resolve(FileNames.path(name));
+      if (Files.exists(file)) {
+        found.add(parent + name + (Files.isDirectory(file) ? "/" : ""));
+      }
+    }
+    return found;
   }
 }

@@ -27,7 +27,7 @@ import java.util.TreeMap;
 public record JobLauncher(Path base, Map<String, String> environment) {
   private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
 
-  /** These two speak for {@code allot run}; a submit file is its own whole request. */
+  /** These two add to the request of {@code allot run}, but not to that of a submit file. */
   private static final List<String> UNSET = List.of("CONDOR_SUBMIT_SPECS", "CONDOR_REQUIREMENTS");
 
   /** Fails on the first job whose program could not be executed. */

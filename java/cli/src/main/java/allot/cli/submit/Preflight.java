@@ -51,10 +51,7 @@ public final class Preflight {
   }
 
   static Path directory(Launch launch, Path base) {
-    return launch
-        .directory()
-        .map(named -> base.resolve(FileNames.path(named.value())))
-        .orElse(base);
+    return base.resolve(FileNames.path(launch.directory().map(Command::value).orElse("")));
   }
 
   private void checkProgram(Command command) throws InputException, IOException {

@@ -1,14 +1,11 @@
 package allot.cli.submit;
 
 import allot.agent.protocol.Message;
-import allot.classad.ClassAd;
-import allot.classad.Evaluator;
-import allot.classad.Value;
 import allot.cli.client.AgentClient;
 import allot.cli.client.Query;
 import allot.cli.client.RefusedException;
+import allot.cli.view.AdView;
 import allot.core.InputException;
-import allot.core.config.Words;
 import allot.core.submit.Submission.Job;
 import java.io.IOException;
 import java.util.HashSet;
@@ -17,23 +14,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The machine that the jobs are for, as its agent describes it. */
-public final class TargetMachine {
-  private static final List<String> STANDARD_RESOURCES = List.of("cpus", "memory", "disk", "swap");
-
-  private final AgentClient agent;
-  private final ClassAd anySlot;
-
-  public TargetMachine(AgentClient agent) throws IOException {
-    this.agent = agent;
-    List<ClassAd> slots = Query.SLOTS.ads(agent.askOrStart(Query.SLOTS.message()));
-    anySlot = slots.isEmpty() ? ClassAd.EMPTY : slots.get(0);
-  }
-
-  public List<String> customResources() {
-    Value names = Evaluator.attribute("MachineResources", anySlot, ClassAd.EMPTY, 0);
-    return Words.split(names.string().orElse("")).stream()
-        .filter(name -> STANDARD_RESOURCES.stream().noneMatch(name::equalsIgnoreCase))
-        .toList();
+public record TargetMachine(AgentClient agent) {
+  /** Starts a personal agent, if one is needed. */
+  public List<String> customResources() throws IOException {
+    return agent.askOrStart(Query.SLOTS).stream()
+        .findFirst()
+        .map(AdView::customResources)
+        .orElse(List.of());
   }
 
   /** Asks about each different request, and fails on the first that would be refused. */

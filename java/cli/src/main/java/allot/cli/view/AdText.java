@@ -5,6 +5,7 @@ import allot.classad.Value;
 import allot.core.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Ads as condor_status prints them under {@code -long} and {@code -af}. */
 public final class AdText {
@@ -17,14 +18,8 @@ public final class AdText {
   public static List<String> longForm(List<AdView> ads) {
     List<String> lines = new ArrayList<>();
     for (AdView view : ads) {
-      List<String> ofAd = new ArrayList<>();
-      for (String line : view.ad().toLong().split("\n", -1)) {
-        if (!line.isEmpty()) {
-          ofAd.add(Text.printable(line));
-        }
-      }
-      ofAd.sort(String.CASE_INSENSITIVE_ORDER);
-      lines.addAll(ofAd);
+      Stream<String> attributes = view.ad().toLong().lines().map(Text::printable);
+      lines.addAll(attributes.sorted(String.CASE_INSENSITIVE_ORDER).toList());
       lines.add("");
     }
     return lines;
@@ -37,24 +32,21 @@ public final class AdText {
    */
   public static List<String> values(List<AdView> ads, List<Expr> exprs, String style) {
     String gap = (style.contains(",") ? "," : "") + (style.contains("t") ? "\t" : " ");
-    Table table = new Table();
-    for (Expr expr : exprs) {
-      table.left(expr.toString());
+    if (style.contains("h")) {
+      Table<AdView> table = new Table<>(ads);
+      exprs.forEach(expr -> table.left(expr.toString(), ad -> cell(ad, expr, style)));
+      return table.lines(gap);
     }
-    List<String> lines = new ArrayList<>();
-    for (AdView ad : ads) {
-      List<String> cells = new ArrayList<>();
-      for (Expr expr : exprs) {
-        String label = style.contains("l") ? expr + " = " : "";
-        cells.add(Text.printable(label + show(ad.evaluate(expr), style.contains("V"))));
-      }
-      table.row(cells);
-      lines.add(String.join(gap, cells));
-    }
-    return style.contains("h") ? table.lines(gap) : lines;
+    return ads.stream()
+        .map(ad -> String.join(gap, exprs.stream().map(expr -> cell(ad, expr, style)).toList()))
+        .toList();
   }
 
-  private static String show(Value value, boolean quoted) {
-    return !quoted && value instanceof Value.Str text ? text.value() : Expr.of(value).toString();
+  private static String cell(AdView ad, Expr expr, String style) {
+    Value value = ad.evaluate(expr);
+    boolean bare = !style.contains("V");
+    String shown =
+        bare && value instanceof Value.Str text ? text.value() : Expr.of(value).toString();
+    return Text.printable(style.contains("l") ? expr + " = " + shown : shown);
   }
 }

@@ -23,12 +23,10 @@ public final class Checkup {
   }
 
   public void notes(String topic, String prefix, List<String> texts) {
-    for (String text : texts) {
-      note(topic, prefix + text);
-    }
+    texts.forEach(text -> note(topic, prefix + text));
   }
 
-  /** Something that stops jobs from running or keeps resources from them; a weak level is not. */
+  /** A fault stops jobs from running or keeps resources from them. Weak enforcement is no fault. */
   public void fault(String topic, String text) {
     faults++;
     note(topic, "FAULT: " + text);

@@ -7,13 +7,14 @@ import allot.core.submit.Sizes;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** What {@code allot history} prints: a line for each job, with its use beside its grant. */
 public final class HistoryTable {
   private static final String NONE = "-";
+  private static final String RAN = "RemoteWallClockTime";
+  private static final String GPU_USE = "GPUsAverageUsage";
   private static final List<String> SIGNALS =
       List.of(
           "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
@@ -23,41 +24,24 @@ public final class HistoryTable {
 
   /** The group and GPU columns appear only if some job has one. */
   public static List<String> render(List<AdView> jobs, ZoneId zone) {
-    boolean groups = jobs.stream().anyMatch(job -> job.has("AcctGroup"));
-    boolean gpus = jobs.stream().anyMatch(job -> job.has("GPUsAverageUsage"));
     DateTimeFormatter dates =
         DateTimeFormatter.ofPattern("MM-dd HH:mm", Locale.ROOT).withZone(zone);
-    Table table = new Table().right("JOB").left("OWNER");
-    if (groups) {
-      table.left("GROUP");
+    Table<AdView> table = new Table<>(jobs);
+    table.right("JOB", job -> job.number("ClusterId"));
+    table.left("OWNER", job -> job.text("Owner"));
+    if (jobs.stream().anyMatch(job -> job.has("AcctGroup"))) {
+      table.left("GROUP", job -> job.textOr("AcctGroup", NONE));
     }
-    table.left("ENDED").right("WAITED", "RAN", "CPUS", "MEMORY");
-    if (gpus) {
-      table.right("GPU");
+    table.left("ENDED", job -> dates.format(Instant.ofEpochSecond(job.number("CompletionDate"))));
+    table.right("WAITED", job -> Durations.format(job.number("WaitTime")));
+    table.right("RAN", job -> job.has(RAN) ? UsageReport.duration(job.real(RAN)) : NONE);
+    table.right("CPUS", HistoryTable::cpus);
+    table.right("MEMORY", HistoryTable::memory);
+    if (jobs.stream().anyMatch(job -> job.has(GPU_USE))) {
+      table.right("GPU", job -> job.has(GPU_USE) ? Cells.percent(job.real(GPU_USE)) : NONE);
     }
-    table.left("COMMAND", "RESULT");
-    for (AdView job : jobs) {
-      List<String> cells = new ArrayList<>();
-      cells.add(Long.toString(job.number("ClusterId")));
-      cells.add(job.text("Owner"));
-      if (groups) {
-        cells.add(job.has("AcctGroup") ? job.text("AcctGroup") : NONE);
-      }
-      cells.add(dates.format(Instant.ofEpochSecond(job.number("CompletionDate"))));
-      cells.add(Durations.format(job.number("WaitTime")));
-      cells.add(
-          job.has("RemoteWallClockTime")
-              ? UsageReport.duration(job.real("RemoteWallClockTime"))
-              : NONE);
-      cells.add(cpus(job));
-      cells.add(memory(job));
-      if (gpus) {
-        cells.add(job.has("GPUsAverageUsage") ? Cells.percent(job.real("GPUsAverageUsage")) : NONE);
-      }
-      cells.add(JobTable.command(job));
-      cells.add(result(job));
-      table.row(cells);
-    }
+    table.left("COMMAND", JobTable::command);
+    table.left("RESULT", HistoryTable::result);
     return table.lines("  ");
   }
 
@@ -73,9 +57,8 @@ public final class HistoryTable {
     if (!job.has("MemoryProvisioned")) {
       return NONE;
     }
-    return (job.has("MemoryUsage") ? Cells.size(job.number("MemoryUsage")) : "?")
-        + "/"
-        + Cells.size(job.number("MemoryProvisioned"));
+    String used = job.has("MemoryUsage") ? Cells.size(job.number("MemoryUsage")) : "?";
+    return used + "/" + Cells.size(job.number("MemoryProvisioned"));
   }
 
   private static String result(AdView job) {
@@ -91,11 +74,8 @@ public final class HistoryTable {
           case TIME_LIMIT -> cause.phrase() + " of " + Durations.format(job.number("MaxRuntime"));
           default -> cause.phrase();
         };
-    return cause != EndCause.MEMORY
-            && cause != EndCause.MEMORY_SHORTAGE
-            && job.isTrue("OutOfMemory")
-        ? result + "; a process ran out of memory"
-        : result;
+    boolean said = cause == EndCause.MEMORY || cause == EndCause.MEMORY_SHORTAGE;
+    return job.isTrue("OutOfMemory") && !said ? result + "; a process ran out of memory" : result;
   }
 
   private static String memoryFigures(AdView job) {

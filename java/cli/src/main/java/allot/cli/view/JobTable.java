@@ -19,29 +19,26 @@ public final class JobTable {
     if (jobs.isEmpty()) {
       return List.of("No jobs.");
     }
-    Table table = new Table().right("JOB").left("OWNER", "STATE").right("TIME", "CPUS", "MEMORY");
-    table.left("OTHER", "COMMAND", "SLOT OR REASON");
-    int running = 0;
-    for (AdView job : jobs) {
-      boolean runs = job.number("JobStatus") == RUNNING;
-      running += runs ? 1 : 0;
-      table.row(
-          List.of(
-              Long.toString(job.number("ClusterId")),
-              job.text("Owner"),
-              runs ? "running" : "waiting",
-              job.timeSince(runs ? "JobStartDate" : "QDate"),
-              amount(job, Amounts.CPUS),
-              amount(job, Amounts.MEMORY),
-              otherResources(job),
-              command(job),
-              runs ? slot(job) : reason(job)));
-    }
+    Table<AdView> table = new Table<>(jobs);
+    table.right("JOB", job -> job.number("ClusterId"));
+    table.left("OWNER", job -> job.text("Owner"));
+    table.left("STATE", job -> runs(job) ? "running" : "waiting");
+    table.right("TIME", job -> job.timeSince(runs(job) ? "JobStartDate" : "QDate"));
+    table.right("CPUS", job -> amount(job, Amounts.CPUS));
+    table.right("MEMORY", job -> amount(job, Amounts.MEMORY));
+    table.left("OTHER", JobTable::otherResources);
+    table.left("COMMAND", JobTable::command);
+    table.left("SLOT OR REASON", job -> runs(job) ? slot(job) : reason(job));
+    long running = jobs.stream().filter(JobTable::runs).count();
     List<String> lines = table.lines("  ");
     lines.add("");
     String count = jobs.size() + (jobs.size() == 1 ? " job: " : " jobs: ");
     lines.add(count + running + " running, " + (jobs.size() - running) + " waiting");
     return lines;
+  }
+
+  private static boolean runs(AdView job) {
+    return job.number("JobStatus") == RUNNING;
   }
 
   /** What was granted, or else asked for. A request that depends on the slot has no size yet. */
@@ -66,8 +63,7 @@ public final class JobTable {
   static String otherResources(AdView job) {
     List<String> others = new ArrayList<>();
     for (String name : job.ad().names()) {
-      if (name.regionMatches(true, 0, REQUEST, 0, REQUEST.length())
-          && job.value(name).number().orElse(0) > 0) {
+      if (name.regionMatches(true, 0, REQUEST, 0, REQUEST.length()) && job.real(name) > 0) {
         String resource = name.substring(REQUEST.length());
         if (!resource.equalsIgnoreCase(Amounts.CPUS)
             && !resource.equalsIgnoreCase(Amounts.MEMORY)) {

@@ -18,17 +18,13 @@ public final class QuotaTable {
     List<AdView> users =
         meters.stream()
             .filter(meter -> meter.has("RecentUse"))
-            .sorted(Comparator.comparingDouble(user -> real(user, "RecentUse")))
+            .sorted(Comparator.comparingDouble(user -> user.real("RecentUse")))
             .toList();
     if (!users.isEmpty()) {
-      Table table = new Table().left("USER").right("WEIGHT NOW", "RECENT USE");
-      for (AdView user : users) {
-        table.row(
-            List.of(
-                user.text("Name"),
-                amount(user, "UsedHere"),
-                String.format(Locale.ROOT, "%.4f", real(user, "RecentUse"))));
-      }
+      Table<AdView> table = new Table<>(users);
+      table.left("USER", user -> user.text("Name"));
+      table.right("WEIGHT NOW", user -> amount(user, "UsedHere"));
+      table.right("RECENT USE", user -> String.format(Locale.ROOT, "%.4f", user.real("RecentUse")));
       lines.add("");
       lines.addAll(table.lines("  "));
       lines.add("Under fair share, the user with the least recent use is served first.");
@@ -39,7 +35,7 @@ public final class QuotaTable {
   /** Every group and limit has a line, capped or not. */
   private static boolean isShown(AdView meter) {
     return meter.has("Quota")
-        || real(meter, "LeftInTmpfs") > 0
+        || meter.real("LeftInTmpfs") > 0
         || meter.text("Kind").equals("limit")
         || (meter.text("Kind").equals("group") && meter.text("Resource").equals(Meter.WEIGHT));
   }
@@ -48,19 +44,16 @@ public final class QuotaTable {
     if (meters.isEmpty()) {
       return List.of("No quotas.");
     }
-    Table table =
-        new Table().left("KIND", "NAME", "RESOURCE").right("USED", "QUOTA", "HELD JOBS").left("");
-    for (AdView meter : meters) {
-      table.row(
-          List.of(
-              meter.text("Kind"),
-              meter.text("Name"),
-              meter.text("Resource").equals(Meter.COUNT) ? "-" : meter.text("Resource"),
-              amount(meter, "Used"),
-              meter.has("Quota") ? amount(meter, "Quota") : "none",
-              Long.toString(meter.number("JobsHeld")),
-              remarks(meter)));
-    }
+    Table<AdView> table = new Table<>(meters);
+    table.left("KIND", meter -> meter.text("Kind"));
+    table.left("NAME", meter -> meter.text("Name"));
+    table.left(
+        "RESOURCE",
+        meter -> meter.text("Resource").equals(Meter.COUNT) ? "-" : meter.text("Resource"));
+    table.right("USED", meter -> amount(meter, "Used"));
+    table.right("QUOTA", meter -> meter.has("Quota") ? amount(meter, "Quota") : "none");
+    table.right("HELD JOBS", meter -> meter.number("JobsHeld"));
+    table.left("", QuotaTable::remarks);
     return table.lines("  ");
   }
 
@@ -73,10 +66,10 @@ public final class QuotaTable {
           "another machine's quota; this one's is "
               + (meter.has("ConfiguredQuota") ? amount(meter, "ConfiguredQuota") : "none"));
     }
-    if (real(meter, "UsedElsewhere") > 0) {
+    if (meter.real("UsedElsewhere") > 0) {
       remarks.add(amount(meter, "UsedElsewhere") + " on other machines");
     }
-    if (real(meter, "LeftInTmpfs") > 0) {
+    if (meter.real("LeftInTmpfs") > 0) {
       remarks.add(amount(meter, "LeftInTmpfs") + " left in tmpfs by ended jobs");
     }
     return remarks.toString();
@@ -84,10 +77,6 @@ public final class QuotaTable {
 
   private static String amount(AdView meter, String attribute) {
     return new Meter(Meter.Kind.GROUP, "", meter.text("Resource"))
-        .format(Charges.thousandths(real(meter, attribute)));
-  }
-
-  private static double real(AdView meter, String attribute) {
-    return meter.value(attribute).number().orElse(0);
+        .format(Charges.thousandths(meter.real(attribute)));
   }
 }

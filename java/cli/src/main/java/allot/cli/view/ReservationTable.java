@@ -12,17 +12,14 @@ public final class ReservationTable {
     if (reservations.isEmpty()) {
       return List.of("No reservations.");
     }
-    Table table = new Table().right("ID").left("FOR", "FROM", "TO", "RESOURCES", "");
-    for (AdView each : reservations) {
-      table.row(
-          List.of(
-              Long.toString(each.number("Id")),
-              each.has("Group") ? "group " + each.text("Group") : each.text("User"),
-              Moments.format(each.number("From"), zone),
-              Moments.format(each.number("To"), zone),
-              each.text("Description"),
-              each.value("AtRisk").isTrue() ? "(running jobs may hold some of it)" : ""));
-    }
+    Table<AdView> table = new Table<>(reservations);
+    table.right("ID", each -> each.number("Id"));
+    table.left(
+        "FOR", each -> each.has("Group") ? "group " + each.text("Group") : each.text("User"));
+    table.left("FROM", each -> Moments.format(each.number("From"), zone));
+    table.left("TO", each -> Moments.format(each.number("To"), zone));
+    table.left("RESOURCES", each -> each.text("Description"));
+    table.left("", each -> each.isTrue("AtRisk") ? "(running jobs may hold some of it)" : "");
     return table.lines("  ");
   }
 }

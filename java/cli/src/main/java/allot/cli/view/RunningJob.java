@@ -21,16 +21,16 @@ record RunningJob(AdView slot, AdView job, char mark) {
     Map<Long, AdView> byNumber = new HashMap<>();
     jobs.forEach(job -> byNumber.put(job.number("ClusterId"), job));
     Set<Character> taken = new HashSet<>();
-    List<RunningJob> holdings = new ArrayList<>();
+    List<RunningJob> running = new ArrayList<>();
     for (AdView slot : slots) {
       // The two lists are a moment apart, so a job may be missing from either.
       AdView job = slot.has("JobId") ? byNumber.get(slot.number("JobId")) : null;
       if (job != null) {
         char mark = job.has("EnclosingSlot") ? ' ' : freeMark(slot.number("JobId"), taken);
-        holdings.add(new RunningJob(slot, job, mark));
+        running.add(new RunningJob(slot, job, mark));
       }
     }
-    return holdings;
+    return running;
   }
 
   /** It follows from the job's number, so that a job keeps it as others come and go. */

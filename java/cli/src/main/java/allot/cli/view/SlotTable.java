@@ -4,26 +4,15 @@ import allot.core.Text;
 import allot.core.resource.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
 /** What {@code allot status} prints: condor_status's columns, then allot's own, then the totals. */
 public final class SlotTable {
-  private static final Set<String> STANDARD_RESOURCES = Set.of("cpus", "memory", "disk", "swap");
-
-  /** The totals block's headings, and the state that each one counts. */
-  private static final List<List<String>> STATES =
-      List.of(
-          List.of("Owner", "Owner"),
-          List.of("Claimed", "Claimed"),
-          List.of("Unclaimed", "Unclaimed"),
-          List.of("Matched", "Matched"),
-          List.of("Preempting", "Preempting"),
-          List.of("Drain", "Drained"),
-          List.of("Backfill", "Backfill"));
+  private static final List<String> STATES =
+      List.of("Owner", "Claimed", "Unclaimed", "Matched", "Preempting", "Drained", "Backfill");
 
   private SlotTable() {}
 
@@ -37,7 +26,11 @@ public final class SlotTable {
     if (!shown.isEmpty()) {
       lines.add("");
       lines.add(enforcement(agent));
-      lines.addAll(CardTable.render(agent));
+      List<AdView> cards = agent.ads("Cards");
+      if (!cards.isEmpty()) {
+        lines.add("");
+        lines.addAll(CardTable.render(cards));
+      }
     }
     return lines;
   }
@@ -47,29 +40,22 @@ public final class SlotTable {
     if (shown.isEmpty()) {
       return List.of();
     }
-    List<String> resources = otherResources(shown);
     Map<String, Integer> depths = depths(all);
-    Table table = new Table().left("Name", "OpSys", "Arch", "State", "Activity");
-    table.right("LoadAv", "Mem", "ActvtyTime").right(resources.toArray(new String[0]));
-    table.right("Job").left("User", "").blankRow();
-    for (AdView slot : shown) {
-      List<String> cells = new ArrayList<>();
-      cells.add("  ".repeat(depths.getOrDefault(shortName(slot), 0)) + slot.text("Name"));
-      for (String name : List.of("OpSys", "Arch", "State", "Activity")) {
-        cells.add(slot.text(name));
-      }
-      cells.add(slot.threeDecimals("LoadAvg"));
-      cells.add(Long.toString(slot.number(Amounts.MEMORY)));
-      cells.add(slot.timeSince("EnteredCurrentActivity"));
-      for (String resource : resources) {
-        cells.add(slot.amount(resource));
-      }
-      cells.add(slot.has("JobId") ? Long.toString(slot.number("JobId")) : "-");
-      cells.add(slot.has("RemoteOwner") ? slot.text("RemoteOwner") : "-");
-      cells.add(remarks(slot, agent));
-      table.row(cells);
+    Table<AdView> table = new Table<>(shown);
+    table.left(
+        "Name", slot -> "  ".repeat(depths.getOrDefault(shortName(slot), 0)) + slot.text("Name"));
+    for (String name : List.of("OpSys", "Arch", "State", "Activity")) {
+      table.left(name, slot -> slot.text(name));
     }
+    table.right("LoadAv", slot -> slot.threeDecimals("LoadAvg"));
+    table.right("Mem", slot -> slot.number(Amounts.MEMORY));
+    table.right("ActvtyTime", slot -> slot.timeSince("EnteredCurrentActivity"));
+    otherResources(shown).forEach(name -> table.right(name, slot -> slot.amount(name)));
+    table.right("Job", slot -> slot.has("JobId") ? slot.number("JobId") : "-");
+    table.left("User", slot -> slot.textOr("RemoteOwner", "-"));
+    table.left("", slot -> remarks(slot, agent));
     List<String> lines = table.lines(" ");
+    lines.add(1, "");
     lines.add("");
     lines.addAll(totals(shown));
     return lines;
@@ -77,38 +63,25 @@ public final class SlotTable {
 
   /** The name without its machine: {@code slot1_2}. */
   public static String shortName(AdView slot) {
-    String name = slot.text("Name");
-    int at = name.indexOf('@');
-    return at < 0 ? name : name.substring(0, at);
+    return slot.text("Name").split("@", -1)[0];
   }
 
   /** CPUs, disk if any job has some, and each custom resource, spelt as the ads spell it. */
   private static List<String> otherResources(List<AdView> slots) {
     List<String> resources = new ArrayList<>(List.of(Amounts.CPUS));
-    for (AdView slot : slots) {
-      if (slot.isTrue("DynamicSlot") && slot.number(Amounts.DISK) > 0) {
-        resources.add(Amounts.DISK);
-        break;
-      }
+    if (slots.stream()
+        .anyMatch(slot -> slot.isTrue("DynamicSlot") && slot.number(Amounts.DISK) > 0)) {
+      resources.add(Amounts.DISK);
     }
-    Set<String> seen = new HashSet<>(STANDARD_RESOURCES);
     for (AdView slot : slots) {
-      for (String resource : slot.text("MachineResources").split(" ", -1)) {
-        if (!resource.isEmpty() && seen.add(resource.toLowerCase(Locale.ROOT))) {
-          resources.add(spelling(resource, slot));
+      for (String name : slot.customResources()) {
+        if (resources.stream().noneMatch(name::equalsIgnoreCase)) {
+          resources.add(
+              slot.ad().names().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name));
         }
       }
     }
     return resources;
-  }
-
-  private static String spelling(String attribute, AdView slot) {
-    for (String name : slot.ad().names()) {
-      if (name.equalsIgnoreCase(attribute)) {
-        return name;
-      }
-    }
-    return attribute;
   }
 
   /** How many jobs enclose each slot. One carved from a partitionable slot is at the top. */
@@ -123,21 +96,15 @@ public final class SlotTable {
   }
 
   private static String remarks(AdView slot, AdView agent) {
-    List<String> remarks = new ArrayList<>();
+    Set<String> remarks = new LinkedHashSet<>();
     for (String level : List.of("CpuEnforcement", "MemoryEnforcement")) {
-      String remark = "(" + slot.text(level) + ")";
-      if (slot.has(level)
-          && agent.has(level)
-          && !slot.text(level).equals(agent.text(level))
-          && !remarks.contains(remark)) {
-        remarks.add(remark);
+      if (slot.has(level) && agent.has(level) && !slot.text(level).equals(agent.text(level))) {
+        remarks.add("(" + slot.text(level) + ")");
       }
     }
     if (slot.isTrue("Draining") && !slot.has("JobId")) {
-      remarks.add(
-          slot.text("DrainReason").isEmpty()
-              ? "(draining)"
-              : "(draining: " + slot.text("DrainReason") + ")");
+      String reason = slot.text("DrainReason");
+      remarks.add(reason.isEmpty() ? "(draining)" : "(draining: " + reason + ")");
     }
     if (slot.isTrue("Absent")) {
       remarks.add("(silent)");
@@ -149,23 +116,16 @@ public final class SlotTable {
   }
 
   private static List<String> totals(List<AdView> slots) {
-    Table table = new Table().right("", "Total");
-    List<String> counts = new ArrayList<>(List.of("", Integer.toString(slots.size())));
-    for (List<String> state : STATES) {
-      table.right(state.get(0));
-      int count = 0;
-      for (AdView slot : slots) {
-        count += slot.text("State").equals(state.get(1)) ? 1 : 0;
-      }
-      counts.add(Integer.toString(count));
-    }
     String platform = "  " + slots.get(0).text("Arch") + "/" + slots.get(0).text("OpSys");
-    for (String label : List.of(platform, "Total")) {
-      counts.set(0, label);
-      table.blankRow();
-      table.row(counts);
+    Table<String> table = new Table<>(List.of(platform, "Total"));
+    table.right("", label -> label);
+    table.right("Total", label -> slots.size());
+    for (String state : STATES) {
+      long count = slots.stream().filter(slot -> slot.text("State").equals(state)).count();
+      table.right(state.equals("Drained") ? "Drain" : state, label -> count);
     }
-    return table.lines(" ");
+    List<String> lines = table.lines(" ");
+    return List.of(lines.get(0), "", lines.get(1), "", lines.get(2));
   }
 
   private static String enforcement(AdView agent) {

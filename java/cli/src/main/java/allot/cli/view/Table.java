@@ -3,58 +3,46 @@ package allot.cli.view;
 import allot.core.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
-/** Text in aligned columns. Every cell is made printable, so any text may go in one. */
-final class Table {
-  private final List<Boolean> alignedRight = new ArrayList<>();
-  private final List<List<String>> rows = new ArrayList<>();
+/** Text in aligned columns, a row for each item. Every cell is made printable. */
+final class Table<T> {
+  private final List<T> items;
 
-  Table() {
-    rows.add(new ArrayList<>());
+  /** Each from its heading down, padded to one width. */
+  private final List<List<String>> columns = new ArrayList<>();
+
+  Table(List<T> items) {
+    this.items = items;
   }
 
-  Table left(String... headings) {
-    return columns(false, headings);
+  void left(String heading, Function<T, Object> cell) {
+    add(heading, cell, false);
   }
 
-  Table right(String... headings) {
-    return columns(true, headings);
+  void right(String heading, Function<T, Object> cell) {
+    add(heading, cell, true);
   }
 
-  private Table columns(boolean right, String... headings) {
-    for (String heading : headings) {
-      alignedRight.add(right);
-      rows.get(0).add(Text.printable(heading));
-    }
-    return this;
-  }
-
-  void row(List<String> cells) {
-    List<String> shown = new ArrayList<>();
-    for (String cell : cells) {
-      shown.add(Text.printable(cell));
-    }
-    rows.add(shown);
-  }
-
-  void blankRow() {
-    rows.add(List.of());
+  private void add(String heading, Function<T, Object> cell, boolean right) {
+    List<String> cells = new ArrayList<>(List.of(Text.printable(heading)));
+    items.forEach(item -> cells.add(Text.printable(cell.apply(item).toString())));
+    int width = cells.stream().mapToInt(Table::width).max().orElse(0);
+    cells.replaceAll(
+        text -> {
+          String padding = " ".repeat(width - width(text));
+          return right ? padding + text : text + padding;
+        });
+    columns.add(cells);
   }
 
   /** The headings, then the rows. */
   List<String> lines(String gap) {
-    int[] widths = new int[alignedRight.size()];
-    for (List<String> row : rows) {
-      for (int i = 0; i < row.size(); i++) {
-        widths[i] = Math.max(widths[i], width(row.get(i)));
-      }
-    }
     List<String> lines = new ArrayList<>();
-    for (List<String> row : rows) {
+    for (int row = 0; row <= items.size(); row++) {
       StringBuilder line = new StringBuilder();
-      for (int i = 0; i < row.size(); i++) {
-        String padding = " ".repeat(widths[i] - width(row.get(i)));
-        line.append(alignedRight.get(i) ? padding + row.get(i) : row.get(i) + padding).append(gap);
+      for (List<String> column : columns) {
+        line.append(column.get(row)).append(gap);
       }
       lines.add(line.toString().stripTrailing());
     }

@@ -3,7 +3,6 @@ package allot.cli.view;
 import allot.core.resource.Amounts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 
 /** The lower part of {@code top}: the running jobs and the waiting ones, in the rows given. */
 record TopJobs(List<AdView> cards, int width) {
@@ -12,65 +11,60 @@ record TopJobs(List<AdView> cards, int width) {
   private static final int REASON_LINES = 3;
   private static final String INDENT = "    ";
 
-  private record Column<T>(String heading, boolean right, Function<T, String> cell) {}
-
-  List<String> running(List<RunningJob> holdings, int rows) {
-    if (holdings.isEmpty() || rows < 1) {
+  List<String> running(List<RunningJob> running, int rows) {
+    if (running.isEmpty() || rows < 1) {
       return List.of();
     }
-    int shown = holdings.size() < rows ? holdings.size() : Math.max(0, rows - 2);
-    List<Column<RunningJob>> columns = new ArrayList<>();
-    columns.add(new Column<>("", false, h -> h.isSubJob() ? ">" : String.valueOf(h.mark())));
-    columns.add(new Column<>("JOB", true, h -> Long.toString(h.job().number("ClusterId"))));
-    columns.add(new Column<>("USER", false, h -> user(h.job())));
-    columns.add(new Column<>("CPUS", true, TopJobs::cpus));
-    columns.add(new Column<>("MEMORY", true, TopJobs::memory));
+    int shown = running.size() < rows ? running.size() : Math.max(0, rows - 2);
+    Table<RunningJob> table = new Table<>(running.subList(0, shown));
+    table.left("", each -> each.isSubJob() ? '>' : each.mark());
+    table.right("JOB", each -> each.job().number("ClusterId"));
+    table.left("USER", each -> user(each.job()));
+    table.right("CPUS", each -> cpus(each.slot()));
+    table.right("MEMORY", each -> memory(each.slot()));
     if (width >= NARROW) {
-      if (holdings.stream().anyMatch(h -> !h.cardIds().isEmpty())) {
-        columns.add(new Column<>("GPU", false, this::gpus));
+      if (running.stream().anyMatch(each -> !each.cardIds().isEmpty())) {
+        table.left("GPU", this::gpus);
       }
-      columns.add(new Column<>("TIME", true, h -> since(h.job(), "JobStartDate")));
+      table.right("TIME", each -> since(each.job(), "JobStartDate"));
     }
     if (width >= WIDE) {
-      columns.add(new Column<>("CORES", false, h -> Cells.fit(h.slot().text("AssignedCpus"), 20)));
+      table.left("CORES", each -> Cells.fit(each.slot().text("AssignedCpus"), 20));
     }
-    columns.add(new Column<>("COMMAND", false, TopJobs::command));
-    List<String> lines =
-        shown == 0 ? new ArrayList<>() : table(columns, holdings.subList(0, shown));
-    if (shown < holdings.size()) {
-      lines.add(more(holdings.size() - shown, "running"));
+    table.left("COMMAND", TopJobs::command);
+    List<String> lines = shown == 0 ? new ArrayList<>() : table.lines(gap());
+    if (shown < running.size()) {
+      lines.add(more(running.size() - shown, "running"));
     }
     return lines;
   }
 
-  private static String cpus(RunningJob holding) {
-    AdView slot = holding.slot();
+  private static String cpus(AdView slot) {
     return Cells.tenths(slot.real("CpusUsage")) + "/" + slot.number(Amounts.CPUS);
   }
 
-  private static String memory(RunningJob holding) {
-    AdView slot = holding.slot();
+  private static String memory(AdView slot) {
     return Cells.size(slot.number("MemoryUsage")) + "/" + Cells.size(slot.number(Amounts.MEMORY));
   }
 
-  private String gpus(RunningJob holding) {
+  private String gpus(RunningJob running) {
     List<String> ids = cards.stream().map(card -> card.text("Id")).toList();
     List<String> names = new ArrayList<>();
-    for (String id : holding.cardIds()) {
+    for (String id : running.cardIds()) {
       names.add(ids.contains(id) ? Integer.toString(ids.indexOf(id)) : id);
     }
     if (names.isEmpty()) {
       return "-";
     }
-    AdView slot = holding.slot();
+    AdView slot = running.slot();
     String busy =
         slot.has("GPUsUsage") ? Cells.percent(slot.real("GPUsUsage") / names.size()) : "?";
     return busy + " on " + Cells.fit(String.join(",", names), 16);
   }
 
-  private static String command(RunningJob holding) {
-    String activity = holding.slot().text("Activity");
-    return (activity.equals("Busy") ? "" : "(" + activity + ") ") + JobTable.command(holding.job());
+  private static String command(RunningJob running) {
+    String activity = running.slot().text("Activity");
+    return (activity.equals("Busy") ? "" : "(" + activity + ") ") + JobTable.command(running.job());
   }
 
   /** Each reason stands beside its job where there is room for it, and otherwise below. */
@@ -78,14 +72,14 @@ record TopJobs(List<AdView> cards, int width) {
     if (jobs.isEmpty() || rows < 1) {
       return List.of();
     }
-    List<Column<AdView>> columns = new ArrayList<>();
-    columns.add(new Column<>("JOB", true, job -> Long.toString(job.number("ClusterId"))));
-    columns.add(new Column<>("USER", false, this::user));
-    columns.add(new Column<>("WAITED", true, job -> since(job, "QDate")));
-    columns.add(new Column<>("ASKS", false, TopJobs::request));
-    columns.add(new Column<>("", false, job -> "|"));
     List<AdView> first = jobs.subList(0, Math.min(jobs.size(), rows));
-    List<String> heads = table(columns, first);
+    Table<AdView> table = new Table<>(first);
+    table.right("JOB", job -> job.number("ClusterId"));
+    table.left("USER", this::user);
+    table.right("WAITED", job -> since(job, "QDate"));
+    table.left("ASKS", TopJobs::request);
+    table.left("", job -> "|"); // keeps the padding before the reason, which takes its place
+    List<String> heads = table.lines(gap());
     List<String> lines = new ArrayList<>(List.of(heads.get(0)));
     int shown = 0;
     for (AdView job : first) {
@@ -132,12 +126,9 @@ record TopJobs(List<AdView> cards, int width) {
   private static String request(AdView job) {
     String others = JobTable.otherResources(job);
     boolean sized = job.value("RequestMemory").number().isPresent();
-    return Cells.fit(
-        JobTable.amount(job, Amounts.CPUS)
-            + " CPU "
-            + (sized ? Cells.size(job.number("RequestMemory")) : "?")
-            + (others.equals("-") ? "" : " " + others),
-        30);
+    String memory = sized ? Cells.size(job.number("RequestMemory")) : "?";
+    String request = JobTable.amount(job, Amounts.CPUS) + " CPU " + memory;
+    return Cells.fit(others.equals("-") ? request : request + " " + others, 30);
   }
 
   private String user(AdView job) {
@@ -152,14 +143,7 @@ record TopJobs(List<AdView> cards, int width) {
     return "and " + count + " more " + state + ": see allot queue";
   }
 
-  private <T> List<String> table(List<Column<T>> columns, List<T> rows) {
-    Table table = new Table();
-    for (Column<T> column : columns) {
-      table = column.right() ? table.right(column.heading()) : table.left(column.heading());
-    }
-    for (T row : rows) {
-      table.row(columns.stream().map(column -> column.cell().apply(row)).toList());
-    }
-    return table.lines(width < NARROW ? " " : "  ");
+  private String gap() {
+    return width < NARROW ? " " : "  ";
   }
 }

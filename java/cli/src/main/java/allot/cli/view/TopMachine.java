@@ -1,6 +1,5 @@
 package allot.cli.view;
 
-import allot.core.config.Words;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.topology.CpuSet;
@@ -11,7 +10,7 @@ import java.util.Locale;
 import java.util.function.DoubleFunction;
 
 /** The upper part of {@code top}: a bar for each resource, a map of the cores, and the cards. */
-record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> cards, int width) {
+record TopMachine(List<AdView> slots, List<RunningJob> running, List<AdView> cards, int width) {
   private static final String TOTAL = "Total";
   private static final int LABEL = 8;
   private static final int CORES_IN_A_GROUP = 8;
@@ -41,17 +40,13 @@ record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> ca
       return List.of();
     }
     AdView slot = slots.get(0);
-    List<String> names = new ArrayList<>(Words.split(lower(slot.text("MachineResources"))));
-    names.removeAll(List.of("cpus", "memory", "disk", "swap"));
+    List<String> names = slot.customResources();
     return slot.ad().names().stream()
         .filter(total -> total.startsWith(TOTAL) && slot.number(total) > 0)
         .map(total -> total.substring(TOTAL.length()))
-        .filter(name -> names.contains(lower(name)) && (cards.isEmpty() || !Quantities.isGpu(name)))
+        .filter(name -> names.stream().anyMatch(name::equalsIgnoreCase))
+        .filter(name -> cards.isEmpty() || !Quantities.isGpu(name))
         .toList();
-  }
-
-  private static String lower(String text) {
-    return text.toLowerCase(Locale.ROOT);
   }
 
   private static String cpus(double count) {
@@ -67,10 +62,7 @@ record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> ca
   }
 
   private double sum(String attribute) {
-    return holdings.stream()
-        .filter(holding -> !holding.isSubJob())
-        .mapToDouble(holding -> holding.slot().real(attribute))
-        .sum();
+    return running.stream().mapToDouble(each -> each.slot().real(attribute)).sum();
   }
 
   private static String draw(Bar bar, int length) {
@@ -102,11 +94,9 @@ record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> ca
     char[] marks = new char[all.stream().max().orElse(-1) + 1];
     Arrays.fill(marks, ' ');
     all.stream().forEach(cpu -> marks[cpu] = '.');
-    for (RunningJob holding : holdings) {
-      if (!holding.isSubJob()) {
-        RunningJob.cpusOf(holding.slot()).stream()
-            .forEach(cpu -> marks[cpu] = marks[cpu] == '.' ? holding.mark() : '*');
-      }
+    for (RunningJob each : running) {
+      RunningJob.cpusOf(each.slot()).stream()
+          .forEach(cpu -> marks[cpu] = marks[cpu] == '.' ? each.mark() : '*');
     }
     int perRow = CORES_IN_A_GROUP * Math.max(1, (width - LABEL + 1) / (CORES_IN_A_GROUP + 1));
     List<String> rows = new ArrayList<>();
@@ -124,30 +114,28 @@ record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> ca
 
   /** A line for each card, under the number that the list of jobs gives it. */
   List<String> cardLines() {
-    Table table = new Table().left("", "").right("", "").left("");
-    for (AdView card : cards) {
-      table.row(
-          List.of(
-              label("GPU " + cards.indexOf(card)).substring(0, LABEL - 2),
-              holdersOf(card),
-              card.has("Utilization") ? Cells.percent(card.real("Utilization")) : "?",
-              (card.has("MemoryUsedMb") ? Cells.size(card.number("MemoryUsedMb")) : "?")
-                  + "/"
-                  + Cells.size(card.number("GlobalMemoryMb")),
-              card.isTrue("Online")
-                  ? describe(card)
-                  : card.text("OfflineReason") + " (" + card.text("Id") + ")"));
-    }
+    Table<AdView> table = new Table<>(cards);
+    table.left("", card -> label("GPU " + cards.indexOf(card)).substring(0, LABEL - 2));
+    table.left("", this::holdersOf);
+    table.right(
+        "", card -> card.has("Utilization") ? Cells.percent(card.real("Utilization")) : "?");
+    table.right("", TopMachine::memory);
+    table.left("", card -> describe(card) + " (" + card.text("Id") + ")");
     return table.lines("  ").subList(1, cards.size() + 1);
+  }
+
+  private static String memory(AdView card) {
+    String used = card.has("MemoryUsedMb") ? Cells.size(card.number("MemoryUsedMb")) : "?";
+    return used + "/" + Cells.size(card.number("GlobalMemoryMb"));
   }
 
   private static String describe(AdView card) {
     double booked = card.real("Booked");
     String part = booked > 0 && booked < 1 ? Cells.percent(booked) + " held, " : "";
-    return part + card.text("DeviceName") + " (" + card.text("Id") + ")";
+    return card.isTrue("Online") ? part + card.text("DeviceName") : card.text("OfflineReason");
   }
 
-  /** The same in a word for each card, for a low screen. */
+  /** Only who holds each card, for a screen with few rows. */
   List<String> cardsInBrief() {
     List<String> words = new ArrayList<>();
     cards.forEach(card -> words.add(cards.indexOf(card) + ":" + holdersOf(card)));
@@ -158,9 +146,9 @@ record TopMachine(List<AdView> slots, List<RunningJob> holdings, List<AdView> ca
 
   private String holdersOf(AdView card) {
     StringBuilder marks = new StringBuilder();
-    for (RunningJob holding : holdings) {
-      if (!holding.isSubJob() && holding.cardIds().contains(card.text("Id"))) {
-        marks.append(holding.mark());
+    for (RunningJob each : running) {
+      if (each.cardIds().contains(card.text("Id"))) {
+        marks.append(each.mark());
       }
     }
     if (!card.isTrue("Online")) {

@@ -1,7 +1,5 @@
 package allot.cli.view;
 
-import allot.classad.Evaluator;
-import allot.classad.Value;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -13,7 +11,7 @@ public final class TopScreen {
   public static final int ANY_HEIGHT = 1 << 30;
   private static final int WAITING = 1;
 
-  /** The machine's picture shrinks rather than leave the jobs fewer rows than this. */
+  /** The lines of cores and cards are cut down if they would leave jobs fewer rows than this. */
   private static final int ROWS_FOR_JOBS = 12;
 
   /**
@@ -31,23 +29,24 @@ public final class TopScreen {
 
   /** At most {@code height} lines, none wider than {@code width} or with a control character. */
   public static List<String> render(State state, int width, int height, ZoneId zone) {
-    List<RunningJob> holdings = RunningJob.all(state.slots(), state.jobs());
+    List<RunningJob> running = RunningJob.all(state.slots(), state.jobs());
     List<AdView> waiting =
         state.jobs().stream().filter(job -> job.number("JobStatus") == WAITING).toList();
-    List<AdView> cards = cardsOf(state.agent());
+    List<AdView> cards = state.agent().ads("Cards");
     TopJobs jobs = new TopJobs(cards, width);
-    TopMachine machine = new TopMachine(state.slots(), holdings, cards, width);
+    List<RunningJob> outermost = running.stream().filter(job -> !job.isSubJob()).toList();
+    TopMachine machine = new TopMachine(state.slots(), outermost, cards, width);
 
-    List<String> lines = heading(state, holdings.size(), waiting.size(), width, zone);
+    List<String> lines = heading(state, running.size(), waiting.size(), width, zone);
     lines.addAll(machine.resources());
-    int forRunning = holdings.isEmpty() ? 0 : holdings.size() + 2;
+    int forRunning = running.isEmpty() ? 0 : running.size() + 2;
     int forWaiting = waiting.isEmpty() ? 0 : jobs.waiting(waiting, height).size() + 1;
     int room = height - lines.size() - Math.min(ROWS_FOR_JOBS, forRunning + forWaiting);
-    lines.addAll(picture(machine, room));
+    lines.addAll(coresAndCards(machine, room));
 
     int left = height - lines.size();
     // Each list may have half, and whatever the other does not need.
-    addPart(jobs.running(holdings, Math.max(left / 2, left - forWaiting) - 1), lines);
+    addPart(jobs.running(running, Math.max(left / 2, left - forWaiting) - 1), lines);
     addPart(jobs.waiting(waiting, height - lines.size() - 1), lines);
     return lines.stream().limit(height).map(line -> Cells.fit(line, width)).toList();
   }
@@ -75,7 +74,7 @@ public final class TopScreen {
     return lines;
   }
 
-  private static List<String> picture(TopMachine machine, int rows) {
+  private static List<String> coresAndCards(TopMachine machine, int rows) {
     List<String> cores = machine.cores();
     List<String> cards = machine.cardLines();
     if (cores.size() + cards.size() > rows) {
@@ -91,17 +90,5 @@ public final class TopScreen {
       lines.add("");
       lines.addAll(part);
     }
-  }
-
-  private static List<AdView> cardsOf(AdView agent) {
-    List<AdView> cards = new ArrayList<>();
-    if (agent.value("Cards") instanceof Value.ListValue list) {
-      for (Value element : Evaluator.elements(list, agent.nowSeconds())) {
-        if (element instanceof Value.AdValue card) {
-          cards.add(new AdView(card.ad(), agent.nowSeconds()));
-        }
-      }
-    }
-    return cards;
   }
 }

@@ -59,14 +59,18 @@ class CallerEnvironmentTest {
   }
 
   @Test
-  void filesAndCommandsStartFromTheCallersDirectory() throws InputException {
+  void filesStartFromTheCallersDirectory() throws InputException {
     assertThat(caller.read("d/c.dat", HERE).orElseThrow().bytes())
         .asString(UTF_8)
         .isEqualTo("d/c.dat");
     assertThat(caller.read("absent", HERE)).isEmpty();
-    assertThat(caller.run(List.of("cat", "a.dat"), HERE).bytes())
+  }
+
+  @Test
+  void commandsRunInTheDirectoryOfThisProcess() throws InputException, IOException {
+    assertThat(CallerEnvironment.here().run(List.of("pwd", "-P"), HERE).bytes())
         .asString(UTF_8)
-        .isEqualTo("a.dat");
+        .isEqualTo(Path.of("").toRealPath() + "\n");
   }
 
   @Test

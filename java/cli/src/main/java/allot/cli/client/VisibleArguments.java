@@ -1,17 +1,14 @@
-package allot.cli;
+package allot.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import allot.classad.ClassAd;
-import allot.classad.Evaluator;
-import allot.classad.Value;
+import allot.cli.view.AdView;
 import allot.core.job.Privacy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * The agent withholds other users' arguments. The command reads them where {@code ps} does, so the
@@ -22,17 +19,16 @@ final class VisibleArguments {
 
   private VisibleArguments() {}
 
-  static ClassAd addTo(ClassAd job) {
-    Optional<String> program = Evaluator.attribute("Cmd", job, ClassAd.EMPTY, 0).string();
-    if (job.lookup("Args") != null
-        || program.isEmpty()
-        || !(Evaluator.attribute("JobPid", job, ClassAd.EMPTY, 0) instanceof Value.Int pid)) {
+  static AdView addTo(AdView job) {
+    if (job.has("Args") || !job.has("Cmd") || !job.has("JobPid")) {
       return job;
     }
-    try (InputStream in = Files.newInputStream(Path.of("/proc/" + pid.value() + "/cmdline"))) {
+    Path commandLine = Path.of("/proc/" + job.number("JobPid") + "/cmdline");
+    try (InputStream in = Files.newInputStream(commandLine)) {
       List<String> words = List.of(new String(in.readNBytes(MOST_BYTES), UTF_8).split("\0", -1));
-      return Privacy.argumentsIn(words, program.get())
-          .map(arguments -> job.toBuilder().put("Args", arguments).build())
+      return Privacy.argumentsIn(words, job.text("Cmd"))
+          .map(arguments -> job.ad().toBuilder().put("Args", arguments).build())
+          .map(ad -> new AdView(ad, job.nowSeconds()))
           .orElse(job);
     } catch (IOException hiddenOrGone) {
       return job;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The option that sends an administrator's command to another machine. */
-final class Addressee {
+final class MachineOption {
   @Option(
       names = "--machine",
       paramLabel = "NAME",
@@ -16,7 +16,6 @@ final class Addressee {
     return machine != null;
   }
 
-  /** A kind of its own, so that an older agent refuses it and does not obey it itself. */
   Message message(String kind) {
     return machine == null
         ? Message.fromClient(kind)
