@@ -16,75 +16,68 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 
-/** Who holds what. Every change gives new books, and leaves the old ones as they were. */
+/** Which job holds what. Every change gives a new value, and leaves the old one as it was. */
 public final class Allocations {
   /** The account that every claim outside another job is also charged to. */
   private static final String WHOLE_MACHINE = "machine";
 
+  /**
+   * The part that changes when jobs start and end.
+   *
+   * @param taken from the machine, each partition, each job's slot and each engine
+   * @param lastNumbers the last given to a slot carved from each slot; none is used twice
+   */
+  private record Held(
+      TreePMap<Long, Claim> claims,
+      TreePMap<String, Share> taken,
+      TreePMap<String, Long> lastNumbers,
+      TreePMap<Long, SortedMap<Meter, Long>> charges) {
+    static final Held NONE =
+        new Held(TreePMap.empty(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
+  }
+
+  private record CachedCharges(Claim claim, SortedMap<Meter, Long> charges) {}
+
   private final Machine machine;
-  private final TreePMap<Long, Claim> claims;
-
-  /** What has been taken from the machine, each partition, each job's slot and each engine. */
-  private final TreePMap<String, Share> taken;
-
-  /** The last number given to a slot carved from each slot. Numbers are not used twice. */
-  private final TreePMap<String, Long> lastNumbers;
-
-  private final TreePMap<Long, SortedMap<Meter, Long>> charges;
+  private final Held held;
   private final QuotaUsage quotaUsage;
   private final Withheld withheld;
   private final UnavailableMemory unavailable;
 
+  /** Admission checks a claim's charges just before it is allocated, which needs them again. */
+  private volatile @Nullable CachedCharges lastCharges;
+
   private Allocations(
       Machine machine,
-      TreePMap<Long, Claim> claims,
-      TreePMap<String, Share> taken,
-      TreePMap<String, Long> lastNumbers,
-      TreePMap<Long, SortedMap<Meter, Long>> charges,
+      Held held,
       QuotaUsage quotaUsage,
       Withheld withheld,
       UnavailableMemory unavailable) {
     this.machine = machine;
-    this.claims = claims;
-    this.taken = taken;
-    this.lastNumbers = lastNumbers;
-    this.charges = charges;
+    this.held = held;
     this.quotaUsage = quotaUsage;
     this.withheld = withheld;
     this.unavailable = unavailable;
   }
 
   public static Allocations empty(Machine machine) {
-    return empty(
-        machine,
-        QuotaUsage.empty(machine.settings().quotas(), Weights.ofWhole(machine)),
-        Withheld.NOTHING,
-        UnavailableMemory.NONE);
+    QuotaUsage usage = QuotaUsage.empty(machine.settings().quotas(), Weights.ofWhole(machine));
+    return new Allocations(machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE);
   }
 
-  private static Allocations empty(
-      Machine machine, QuotaUsage quotaUsage, Withheld withheld, UnavailableMemory unavailable) {
-    return new Allocations(
-        machine,
-        TreePMap.empty(),
-        TreePMap.empty(),
-        TreePMap.empty(),
-        TreePMap.empty(),
-        quotaUsage,
-        withheld,
-        unavailable);
+  private Allocations with(Held other, QuotaUsage usage) {
+    return new Allocations(machine, other, usage, withheld, unavailable);
   }
 
   /** As if every job had ended. */
   public Allocations emptied() {
-    return empty(machine, quotaUsage.cleared(), withheld, unavailable);
+    return with(Held.NONE, quotaUsage.cleared());
   }
 
   public Machine machine() {
@@ -93,36 +86,34 @@ public final class Allocations {
 
   /** In the order of their jobs' numbers. */
   public Collection<Claim> claims() {
-    return Collections.unmodifiableCollection(claims.values());
+    return Collections.unmodifiableCollection(held.claims.values());
   }
 
   public @Nullable Claim claimOf(long job) {
-    return claims.get(job);
+    return held.claims.get(job);
   }
 
   public QuotaUsage quotaUsage() {
     return quotaUsage;
   }
 
-  public SortedMap<Meter, Long> charged() {
-    return quotaUsage.charged();
-  }
-
-  /** What a job on these books has been charged. */
+  /** What a running job has been charged. */
   public SortedMap<Meter, Long> chargesOf(long job) {
-    return charges.getOrDefault(job, Collections.emptySortedMap());
-  }
-
-  public OptionalLong capOf(Meter meter) {
-    return quotaUsage.capOf(meter);
-  }
-
-  public OptionalLong ownCapOf(Meter meter) {
-    return quotaUsage.ownCapOf(meter);
+    return held.charges.getOrDefault(job, Collections.emptySortedMap());
   }
 
   /** What a claim would be charged: a sub-slot, only the limits that no job around it holds. */
+  @SuppressWarnings("ReferenceEquality") // An equal claim only misses the cache.
   public SortedMap<Meter, Long> chargesFor(Claim claim) {
+    CachedCharges cached = lastCharges;
+    if (cached == null || cached.claim != claim) {
+      cached = new CachedCharges(claim, Collections.unmodifiableSortedMap(computeCharges(claim)));
+      lastCharges = cached;
+    }
+    return cached.charges;
+  }
+
+  private SortedMap<Meter, Long> computeCharges(Claim claim) {
     Origin origin = claim.job().origin();
     if (!(origin instanceof Origin.InsideJob)) {
       return Charges.of(claim.job().ad(), claim.share(), Weights.of(machine, claim));
@@ -130,7 +121,7 @@ public final class Allocations {
     SortedMap<Meter, Long> limits = Charges.limitsOf(claim.job().ad());
     while (origin instanceof Origin.InsideJob inside) {
       limits.keySet().removeAll(chargesOf(inside.number()).keySet());
-      Claim around = claims.get(inside.number());
+      Claim around = claimOf(inside.number());
       origin = around == null ? Origin.ANYWHERE : around.job().origin();
     }
     return limits;
@@ -139,48 +130,24 @@ public final class Allocations {
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Allocations on(Machine other) {
     QuotaUsage under = quotaUsage.under(other.settings().quotas(), Weights.ofWhole(other));
-    Allocations moved =
-        new Allocations(other, claims, taken, lastNumbers, charges, under, withheld, unavailable);
+    Allocations moved = new Allocations(other, held, under, withheld, unavailable);
     if (Weights.areTheSame(machine, other)) {
       return moved;
     }
     Allocations reweighed = moved.emptied();
-    for (Claim claim : claims.values()) {
+    for (Claim claim : claims()) {
       reweighed = reweighed.with(claim);
     }
-    return new Allocations(
-        other,
-        claims,
-        taken,
-        lastNumbers,
-        reweighed.charges,
-        reweighed.quotaUsage,
-        withheld,
-        unavailable);
+    Held recharged = new Held(held.claims, held.taken, held.lastNumbers, reweighed.held.charges);
+    return moved.with(recharged, reweighed.quotaUsage);
   }
 
   public Allocations beside(RemoteUsage pool) {
-    return new Allocations(
-        machine,
-        claims,
-        taken,
-        lastNumbers,
-        charges,
-        quotaUsage.beside(pool),
-        withheld,
-        unavailable);
+    return with(held, quotaUsage.beside(pool));
   }
 
   public Allocations withLeftovers(Map<Meter, Long> found) {
-    return new Allocations(
-        machine,
-        claims,
-        taken,
-        lastNumbers,
-        charges,
-        quotaUsage.withLeftovers(found),
-        withheld,
-        unavailable);
+    return with(held, quotaUsage.withLeftovers(found));
   }
 
   public Withheld withheld() {
@@ -188,8 +155,7 @@ public final class Allocations {
   }
 
   public Allocations withholding(Withheld other) {
-    return new Allocations(
-        machine, claims, taken, lastNumbers, charges, quotaUsage, other, unavailable);
+    return new Allocations(machine, held, quotaUsage, other, unavailable);
   }
 
   public UnavailableMemory unavailable() {
@@ -197,64 +163,42 @@ public final class Allocations {
   }
 
   public Allocations lacking(UnavailableMemory other) {
-    return new Allocations(
-        machine, claims, taken, lastNumbers, charges, quotaUsage, withheld, other);
+    return new Allocations(machine, held, quotaUsage, withheld, other);
   }
 
-  /** With a booked job's claim changed in its CPUs or its date, which no meter counts. */
+  /** With a running job's claim changed in its CPUs or its start time, which no meter counts. */
   public Allocations amended(Claim claim) {
-    Allocations again = without(claim.job().number()).with(claim);
-    return new Allocations(
-        machine,
-        again.claims,
-        again.taken,
-        lastNumbers,
-        charges,
-        quotaUsage,
-        withheld,
-        unavailable);
+    Held again = without(claim.job().number()).with(claim).held;
+    return with(new Held(again.claims, again.taken, held.lastNumbers, held.charges), quotaUsage);
   }
 
   public Allocations with(Claim claim) {
-    TreePMap<String, Share> newTaken = takenAfter(claim, share -> share.plus(owned(claim)));
-    TreePMap<String, Long> newNumbers = lastNumbers;
+    TreePMap<String, Share> taken = takenAfter(claim, share -> share.plus(owned(claim)));
+    TreePMap<String, Long> numbers = held.lastNumbers;
     if (!claim.isStatic()) {
       long number = Long.parseLong(claim.slot().substring(claim.source().length() + 1));
-      newNumbers = newNumbers.plus(claim.source(), Math.max(number, lastNumber(claim.source())));
+      numbers = numbers.plus(claim.source(), Math.max(number, lastNumber(claim.source())));
     }
     long job = claim.job().number();
-    SortedMap<Meter, Long> its = Collections.unmodifiableSortedMap(chargesFor(claim));
-    return new Allocations(
-        machine,
-        claims.plus(job, claim),
-        newTaken,
-        newNumbers,
-        charges.plus(job, its),
-        quotaUsage.plus(its),
-        withheld,
-        unavailable);
+    SortedMap<Meter, Long> its = chargesFor(claim);
+    Held after =
+        new Held(held.claims.plus(job, claim), taken, numbers, held.charges.plus(job, its));
+    return with(after, quotaUsage.plus(its));
   }
 
   public Allocations without(long job) {
-    Claim claim = claims.get(job);
+    Claim claim = claimOf(job);
     if (claim == null) {
       return this;
     }
-    TreePMap<String, Share> newTaken = takenAfter(claim, share -> share.minus(owned(claim)));
-    return new Allocations(
-        machine,
-        claims.minus(job),
-        newTaken,
-        claim.isStatic() ? lastNumbers : lastNumbers.minus(claim.slot()),
-        charges.minus(job),
-        quotaUsage.minus(chargesOf(job)),
-        withheld,
-        unavailable);
+    TreePMap<String, Share> taken = takenAfter(claim, share -> share.minus(owned(claim)));
+    TreePMap<String, Long> numbers =
+        claim.isStatic() ? held.lastNumbers : held.lastNumbers.minus(claim.slot());
+    Held after = new Held(held.claims.minus(job), taken, numbers, held.charges.minus(job));
+    return with(after, quotaUsage.minus(chargesOf(job)));
   }
 
-  /**
-   * With the disk of a claim still taken, though its job has gone. A static slot is not divided.
-   */
+  /** With a claim's disk still taken, though its job has gone. A static slot is not divided. */
   public Allocations keepingDisk(Claim claim) {
     return withDisk(claim, Share::plus);
   }
@@ -266,13 +210,12 @@ public final class Allocations {
   private Allocations withDisk(Claim claim, BinaryOperator<Share> change) {
     long kib = claim.isStatic() ? 0 : claim.share().amounts().diskKib();
     Share disk = Share.NONE.withAmounts(Amounts.NONE.with(Amounts.DISK, kib));
-    TreePMap<String, Share> after = takenAfter(claim, share -> change.apply(share, disk));
-    return new Allocations(
-        machine, claims, after, lastNumbers, charges, quotaUsage, withheld, unavailable);
+    TreePMap<String, Share> taken = takenAfter(claim, share -> change.apply(share, disk));
+    return with(new Held(held.claims, taken, held.lastNumbers, held.charges), quotaUsage);
   }
 
   private TreePMap<String, Share> takenAfter(Claim claim, UnaryOperator<Share> change) {
-    TreePMap<String, Share> after = taken;
+    TreePMap<String, Share> after = held.taken;
     for (String account : accountsOf(claim)) {
       Share share = change.apply(takenFrom(account));
       after =
@@ -284,7 +227,7 @@ public final class Allocations {
   /** What a caller in this place could be given. Empty if the job around it has ended. */
   public List<Offer> offersTo(Origin origin) {
     if (origin instanceof Origin.InsideJob inside) {
-      Claim enclosing = claims.get(inside.number());
+      Claim enclosing = claimOf(inside.number());
       return enclosing == null ? List.of() : List.of(within(enclosing));
     }
     List<Offer> offers = new ArrayList<>(machine.partitions().size());
@@ -368,11 +311,11 @@ public final class Allocations {
   }
 
   private long lastNumber(String slot) {
-    return lastNumbers.getOrDefault(slot, 0L);
+    return held.lastNumbers.getOrDefault(slot, 0L);
   }
 
   private Share takenFrom(String account) {
-    return taken.getOrDefault(account, Share.NONE);
+    return held.taken.getOrDefault(account, Share.NONE);
   }
 
   private static Share owned(Claim claim) {

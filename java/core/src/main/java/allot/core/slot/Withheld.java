@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What is not granted for now although no job on the books holds it, because it is offline or may
- * be in use. Jobs wait for it, and are not refused.
+ * What is not granted for now although no running job holds it, because it is offline or may be in
+ * use. Jobs wait for it, and are not refused.
  *
  * @param offline CPUs that are off, and so are withheld from sub-slots too
  * @param cpus CPUs that may be in use
@@ -55,7 +55,7 @@ public record Withheld(
   /**
    * What is left of a configured slot's free share.
    *
-   * @param freeMibInMachine the memory that no job on the books holds, in any slot
+   * @param freeMibInMachine the memory that no running job holds, in any slot
    */
   Share takeFrom(Share free, long freeMibInMachine, boolean cpusShared) {
     if (isNothing()) {

@@ -11,6 +11,8 @@ import allot.core.quota.Membership;
 import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
 import allot.core.quota.RemoteUsage;
+import allot.core.slot.Allocations;
+import allot.core.slot.Claim;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -21,7 +23,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class QuotasTest {
   private static OptionalLong weightCap(Simulation simulation, String group) {
-    return simulation.state.allocations().capOf(new Meter(Meter.Kind.GROUP, group, Meter.WEIGHT));
+    return simulation
+        .state
+        .allocations()
+        .quotaUsage()
+        .capOf(new Meter(Meter.Kind.GROUP, group, Meter.WEIGHT));
   }
 
   @Test
@@ -41,6 +47,19 @@ class QuotasTest {
     assertThat(simulation.runs(next)).isTrue();
     assertThat(simulation.refused("ana", "group=group_a", "memory=18G"))
         .contains("needs 9", "only 8");
+  }
+
+  @Test
+  void aClaimIsAllocatedWithTheChargesThatAdmissionComputed() throws InputException {
+    Simulation simulation = new Simulation("USER_CPUS_QUOTA = 4");
+    Allocations before = simulation.state.allocations();
+    Job job = simulation.starts("ana", "cpus=3");
+    Claim claim = simulation.started.get(0);
+
+    assertThat(simulation.state.allocations().chargesOf(job.number()))
+        .isSameAs(before.chargesFor(claim));
+    assertThat(before.chargesFor(claim.of(simulation.job("bo", Origin.ANYWHERE))))
+        .containsEntry(new Meter(Meter.Kind.USER, "bo", "Cpus"), 3000L);
   }
 
   @Test

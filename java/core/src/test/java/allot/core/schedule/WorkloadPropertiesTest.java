@@ -85,7 +85,7 @@ class WorkloadPropertiesTest {
     Allocations allocations = simulation.state.allocations();
     assertThat(slotNames).hasSize(accepted).hasSizeGreaterThan(JOBS / 3);
     assertThat(simulation.state.backlog().isEmpty()).isTrue();
-    assertThat(allocations.charged()).isEmpty();
+    assertThat(allocations.quotaUsage().charged()).isEmpty();
     for (Offer offer : allocations.offersTo(Origin.ANYWHERE)) {
       assertThat(offer.free()).isEqualTo(offer.whole());
     }
