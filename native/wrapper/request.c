@@ -24,6 +24,8 @@ struct wait {
   int64_t expires_at; /* the end of --wait; 0 if there is none, or the agent has not told it */
   int64_t put_off_at; /* when the agent first had no room for the request; 0 if it never did */
   int64_t retry_ms;
+  bool was_runnable; /* whether an agent that put it off had found that it could run */
+  bool unrunnable;   /* whether the agent now finds that it cannot */
   int losses;
   bool loss_reported;
   struct restarts restarts;
@@ -96,10 +98,15 @@ static void note_timeout(struct wait *wait, const struct frame *answer) {
 /* The agent has no room for this user's request. Each pause is twice the one before. */
 static void await_room(const struct job *job, struct wait *wait, const struct frame *answer) {
   const char *reason = frame_get(answer, "message");
+  const char *runnable = frame_get(answer, "runnable");
+  bool unrunnable = runnable ? is(runnable, "no") : wait->unrunnable;
+  bool news = !wait->put_off_at || unrunnable != wait->unrunnable;
+  if (news && reason && !job->options.quiet) say("waiting to join the queue: %s", reason);
+  wait->unrunnable = unrunnable;
+  wait->was_runnable |= runnable != NULL;
   if (!wait->put_off_at) {
     wait->put_off_at = now_ms();
     wait->retry_ms = atoll(frame_get(answer, "retry_ms"));
-    if (reason && !job->options.quiet) say("waiting to join the queue: %s", reason);
   }
   note_timeout(wait, answer);
   wait->outage = (struct outage){0};
@@ -117,6 +124,7 @@ static void send_request(const struct job *job, int connection, const struct wai
   cleanup_frame struct frame again = frame_copy(&job->request);
   cleanup_free char *waited = format("%lld", (long long)(now_ms() - wait->put_off_at));
   frame_add(&again, "waited_ms", waited);
+  if (wait->was_runnable) frame_add(&again, "was_runnable", "yes");
   frame_send(&again, connection);
 }
 

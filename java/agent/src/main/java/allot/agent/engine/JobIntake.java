@@ -65,6 +65,12 @@ public final class JobIntake {
       } else {
         kept = admit(client, account, message, request.get(), caller, token);
       }
+    } catch (InputException e) {
+      if (!message.isYes("was_runnable")) {
+        throw e;
+      }
+      // Like a job in the queue, it waits for a slip in the configuration to be mended.
+      client.putOff(message, "unless the configuration changes back, " + e.getMessage(), false);
     } finally {
       if (!kept) {
         caller.close();
@@ -154,7 +160,7 @@ public final class JobIntake {
     }
     Optional<String> full = whyNoRoom(client, decision);
     if (full.isPresent()) {
-      client.putOff(message, full.get());
+      client.putOff(message, full.get(), true);
       return false;
     }
     if (job.origin() instanceof Origin.InsideEngine outer) {

@@ -24,6 +24,9 @@ public interface Client {
   /** Declines a message for now. A wrapper sends it again, for as long as its --wait allows. */
   void putOff(Message message, String reason);
 
+  /** The same for a request that was found valid, and says whether it could still run. */
+  void putOff(Message message, String reason, boolean runnable);
+
   /** Closes with no further answer. */
   void close();
 

@@ -9,6 +9,7 @@ import allot.e2e.harness.Cgroups;
 import allot.e2e.harness.Job;
 import allot.e2e.harness.Machine;
 import allot.e2e.harness.NeedsRoot;
+import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,24 @@ class WaitingJobsIT {
 
     agent.configure(MACHINE, LICENCE).ask(Message.fromClient("reload"));
     licensed.awaitStart().release();
+  }
+
+  @Test
+  void norDoesItCostAJobThatFoundTheQueueFull() {
+    String limit = "MAX_WAITING_JOBS_PER_USER = 1";
+    Agent agent = sandbox.agent(MACHINE, LICENCE, limit).start();
+    Job holder = agent.hold();
+    Job queued = agent.enqueue();
+    Running putOff = agent.job("-r lic=1", "true").start().awaitErr("waiting to join");
+
+    agent.configure(MACHINE, limit).ask(Message.fromClient("reload"));
+    putOff.awaitErr("unless the configuration changes back");
+    agent.job("-r lic=1", "true").run().exited(125);
+
+    agent.configure(MACHINE, LICENCE, limit).ask(Message.fromClient("reload"));
+    holder.release();
+    queued.awaitStart().release();
+    putOff.finish().succeeded();
   }
 
   @Test

@@ -129,7 +129,17 @@ final class Connection implements Client {
 
   @Override
   public void putOff(Message message, String reason) {
-    Message later = Message.refusal(ExitStatus.NOT_NOW, reason).add("retry_ms", RETRY_MILLIS);
+    askToRetry(message, Message.refusal(ExitStatus.NOT_NOW, reason));
+  }
+
+  @Override
+  public void putOff(Message message, String reason, boolean runnable) {
+    Message later = Message.refusal(ExitStatus.NOT_NOW, reason);
+    askToRetry(message, later.add("runnable", runnable ? "yes" : "no"));
+  }
+
+  private void askToRetry(Message message, Message later) {
+    later.add("retry_ms", RETRY_MILLIS);
     try {
       String wait = message.text("wait").orElse("none");
       if (!wait.equals("none")) {
