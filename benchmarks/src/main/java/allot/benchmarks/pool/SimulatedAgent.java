@@ -1,6 +1,7 @@
 package allot.benchmarks.pool;
 
 import allot.agent.pool.ChargeSynchronizer;
+import allot.agent.pool.PoolStatus;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.LocalState;
 import allot.core.pool.PoolSettings;
@@ -22,12 +23,11 @@ final class SimulatedAgent implements Closeable {
   private static final Map<String, Long> ONE_JOB = Map.of(METER, 1000L);
 
   private final Load load;
-  private final Tally quotaUsage;
+  private final Tally tally;
   private final ScheduledExecutorService clock;
   private final ChargeSynchronizer synchronizer;
   private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
-  private ChargeSynchronizer.News news =
-      new ChargeSynchronizer.News(RemoteState.NONE, false, "new", Map.of());
+  private PoolStatus status = PoolStatus.disconnected(RemoteState.NONE, "new");
   private Stage stage = Stage.RESTING;
   private boolean inLine;
   private boolean retired;
@@ -49,12 +49,11 @@ final class SimulatedAgent implements Closeable {
    */
   record Load(String name, int agents, long jobs, long runMillis, long restMillis) {}
 
-  SimulatedAgent(
-      PoolSettings settings, Load load, Tally quotaUsage, ScheduledExecutorService clock) {
+  SimulatedAgent(PoolSettings settings, Load load, Tally tally, ScheduledExecutorService clock) {
     this.load = load;
-    this.quotaUsage = quotaUsage;
+    this.tally = tally;
     this.clock = clock;
-    LocalState first = standingOf(load, Stage.RESTING, 0, false);
+    LocalState first = localStateOf(load, Stage.RESTING, 0, false);
     this.synchronizer =
         new ChargeSynchronizer(
             settings,
@@ -62,7 +61,7 @@ final class SimulatedAgent implements Closeable {
             Checkpoint.NONE,
             new JetcdConnector(),
             weight -> first,
-            new ChargeSynchronizer.Listener(this::hear, order -> {}));
+            new ChargeSynchronizer.Listener(this::onStatus, order -> {}));
   }
 
   void join() {
@@ -94,23 +93,23 @@ final class SimulatedAgent implements Closeable {
   }
 
   private void askIfRoom() {
-    boolean room = news.outlook().takenOf(METER) < load.jobs() * 1000;
-    if (stage == Stage.WAITING && news.outage() == null && room && !retired) {
+    boolean room = status.remote().takenOf(METER) < load.jobs() * 1000;
+    if (stage == Stage.WAITING && status.outage() == null && room && !retired) {
       ask++;
       askedAt = System.nanoTime();
       enter(Stage.ASKING);
     }
   }
 
-  private synchronized void hear(ChargeSynchronizer.News latest) {
-    news = latest;
+  private synchronized void onStatus(PoolStatus latest) {
+    status = latest;
     if (latest.member()) {
       joined.complete(true);
     }
     Boolean answer = latest.outage() == null ? latest.answers().get(ask) : Boolean.FALSE;
     if (stage == Stage.ASKING && answer != null) {
       if (answer) {
-        quotaUsage.started(System.nanoTime() - askedAt);
+        tally.started(System.nanoTime() - askedAt);
         inLine = false;
         later(load.runMillis(), this::end);
       }
@@ -120,7 +119,7 @@ final class SimulatedAgent implements Closeable {
   }
 
   private void end() {
-    quotaUsage.ended();
+    tally.ended();
     rest();
   }
 
@@ -131,11 +130,11 @@ final class SimulatedAgent implements Closeable {
 
   private void enter(Stage next) {
     stage = next;
-    LocalState standing = standingOf(load, stage, ask, inLine);
-    synchronizer.update(weight -> standing);
+    LocalState localState = localStateOf(load, stage, ask, inLine);
+    synchronizer.update(weight -> localState);
   }
 
-  private static LocalState standingOf(Load load, Stage stage, long ask, boolean inLine) {
+  private static LocalState localStateOf(Load load, Stage stage, long ask, boolean inLine) {
     return new LocalState(
         1000,
         stage == Stage.RUNNING ? ONE_JOB : Map.of(),

@@ -1,5 +1,6 @@
 package allot.agent.config;
 
+import allot.agent.loop.Errors;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.job.ExitStatus;
@@ -13,7 +14,7 @@ public final class ChangeFailure {
   /** Logs the failure too, with its stack if it is a bug. */
   public static Message refusal(Exception error, Logger log) {
     boolean expected = error instanceof InputException || error instanceof IOException;
-    String message = (expected ? error.getMessage() : error) + "; nothing was changed";
+    String message = Errors.describe(error) + "; nothing was changed";
     log.warn(message, expected ? null : error);
     return Message.refusal(ExitStatus.REFUSED, message);
   }

@@ -2,6 +2,7 @@ package allot.agent.config;
 
 import allot.agent.cron.CronRunner;
 import allot.agent.loop.Clock;
+import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
@@ -190,7 +191,8 @@ public final class LiveConfig {
       executor.offload(
           () -> new Loaded(source.loader().read(setup().configuration()), loaded.published()),
           next -> install(next, "the machine's GPUs have changed", false),
-          error -> LOG.warn("the GPUs have changed, but the slots stay: {}", error.getMessage()));
+          error ->
+              LOG.warn("the GPUs have changed, but the slots stay: {}", Errors.describe(error)));
     }
   }
 

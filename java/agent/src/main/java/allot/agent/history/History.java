@@ -10,6 +10,7 @@ import allot.agent.state.RecordStore;
 import allot.core.InputException;
 import allot.core.job.Privacy.Viewer;
 import allot.core.machine.Reporting;
+import allot.linux.process.Self;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,7 +18,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -48,11 +48,11 @@ public final class History implements JobHook, Closeable {
 
   private final RecordStore records;
   private final ScheduledThreadPoolExecutor writer =
-      new ScheduledThreadPoolExecutor(1, History::newThread);
+      new ScheduledThreadPoolExecutor(1, work -> Self.daemon("allot-history", work));
   private volatile Reporting limits;
   private volatile @Nullable String fault;
 
-  // The writer's alone.
+  // Only the writer's thread uses these.
   private final HistoryFiles files;
   private final Deque<Entry> unwritten = new ArrayDeque<>();
   private long unwrittenCharacters;
@@ -70,13 +70,9 @@ public final class History implements JobHook, Closeable {
     }
   }
 
-  private static Thread newThread(Runnable work) {
-    Thread thread = new Thread(work, "allot-history");
-    thread.setDaemon(true);
-    return thread;
-  }
-
-  /** A record goes straight after its line is written, so only the newest lines can have one. */
+  /**
+   * A record is removed straight after its line is written, so only the newest lines can have one.
+   */
   private void recover(List<JobRecord> left, String hostname, long now) throws IOException {
     List<String> newest =
         HistoryReader.read(files.directory(), files.end(), line -> true, MOST_IN_A_PAGE).lines();
@@ -189,9 +185,7 @@ public final class History implements JobHook, Closeable {
 
   private Head head() {
     List<String> lines = new ArrayList<>();
-    for (Iterator<Entry> entries = unwritten.descendingIterator(); entries.hasNext(); ) {
-      lines.add(entries.next().line());
-    }
+    unwritten.descendingIterator().forEachRemaining(entry -> lines.add(entry.line()));
     return new Head(lines, files.end());
   }
 

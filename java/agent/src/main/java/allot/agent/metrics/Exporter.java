@@ -25,7 +25,7 @@ final class Exporter {
   /** However many scrapers there are, the loop is asked no more often than this. */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private static final long LOOP_PATIENCE_SECONDS = 10;
+  private static final long LOOP_TIMEOUT_SECONDS = 10;
 
   private record Seen(JobSnapshot snapshot, ClassAd agentAd) {}
 
@@ -140,7 +140,7 @@ final class Exporter {
     FutureTask<Seen> look =
         new FutureTask<>(() -> new Seen(sources.snapshot().get(), sources.agentAd().get()));
     loop.post(look);
-    Seen seen = look.get(LOOP_PATIENCE_SECONDS, TimeUnit.SECONDS);
+    Seen seen = look.get(LOOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     return Gauges.of(
         seen.snapshot(), seen.agentAd(), sources.enforcer().dyingCgroups(), loop.clock().now());
   }

@@ -187,8 +187,8 @@ final class Gauges {
     }
   }
 
-  private void addIfKnown(Family processTree, Value value, double unit, String[] labels) {
-    value.number().ifPresent(number -> add(processTree, number * unit, labels));
+  private void addIfKnown(Family family, Value value, double unit, String[] labels) {
+    value.number().ifPresent(number -> add(family, number * unit, labels));
   }
 
   private void addToHolders(
@@ -212,20 +212,20 @@ final class Gauges {
     return known.contains(name) ? Text.printable(name) : OTHERS;
   }
 
-  private void add(Family processTree, double amount, String... labels) {
+  private void add(Family family, double amount, String... labels) {
     values
-        .computeIfAbsent(processTree, absent -> new HashMap<>())
+        .computeIfAbsent(family, absent -> new HashMap<>())
         .merge(Labels.of(labels), amount, Double::sum);
   }
 
   private MetricSnapshots snapshots() {
     MetricSnapshots.Builder all = MetricSnapshots.builder();
     values.forEach(
-        (processTree, points) -> {
+        (family, points) -> {
           GaugeSnapshot.Builder gauge =
               GaugeSnapshot.builder()
-                  .name("allot_" + processTree.name().toLowerCase(Locale.ROOT))
-                  .help(processTree.help);
+                  .name("allot_" + family.name().toLowerCase(Locale.ROOT))
+                  .help(family.help);
           points.forEach(
               (labels, value) ->
                   gauge.dataPoint(new GaugeSnapshot.GaugeDataPointSnapshot(value, labels, null)));

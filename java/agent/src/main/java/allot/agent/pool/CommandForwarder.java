@@ -19,7 +19,7 @@ import java.util.UUID;
 record CommandForwarder(Directory directory) {
   private static final long TAKING_MILLIS = 20_000;
 
-  /** Under the client's own patience, and enough for a reload that runs inventories. */
+  /** Below the client's own timeout, and enough for a reload that runs inventories. */
   private static final long ANSWERING_MILLIS = 90_000;
 
   private static final long POLL_MILLIS = 100;
@@ -40,7 +40,7 @@ record CommandForwarder(Directory directory) {
     }
     Store store = directory.store();
     String key = directory.keys().order(machine, UUID.randomUUID().toString());
-    // The lease clears the order away if this agent dies.
+    // The lease removes the command if this agent dies.
     long lease = store.lease(ANSWERING_MILLIS / 1000 + 10);
     try {
       String text = new RemoteCommand(RemoteCommand.Stage.SENT, by, kind, fieldsOf(fields)).text();
@@ -65,12 +65,12 @@ record CommandForwarder(Directory directory) {
       if (entry.value() == null || waited > ANSWERING_MILLIS) {
         throw new InputException(machine + " took the command, but has not answered; see its log");
       }
-      RemoteCommand order = RemoteCommand.parse(entry.value());
-      boolean answered = order.stage() == RemoteCommand.Stage.ANSWERED;
-      boolean overdue = order.stage() == RemoteCommand.Stage.SENT && waited > TAKING_MILLIS;
+      RemoteCommand remote = RemoteCommand.parse(entry.value());
+      boolean answered = remote.stage() == RemoteCommand.Stage.ANSWERED;
+      boolean overdue = remote.stage() == RemoteCommand.Stage.SENT && waited > TAKING_MILLIS;
       if ((answered || overdue) && directory.replace(entry, Transaction.Change.delete(key))) {
         if (answered) {
-          return messageOf(order);
+          return messageOf(remote);
         }
         throw new InputException(
             machine + " has not answered, and seems to be down or cut off; nothing was changed");
@@ -84,31 +84,31 @@ record CommandForwarder(Directory directory) {
     }
   }
 
-  /** An order that has been marked as taken, and so must be carried out and answered. */
+  /** A command that has been marked as taken, and so must be carried out and answered. */
   record Taken(String key, String by, Message command) {}
 
   /** Empty if the sender has withdrawn it. */
   Optional<Taken> take(Entry entry) throws IOException, InputException {
-    RemoteCommand order = RemoteCommand.parse(String.valueOf(entry.value()));
-    Message command = messageOf(order);
-    return order.stage() == RemoteCommand.Stage.SENT
-            && write(entry, orderOf(RemoteCommand.Stage.TAKEN, order.by(), command))
-        ? Optional.of(new Taken(entry.key(), order.by(), command))
+    RemoteCommand remote = RemoteCommand.parse(String.valueOf(entry.value()));
+    Message command = messageOf(remote);
+    return remote.stage() == RemoteCommand.Stage.SENT
+            && write(entry, commandOf(RemoteCommand.Stage.TAKEN, remote.by(), command))
+        ? Optional.of(new Taken(entry.key(), remote.by(), command))
         : Optional.empty();
   }
 
   boolean answer(Taken taken, Message answer) throws IOException {
     Entry entry = directory.store().read(taken.key());
     return entry.value() != null
-        && write(entry, orderOf(RemoteCommand.Stage.ANSWERED, taken.by(), answer));
+        && write(entry, commandOf(RemoteCommand.Stage.ANSWERED, taken.by(), answer));
   }
 
-  private boolean write(Entry entry, RemoteCommand order) throws IOException {
+  private boolean write(Entry entry, RemoteCommand remote) throws IOException {
     long lease = directory.store().lease(ANSWERING_MILLIS / 1000);
-    return directory.replace(entry, new Transaction.Change(entry.key(), order.text(), lease));
+    return directory.replace(entry, new Transaction.Change(entry.key(), remote.text(), lease));
   }
 
-  private static RemoteCommand orderOf(RemoteCommand.Stage stage, String by, Message message) {
+  private static RemoteCommand commandOf(RemoteCommand.Stage stage, String by, Message message) {
     return new RemoteCommand(stage, by, message.kind(), fieldsOf(message));
   }
 
@@ -120,9 +120,9 @@ record CommandForwarder(Directory directory) {
     return fields;
   }
 
-  private static Message messageOf(RemoteCommand order) {
-    Message message = new Message(order.kind());
-    order.fields().forEach(field -> message.add(field.name(), field.value()));
+  private static Message messageOf(RemoteCommand remote) {
+    Message message = new Message(remote.kind());
+    remote.fields().forEach(field -> message.add(field.name(), field.value()));
     return message;
   }
 }

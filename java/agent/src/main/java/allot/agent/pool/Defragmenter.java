@@ -1,5 +1,6 @@
 package allot.agent.pool;
 
+import allot.agent.loop.Errors;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
@@ -10,6 +11,7 @@ import allot.core.pool.DrainList;
 import allot.core.pool.Shape;
 import allot.core.schedule.Drain;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -29,16 +31,16 @@ final class Defragmenter {
 
   private static final String ON_DEMAND = "making room in the pool";
 
-  private static final long REST_MILLIS = 3000;
+  private static final long BACKOFF_MILLIS = 3000;
 
   private final Pool.Parts parts;
-  private final Pool.Reach reach;
+  private final ChargeSynchronizer synchronizer;
   private final String name;
   private final Publisher publisher;
   private final SerialExecutor executor;
   private boolean mayBeListed = true;
 
-  /** After a break etcd may have lost the list, or this machine may have been forgotten. */
+  /** After a disconnection etcd may have lost the list, or this machine may have been forgotten. */
   private boolean rejoined;
 
   private @Nullable String outage;
@@ -53,29 +55,32 @@ final class Defragmenter {
    */
   private record Found(boolean whole, boolean listed, OptionalLong cpus) {}
 
-  Defragmenter(Pool.Parts parts, Pool.Reach reach, String name, Publisher publisher) {
+  Defragmenter(
+      Pool.Parts parts, ChargeSynchronizer synchronizer, String name, Publisher publisher) {
     this.parts = parts;
-    this.reach = reach;
+    this.synchronizer = synchronizer;
     this.name = name;
     this.publisher = publisher;
     this.executor = new SerialExecutor(parts.loop());
-    this.lastRound = parts.settings().get().defrag().roundMillis(parts.loop().clock().now());
+    this.lastRound = parts.settings().get().defrag().roundMillis(now());
   }
 
   /** No drain begins in an outage, since others may have yet to put themselves back on the list. */
-  void hear(ChargeSynchronizer.News news) {
-    rejoined |= !news.member();
-    outage = news.outage();
+  void update(PoolStatus status) {
+    rejoined |= !status.member();
+    outage = status.outage();
+  }
+
+  private Optional<Drain> drain() {
+    return parts.jobs().schedulerState().calendar().drain();
+  }
+
+  private long now() {
+    return parts.loop().clock().now();
   }
 
   private boolean isDraining(String why) {
-    return parts
-        .jobs()
-        .schedulerState()
-        .calendar()
-        .drain()
-        .filter(drain -> drain.reason().startsWith(why))
-        .isPresent();
+    return drain().filter(drain -> drain.reason().startsWith(why)).isPresent();
   }
 
   /** Publishes, takes part in a round, or leaves the list, whichever of them is due. */
@@ -87,15 +92,15 @@ final class Defragmenter {
     if (!policy.equals(lastPolicy)) {
       // The shape that the others choose by depends on the policy too.
       lastPolicy = policy;
-      publisher.startAfresh();
+      publisher.invalidate();
     }
     boolean draining = isDraining(BY_POLICY) || isDraining(ON_DEMAND);
-    long round = policy.roundMillis(parts.loop().clock().now());
+    long round = policy.roundMillis(now());
     boolean newRound = round != lastRound;
     boolean mayBegin = newRound && outage == null;
-    boolean mend = newRound || rejoined || (mayBeListed && !draining);
+    boolean updateList = newRound || rejoined || (mayBeListed && !draining);
     boolean publish = publisher.isDue() || (mayBeListed && !draining);
-    if (!mend && !publish) {
+    if (!updateList && !publish) {
       return;
     }
     lastRound = round;
@@ -104,14 +109,15 @@ final class Defragmenter {
     Supplier<Advert> advert = publish ? publisher.capture() : publisher.peek();
     executor.offload(
         () -> {
-          Directory directory = reach.directory();
+          Directory directory = synchronizer.directory();
           Advert own = advert.get();
           Shape shape = policy.shapeOf(own, own.publishedAt());
           if (publish) {
             publisher.write(directory.store(), own, shape);
           }
           boolean willing = mayBegin && shape.waste().isPresent();
-          boolean listed = mend ? enlist(directory, policy, draining, willing) : listedBefore;
+          boolean listed =
+              updateList ? updateDrainList(directory, policy, draining, willing) : listedBefore;
           return new Found(
               shape.whole(),
               listed,
@@ -120,37 +126,34 @@ final class Defragmenter {
         this::act,
         error -> {
           mayBeListed = true;
-          rejoined |= mend;
-          publisher.startAfresh();
-          rest(error);
+          rejoined |= updateList;
+          publisher.invalidate();
+          backOff(error);
         });
   }
 
   /** Returns whether this machine is on the list afterwards. */
-  private boolean enlist(Directory directory, Defrag policy, boolean draining, boolean willing)
+  private boolean updateDrainList(
+      Directory directory, Defrag policy, boolean draining, boolean willing)
       throws IOException, InputException {
-    return directory
-        .editDrains(
-            list -> {
-              if (draining) {
-                return list.machines().contains(name) ? list : list.with(name);
-              }
-              DrainList others = list.without(name);
-              long now = parts.loop().clock().now();
-              return willing && policy.choose(directory.shapes(), others, now).contains(name)
-                  ? policy.afterStart(others, name, now)
-                  : others;
-            })
-        .machines()
-        .contains(name);
+    Directory.Edit edit =
+        list -> {
+          if (draining) {
+            return list.machines().contains(name) ? list : list.with(name);
+          }
+          DrainList others = list.without(name);
+          long now = now();
+          return willing && policy.choose(directory.shapes(), others, now).contains(name)
+              ? policy.afterStart(others, name, now)
+              : others;
+        };
+    return directory.editDrains(edit).machines().contains(name);
   }
 
   private void act(Found found) {
     mayBeListed = found.listed();
-    if (found.cpus().isPresent() && parts.jobs().schedulerState().calendar().drain().isEmpty()) {
-      begin(
-          new Drain(found.cpus(), OptionalLong.empty(), BY_POLICY, parts.loop().clock().now()),
-          any -> {});
+    if (found.cpus().isPresent() && drain().isEmpty()) {
+      begin(new Drain(found.cpus(), OptionalLong.empty(), BY_POLICY, now()), any -> {});
     } else if (found.whole() && isDraining(BY_POLICY)) {
       LOG.info("the machine is whole");
       changing++;
@@ -158,41 +161,36 @@ final class Defragmenter {
     }
   }
 
-  private void rest(Exception error) {
-    // The bookkeeper reports an outage itself.
-    if (reach.isConnected()) {
-      LOG.warn(
-          "cannot publish the slots, or read the list of drains: {}",
-          error instanceof IOException ? error.getMessage() : error);
+  private void backOff(Exception error) {
+    // The synchronizer reports an outage itself.
+    if (synchronizer.isConnected()) {
+      LOG.warn("cannot publish the slots, or read the list of drains: {}", Errors.describe(error));
     }
     changing++;
-    parts.loop().after(REST_MILLIS, () -> changing--);
+    parts.loop().after(BACKOFF_MILLIS, () -> changing--);
   }
 
   private void begin(Drain drain, Consumer<Message> answer) {
     changing++;
-    parts
-        .drains()
-        .begin(
-            drain,
-            result -> {
-              changing--;
-              answer.accept(result);
-            });
+    Consumer<Message> done = result -> changing--;
+    parts.drains().begin(drain, done.andThen(answer));
+  }
+
+  private static Message notNow(String why) {
+    return Message.refusal(ExitStatus.NOT_NOW, why);
   }
 
   /** The chosen machine's part of {@code drain --pool}. */
   void makeRoom(Drain asked, Consumer<Message> answer) {
     if (outage != null) {
-      answer.accept(
-          Message.refusal(ExitStatus.NOT_NOW, "no drain begins now: " + outage + "; try later"));
+      answer.accept(notNow("no drain begins now: " + outage + "; try later"));
       return;
     }
     Defrag policy = parts.settings().get().defrag();
     String reason = ON_DEMAND + (asked.reason().isEmpty() ? "" : ": " + asked.reason());
     executor.offload(
         () ->
-            reach
+            synchronizer
                 .directory()
                 .editDrains(
                     list -> policy.allowsAnother(list.without(name)) ? list.with(name) : list),
@@ -200,15 +198,14 @@ final class Defragmenter {
           mayBeListed = true;
           if (!list.machines().contains(name)) {
             answer.accept(
-                Message.refusal(
-                    ExitStatus.NOT_NOW,
+                notNow(
                     "DEFRAG_MAX_CONCURRENT_DRAINING allows no more drains now (draining: "
                         + (list.machines().isEmpty() ? "none" : String.join(", ", list.machines()))
                         + "); try later, or use `allot drain --machine "
                         + name
                         + "`"));
-          } else if (parts.jobs().schedulerState().calendar().drain().isPresent()) {
-            answer.accept(Message.refusal(ExitStatus.NOT_NOW, "it has just begun another drain"));
+          } else if (drain().isPresent()) {
+            answer.accept(notNow("it has just begun another drain"));
           } else {
             begin(new Drain(asked.cpus(), OptionalLong.empty(), reason, asked.since()), answer);
           }

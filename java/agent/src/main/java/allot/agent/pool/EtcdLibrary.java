@@ -19,12 +19,11 @@ final class EtcdLibrary implements Store.Connector {
   private Store.@Nullable Connector loaded;
 
   @Override
-  public Store connect(String endpoint, PoolSettings.Tls tls, Duration patience)
-      throws IOException {
+  public Store connect(String endpoint, PoolSettings.Tls tls, Duration timeout) throws IOException {
     if (loaded == null) {
       loaded = load(Path.of(System.getProperty("allot.home", ""), "lib", "pool"));
     }
-    return loaded.connect(endpoint, tls, patience);
+    return loaded.connect(endpoint, tls, timeout);
   }
 
   private static Store.Connector load(Path directory) throws IOException {

@@ -29,7 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins the books to the {@link ChargeSynchronizer}: asks go out, and answers and charges come in.
+ * Sends the engine's requests for charges to the {@link ChargeSynchronizer}, and applies its
+ * answers.
  */
 final class EtcdQuotaCheck implements PoolQuotaCheck {
   private record Pending(LocalState.Ask ask, Consumer<Boolean> answer) {}
@@ -65,22 +66,22 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
     }
   }
 
-  void hear(ChargeSynchronizer.News news) {
-    RemoteState pool = news.outlook();
+  void update(PoolStatus status) {
+    RemoteState pool = status.remote();
     RemoteUsage remoteUsage =
         new RemoteUsage(
             byMeter(pool.charged()),
             byMeter(pool.promised()),
             byMeter(pool.caps()),
             pool.weight(),
-            news.outage());
+            status.outage());
     if (!remoteUsage.equals(jobs.allocations().quotaUsage().remoteUsage())) {
       new Corrections(jobs).countPool(remoteUsage);
     }
     for (Map.Entry<Long, Pending> entry : List.copyOf(pending.entrySet())) {
       Pending asked = entry.getValue();
-      Boolean yes = news.answers().get(asked.ask().id());
-      if (yes != null || news.outage() != null) {
+      Boolean yes = status.answers().get(asked.ask().id());
+      if (yes != null || status.outage() != null) {
         pending.remove(entry.getKey());
         answer(entry.getKey(), asked, Boolean.TRUE.equals(yes));
       }
@@ -92,7 +93,7 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
       wanted = new HashMap<>(wanted);
       wanted.keySet().removeAll(asked.ask().charges().keySet());
     } else {
-      // It stays on the books until the answer has been dealt with, and must not count meanwhile.
+      // It keeps its allocation until the answer has been handled, but must not count meanwhile.
       refused.add(job);
     }
     asked.answer().accept(yes);
@@ -103,19 +104,18 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
         });
   }
 
-  /** Reports what has changed with no ask or release, and finds what to get in line for. */
+  /** Reports what has changed with no ask or release, and finds the quotas that jobs wait for. */
   void review() {
-    SchedulerState schedulerState = jobs.schedulerState();
-    if (!schedulerState.allocations().equals(reported)) {
+    SchedulerState state = jobs.schedulerState();
+    if (!state.allocations().equals(reported)) {
       report();
     }
-    if (schedulerState.backlog().isEmpty()
-        || !schedulerState.allocations().quotaUsage().hasCaps()) {
+    if (state.backlog().isEmpty() || !state.allocations().quotaUsage().hasCaps()) {
       want(Map.of());
     } else if (!reviewing) {
       reviewing = true;
       loop.offload(
-          () -> byKey(QuotaDemand.of(schedulerState, loop.clock().now())),
+          () -> byKey(QuotaDemand.of(state, loop.clock().now())),
           found -> {
             reviewing = false;
             want(found);
@@ -133,26 +133,23 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
 
   void report() {
     reported = jobs.allocations();
-    synchronizer.accept(standing());
+    synchronizer.accept(localState());
   }
 
-  /** It takes only values, so the rest of the work can be done on the bookkeeper's thread. */
-  LongFunction<LocalState> standing() {
+  /** It takes only values, so the rest of the work can be done on the synchronizer's thread. */
+  LongFunction<LocalState> localState() {
     Allocations allocations = jobs.allocations();
     List<Long> unanswered =
         Stream.concat(pending.keySet().stream(), refused.stream()).distinct().toList();
     List<LocalState.Ask> asks = pending.values().stream().map(Pending::ask).toList();
     Map<String, Long> wants = wanted;
     return weightBeside -> {
-      QuotaUsage quotaUsage = allocations.quotaUsage();
+      QuotaUsage usage = allocations.quotaUsage();
       for (long job : unanswered) {
-        quotaUsage =
-            allocations.claimOf(job) == null
-                ? quotaUsage
-                : quotaUsage.minus(allocations.chargesOf(job));
+        usage = allocations.claimOf(job) == null ? usage : usage.minus(allocations.chargesOf(job));
       }
-      Quotas quotas = quotaUsage.quotas();
-      long weight = quotaUsage.ownWeight() + weightBeside;
+      Quotas quotas = usage.quotas();
+      long weight = usage.ownWeight() + weightBeside;
       Map<String, OptionalLong> caps = new HashMap<>();
       Function<String, OptionalLong> capOf =
           key ->
@@ -160,8 +157,8 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
                   .map(meter -> quotas.capOf(meter, weight))
                   .orElse(OptionalLong.empty());
       return new LocalState(
-          quotaUsage.ownWeight(),
-          byKey(quotaUsage.plus(quotaUsage.leftovers()).charged()),
+          usage.ownWeight(),
+          byKey(usage.plus(usage.leftovers()).charged()),
           asks,
           wants,
           Stream.concat(quotas.namedMeters().stream(), quotas.defaultMeters().stream())

@@ -5,14 +5,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 
-/** What the bookkeeper sleeps on. */
+/** The latest local state, and the signal that wakes the synchronizer's thread. */
 final class Inbox {
-  private LongFunction<LocalState> standing;
-  private boolean rung;
+  private LongFunction<LocalState> localState;
+  private boolean signalled;
   private boolean closed;
 
   Inbox(LongFunction<LocalState> first) {
-    standing = first;
+    localState = first;
   }
 
   static long millis() {
@@ -20,22 +20,22 @@ final class Inbox {
   }
 
   synchronized void put(LongFunction<LocalState> next) {
-    standing = next;
-    ring();
+    localState = next;
+    signal();
   }
 
-  synchronized LongFunction<LocalState> standing() {
-    return standing;
+  synchronized LongFunction<LocalState> localState() {
+    return localState;
   }
 
-  synchronized void ring() {
-    rung = true;
+  synchronized void signal() {
+    signalled = true;
     notifyAll();
   }
 
   synchronized void close() {
     closed = true;
-    ring();
+    signal();
   }
 
   synchronized boolean isClosed() {
@@ -44,8 +44,8 @@ final class Inbox {
 
   /** Returns at this moment of {@link #millis}, or as soon as anything has come. */
   synchronized void awaitUntil(long moment) {
-    sleep(moment, () -> rung);
-    rung = false;
+    sleep(moment, () -> signalled);
+    signalled = false;
   }
 
   /** Only closing cuts this short. */

@@ -2,6 +2,7 @@ package allot.agent.pool;
 
 import allot.agent.engine.Engine;
 import allot.agent.health.Health;
+import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
@@ -12,7 +13,6 @@ import allot.core.Text;
 import allot.core.job.ExitStatus;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
-import allot.core.pool.EtcdKeys;
 import allot.core.pool.LocalState;
 import allot.core.pool.PoolSettings;
 import allot.core.schedule.Drain;
@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The door to this package: an agent's part in a pool. It is used on the loop's thread. */
+/** An agent's membership of a pool. It is used on the loop's thread. */
 public final class Pool implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
   private static final long TICK_MILLIS = 250;
@@ -47,34 +47,23 @@ public final class Pool implements Closeable {
   }
 
   /** Carries out what an administrator has sent from another machine. */
-  public interface Obedience {
-    void obey(String by, Message command, Consumer<Message> answer);
+  public interface CommandHandler {
+    void handle(String by, Message command, Consumer<Message> answer);
   }
 
-  /** The way to etcd, for workers. */
-  record Reach(ChargeSynchronizer synchronizer, EtcdKeys keys) {
-    Directory directory() throws IOException {
-      return new Directory(synchronizer.store(), keys);
-    }
-
-    boolean isConnected() {
-      return synchronizer.isConnected();
-    }
-  }
-
-  private final Parts parts;
+  private final EventLoop loop;
   private final PoolSettings settings;
-  private final EtcdQuotaCheck gate;
+  private final EtcdQuotaCheck quotaCheck;
   private final ChargeSynchronizer synchronizer;
-  private final Reach reach;
+
   private final Publisher publisher;
   private final Defragmenter defragmenter;
   private final PoolHealth poolHealth;
-  private final SerialExecutor questions;
+  private final SerialExecutor queries;
   private final StoredCheckpoint checkpoints;
-  private final SerialExecutor storing;
+  private final SerialExecutor checkpointWrites;
   private Checkpoint stored;
-  private Obedience obedience = (by, command, answer) -> {};
+  private CommandHandler handler = (by, command, answer) -> {};
   private boolean member;
   private long ticks;
 
@@ -82,33 +71,34 @@ public final class Pool implements Closeable {
   public Pool(Parts parts, Path state) throws IOException {
     checkpoints = new StoredCheckpoint(state);
     stored = checkpoints.read();
-    this.parts = parts;
+
     settings = parts.settings().get();
-    EventLoop loop = parts.loop();
-    gate = new EtcdQuotaCheck(loop, parts.jobs(), this::update);
+    loop = parts.loop();
+    quotaCheck = new EtcdQuotaCheck(loop, parts.jobs(), this::update);
     synchronizer =
         new ChargeSynchronizer(
             settings,
             PoolIdentity.of(state, parts.jobs().machine().host().hostname()),
             stored,
             new EtcdLibrary(),
-            gate.standing(),
+            quotaCheck.localState(),
             new ChargeSynchronizer.Listener(
-                news -> loop.post(() -> hear(news)), order -> loop.post(() -> take(order))));
-    reach = new Reach(synchronizer, settings.keys());
+                status -> loop.post(() -> onStatus(status)),
+                command -> loop.post(() -> take(command))));
+
     publisher = new Publisher(parts.jobs(), settings);
-    defragmenter = new Defragmenter(parts, reach, settings.name(), publisher);
+    defragmenter = new Defragmenter(parts, synchronizer, settings.name(), publisher);
     poolHealth = new PoolHealth(settings, parts.health());
-    questions = new SerialExecutor(loop);
-    storing = new SerialExecutor(loop);
-    parts.jobs().queue().usePool(gate);
-    hear(Session.connecting(stored));
+    queries = new SerialExecutor(loop);
+    checkpointWrites = new SerialExecutor(loop);
+    parts.jobs().queue().usePool(quotaCheck);
+    onStatus(PoolStatus.connecting(stored));
   }
 
-  /** Connects. The books must be whole by now, since they take the place of what etcd has. */
-  public void start(Obedience toOrders) {
-    obedience = toOrders;
-    gate.report();
+  /** Connects. Every job must have been adopted, since their charges replace those in etcd. */
+  public void start(CommandHandler commandHandler) {
+    handler = commandHandler;
+    quotaCheck.report();
     synchronizer.start();
     tick();
   }
@@ -117,19 +107,19 @@ public final class Pool implements Closeable {
     return settings.name();
   }
 
-  private void update(LongFunction<LocalState> standing) {
-    synchronizer.update(standing);
+  private void update(LongFunction<LocalState> localState) {
+    synchronizer.update(localState);
   }
 
-  private void hear(ChargeSynchronizer.News news) {
+  private void onStatus(PoolStatus status) {
     if (!member) {
-      publisher.startAfresh();
+      publisher.invalidate();
     }
-    member = news.member();
-    publisher.compress(news.outlook().upgraded());
-    poolHealth.post(news);
-    defragmenter.hear(news);
-    gate.hear(news);
+    member = status.member();
+    publisher.compress(status.remote().upgraded());
+    poolHealth.update(status);
+    defragmenter.update(status);
+    quotaCheck.update(status);
   }
 
   private void tick() {
@@ -137,52 +127,42 @@ public final class Pool implements Closeable {
       defragmenter.tick();
     }
     Checkpoint latest = synchronizer.checkpoint();
-    // A sync for each write would be dear, and an older revision shows a loss nearly as well.
+    // A sync for each write would be costly, and an older revision shows a loss nearly as well.
     if (!latest.caps().equals(stored.caps()) || ticks % TICKS_TO_A_REVIEW == 0) {
       store(latest);
     }
     if (++ticks % TICKS_TO_A_REVIEW == 0) {
-      gate.review();
+      quotaCheck.review();
       poolHealth.review();
     }
-    parts.loop().after(TICK_MILLIS, this::tick);
+    loop.after(TICK_MILLIS, this::tick);
   }
 
   private void store(Checkpoint latest) {
-    if (!latest.equals(stored) && !storing.isBusy()) {
+    if (!latest.equals(stored) && !checkpointWrites.isBusy()) {
       stored = latest;
-      storing.offload(
-          () -> {
-            checkpoints.write(latest);
-            return true;
-          },
-          done -> {},
-          error -> LOG.warn("cannot store the pool's caps: {}", error.getMessage()));
+      checkpointWrites.run("cannot store the pool's caps", () -> checkpoints.write(latest));
     }
   }
 
-  private void take(Entry order) {
-    parts
-        .loop()
-        .offload(
-            () -> new CommandForwarder(reach.directory()).take(order),
-            taken -> taken.ifPresent(this::carryOut),
-            error -> LOG.warn("cannot take a command from the pool: {}", error.getMessage()));
+  private void take(Entry command) {
+    loop.offload(
+        () -> new CommandForwarder(synchronizer.directory()).take(command),
+        taken -> taken.ifPresent(this::carryOut),
+        error -> LOG.warn("cannot take a command from the pool: {}", Errors.describe(error)));
   }
 
   private void carryOut(CommandForwarder.Taken taken) {
     LOG.info(
         "{} has sent `{}`", Text.printable(taken.by()), Text.printable(taken.command().kind()));
-    obedience.obey(
+    handler.handle(
         taken.by(),
         taken.command(),
         answer ->
-            parts
-                .loop()
-                .offload(
-                    () -> new CommandForwarder(reach.directory()).answer(taken, answer),
-                    delivered -> {},
-                    error -> LOG.warn("cannot answer a command: {}", error.getMessage())));
+            loop.offload(
+                () -> new CommandForwarder(synchronizer.directory()).answer(taken, answer),
+                delivered -> {},
+                error -> LOG.warn("cannot answer a command: {}", Errors.describe(error))));
   }
 
   /** Begins a drain for the pool here, if the limit on such drains allows one. */
@@ -191,22 +171,22 @@ public final class Pool implements Closeable {
   }
 
   /** Work that needs etcd, and is done on a worker. */
-  public interface Errand<T> {
+  public interface Task<T> {
     T run(PoolCommands commands) throws IOException, InputException;
   }
 
   /** For what any user may ask. These are done one at a time. */
-  public <T> void read(Errand<T> errand, Consumer<T> done, Consumer<Message> refused) {
-    questions.offload(() -> run(errand), done, error -> refused.accept(refusal(error)));
+  public <T> void read(Task<T> task, Consumer<T> done, Consumer<Message> refused) {
+    queries.offload(() -> run(task), done, error -> refused.accept(refusal(error)));
   }
 
   /** For an administrator's commands, which may have to wait for another machine. */
-  public void command(Errand<Message> errand, Consumer<Message> answer) {
-    parts.loop().offload(() -> run(errand), answer, error -> answer.accept(refusal(error)));
+  public void command(Task<Message> task, Consumer<Message> answer) {
+    loop.offload(() -> run(task), answer, error -> answer.accept(refusal(error)));
   }
 
-  private <T> T run(Errand<T> errand) throws IOException, InputException {
-    return errand.run(new PoolCommands(reach.directory()));
+  private <T> T run(Task<T> task) throws IOException, InputException {
+    return task.run(new PoolCommands(synchronizer.directory()));
   }
 
   static Message refusal(Exception error) {
@@ -224,7 +204,7 @@ public final class Pool implements Closeable {
   @Override
   public void close() throws IOException {
     if (ticks > 0) {
-      gate.report();
+      quotaCheck.report();
     }
     synchronizer.close();
     checkpoints.write(synchronizer.checkpoint());

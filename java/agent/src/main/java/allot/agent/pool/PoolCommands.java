@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** The commands that concern the whole pool. Every call blocks. */
 public final class PoolCommands {
-  /** The kind of the order that {@link #drain} sends. */
+  /** The kind of the command that {@link #drain} sends. */
   public static final String MAKE_ROOM = "make-room";
 
   /** An answer's closing advice, which typed as it stands would act on the wrong machine. */

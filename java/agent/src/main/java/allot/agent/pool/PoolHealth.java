@@ -2,13 +2,13 @@ package allot.agent.pool;
 
 import allot.agent.health.Health;
 import allot.core.Text;
+import allot.core.pool.Checkpoint;
 import allot.core.pool.PoolSettings;
 import allot.core.pool.RemoteState;
 import allot.core.quota.Meter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says how the pool stands: to {@code doctor} for as long as it lasts, and to the log once. */
+/** Reports the pool's faults: to {@code doctor} for as long as they last, and to the log once. */
 final class PoolHealth {
   private static final Logger LOG = LoggerFactory.getLogger(PoolHealth.class);
   private static final int MOST_NAMED = 10;
@@ -25,8 +25,7 @@ final class PoolHealth {
   private static final long PASSING_MILLIS = 2000;
 
   private final PoolSettings settings;
-  private ChargeSynchronizer.News news =
-      new ChargeSynchronizer.News(RemoteState.NONE, false, Session.CONNECTING, Map.of());
+  private PoolStatus status = PoolStatus.connecting(Checkpoint.NONE);
   private List<String> seen = List.of();
   private List<String> logged = List.of();
   private long seenAt;
@@ -40,9 +39,9 @@ final class PoolHealth {
     health.notes().addSource(this::notes);
   }
 
-  void post(ChargeSynchronizer.News latest) {
-    ChargeSynchronizer.News before = news;
-    news = latest;
+  void update(PoolStatus latest) {
+    PoolStatus before = status;
+    status = latest;
     if (latest.outage() == null && before.outage() != null) {
       LOG.info("in the pool as {}", settings.name());
       causes.clear();
@@ -54,10 +53,10 @@ final class PoolHealth {
     }
   }
 
-  /** Logs what has been so for a while. */
+  /** Logs the faults that have lasted for a while. */
   void review() {
     List<String> now = new ArrayList<>(disagreements());
-    aboutSilent(news.outlook().silent()).ifPresent(now::add);
+    aboutSilent(status.remote().silent()).ifPresent(now::add);
     if (!now.equals(seen)) {
       seen = now;
       seenAt = Inbox.millis();
@@ -69,20 +68,20 @@ final class PoolHealth {
 
   private List<String> faults() {
     List<String> faults = new ArrayList<>(disagreements());
-    if (news.outage() != null) {
+    if (status.outage() != null) {
       faults.add(
           "jobs under a quota or a limit wait, since "
-              + news.outage()
-              + (news.outage().startsWith("etcd at") ? "; check etcd and POOL_ETCD" : ""));
+              + status.outage()
+              + (status.outage().startsWith("etcd at") ? "; check etcd and POOL_ETCD" : ""));
     }
     return faults;
   }
 
   private List<String> notes() {
     List<String> notes = new ArrayList<>();
-    if (news.member()) {
+    if (status.member()) {
       notes.add("this machine is in the pool as " + settings.name());
-      aboutSilent(news.outlook().silent()).ifPresent(notes::add);
+      aboutSilent(status.remote().silent()).ifPresent(notes::add);
     }
     if (settings.tls().certificate().isEmpty()) {
       notes.add(
@@ -94,7 +93,7 @@ final class PoolHealth {
 
   private List<String> disagreements() {
     List<String> lines = new ArrayList<>();
-    for (RemoteState.Disagreement each : news.outlook().disagreements()) {
+    for (RemoteState.Disagreement each : status.remote().disagreements()) {
       Meter meter = Meter.parse(each.meter()).orElse(null);
       if (meter != null && lines.size() < MOST_NAMED) {
         lines.add(

@@ -44,7 +44,7 @@ final class Publisher {
   }
 
   /** Whatever etcd had may be gone, or may not have arrived. */
-  void startAfresh() {
+  void invalidate() {
     published = List.of();
   }
 
@@ -52,7 +52,7 @@ final class Publisher {
   void compress(boolean allowed) {
     if (compressed != allowed) {
       compressed = allowed;
-      startAfresh();
+      invalidate();
     }
   }
 

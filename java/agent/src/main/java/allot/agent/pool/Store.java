@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 public interface Store extends Closeable {
   /** Makes connections. The one that uses jetcd is found by {@link EtcdLibrary}. */
   interface Connector {
-    Store connect(String endpoint, PoolSettings.Tls tls, Duration patience) throws IOException;
+    Store connect(String endpoint, PoolSettings.Tls tls, Duration timeout) throws IOException;
   }
 
   /** etcd has reached its quota of space, and refuses every write until that is cleared. */

@@ -100,7 +100,7 @@ final class Fields {
       return read(file, version, parser);
     } catch (NewerFormatException e) {
       throw RecordStore.tooNew(file, e);
-    } catch (IOException e) {
+    } catch (IOException | NumberFormatException e) {
       LOG.warn("{} is damaged ({}), so {}", file, e.getMessage(), consequence);
       return Optional.empty();
     }

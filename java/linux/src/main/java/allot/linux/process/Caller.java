@@ -13,14 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Caller implements Closeable {
   private final Pidfd process;
   private final @Nullable Pidfd supervisor;
-  private final int uid;
 
   private record Found(Pidfd handle, int parent) {}
 
-  private Caller(Pidfd process, @Nullable Pidfd supervisor, int uid) {
+  private Caller(Pidfd process, @Nullable Pidfd supervisor) {
     this.process = process;
     this.supervisor = supervisor;
-    this.uid = uid;
   }
 
   /**
@@ -51,7 +49,7 @@ public final class Caller implements Closeable {
           throw new IOException("the caller's wrapper " + parent + " has ended");
         }
       }
-      return new Caller(process.handle(), supervisor, peer.uid());
+      return new Caller(process.handle(), supervisor);
     } catch (IOException e) {
       process.handle().close();
       throw e;
@@ -94,10 +92,6 @@ public final class Caller implements Closeable {
   /** The wrapper under {@code allot run}; null under {@code allot exec}. */
   public @Nullable Pidfd supervisor() {
     return supervisor;
-  }
-
-  public int uid() {
-    return uid;
   }
 
   /** The process itself and then its ancestors, as they are now. */

@@ -58,14 +58,6 @@ public final class Pidfd implements Closeable {
     return fd < 0 || Native.poll(fd, Native.READABLE, timeoutMillis) > 0;
   }
 
-  /** Does nothing if the process has ended or this is closed. */
-  public synchronized void signal(int signal) throws IOException {
-    int result = fd < 0 ? 0 : Native.pidfdSignal(fd, signal);
-    if (result < 0 && result != Errno.ESRCH) {
-      throw new Errno(result, "send signal " + signal + " to process", id.pid());
-    }
-  }
-
   /** Signals a process if it is still there and we may; returns whether that was so. */
   public static boolean trySignal(ProcessId id, int signal) throws IOException {
     try (Pidfd handle = open(id).orElse(null)) {

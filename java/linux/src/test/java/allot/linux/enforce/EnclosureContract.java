@@ -147,7 +147,7 @@ abstract class EnclosureContract {
   @Test
   void nothingEntersAfterTheEnd() throws Exception {
     Job dead = lab.run("true");
-    dead.caller().process().signal(Pidfd.SIGKILL);
+    Pidfd.trySignal(dead.caller().process().id(), Pidfd.SIGKILL);
     dead.awaitFirstProcess();
     Enclosure enclosure = enclosure(dead.spec(SLOT, Lab.oneCpu(), 64, 0));
     assertThatThrownBy(() -> enclosure.enter(dead.caller().process()))

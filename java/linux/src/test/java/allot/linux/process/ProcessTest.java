@@ -50,7 +50,8 @@ class ProcessTest {
     assertThatThrownBy(() -> Caller.identify(peer, true))
         .hasMessageContaining("wrapper")
         .hasMessageContaining("belongs to uid 0");
-    assertThat(lab.own(Caller.identify(peer, false)).uid()).isEqualTo(65534);
+    assertThat(peer.uid()).isEqualTo(65534);
+    assertThat(lab.own(Caller.identify(peer, false)).process().isAlive()).isTrue();
   }
 
   @Test
@@ -60,10 +61,11 @@ class ProcessTest {
     assertThat(Pidfd.open(new ProcessId(id.pid(), id.startTicks() - 1))).isEmpty();
     Pidfd closed = Pidfd.open(id).orElseThrow();
     closed.close();
-    closed.signal(Pidfd.SIGKILL);
+    assertThat(closed.fd()).isEqualTo(-1);
+    assertThat(Pidfd.trySignal(new ProcessId(id.pid(), id.startTicks() - 1), 9)).isFalse();
     assertThat(job.caller().process().awaitExit(50)).isFalse();
 
-    job.caller().process().signal(15);
+    assertThat(Pidfd.trySignal(job.caller().process().id(), 15)).isTrue();
     assertThat(job.launcher().waitFor()).isEqualTo(128 + 15);
     assertThat(job.caller().process().isAlive()).isFalse();
     assertThat(Pidfd.open(id)).isEmpty();
