@@ -115,7 +115,7 @@ public final class CardService {
     // A card that an adopted job holds may only now have answered.
     gpus.wake();
     Map<String, Reading> readings = new TreeMap<>();
-    for (CustomResource gpus : CardReport.gpusOf(jobs.machine())) {
+    for (CustomResource gpus : jobs.machine().layout().gpus()) {
       for (String id : gpus.ids()) {
         Card.uuidOf(id, gpus.properties(id))
             .map(driver::reading)

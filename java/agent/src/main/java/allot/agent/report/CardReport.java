@@ -11,7 +11,6 @@ import allot.core.job.JobAds;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Gpus;
-import allot.core.resource.Quantities;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
@@ -25,16 +24,10 @@ import java.util.stream.Stream;
 public final class CardReport {
   private CardReport() {}
 
-  public static List<CustomResource> gpusOf(Machine machine) {
-    return machine.layout().resources().stream()
-        .filter(resource -> Quantities.isGpu(resource.name()))
-        .toList();
-  }
-
   /** An ad for each card that has a name. */
   public static Value cards(Allocations allocations, Driver driver) {
     List<Value> ads = new ArrayList<>();
-    for (CustomResource gpus : gpusOf(allocations.machine())) {
+    for (CustomResource gpus : allocations.machine().layout().gpus()) {
       for (String id :
           Stream.concat(gpus.ids().stream(), gpus.offline().stream()).distinct().toList()) {
         ads.add(Value.of(card(gpus, id, allocations, driver)));
@@ -84,7 +77,7 @@ public final class CardReport {
               + "; see that nvidia-smi works, or correct NVML_LIBRARY");
     }
     List<String> faults = new ArrayList<>();
-    for (CustomResource gpus : gpusOf(machine)) {
+    for (CustomResource gpus : machine.layout().gpus()) {
       for (String id : gpus.failedAmong(gpus.ids())) {
         faults.add(
             id

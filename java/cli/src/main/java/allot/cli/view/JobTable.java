@@ -3,7 +3,6 @@ package allot.cli.view;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
-import allot.core.submit.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,13 +50,7 @@ public final class JobTable {
     if (Quantities.isGpu(resource)) {
       return job.amount(name);
     }
-    long amount = job.number(name);
-    if (resource.equalsIgnoreCase(Amounts.MEMORY)) {
-      return Sizes.formatMib(amount);
-    }
-    return resource.equalsIgnoreCase(Amounts.DISK)
-        ? Sizes.formatKib(amount)
-        : Long.toString(amount);
+    return Quantities.amount(resource, job.number(name));
   }
 
   static String otherResources(AdView job) {

@@ -14,7 +14,7 @@ public final class Sizes {
   /** One EiB: the bytes of several such sizes, added up, still fit a long. */
   public static final long MAX_BYTES = 1L << 60;
 
-  private static final String PREFIXES = "KMGTPE";
+  private static final String PREFIXES = "MGTPE";
 
   private Sizes() {}
 
@@ -72,23 +72,13 @@ public final class Sizes {
     return known ? 1L << (10 * power) : 0;
   }
 
-  /** Such as "256 MiB" or "1.5 GiB". */
-  public static String formatMib(long mib) {
-    return format(mib, 1);
-  }
-
-  /** Such as "100 KiB" or "2.5 GiB". */
-  public static String formatKib(long kib) {
-    return format(kib, 0);
-  }
-
   /**
-   * Messages compare sizes, so two that differ must not look alike: a larger unit is used only
-   * where two decimals show the amount exactly.
+   * Such as "256 MiB" or "1.5 GiB". Messages compare sizes, so two that differ must not look alike:
+   * a larger unit is used only where two decimals show the amount exactly.
    */
-  private static String format(long amount, int prefix) {
-    long whole = amount;
-    int unit = prefix;
+  public static String formatMib(long mib) {
+    long whole = mib;
+    int unit = 0;
     while (whole >= 1024 && whole % 256 == 0 && unit < PREFIXES.length() - 1) {
       int quarters = (int) (whole % 1024 / 256);
       whole /= 1024;
