@@ -75,10 +75,10 @@ public final class Catalog {
 
   /** Empty for an unknown command, and for one that the wrapper handles. */
   public static Optional<CommandSpec> specOf(String name) {
-    return Optional.ofNullable(TYPES.get(name)).map(type -> build(name, type));
-  }
-
-  private static CommandSpec build(String name, Class<?> type) {
+    Class<?> type = TYPES.get(name);
+    if (type == null) {
+      return Optional.empty();
+    }
     CommandLine line = new CommandLine(type);
     // An argument that starts with @ is the user's text, never a file of more arguments.
     line.setExpandAtFiles(false);
@@ -87,8 +87,9 @@ public final class Catalog {
     line.setUsageHelpWidth(100).setUsageHelpLongOptionsMaxWidth(28).setSeparator("=");
     CommandSpec spec = line.getCommandSpec();
     spec.usageMessage().sortOptions(false).sortSynopsis(false);
-    return spec.addOption(
+    spec.addOption(
         OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
+    return Optional.of(spec);
   }
 
   static String help() {

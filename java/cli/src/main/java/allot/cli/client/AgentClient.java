@@ -16,8 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.Timer;
+import java.util.TimerTask;
 import jdk.net.ExtendedSocketOptions;
 import org.apache.commons.io.IOUtils;
 
@@ -58,16 +58,17 @@ public record AgentClient(AgentAddress address, Duration timeout) {
   private Answer ask(Message question, boolean identify) throws IOException {
     Message answer;
     boolean sameUser;
+    Timer watchdog = new Timer("timeout", true);
     try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
-      // Closing a channel is the only way to time out a blocking call on it.
-      CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
-          .execute(() -> IOUtils.closeQuietly(channel));
+      watchdog.schedule(closing(channel), timeout.toMillis());
       connect(channel);
       sameUser = identify && isSameUser(channel);
       answer = exchange(channel, question);
     } catch (ClosedChannelException e) {
       throw new IOException(
           theAgent() + " has not answered in " + timeout.toSeconds() + " s; see its log", e);
+    } finally {
+      watchdog.cancel();
     }
     if (answer.kind().equals("refused")) {
       throw new RefusedException(
@@ -82,6 +83,16 @@ public record AgentClient(AgentAddress address, Duration timeout) {
   /** For a caller that will act on the answer with this user's rights. */
   public Answer askAndIdentify(Message question) throws IOException {
     return ask(question, true);
+  }
+
+  /** Closing a channel is the only way to time out a blocking call on it. */
+  private static TimerTask closing(SocketChannel channel) {
+    return new TimerTask() {
+      @Override
+      public void run() {
+        IOUtils.closeQuietly(channel);
+      }
+    };
   }
 
   private static boolean isSameUser(SocketChannel channel) throws IOException {

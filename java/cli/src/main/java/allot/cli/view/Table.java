@@ -26,13 +26,16 @@ final class Table<T> {
 
   private void add(String heading, Function<T, Object> cell, boolean right) {
     List<String> cells = new ArrayList<>(List.of(Text.printable(heading)));
-    items.forEach(item -> cells.add(Text.printable(cell.apply(item).toString())));
-    int width = cells.stream().mapToInt(Table::width).max().orElse(0);
-    cells.replaceAll(
-        text -> {
-          String padding = " ".repeat(width - width(text));
-          return right ? padding + text : text + padding;
-        });
+    int width = width(cells.get(0));
+    for (T item : items) {
+      String text = Text.printable(cell.apply(item).toString());
+      width = Math.max(width, width(text));
+      cells.add(text);
+    }
+    for (int i = 0; i < cells.size(); i++) {
+      String padding = " ".repeat(width - width(cells.get(i)));
+      cells.set(i, right ? padding + cells.get(i) : cells.get(i) + padding);
+    }
     columns.add(cells);
   }
 
