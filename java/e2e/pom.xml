@@ -107,31 +107,6 @@
           </execution>
         </executions>
       </plugin>
-      <!-- These tests need target/allot, so they run after packaging. -->
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-          <excludedGroups>upgrade, kernel, disruptive, wide, site, pool, systemd, package</excludedGroups>
-          <systemPropertyVariables>
-            <allot.root>${allot.root}</allot.root>
-            <!-- Classes share nothing and spend much of their time waiting. -->
-            <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
-            <junit.jupiter.execution.parallel.mode.classes.default>concurrent</junit.jupiter.execution.parallel.mode.classes.default>
-            <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
-            <junit.jupiter.execution.parallel.config.fixed.parallelism>3</junit.jupiter.execution.parallel.config.fixed.parallelism>
-            <junit.jupiter.execution.parallel.config.fixed.max-pool-size>3</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
 </project>

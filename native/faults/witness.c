@@ -12,6 +12,7 @@
 #include <linux/bpf.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,7 +135,10 @@ int main(int argc, char **argv) {
   log_filters();
   dprintf(log_fd, "ran %s\n", name);
   dprintf(STDOUT_FILENO, "running %s\n", variable("ALLOT_JOB"));
-  if (argc > 3 && fork() == 0) return pause();
+  if (argc > 3 && fork() == 0) {
+    signal(SIGTERM, SIG_IGN); /* so that only a kill ends it */
+    return pause();
+  }
   int millis = atoi(argv[2]);
   poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, millis < 0, millis);
   return 0;

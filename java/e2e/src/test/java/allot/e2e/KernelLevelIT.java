@@ -35,6 +35,20 @@ class KernelLevelIT extends InCgroups {
   }
 
   @Test
+  @Tag("smoke")
+  void theKernelKillsAMemoryHogAndNothingElse() {
+    Job neighbour = hold("-m 64M", "");
+    Path events = neighbour.cgroup().resolveSibling("memory.events");
+    String before = Machine.read(events);
+
+    job("-m 64M", HOG).start().awaitEnd().exited(137).said("64 MiB");
+
+    assertThat(Machine.read(events)).isNotEqualTo(before).doesNotContain("oom_kill 0");
+    neighbour.release();
+  }
+
+  @Test
+  @Tag("smoke")
   void theGrantCanBeReadFromItsCgroup() {
     Job job = hold("-c 1 -m 256M", "cat $ALLOT_CGROUP/memory.max");
 
@@ -49,12 +63,14 @@ class KernelLevelIT extends InCgroups {
   }
 
   @Test
+  @Tag("smoke")
   void aJobCannotWidenItsAffinityEvenForAMoment() {
     String script = "taskset -c " + Machine.cpus() + " grep Cpus_allowed_list /proc/self/status";
     assertThat(job("-c 1", script).run().succeeded().out()).matches("Cpus_allowed_list:\t\\d+\n");
   }
 
   @Test
+  @Tag("smoke")
   void aJobCannotEditItsLimitsOrLeave() {
     String script =
         """
@@ -73,6 +89,7 @@ class KernelLevelIT extends InCgroups {
 
   /** The loop ends by itself, so that a broken limit fails the test and not the machine. */
   @Test
+  @Tag("smoke")
   void aForkBombStopsAtTheProcessLimit() {
     Job job = hold("", "(for i in $(seq 200); do sleep 600 & done)");
 

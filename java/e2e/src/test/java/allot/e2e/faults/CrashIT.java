@@ -15,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * In each round one job joins the queue, another ends, and the first is granted its slot. The agent
  * is killed at another step in each round, until none is left: see native/faults/crash.c.
  */
+@Tag("slow")
 class CrashIT {
   private static final String KILLED = "killed before ";
 

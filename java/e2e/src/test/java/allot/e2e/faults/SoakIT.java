@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Jobs of every shape compete for a small machine while jobs, wrappers and the agent are killed.
  * The seed fixes what each job asks and when it is killed, though not how they interleave.
  */
+@Tag("slow")
 class SoakIT {
   private static final int JOBS = Integer.getInteger("allot.soak.jobs", 500);
   private static final long SEED = Long.getLong("allot.soak.seed", 1);

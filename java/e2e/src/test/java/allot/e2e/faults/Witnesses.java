@@ -34,6 +34,7 @@ final class Witnesses {
     agent =
         sandbox.agent(
             "NUM_CPUS = 2",
+            "KILLING_TIMEOUT = 0",
             "MEMORY = " + MEMORY_MIB,
             "MACHINE_RESOURCE_Port = left, right",
             Cgroups.areWritable() ? "MACHINE_RESOURCE_DEVICES_Port = " + makeNodes() : "");
