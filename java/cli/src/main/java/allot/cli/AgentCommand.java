@@ -58,6 +58,9 @@ final class AgentCommand extends BaseCommand {
   @Override
   int call() throws IOException, InputException {
     boolean resident = command.isEmpty();
+    if (resident && spec.commandLine().getParseResult().originalArgs().contains("--")) {
+      throw new InputException("there is no command after --; name one, or leave out the --");
+    }
     requireText("--socket", socket);
     requireText("--state", state);
     configureLog(resident);

@@ -22,6 +22,11 @@ class CommandAgentIT {
   }
 
   @Test
+  void anEmptyCommandStartsNoAgent() {
+    sandbox.allot("agent", "--").run().exited(125).said("no command");
+  }
+
+  @Test
   void itWaitsForSubmittedJobsAndFailsForOneThatCanNeverRun() {
     Running agent =
         serve(

@@ -55,6 +55,11 @@ public final class JobMessages {
         .formatted(job.number, count(processes), Durations.format(graceSeconds), list(processes));
   }
 
+  static String abandoned(LiveJob job, List<String> subJobs) {
+    return "job %s ended before its sub-jobs (%s), which allot stopped; a job must wait for them"
+        .formatted(job.number, list(subJobs));
+  }
+
   private static String count(List<String> processes) {
     return processes.size() + (processes.size() == 1 ? " process" : " processes");
   }

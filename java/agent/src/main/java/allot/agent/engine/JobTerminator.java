@@ -113,8 +113,8 @@ public final class JobTerminator {
         error -> LOG.warn("cannot list job {}: {}", job.number, Errors.describe(error)));
   }
 
-  private void note(LiveJob job, List<String> processes, String remark) {
-    if (!processes.isEmpty()) {
+  private void note(LiveJob job, List<String> named, String remark) {
+    if (!named.isEmpty()) {
       engine.post(job, new Event.Noted(remark, null));
     }
   }
@@ -139,6 +139,15 @@ public final class JobTerminator {
   }
 
   void stopSubJobs(LiveJob job) {
+    List<String> unfinished =
+        job.children.stream()
+            .filter(sub -> sub.attempt.processAlive() && sub.outcome().stop() == null)
+            .map(sub -> Long.toString(sub.number))
+            .toList();
+    // A detached sub-job has nobody to tell.
+    if (job.outcome().stop() == null) {
+      note(job, unfinished, JobMessages.abandoned(job, unfinished));
+    }
     for (LiveJob sub : job.children()) {
       String message = JobMessages.endedWith(sub, job, "stopped");
       engine.post(sub, new Event.Stop(EndCause.ENCLOSING_JOB, message));

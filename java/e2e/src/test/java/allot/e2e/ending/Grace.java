@@ -120,6 +120,15 @@ abstract class Grace {
   }
 
   @Test
+  void aJobThatDoesNotWaitForItsSubJobsIsToldWhichWereStopped() {
+    String script = "allot run -q --detach -c 2 -m 64M -- sleep 600; ";
+
+    Result result = job("run -q", script.repeat(2)).run().succeeded();
+
+    result.said("before its sub-jobs (" + String.join(", ", result.lines()) + ")");
+  }
+
+  @Test
   void underExecTheOlderChildrenOfTheShellAreNotTheJobs() {
     String script = "sleep 600 >/dev/null & echo $!; exec allot exec -- sleep 0.3";
 

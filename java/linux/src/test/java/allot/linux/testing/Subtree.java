@@ -15,8 +15,8 @@ public final class Subtree {
   public Subtree(Lab lab) throws IOException {
     this.lab = lab;
     this.top = Hierarchy.unified().top().child(lab.directory().getFileName().toString());
-    top.make();
     top.parent().write("cgroup.subtree_control", "+cpuset +cpu +memory +pids");
+    top.make();
     lab.afterwards(
         () -> {
           top.write("cgroup.kill", "1");
