@@ -5,12 +5,11 @@ import allot.cli.client.AgentAddress;
 import allot.cli.view.AdView;
 import allot.cli.view.Checkup;
 import allot.core.InputException;
+import allot.linux.cgroup.Hierarchy;
 import allot.linux.checkup.DriverCheck;
 import allot.linux.checkup.Finding;
 import allot.linux.checkup.KernelCheck;
 import allot.linux.checkup.ServiceCheck;
-import allot.linux.checkup.SystemFiles;
-import allot.linux.host.CgroupMount;
 import allot.linux.host.HostProbe.Survey;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,8 +24,8 @@ final class Inspection {
       Map.of(
           "CpuEnforcement", "cpuset", "MemoryEnforcement", "memory", "ProcessEnforcement", "pids");
 
-  private final KernelCheck kernel = new KernelCheck(SystemFiles.HERE);
-  private final ServiceCheck service = new ServiceCheck(SystemFiles.HERE);
+  private final KernelCheck kernel = new KernelCheck("");
+  private final ServiceCheck service = new ServiceCheck("");
   private final Checkup checkup;
   private final Survey survey;
   private final AgentAddress address;
@@ -45,7 +44,7 @@ final class Inspection {
     kernel.release(release).forEach(checkup::add);
     cgroups();
     kernel.controllers(survey.cgroups()).forEach(checkup::add);
-    DriverCheck driver = new DriverCheck(SystemFiles.HERE);
+    DriverCheck driver = new DriverCheck("");
     checkup.note("GPU driver", driver.summary());
     // Any agent but the system's may be in a container, which was never meant to have the cards.
     driver.findings().forEach(finding -> checkup.add(system ? finding : finding.asWarning()));
@@ -55,7 +54,7 @@ final class Inspection {
 
   private void cgroups() {
     List<String> onVersion1 = new ArrayList<>();
-    for (CgroupMount mount : survey.cgroups()) {
+    for (Hierarchy mount : survey.cgroups()) {
       if (mount.version() == 2) {
         String names = String.join(" ", mount.controllers());
         String controllers = names.isEmpty() ? "no controllers" : names;

@@ -46,7 +46,7 @@ final class CallerLocator {
   private static Origin inside(CallerLocation.Confined engine, StatedGrant stated) {
     Amounts limits = stated.limits();
     if (engine.cpuQuota().isPresent()) {
-      limits = limits.withAtMost(Amounts.CPUS, engine.cpuQuota().getAsInt());
+      limits = limits.withAtMost(Amounts.CPUS, engine.cpuQuota().getAsLong());
     }
     if (engine.memoryMib().isPresent()) {
       limits = limits.withAtMost(Amounts.MEMORY, engine.memoryMib().getAsLong());

@@ -113,6 +113,15 @@ public final class Cgroup {
     return text == null ? "" : text.trim();
   }
 
+  /** The same, but also empty if it cannot be read. */
+  String readOrEmpty(String file) {
+    try {
+      return readLine(file);
+    } catch (IOException unreadable) {
+      return "";
+    }
+  }
+
   public void write(String file, String value) throws IOException {
     if (!writeIfPresent(file, value)) {
       throw writeFailure(Errno.ENOENT, file, value);

@@ -1,11 +1,11 @@
 package allot.linux.cgroup;
 
-import allot.linux.process.ProcessId;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Processes;
 import allot.linux.process.Self;
 import allot.linux.process.StarterProcess;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -28,16 +28,9 @@ final class CgroupEvacuation {
     StarterProcess.pidIfAny().ifPresent(ours::add);
     ProcessStat self = ProcessStat.read(Self.pid());
     if (self != null) {
-      for (ProcessId process : Processes.lineage(self.id())) {
-        ours.add(process.pid());
-      }
+      Processes.lineage(self.id()).forEach(process -> ours.add(process.pid()));
     }
-    for (int pid : cgroup.processes()) {
-      if (!ours.contains(pid)) {
-        return false;
-      }
-    }
-    return true;
+    return Arrays.stream(cgroup.processes()).allMatch(ours::contains);
   }
 
   /** Makes the cgroup fit to hand controllers down. */

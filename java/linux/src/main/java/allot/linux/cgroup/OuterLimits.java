@@ -1,15 +1,20 @@
 package allot.linux.cgroup;
 
+import allot.core.machine.Host.Bound;
+import allot.core.resource.Amounts;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the limits that someone else has put on a process's cgroups. */
 public final class OuterLimits {
   /** What v1 shows for no limit is a little below the largest long. */
   private static final long UNLIMITED = 1L << 62;
+
+  private static final String V1_MEMORY = "memory.limit_in_bytes";
+  private static final String V1_QUOTA = "cpu.cfs_quota_us";
 
   private OuterLimits() {}
 
@@ -50,56 +55,65 @@ public final class OuterLimits {
     return !value.isEmpty() && KernelText.isDigit(value.charAt(0));
   }
 
-  /** The smallest memory limit above a process, in either version. */
-  public static OptionalLong memoryMib(@Nullable Hierarchy unified, ProcessCgroups process)
+  /** The CPU and memory limits on a process, in every hierarchy that shows its cgroup. */
+  public static List<Bound> above(@Nullable Hierarchy unified, ProcessCgroups process)
       throws IOException {
-    long bytes = smallest(unified, process.unified(), cgroup -> limit(cgroup, "memory.max"));
-    String legacy = process.legacyPath("memory");
-    if (legacy != null) {
-      Reading reading = cgroup -> limit(cgroup, "memory.limit_in_bytes");
-      bytes = Math.min(bytes, smallest(Hierarchy.legacy("memory"), legacy, reading));
+    // Reading the mounts is slow, and only v1 needs it.
+    List<Hierarchy> hierarchies = unified == null ? List.of() : List.of(unified);
+    List<Bound> bounds = new ArrayList<>();
+    for (Hierarchy hierarchy : process.legacy().isEmpty() ? hierarchies : Hierarchy.mounted()) {
+      Cgroup cgroup = hierarchy.cgroupOf(process);
+      if (cgroup != null) {
+        bounds.addAll(from(cgroup, hierarchy));
+      }
     }
-    return bytes < UNLIMITED ? OptionalLong.of(bytes >> 20) : OptionalLong.empty();
+    return bounds;
   }
 
-  /** The smallest CPU quota above a process, in either version, rounded up to whole CPUs. */
-  public static OptionalInt cpuQuota(@Nullable Hierarchy unified, ProcessCgroups process)
-      throws IOException {
-    long cpus = smallest(unified, process.unified(), cgroup -> quota(cgroup.readLine("cpu.max")));
-    String legacy = process.legacyPath("cpu");
-    if (legacy != null) {
-      Reading reading =
-          cgroup ->
-              quota(
-                  cgroup.readLine("cpu.cfs_quota_us") + " " + cgroup.readLine("cpu.cfs_period_us"));
-      cpus = Math.min(cpus, smallest(Hierarchy.legacy("cpu"), legacy, reading));
+  /** The CPU and memory limits on a cgroup and on those above it. */
+  public static List<Bound> from(Cgroup cgroup, Hierarchy hierarchy) {
+    List<Bound> bounds = new ArrayList<>();
+    Cgroup top = hierarchy.top();
+    boolean v1Memory = hierarchy.version() == 1 && hierarchy.controllers().contains("memory");
+    for (Cgroup at = cgroup; top.contains(at); at = at.parent()) {
+      if (hierarchy.version() == 2) {
+        addMemory(bounds, at, "memory.max", at.readOrEmpty("memory.max"));
+        // The kernel stalls whatever is above this one, so a grant beyond it could not be used.
+        addMemory(bounds, at, "memory.high", at.readOrEmpty("memory.high"));
+        addCpus(bounds, at, "cpu.max", at.readOrEmpty("cpu.max"));
+      } else if (v1Memory) {
+        addMemory(bounds, at, V1_MEMORY, at.readOrEmpty(V1_MEMORY));
+      } else if (hierarchy.controllers().contains("cpu")) {
+        String period = at.readOrEmpty("cpu.cfs_period_us");
+        addCpus(bounds, at, V1_QUOTA, at.readOrEmpty(V1_QUOTA) + " " + period);
+      }
     }
-    return cpus < Integer.MAX_VALUE ? OptionalInt.of((int) cpus) : OptionalInt.empty();
-  }
-
-  private interface Reading {
-    long of(Cgroup cgroup) throws IOException;
-  }
-
-  private static long smallest(
-      @Nullable Hierarchy hierarchy, @Nullable String path, Reading reading) throws IOException {
-    long smallest = UNLIMITED;
-    Cgroup level = hierarchy == null ? null : hierarchy.resolve(path);
-    while (hierarchy != null && level != null) {
-      smallest = Math.min(smallest, reading.of(level));
-      level = level.equals(hierarchy.top()) ? null : level.parent();
+    if (v1Memory) {
+      // Version 1 also tells a container of a tighter limit on a cgroup that it cannot see.
+      String limit = KernelText.value(top.readOrEmpty("memory.stat"), "hierarchical_memory_limit");
+      if (limit != null && !limit.equals(top.readOrEmpty(V1_MEMORY))) {
+        addMemory(bounds, top, "memory.stat", limit);
+      }
     }
-    return smallest;
+    return bounds;
   }
 
-  private static long limit(Cgroup cgroup, String file) throws IOException {
-    return isSet(cgroup, file) ? KernelText.number(cgroup.readLine(file)) : UNLIMITED;
+  private static void addMemory(List<Bound> bounds, Cgroup cgroup, String file, String text) {
+    long bytes = KernelText.number(text);
+    if (bytes >= 1 << 20 && bytes < UNLIMITED) {
+      bounds.add(new Bound(Amounts.MEMORY, bytes >> 20, cgroup + "/" + file));
+    }
   }
 
-  /** From "QUOTA PERIOD", where no quota is "max" or -1. */
-  private static long quota(String line) {
-    long quota = KernelText.number(line);
-    long period = KernelText.numberAt(line, line.indexOf(' ') + 1);
-    return quota == 0 || period == 0 ? UNLIMITED : (quota + period - 1) / period;
+  /**
+   * From "QUOTA PERIOD", where no quota is "max" or -1. It is rounded down, to at least one CPU,
+   * since jobs on more CPUs than the quota pays for would be throttled.
+   */
+  private static void addCpus(List<Bound> bounds, Cgroup cgroup, String file, String text) {
+    long quota = KernelText.number(text);
+    long period = KernelText.numberAt(text, text.indexOf(' ') + 1);
+    if (quota > 0 && period > 0) {
+      bounds.add(new Bound(Amounts.CPUS, Math.max(1, quota / period), cgroup + "/" + file));
+    }
   }
 }

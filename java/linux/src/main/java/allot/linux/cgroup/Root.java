@@ -141,7 +141,7 @@ public final class Root {
     groups.add(group);
   }
 
-  /** Lets go of the root, and leaves it for the next agent. */
+  /** Unlocks the root, and leaves it for the next agent. */
   public synchronized void unlock() {
     if (lock != null) {
       lock.close();

@@ -1,22 +1,23 @@
 package allot.linux.checkup;
 
-import allot.linux.host.CgroupMount;
+import allot.core.config.Words;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.sys.KernelText;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The kernel's age, its controllers, and whether they reach the agent. */
-public final class KernelCheck {
+/**
+ * The kernel's age, its controllers, and whether they reach the agent.
+ *
+ * @param root what to put before each absolute path: empty for this machine
+ */
+public record KernelCheck(String root) {
   private static final List<String> NEEDED = List.of("cpuset", "memory", "pids");
   private static final Pattern RELEASE = Pattern.compile("(\\d{1,3})\\.(\\d{1,3})");
   private static final int FIRST_WITH_PIDFDS = 5_003;
-
-  private final SystemFiles files;
-
-  public KernelCheck(SystemFiles files) {
-    this.files = files;
-  }
 
   public List<Finding> release(String release) {
     Matcher number = RELEASE.matcher(release);
@@ -34,9 +35,9 @@ public final class KernelCheck {
             install + " && sudo reboot"));
   }
 
-  public List<Finding> controllers(List<CgroupMount> mounts) {
+  public List<Finding> controllers(List<Hierarchy> mounts) {
     List<Finding> found = new ArrayList<>();
-    for (String option : files.words("/proc/cmdline")) {
+    for (String option : words("/proc/cmdline")) {
       if (option.startsWith("cgroup_disable=") && NEEDED.stream().anyMatch(option::contains)) {
         String remove =
             hasDnf()
@@ -75,11 +76,11 @@ public final class KernelCheck {
   public List<Finding> delegationTo(int id) {
     String uid = Integer.toUnsignedString(id);
     String top = "/sys/fs/cgroup";
-    if (!files.runsSystemd() || !files.has(top + "/cgroup.controllers")) {
+    if (!has("/run/systemd/system") || !has(top + "/cgroup.controllers")) {
       return List.of();
     }
     String manager = top + "/user.slice/user-" + uid + ".slice/user@" + uid + ".service";
-    if (!files.has(manager)) {
+    if (!has(manager)) {
       return List.of(
           Finding.warning(
               "Delegation",
@@ -87,8 +88,8 @@ public final class KernelCheck {
               "sudo loginctl enable-linger " + uid));
     }
     List<String> missing = new ArrayList<>(NEEDED);
-    missing.retainAll(files.words(top + "/cgroup.controllers"));
-    missing.removeAll(files.words(manager + "/cgroup.controllers"));
+    missing.retainAll(words(top + "/cgroup.controllers"));
+    missing.removeAll(words(manager + "/cgroup.controllers"));
     String dropIn = "/etc/systemd/system/user@.service.d";
     return missing.isEmpty()
         ? List.of()
@@ -102,22 +103,30 @@ public final class KernelCheck {
   }
 
   /** Whether a running agent's root still has the controllers that it found at its start. */
-  public List<Finding> stillHandedDown(String root, List<String> announced, String restart) {
-    if (!files.has(root + "/cgroup.subtree_control")) {
+  public List<Finding> stillHandedDown(String cgroup, List<String> announced, String restart) {
+    if (!has(cgroup + "/cgroup.subtree_control")) {
       return List.of(); // the agent makes it again for the next job
     }
     List<String> lost = new ArrayList<>(announced);
-    lost.removeAll(files.words(root + "/cgroup.subtree_control"));
+    lost.removeAll(words(cgroup + "/cgroup.subtree_control"));
     return lost.isEmpty()
         ? List.of()
         : List.of(
             Finding.fault(
                 "Delegation",
-                "something has turned " + String.join(" and ", lost) + " off in " + root,
+                "something has turned " + String.join(" and ", lost) + " off in " + cgroup,
                 restart));
   }
 
+  private List<String> words(String path) {
+    return Words.split(KernelText.readOrEmpty(root + path));
+  }
+
   private boolean hasDnf() {
-    return files.has("/usr/bin/dnf");
+    return has("/usr/bin/dnf");
+  }
+
+  private boolean has(String path) {
+    return new File(root + path).exists();
   }
 }

@@ -1,34 +1,34 @@
 package allot.linux.checkup;
 
 import allot.linux.sys.Errno;
+import allot.linux.sys.KernelText;
 import allot.linux.sys.Stat;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What stands between users and the system agent: its unit, its socket and its files' owners. */
-public final class ServiceCheck {
+/**
+ * What stands between users and the system agent: its unit, its socket and its files' owners.
+ *
+ * @param root what to put before each absolute path: empty for this machine
+ */
+public record ServiceCheck(String root) {
   private static final int OTHERS_MAY_ENTER = 0001;
   private static final int OTHERS_MAY_WRITE = 0002;
   private static final int GROUP_MAY_WRITE = 0020;
 
-  private final SystemFiles files;
-
-  public ServiceCheck(SystemFiles files) {
-    this.files = files;
-  }
-
   /** Whether systemd runs here and has allot.service. */
   public boolean hasUnit() {
-    return files.runsSystemd()
+    return has("/run/systemd/system")
         && Stream.of("/etc", "/lib", "/usr/lib")
-            .anyMatch(prefix -> files.has(prefix + "/systemd/system/allot.service"));
+            .anyMatch(prefix -> has(prefix + "/systemd/system/allot.service"));
   }
 
   public List<Finding> unit() {
-    if (!hasUnit() || files.has("/etc/systemd/system/multi-user.target.wants/allot.service")) {
+    if (!hasUnit() || has("/etc/systemd/system/multi-user.target.wants/allot.service")) {
       return List.of();
     }
     return List.of(
@@ -65,7 +65,8 @@ public final class ServiceCheck {
   public List<Finding> configuration() {
     List<String> paths =
         new ArrayList<>(List.of("/etc/allot", "/etc/allot/allot.conf", "/etc/allot/config.d"));
-    paths.addAll(files.list("/etc/allot/config.d"));
+    KernelText.entries(root + "/etc/allot/config.d")
+        .forEach(path -> paths.add(path.substring(root.length())));
     List<Finding> found = new ArrayList<>();
     for (String path : paths) {
       Stat file = stat(path);
@@ -86,9 +87,13 @@ public final class ServiceCheck {
 
   private @Nullable Stat stat(String path) {
     try {
-      return Stat.ofTarget(files.at(path).toString());
+      return Stat.ofTarget(root + path);
     } catch (Errno hidden) {
       return null;
     }
+  }
+
+  private boolean has(String path) {
+    return new File(root + path).exists();
   }
 }

@@ -39,8 +39,7 @@ public final class DeviceFiles {
 
   static DeviceSet partitionsOf(DeviceNode disk, File byNumber) throws IOException {
     DeviceSet partitions = DeviceSet.EMPTY;
-    File[] entries = new File(byNumber, disk.major() + ":" + disk.minor()).listFiles();
-    for (File entry : entries == null ? new File[0] : entries) {
+    for (String entry : KernelText.entries(byNumber + "/" + disk.major() + ":" + disk.minor())) {
       String number =
           new File(entry, "partition").isFile() ? KernelText.read(entry + "/dev") : null;
       if (number != null) {

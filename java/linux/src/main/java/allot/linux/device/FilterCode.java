@@ -14,8 +14,7 @@ final class FilterCode {
   private static final int FIXED_INSTRUCTIONS = 32;
   private static final int INSTRUCTIONS_PER_NODE = 4;
 
-  // Opcodes, from linux/bpf.h. The operand is a constant, unless the name says that it is a
-  // register.
+  // Opcodes, from linux/bpf.h. The operand is a constant, unless the name ends in REGISTER.
   private static final int LOAD_WORD = 0x61;
   private static final int SET = 0xb7;
   private static final int SET_WIDE = 0x18;

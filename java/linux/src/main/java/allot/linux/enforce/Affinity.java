@@ -19,17 +19,6 @@ final class Affinity {
 
   private Affinity() {}
 
-  /** Empty if the thread has gone. */
-  static CpuSet of(int thread) throws IOException {
-    long[] mask = new long[Native.MASK_WORDS];
-    int words = Native.getAffinity(thread, mask);
-    if (Errno.isGone(words)) {
-      return CpuSet.EMPTY;
-    }
-    return CpuSet.ofMask(
-        Arrays.copyOf(mask, Errno.check(words, "read the CPUs of process", thread)));
-  }
-
   /** Newer kernels keep a caller's own pinning across a move, unless it asks for every CPU. */
   static void followCpuset(int pid) throws IOException {
     Errno.check(Native.setAffinity(pid, EVERY_CPU), "reset the CPUs of process", pid);
@@ -40,7 +29,7 @@ final class Affinity {
     if (result < 0) {
       throw new Errno(result, "pin process " + pid + " to CPUs", spec.cpus());
     }
-    requireGranted(of(pid), spec);
+    requireGranted(Processes.affinity(pid), spec);
   }
 
   /** The kernel silently drops CPUs that it cannot give, and a cpuset left with none gets all. */
@@ -62,7 +51,7 @@ final class Affinity {
   static void putBack(List<ProcessStat> processes, CpuSet cpus) throws IOException {
     for (ProcessStat process : processes) {
       for (int thread : Processes.threads(process)) {
-        CpuSet present = of(thread);
+        CpuSet present = Processes.affinity(thread);
         if (!cpus.containsAll(present)) {
           CpuSet allowed = present.intersects(cpus) ? present.intersection(cpus) : cpus;
           // A thread that has ended or is not ours to set must not keep the others from their turn.

@@ -1,7 +1,6 @@
 package allot.linux.enforce;
 
 import allot.core.topology.CpuSet;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /** Where a caller is, and so whether it may be moved. */
@@ -23,12 +22,8 @@ public sealed interface CallerLocation {
    * @param description what holds it, to follow "inside": "a Docker container (/docker/0a1b)". It
    *     is the same for every caller in there, and for no other
    * @param cpus those that it may run on
-   * @param cpuQuota how many CPUs' worth of time it may use, rounded up
+   * @param cpuQuota how many CPUs' worth of time it may use, rounded down to at least 1
    */
-  record Confined(String description, CpuSet cpus, OptionalLong memoryMib, OptionalInt cpuQuota)
-      implements CallerLocation {
-    public Confined(String description, CpuSet cpus, OptionalLong memoryMib) {
-      this(description, cpus, memoryMib, OptionalInt.empty());
-    }
-  }
+  record Confined(String description, CpuSet cpus, OptionalLong memoryMib, OptionalLong cpuQuota)
+      implements CallerLocation {}
 }

@@ -1,6 +1,8 @@
 package allot.linux.enforce;
 
 import allot.core.Text;
+import allot.core.machine.Host;
+import allot.core.resource.Amounts;
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Engines;
 import allot.linux.cgroup.Hierarchy;
@@ -50,17 +52,20 @@ final class Locator {
     if (found == null) {
       String holder = holder(pid, theirs, cgroup, movableCgroups);
       holder = holder != null ? holder : obstacle(theirs, cgroup);
-      found =
-          holder == null
-              ? MOVABLE
-              : new CallerLocation.Confined(
-                  Text.printable(holder),
-                  Affinity.of(pid),
-                  OuterLimits.memoryMib(hierarchy, theirs),
-                  OuterLimits.cpuQuota(hierarchy, theirs));
+      found = holder == null ? MOVABLE : confined(holder, pid, theirs);
     }
     BaseEnclosure.requireAlive(process);
     return found;
+  }
+
+  private CallerLocation confined(String holder, int pid, ProcessCgroups theirs)
+      throws IOException {
+    List<Host.Bound> limits = OuterLimits.above(hierarchy, theirs);
+    return new CallerLocation.Confined(
+        Text.printable(holder),
+        Processes.affinity(pid),
+        Host.smallest(limits, Amounts.MEMORY),
+        Host.smallest(limits, Amounts.CPUS));
   }
 
   private static @Nullable CallerLocation inTree(Cgroup root, Cgroup cgroup) {

@@ -2,6 +2,7 @@ package allot.linux.enforce;
 
 import allot.core.topology.CpuSet;
 import allot.linux.cgroup.Cgroup;
+import allot.linux.process.Processes;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.util.OptionalLong;
@@ -16,7 +17,7 @@ public record UsageBound(CpuSet cpus, OptionalLong memoryMib) {
     CpuSet cpus = CpuSet.parse(cgroup.readLine("cpuset.cpus.effective"));
     if (cpus.isEmpty()) {
       for (int pid : cgroup.allProcesses()) {
-        cpus = cpus.union(Affinity.of(pid));
+        cpus = cpus.union(Processes.affinity(pid));
       }
     }
     long bytes = KernelText.number(cgroup.readLine("memory.max"));

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what cards are doing, and the errors that they raise from their first reading on. */
@@ -68,11 +69,7 @@ final class CardMeter {
     }
     List<Pointer> samples = mibs.isEmpty() ? null : samples(uuid, device);
     List<Reading.Client> clients = new ArrayList<>();
-    mibs.forEach(
-        (pid, mib) ->
-            clients.add(
-                new Reading.Client(
-                    pid, mib, samples == null ? Reading.UNKNOWN : percentOf(pid, samples))));
+    mibs.forEach((pid, mib) -> clients.add(new Reading.Client(pid, mib, percentOf(pid, samples))));
     return clients;
   }
 
@@ -85,14 +82,12 @@ final class CardMeter {
         function, 32, (array, count) -> nvml.call(function, device, array, count, since));
   }
 
-  private static long percentOf(int pid, List<Pointer> samples) {
-    return (long)
-        Math.ceil(
-            samples.stream()
-                .filter(sample -> sample.getInt(0) == pid)
-                .mapToInt(sample -> sample.getInt(16))
-                .average()
-                .orElse(0));
+  private static long percentOf(int pid, @Nullable List<Pointer> samples) {
+    if (samples == null) {
+      return Reading.UNKNOWN;
+    }
+    Stream<Pointer> own = samples.stream().filter(sample -> sample.getInt(0) == pid);
+    return (long) Math.ceil(own.mapToInt(sample -> sample.getInt(16)).average().orElse(0));
   }
 
   private List<Long> xids(String board, Pointer card) throws Nvml.Failure {

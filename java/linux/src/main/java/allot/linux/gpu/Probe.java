@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Asks NVML about every card in turn, and lets go of the driver again. One thread at a time. */
+/** Asks NVML about every card in turn, and then ends the helper. One thread at a time. */
 final class Probe {
   private static final int START = -1;
 

@@ -39,8 +39,7 @@ public final class Sampler implements AutoCloseable {
     wanted.addAll(uuids);
     held = uuids;
     for (Card card : driver.cards().all()) {
-      // A card that has stopped answering is left to the probes, where it delays no other's
-      // readings.
+      // A card that has stopped answering is left to the probes, so that it delays no other.
       if (wanted.contains(card.uuid()) && driver.reading(card.uuid()) != null) {
         try {
           read(card, settings, readings);
@@ -88,7 +87,7 @@ public final class Sampler implements AutoCloseable {
     }
   }
 
-  /** Lets go of the driver. A later reading starts another helper. */
+  /** Ends the helper, which closes the cards. A later reading starts another helper. */
   @Override
   public void close() {
     if (session != null) {

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What an enclosing batch system or pilot says that it granted, in variables and in files. */
-final class EngineBounds {
+record EngineBounds(Map<String, String> environment, Findings findings) {
   private static final String MACHINE_AD = "_CONDOR_MACHINE_AD";
   private static final String JOB_FEATURES = "JOBFEATURES";
   private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
@@ -39,14 +39,6 @@ final class EngineBounds {
       this.plural = plural;
       this.size = size;
     }
-  }
-
-  private final Map<String, String> environment;
-  private final Findings findings;
-
-  private EngineBounds(Map<String, String> environment, Findings findings) {
-    this.environment = environment;
-    this.findings = findings;
   }
 
   /** Adds every bound to the findings, and returns the GPUs that were granted by name. */

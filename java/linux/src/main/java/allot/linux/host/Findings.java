@@ -36,7 +36,11 @@ final class Findings {
   }
 
   void add(String resource, long amount, String source) {
-    bounds.add(new Bound(resource, amount, source));
+    add(new Bound(resource, amount, source));
+  }
+
+  void add(Bound bound) {
+    bounds.add(bound);
   }
 
   void skip(String source, String cause) {

@@ -5,10 +5,16 @@ import allot.core.machine.Host.Bound;
 import allot.core.resource.Amounts;
 import allot.core.topology.Placement;
 import allot.core.topology.Topology;
+import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.OuterLimits;
+import allot.linux.cgroup.ProcessCgroups;
+import allot.linux.process.Self;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +25,7 @@ public final class HostProbe {
    *
    * @param skipped each value that was meant as a bound but could not be read, with the cause
    */
-  public record Survey(Host host, List<CgroupMount> cgroups, List<String> skipped) {}
+  public record Survey(Host host, List<Hierarchy> cgroups, List<String> skipped) {}
 
   private HostProbe() {}
 
@@ -34,19 +40,25 @@ public final class HostProbe {
 
   public static Survey survey(Map<String, String> environment) {
     try {
-      return narrow(Hardware.detect(), CgroupMount.ofThisProcess(), environment);
+      return narrow(
+          Hardware.detect(), Hierarchy.mounted(), ProcessCgroups.of(Self.pid()), environment);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   /** The part of a machine that is within every bound. */
-  static Survey narrow(Host machine, List<CgroupMount> cgroups, Map<String, String> environment) {
+  static Survey narrow(
+      Host machine, List<Hierarchy> cgroups, ProcessCgroups self, Map<String, String> environment) {
     Topology atHand = machine.topology();
     Findings findings = new Findings();
     findings.add(Amounts.CPUS, atHand.cpus().size(), "affinity, CPUs " + atHand.cpus());
     findings.add(Amounts.MEMORY, machine.memoryMib(), Host.INSTALLED_MEMORY);
-    CgroupBounds.read(cgroups, findings);
+    for (Hierarchy hierarchy : cgroups) {
+      // A container may see only the top of its mount, which is then its own cgroup.
+      Cgroup own = Objects.requireNonNullElse(hierarchy.cgroupOf(self), hierarchy.top());
+      OuterLimits.from(own, hierarchy).forEach(findings::add);
+    }
     Optional<List<String>> gpus = EngineBounds.read(environment, findings);
 
     List<Bound> bounds = findings.bounds();

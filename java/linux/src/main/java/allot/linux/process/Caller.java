@@ -56,7 +56,7 @@ public final class Caller implements Closeable {
     }
   }
 
-  /** What is read under a pid is the pidfd's process's own if that is still alive afterwards. */
+  /** The pidfd is polled last: if its process is still alive, what was read belongs to it. */
   private static Found verify(int fd, int pid, int uid, String role) throws IOException {
     if (Errno.isGone(fd) || fd == Errno.EINVAL) {
       throw new IOException(role + pid + " has ended");

@@ -1,12 +1,15 @@
 package allot.linux.sys;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and parses the small text files of {@code /proc}, sysfs, cgroupfs and batch systems. */
@@ -57,6 +60,14 @@ public final class KernelText {
   /** The same, with an empty text for a file that cannot be read. */
   public static String readOrEmpty(String path) {
     return tryRead(Path.of(path)).orElse("");
+  }
+
+  /** The paths of a directory's entries, in order; none if it cannot be read. */
+  public static List<String> entries(String directory) {
+    String[] names = new File(directory).list();
+    return names == null
+        ? List.of()
+        : Stream.of(names).sorted().map(name -> directory + "/" + name).toList();
   }
 
   /** What is left of an open file. Null if it is gone. */

@@ -53,12 +53,12 @@ public final class AccountCache {
     return new Contents(Map.copyOf(accounts), Map.copyOf(names));
   }
 
-  /** Asks nobody. */
+  /** From the cache alone. */
   public Optional<Account> remembered(int uid) {
     return Optional.ofNullable(accounts.get(uid));
   }
 
-  /** The spelling of each name of these entries that has existed. Asks nobody. */
+  /** The spelling of each name of these entries that has existed, from the cache alone. */
   public Map<String, String> canonical(Collection<String> listed) {
     Map<String, String> spellings = new HashMap<>();
     for (String written : namesIn(listed)) {

@@ -70,12 +70,12 @@ class NamingTest {
         37 36 0:33 / /sys/fs/cgroup/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct
         46 36 0:42 /box /sys/fs/cgroup/my\\040v2 rw shared:4 - cgroup2 cgroup2 rw
         """;
-    Hierarchy unified = Hierarchy.find(mounts, "cgroup2", null);
+    Hierarchy unified = Hierarchy.find(mounts, null);
     assertThat(unified.resolve("/box/a")).hasToString("/sys/fs/cgroup/my v2/a");
     assertThat(unified.pathOf(unified.resolve("/box/a"))).isEqualTo("/box/a");
     assertThat(unified.resolve("/boxer")).isNull();
-    assertThat(Hierarchy.find(mounts, "cgroup", "cpuacct").resolve("/../other")).isNull();
-    assertThat(Hierarchy.find(mounts, "cgroup", "cpuset")).isNull();
+    assertThat(Hierarchy.find(mounts, "cpuacct").resolve("/../other")).isNull();
+    assertThat(Hierarchy.find(mounts, "cpuset")).isNull();
   }
 
   @Test

@@ -2,8 +2,9 @@ package allot.linux.checkup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import allot.linux.cgroup.FakeCgroups;
+import allot.linux.cgroup.Hierarchy;
 import allot.linux.event.Listener;
-import allot.linux.host.CgroupMount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,27 +20,31 @@ class ChecksTest {
   private static final String LIBRARY = "/usr/lib64/libnvidia-ml.so.";
 
   @TempDir Path root;
-  private SystemFiles files;
+  private String prefix;
 
   @BeforeEach
   void makeMachine() throws IOException {
-    files = new SystemFiles(root);
+    prefix = root.toString();
     chmod("/", "rwxr-xr-x");
   }
 
+  private Path at(String path) {
+    return Path.of(prefix + path);
+  }
+
   private void write(String path, String text) throws IOException {
-    Files.createDirectories(files.at(path).getParent());
-    Files.writeString(files.at(path), text + "\n");
+    Files.createDirectories(at(path).getParent());
+    Files.writeString(at(path), text + "\n");
   }
 
   private void link(String path, String target) throws IOException {
     write(target, "");
-    Files.deleteIfExists(files.at(path));
-    Files.createSymbolicLink(files.at(path), files.at(target));
+    Files.deleteIfExists(at(path));
+    Files.createSymbolicLink(at(path), at(target));
   }
 
   private void chmod(String path, String mode) throws IOException {
-    Files.setPosixFilePermissions(files.at(path), PosixFilePermissions.fromString(mode));
+    Files.setPosixFilePermissions(at(path), PosixFilePermissions.fromString(mode));
   }
 
   private static void isOne(List<Finding> found, boolean isFault, String cause, String command) {
@@ -49,13 +54,13 @@ class ChecksTest {
     assertThat(found.get(0).command()).contains(command);
   }
 
-  private CgroupMount mount(int version, String... controllers) {
-    return new CgroupMount(version, root, List.of(controllers), root);
+  private Hierarchy mount(int version, String... controllers) {
+    return new Hierarchy(version, List.of(controllers), FakeCgroups.at(root), "");
   }
 
   @Test
   void aKernelWithoutPidfds() {
-    KernelCheck check = new KernelCheck(files);
+    KernelCheck check = new KernelCheck(prefix);
     isOne(check.release("5.2.21-generic"), true, "5.3", "apt-get install");
     assertThat(check.release("5.3.0")).isEmpty();
     assertThat(check.release("6.1.0-18-amd64")).isEmpty();
@@ -63,9 +68,9 @@ class ChecksTest {
 
   @Test
   void controllersOnVersion1OrTurnedOff() throws IOException {
-    KernelCheck check = new KernelCheck(files);
-    List<CgroupMount> hybrid = List.of(mount(2), mount(1, "memory"));
-    List<CgroupMount> unified = List.of(mount(2, "cpuset", "memory", "pids"));
+    KernelCheck check = new KernelCheck(prefix);
+    List<Hierarchy> hybrid = List.of(mount(2), mount(1, "memory"));
+    List<Hierarchy> unified = List.of(mount(2, "cpuset", "memory", "pids"));
     assertThat(check.controllers(unified)).isEmpty();
     isOne(check.controllers(hybrid), false, "v2", "update-grub");
 
@@ -77,7 +82,7 @@ class ChecksTest {
 
   @Test
   void whatSystemdGivesAUser() throws IOException {
-    KernelCheck check = new KernelCheck(files);
+    KernelCheck check = new KernelCheck(prefix);
     String given = "/sys/fs/cgroup/user.slice/user-7.slice/user@7.service/cgroup.controllers";
     write("/run/systemd/system/x", "");
     write("/sys/fs/cgroup/cgroup.controllers", "cpuset cpu io memory pids");
@@ -90,7 +95,7 @@ class ChecksTest {
 
   @Test
   void aControllerTakenFromARunningAgent() throws IOException {
-    KernelCheck check = new KernelCheck(files);
+    KernelCheck check = new KernelCheck(prefix);
     write("/tree/cgroup.subtree_control", "memory pids");
     isOne(
         check.stillHandedDown("/tree", List.of("cpuset", "pids"), "again"),
@@ -102,38 +107,38 @@ class ChecksTest {
 
   @Test
   void eachLayerOfTheDriver() throws IOException {
-    assertThat(new DriverCheck(files).findings()).isEmpty();
+    assertThat(new DriverCheck(prefix).findings()).isEmpty();
     write(CARD + "/vendor", "0x10de");
     write(CARD + "/class", "0x030200");
-    isOne(new DriverCheck(files).findings(), true, "0000:3b:00.0 has no driver", "modprobe");
+    isOne(new DriverCheck(prefix).findings(), true, "0000:3b:00.0 has no driver", "modprobe");
     link(CARD + "/driver", "/sys/bus/pci/drivers/nouveau");
-    isOne(new DriverCheck(files).findings(), false, "nouveau", "install nvidia-driver");
+    isOne(new DriverCheck(prefix).findings(), false, "nouveau", "install nvidia-driver");
 
     link(CARD + "/driver", "/sys/bus/pci/drivers/nvidia");
     write("/sys/module/nvidia/version", "550.54.15");
     link(LIBRARY + "1", LIBRARY + "550.54.15");
-    isOne(new DriverCheck(files).findings(), true, "/dev/nvidiactl", "nvidia-modprobe");
+    isOne(new DriverCheck(prefix).findings(), true, "/dev/nvidiactl", "nvidia-modprobe");
     write("/dev/nvidiactl", "");
     write("/dev/nvidia-uvm", "");
-    assertThat(new DriverCheck(files).findings()).isEmpty();
-    assertThat(new DriverCheck(files).summary()).contains("1 NVIDIA card", "550.54.15");
+    assertThat(new DriverCheck(prefix).findings()).isEmpty();
+    assertThat(new DriverCheck(prefix).summary()).contains("1 NVIDIA card", "550.54.15");
 
     link(LIBRARY + "1", LIBRARY + "560.28.03");
-    isOne(new DriverCheck(files).findings(), true, "560.28.03", "reboot");
-    Files.delete(files.at(LIBRARY + "1"));
-    isOne(new DriverCheck(files).findings(), false, "NVML_LIBRARY", "libnvidia-ml1");
+    isOne(new DriverCheck(prefix).findings(), true, "560.28.03", "reboot");
+    Files.delete(at(LIBRARY + "1"));
+    isOne(new DriverCheck(prefix).findings(), false, "NVML_LIBRARY", "libnvidia-ml1");
   }
 
   @Test
   void aSocketThatUsersCannotReach() throws IOException {
-    ServiceCheck check = new ServiceCheck(files);
+    ServiceCheck check = new ServiceCheck(prefix);
     Path socket = Path.of("/a b/socket");
     write(socket.toString(), "");
     chmod("/a b", "rwxr-xr-x");
     isOne(check.socket(socket, true), true, "not a socket", "mv '/a b/socket' '/a b/socket.old'");
-    Files.delete(files.at(socket.toString()));
+    Files.delete(at(socket.toString()));
 
-    try (Listener listener = Listener.bind(files.at(socket.toString()), false)) {
+    try (Listener listener = Listener.bind(at(socket.toString()), false)) {
       assertThat(listener.fd()).isNotNegative();
       assertThat(check.socket(socket, false)).isEmpty();
       isOne(check.socket(socket, true), true, "cannot connect", "chmod 666");
@@ -146,7 +151,7 @@ class ChecksTest {
 
   @Test
   void aUnitThatIsNotEnabledAndAFileThatAnyoneCanWrite() throws IOException {
-    ServiceCheck check = new ServiceCheck(files);
+    ServiceCheck check = new ServiceCheck(prefix);
     write("/run/systemd/system/x", "");
     assertThat(check.unit()).isEmpty();
     write("/lib/systemd/system/allot.service", "");

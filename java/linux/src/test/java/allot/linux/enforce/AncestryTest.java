@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.core.device.DeviceSet;
 import allot.core.topology.CpuSet;
 import allot.linux.process.ProcessStat;
+import allot.linux.process.Processes;
 import allot.linux.testing.Job;
 import allot.linux.testing.Lab;
 import java.io.IOException;
@@ -41,7 +42,7 @@ class AncestryTest extends EnclosureContract {
       EnclosureSpec spec =
           new EnclosureSpec(
               null,
-              Affinity.of(0),
+              Processes.affinity(0),
               0,
               8,
               10,

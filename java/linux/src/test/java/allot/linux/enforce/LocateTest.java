@@ -10,7 +10,6 @@ import allot.linux.testing.Lab;
 import allot.linux.testing.Subtree;
 import java.io.IOException;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -48,7 +47,7 @@ class LocateTest {
                 "a Slurm job (/" + subtree.top().name() + "/slurmstepd.scope/job_7)",
                 Lab.oneCpu(),
                 OptionalLong.of(300),
-                OptionalInt.of(2)));
+                OptionalLong.of(1)));
   }
 
   @Test

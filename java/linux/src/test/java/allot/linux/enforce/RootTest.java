@@ -7,6 +7,7 @@ import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.event.Listener;
 import allot.linux.process.Caller;
+import allot.linux.process.Processes;
 import allot.linux.process.Self;
 import allot.linux.sys.Native;
 import allot.linux.testing.Job;
@@ -116,7 +117,7 @@ class RootTest {
                   Optional.empty(),
                   Path.of("home"),
                   Optional.empty(),
-                  Affinity.of(0),
+                  Processes.affinity(0),
                   noUserManager));
       Listener listener = Listener.bind(Path.of("home/socket"), true);
       Capabilities found = enforcer.capabilities();

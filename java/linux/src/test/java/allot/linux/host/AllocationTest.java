@@ -6,6 +6,10 @@ import allot.core.machine.Host;
 import allot.core.machine.Host.Bound;
 import allot.core.topology.Topology;
 import allot.core.topology.Topology.Cpu;
+import allot.linux.cgroup.FakeCgroups;
+import allot.linux.cgroup.Hierarchy;
+import allot.linux.cgroup.OuterLimits;
+import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.host.HostProbe.Survey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,14 +38,15 @@ class AllocationTest {
           List.of());
 
   @TempDir Path files;
-  private final List<CgroupMount> mounts = new ArrayList<>();
+  private final List<Hierarchy> mounts = new ArrayList<>();
+  private String procCgroup = "";
 
   private Survey survey(String... variables) {
     Map<String, String> environment = new HashMap<>();
     for (String variable : variables) {
       environment.put(variable.split("=", 2)[0], variable.split("=", 2)[1]);
     }
-    return HostProbe.narrow(MACHINE, mounts, environment);
+    return HostProbe.narrow(MACHINE, mounts, ProcessCgroups.parse(procCgroup), environment);
   }
 
   private Path write(String name, String text) throws IOException {
@@ -51,8 +56,8 @@ class AllocationTest {
   }
 
   private void mount(int version, String controller, String top, String own) {
-    Path directory = files.resolve(top);
-    mounts.add(new CgroupMount(version, directory, List.of(controller), directory.resolve(own)));
+    mounts.add(new Hierarchy(version, List.of(controller), FakeCgroups.at(files.resolve(top)), ""));
+    procCgroup += "0:" + (version == 2 ? "" : controller) + ":/" + own + "\n";
   }
 
   @Test
@@ -192,6 +197,23 @@ class AllocationTest {
         .containsExactly(
             new Bound("Memory", 512, limit.toString()), new Bound("Cpus", 2, quota.toString()));
     assertThat(survey().host().memoryMib()).isEqualTo(512);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"50000, 1", "100000, 1", "199999, 1", "200000, 2", "250000, 2"})
+  void theAgentAndACallerHaveOneRuleForACgroup(long quota, int cpus) throws IOException {
+    mount(2, "memory", "v2", "pod");
+    write("v2/pod/cpu.max", quota + " 100000");
+    write("v2/pod/memory.max", "536870912");
+    write("v2/pod/memory.high", "268435456");
+
+    Host agent = survey().host();
+    List<Bound> caller = OuterLimits.above(mounts.get(0), ProcessCgroups.parse(procCgroup));
+
+    assertThat(agent.topology().cpus().size()).isEqualTo(cpus);
+    assertThat(agent.memoryMib()).isEqualTo(256);
+    assertThat(Host.smallest(caller, "Cpus")).hasValue(cpus);
+    assertThat(Host.smallest(caller, "Memory")).hasValue(256);
   }
 
   @Test
