@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Probes the cards now and then, and tells the books, the log and {@code doctor} what changes. */
+/** Probes the cards now and then, and tells the engine, the log and {@code doctor} what changes. */
 public final class CardService {
   private static final Logger LOG = LoggerFactory.getLogger(CardService.class);
 
@@ -62,7 +62,7 @@ public final class CardService {
     health.notes().addSource(() -> CardReport.outsiders(outsiders));
     liveConfig.afterReload(
         () -> {
-          driver.forgive();
+          driver.clearXids();
           probe();
         });
     known = driver.cards().withoutFaults();
@@ -73,13 +73,7 @@ public final class CardService {
   }
 
   private void save(Cards cards) {
-    writes.offload(
-        () -> {
-          store.write(cards);
-          return cards;
-        },
-        done -> {},
-        error -> LOG.warn("cannot note the GPUs for the next agent: {}", error.getMessage()));
+    writes.run("cannot note the GPUs for the next agent", () -> store.write(cards));
   }
 
   private void probe() {

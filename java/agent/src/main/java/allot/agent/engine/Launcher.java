@@ -191,7 +191,7 @@ final class Launcher {
     if (grant.scratch() != null) {
       services
           .scratchSpace()
-          .furnish(
+          .create(
               new Scratch(Path.of(grant.scratch())),
               record.requester().uid(),
               record.requester().gid(),

@@ -186,7 +186,7 @@ public final class Driver implements Closeable {
   }
 
   /** Forgets the Xids so far, as after a card has been reset. */
-  public synchronized void forgive() {
+  public synchronized void clearXids() {
     quarantined.clear();
   }
 }

@@ -68,7 +68,7 @@ public record ScratchSpace(Path execute, Optional<String> whyWatched) {
   }
 
   /** Makes a job's directory afresh. At the kernel level, a quota that fails is an error. */
-  public void furnish(Scratch scratch, int uid, int gid, long kib) throws IOException {
+  public void create(Scratch scratch, int uid, int gid, long kib) throws IOException {
     scratch.make(uid, gid, level() == Level.KERNEL ? kib : Scratch.NO_QUOTA);
   }
 }
