@@ -30,7 +30,7 @@ static void note_start(const struct job *job, const struct frame *go) {
   job->progress->started = true;
   /* If the wrapper dies from now on, the agent needs the job alive to find its descendants. */
   prctl(PR_SET_PDEATHSIG, 0);
-  kill(getppid(), SIGCHLD);
+  if (job->progress->wake_at_start) kill(getppid(), SIGCHLD);
 }
 
 void become_job(const struct job *job) {

@@ -11,6 +11,7 @@
 struct progress {
   char number[24]; /* empty until the agent has accepted the job */
   atomic_bool started;
+  atomic_bool wake_at_start; /* set by a wrapper that has stopped looking at `started` */
   char exit_directory[2048]; /* where to leave the job's status if the agent does not take it */
   atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
   atomic_bool adopting;

@@ -11,7 +11,7 @@
 #include "subreaper.h"
 
 /* The shortest jobs end before this, and so pay nothing for a probe. */
-static const struct timespec PROBE_DELAY = {0, 10000000};
+static const struct timespec PROBE_DELAY = {0, 15000000};
 
 /* Leaves every signal blocked here, and the caller's mask and dispositions in the child. */
 static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
@@ -56,10 +56,12 @@ static int await_end(const struct job *job, struct relay *relay) {
   for (bool probed = false;;) {
     siginfo_t received;
     int status;
-    bool probe_due = job->progress->started && !probed;
-    if (sigtimedwait(&all, &received, probe_due ? &PROBE_DELAY : NULL) < 0) {
-      if (probe_due) relay->probe = probe_start();
-      probed |= probe_due;
+    bool started = job->progress->started;
+    bool timed = !probed && (started || !job->progress->wake_at_start);
+    if (sigtimedwait(&all, &received, timed ? &PROBE_DELAY : NULL) < 0) {
+      if (timed && started) relay->probe = probe_start();
+      probed |= timed && started;
+      job->progress->wake_at_start = true;
       continue;
     }
     if (received.si_signo != SIGCHLD) relay_signal(relay, &received);

@@ -190,14 +190,13 @@ public final class JobTerminator {
     engine.post(job, new Event.Cleaned());
     String summary = JobMessages.summary(job, usage.usage());
     long number = job.number;
-    int uid = job.uid();
-    services.loop().detach(() -> tidyUp(number, uid, summary));
+    services.loop().detach(() -> tidyUp(number, summary));
   }
 
-  private void tidyUp(long number, int uid, String summary) {
+  private void tidyUp(long number, String summary) {
     JOB_LOG.info(summary);
     try {
-      services.files().retire(number, uid);
+      services.files().remove(number);
     } catch (IOException e) {
       LOG.warn("job {} has left files behind: {}", number, Errors.describe(e));
     }

@@ -6,7 +6,6 @@ import allot.classad.ClassAd;
 import allot.core.job.Privacy;
 import allot.linux.files.Directories;
 import allot.linux.files.SmallFiles;
-import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,11 +25,6 @@ public final class JobFiles {
 
   private final String jobs;
   private final String machineFeatures;
-  private final int ownUid = Self.uid();
-  private final SpareDirectories spares = new SpareDirectories();
-
-  /** What this agent has put in the directory of each running job. */
-  private final Map<Long, Map<String, byte[]>> written = new ConcurrentHashMap<>();
 
   /** Kept so that they can be written again if the state directory is deleted. */
   private final Map<String, OptionalLong> machineValues = new ConcurrentHashMap<>();
@@ -70,26 +64,13 @@ public final class JobFiles {
     features.forEach((name, value) -> files.put(name, line(value)));
     String directory = features(job);
     try {
-      if (!reuseASpare(Path.of(directory), files)) {
-        SmallFiles.mkdir(directory);
-        restoreMachineFeatures();
-        for (Map.Entry<String, byte[]> file : files.entrySet()) {
-          SmallFiles.write(directory + "/" + file.getKey(), file.getValue());
-        }
+      SmallFiles.mkdir(directory);
+      restoreMachineFeatures();
+      for (Map.Entry<String, byte[]> file : files.entrySet()) {
+        SmallFiles.write(directory + "/" + file.getKey(), file.getValue());
       }
     } catch (IOException e) {
       throw DiskFullException.orElse(e);
-    }
-    written.put(job, files);
-  }
-
-  private boolean reuseASpare(Path directory, Map<String, byte[]> files) throws IOException {
-    try {
-      return spares.reuseAs(directory, files);
-    } catch (IOException e) {
-      // If the cause lasts, making a new directory will report it.
-      Directories.removeTree(directory);
-      return false;
     }
   }
 
@@ -117,8 +98,6 @@ public final class JobFiles {
   }
 
   public void reviseFeature(long job, String name, OptionalLong value) throws IOException {
-    // Its directory no longer holds what was first written, so no other job may have it.
-    written.remove(job);
     revise(features(job), name, value);
   }
 
@@ -137,34 +116,15 @@ public final class JobFiles {
     }
   }
 
-  /**
-   * Takes away an ended job's files. Another job may get them, unless this one could write them.
-   */
-  public void retire(long job, int uid) throws IOException {
-    Map<String, byte[]> files = written.remove(job);
-    boolean untouched = uid != 0 && uid != ownUid;
-    try {
-      if (files != null && untouched && spares.keep(Path.of(features(job)), files)) {
-        return;
-      }
-    } catch (IOException e) {
-      // A full disk may have no room for the new name. Removal needs none.
-    }
-    remove(job);
-  }
-
   public void remove(long job) throws IOException {
-    written.remove(job);
     Directories.removeTree(Path.of(features(job)));
   }
 
-  /** Removes what a crash left of jobs that have no record, and the last agent's spares. */
+  /** Removes whatever an earlier agent left that is not one of these jobs'. */
   public void removeAllBut(Set<String> numbers) throws IOException {
     try (Stream<Path> listing = Files.list(Path.of(jobs))) {
       for (Path directory : listing.toList()) {
-        String name = directory.getFileName().toString();
-        if (name.startsWith(SpareDirectories.PREFIX)
-            || (name.matches("[0-9]+") && !numbers.contains(name))) {
+        if (!numbers.contains(directory.getFileName().toString())) {
           Directories.removeTree(directory);
         }
       }

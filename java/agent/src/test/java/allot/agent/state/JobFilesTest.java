@@ -3,15 +3,11 @@ package allot.agent.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.classad.ClassAd;
-import allot.linux.files.Directories;
-import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -20,8 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class JobFilesTest {
-  private static final int STRANGER = Self.uid() + 1;
-
   @TempDir Path state;
   private JobFiles files;
 
@@ -31,63 +25,25 @@ class JobFilesTest {
   }
 
   @Test
-  void aJobSeesNothingOfTheJobWhoseDirectoryItGets() throws IOException {
-    Random random = new Random(1);
-    for (long job = 1; job <= 200; job++) {
-      ClassAd ad = ClassAd.builder().put("Cmd", "x".repeat(random.nextInt(4))).build();
-      Map<String, Long> features = new HashMap<>();
-      Map<String, String> expected =
-          new TreeMap<>(Map.of(".job.ad", ad.toLong(), ".machine.ad", ""));
-      for (String name : List.of("a", "b", "c")) {
-        if (random.nextInt(4) > 0) {
-          features.put(name, (long) random.nextInt(14));
-          expected.put(name, features.get(name) + "\n");
-        }
-      }
-      files.write(job, ad, ClassAd.EMPTY, features);
+  void aJobHasItsAdsAndFeaturesUntilTheyAreRemoved() throws IOException {
+    ClassAd ad = ClassAd.builder().put("Cmd", "x").build();
 
-      assertThat(contentsOf(job)).isEqualTo(expected);
-      assertThat(entries()).as("the spare was used").containsExactly(Long.toString(job));
-      files.retire(job, STRANGER);
-      assertThat(entries()).containsExactly(SpareDirectories.PREFIX + job);
-    }
+    files.write(7, ad, ClassAd.EMPTY, Map.of("job_id", 7L));
+
+    assertThat(contentsOf(7))
+        .isEqualTo(Map.of(".job.ad", "Cmd = \"x\"\n", ".machine.ad", "", "job_id", "7\n"));
+    files.remove(7);
+    assertThat(entries()).isEmpty();
   }
 
   @Test
-  void aDirectoryThatItsJobCouldChangeIsNotUsedAgain() throws IOException {
-    for (int uid : List.of(0, Self.uid())) {
-      write(1);
-      files.retire(1, uid);
-      assertThat(entries()).isEmpty();
-    }
-  }
-
-  @Test
-  void aSpareThatSomeoneDeletedOrEmptiedCostsNoJob() throws IOException {
+  void theNextAgentKeepsOnlyTheDirectoriesOfItsJobs() throws IOException {
     write(1);
-    files.retire(1, STRANGER);
-    Directories.removeTree(state.resolve("jobs/" + SpareDirectories.PREFIX + 1));
     write(2);
-    files.retire(2, STRANGER);
-    Files.delete(state.resolve("jobs/" + SpareDirectories.PREFIX + 2 + "/job_id"));
-    write(3);
-
-    assertThat(contentsOf(3)).containsEntry("job_id", "3\n").hasSize(3);
-    assertThat(entries()).containsExactly("3");
-  }
-
-  @Test
-  void sparesAreFewAndTheNextAgentRemovesThem() throws IOException {
-    int jobs = SpareDirectories.MAX_SPARES + 5;
-    for (int job = 1; job <= jobs; job++) {
-      write(job);
-    }
-    for (int job = 2; job <= jobs; job++) {
-      files.retire(job, STRANGER);
-    }
-    assertThat(entries()).hasSize(SpareDirectories.MAX_SPARES + 1);
+    Files.createDirectories(state.resolve("jobs/.spare-3/left by the first release"));
 
     new JobFiles(state).removeAllBut(Set.of("1"));
+
     assertThat(entries()).containsExactly("1");
   }
 

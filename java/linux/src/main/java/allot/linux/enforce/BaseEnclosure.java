@@ -43,6 +43,10 @@ abstract class BaseEnclosure implements Enclosure {
   /** The job's living processes. */
   abstract List<ProcessStat> members() throws IOException;
 
+  boolean looksDeserted() throws IOException {
+    return processTree.wrapperHasNoOrphans();
+  }
+
   abstract Optional<FinalUsage> demolish(long timeoutMillis) throws IOException;
 
   @Override
@@ -98,7 +102,7 @@ abstract class BaseEnclosure implements Enclosure {
   @Override
   public final boolean isDeserted() {
     try {
-      deserted = !hasMovedProcesses() && processTree.wrapperHasNoOrphans();
+      deserted = !hasMovedProcesses() && looksDeserted();
       return deserted;
     } catch (IOException e) {
       return false;

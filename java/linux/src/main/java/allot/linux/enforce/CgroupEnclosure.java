@@ -209,6 +209,13 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   @Override
+  boolean looksDeserted() throws IOException {
+    return spec.supervisor() != null
+        ? super.looksDeserted()
+        : !slot.isPopulated() && moved.userHasNoManager();
+  }
+
+  @Override
   public boolean needsWatching() {
     return super.needsWatching() || moved.areLikely();
   }

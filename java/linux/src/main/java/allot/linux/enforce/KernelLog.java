@@ -14,11 +14,19 @@ final class KernelLog {
 
   private static final String SIZE = "anon-rss:";
 
+  private static volatile long lastSeen;
+
   private KernelLog() {}
 
   /** How many processes the kernel has killed for memory since it started. */
   static long oomKills() throws IOException {
-    return KernelText.number(KernelText.readList("/proc/vmstat"), "oom_kill");
+    lastSeen = KernelText.number(KernelText.readList("/proc/vmstat"), "oom_kill");
+    return lastSeen;
+  }
+
+  /** No more than {@link #oomKills}, and free. */
+  static long oomKillsLastSeen() {
+    return lastSeen;
   }
 
   /** The anonymous bytes that a process had when it was killed; empty too if we may not know. */

@@ -88,6 +88,10 @@ final class MovedProcesses {
     return moved;
   }
 
+  boolean userHasNoManager() throws IOException {
+    return uid != -1 && !new UserSlice(hierarchy, uid).manager().exists();
+  }
+
   private List<Integer> inUserManager() throws IOException {
     Cgroup manager = uid == -1 ? null : new UserSlice(hierarchy, uid).manager();
     return manager != null && manager.exists() ? manager.allProcesses() : List.of();

@@ -12,10 +12,14 @@ final class WatchedMemory extends MemoryMeter {
   private static final long SMALL_BYTES = 16 << 20;
   private static final long OVERLAP_MILLIS = 5000;
 
+  /** A job that ends sooner is too small to be chosen by the kernel, and is spared the check. */
+  private static final long YOUNG_MILLIS = 50;
+
   private final int firstPid;
   private final long limitBytes;
   private final SharedCharges charges;
   private volatile long earlierKills;
+  private volatile long youngUntil;
   private volatile long mappedBytes;
   private long overlap;
   private long overlapSum;
@@ -29,7 +33,8 @@ final class WatchedMemory extends MemoryMeter {
 
   @Override
   void begin() throws IOException {
-    earlierKills = KernelLog.oomKills();
+    earlierKills = KernelLog.oomKillsLastSeen();
+    youngUntil = Self.bootMillis() + YOUNG_MILLIS;
     charges.begin();
   }
 
@@ -65,7 +70,7 @@ final class WatchedMemory extends MemoryMeter {
   @Override
   FinalUsage remains(Usage usage, boolean processLimitHit) throws IOException {
     OptionalLong size =
-        KernelLog.oomKills() > earlierKills
+        Self.bootMillis() >= youngUntil && KernelLog.oomKills() > earlierKills
             ? KernelLog.sizeWhenKilled(firstPid)
             : OptionalLong.empty();
     return new FinalUsage(

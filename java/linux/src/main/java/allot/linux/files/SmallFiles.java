@@ -34,12 +34,6 @@ public final class SmallFiles {
     undoUmask(0644, path);
   }
 
-  /** Writes over the start of a file that exists. */
-  public static void overwrite(String path, byte[] content) throws IOException {
-    byte[] name = Native.bytes(path);
-    Errno.check(Native.writeFile(Native.CWD, name, Native.NO_FOLLOW, 0, content), "write", path);
-  }
-
   /** Makes the directory, with mode 0755. Returns false if it was there already. */
   public static boolean mkdir(String path) throws IOException {
     int result = Native.mkdir(Native.CWD, Native.bytes(path), 0755);
