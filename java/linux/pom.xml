@@ -86,8 +86,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These need cgroup v2 controllers; bin/check runs them where there are some. -->
-          <excludedGroups>kernel</excludedGroups>
+          <!-- These need cgroup v2 controllers or systemd; bin/check runs them in the guest. -->
+          <excludedGroups>kernel, systemd</excludedGroups>
           <systemPropertyVariables>
             <allot.native>${project.build.directory}/native</allot.native>
           </systemPropertyVariables>
