@@ -19,6 +19,9 @@ public final class Termination {
   public static final int SIGTERM = 15;
   private static final int SIGCONT = 18;
 
+  /** Processes that ignore SIGTERM may fork for ever. */
+  private static final int ROUNDS = 3;
+
   private final Enclosure job;
   private final Set<Integer> spared = new HashSet<>();
   private final List<Enclosure> subJobs = new ArrayList<>();
@@ -47,21 +50,46 @@ public final class Termination {
 
   /** Returns the names of the processes that it signalled. */
   public List<String> send() throws IOException {
+    List<ProcessStat> all = list();
+    List<ProcessStat> due = all.stream().filter(this::isDue).toList();
+    List<String> names = namesOf(due);
+    signal(due, SIGTERM);
+    // A stopped process would never handle the signal.
+    signal(all, SIGCONT);
+    signalNewcomers(all);
+    return names;
+  }
+
+  private List<ProcessStat> list() throws IOException {
     // In this order, a process that a sub-job forks meanwhile is in both lists or in neither.
     List<ProcessStat> all = job.findAll();
     for (Enclosure subJob : subJobs) {
       subJob.findAll().forEach(process -> spared.add(process.pid()));
     }
-    List<ProcessStat> due = all.stream().filter(this::isDue).toList();
-    List<String> names = namesOf(due);
-    for (ProcessStat process : due) {
-      Pidfd.trySignal(process.id(), SIGTERM);
+    return all;
+  }
+
+  /**
+   * Reaches what was forked between the list and the signal. Where a process has a handler, a
+   * newcomer may be its way of saving, and is left alone.
+   */
+  private void signalNewcomers(List<ProcessStat> listed) throws IOException {
+    Set<ProcessId> known = new HashSet<>();
+    List<ProcessStat> last = listed;
+    for (int round = 0; round < ROUNDS && !last.isEmpty(); round++) {
+      if (last.stream().anyMatch(process -> process.catches(SIGTERM))) {
+        return;
+      }
+      last.forEach(process -> known.add(process.id()));
+      last = list().stream().filter(found -> !known.contains(found.id()) && isDue(found)).toList();
+      signal(last, SIGTERM);
     }
-    // A stopped process would never handle the signal.
-    for (ProcessStat process : all) {
-      Pidfd.trySignal(process.id(), SIGCONT);
+  }
+
+  private static void signal(List<ProcessStat> processes, int signal) throws IOException {
+    for (ProcessStat process : processes) {
+      Pidfd.trySignal(process.id(), signal);
     }
-    return names;
   }
 
   private boolean isDue(ProcessStat process) {
