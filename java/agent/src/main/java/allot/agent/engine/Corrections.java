@@ -26,7 +26,7 @@ public final class Corrections {
     this.registry = engine.registry;
   }
 
-  /** Goes on under other attributes. */
+  /** Applies a change of the machine's attributes. */
   public void retune(Machine machine) {
     registry.change(state -> state.on(machine));
     engine.devices.follow();

@@ -259,7 +259,7 @@ public final class Engine {
     return allocations().claims().isEmpty() && scratch.isIdle();
   }
 
-  /** Whether, besides, no job waits or has yet to be heard of by its wrapper. */
+  /** Whether no job is left at all: none waits, and every wrapper has had its answer. */
   public boolean isEmpty() {
     return registry.jobs().isEmpty() && scratch.isIdle();
   }

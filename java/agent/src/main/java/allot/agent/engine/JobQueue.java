@@ -49,7 +49,7 @@ public final class JobQueue {
 
   private long nextPassAt;
 
-  /** Counts the times that waiting jobs have been found unable to start. */
+  /** Counts the scheduler's passes and the jobs queued: each found that some must wait. */
   private long judgements;
 
   private boolean passOwed;
@@ -95,7 +95,7 @@ public final class JobQueue {
       scheduleSoon();
     } else if (job.bookedAtJudgement != judgements
         || registry.schedulerState().calendar().drain().isPresent()) {
-      // Otherwise it came and went since the last judgement, and frees nothing that this lacked.
+      // A job that started after the last pass frees only what that pass found too little.
       schedule();
     }
   }
@@ -185,7 +185,7 @@ public final class JobQueue {
     }
   }
 
-  /** Puts a job in the queue, and looks after it there. */
+  /** Puts a job in the queue, and sets the timers that a waiting job needs. */
   void keep(LiveJob job) {
     job.queued = true;
     judgements++;

@@ -84,7 +84,7 @@ final class Launcher {
     engine.hooks.forEach(hook -> hook.booked(job));
   }
 
-  /** Inside another's allocation, a protected job would have that one's own processes killed. */
+  /** Inside another engine's job, protection would turn the OOM killer on that job's processes. */
   private int oomProtection(Claim claim) {
     Host host = registry.machine().host();
     return claim.job().origin() instanceof Origin.InsideEngine || host.memoryIsAnAllocation()

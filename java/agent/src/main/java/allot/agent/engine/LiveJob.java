@@ -66,7 +66,7 @@ public final class LiveJob {
   /** Whether it has had a place in the queue. */
   boolean queued;
 
-  /** How often waiting jobs had been judged when it was booked; -1 if not by this agent. */
+  /** The queue's count of judgements when this agent granted its slot; otherwise -1. */
   long bookedAtJudgement = -1;
 
   /** When it ended, in milliseconds since boot; 0 until then. */

@@ -135,7 +135,7 @@ public final class EventLoop {
 
   /**
    * Returns after {@link #stop}. A handler's exception ends it too: jobs outlive the agent, and the
-   * next one reads sound books from their records.
+   * next one rebuilds the allocations from their records.
    */
   public void run() throws IOException {
     long[] ready = new long[64];

@@ -72,7 +72,7 @@ final class OomVictimChooser {
     }
   }
 
-  /** Runs on a worker. Memory that comes or goes during the count is not laid to the job. */
+  /** Runs on a worker. Memory that comes or goes during the count is not charged to the job. */
   private static Map<LiveJob, Long> count(
       LiveJob job, Enclosure enclosure, Map<LiveJob, Enclosure> below) throws IOException {
     Map<LiveJob, Long> bytes = new HashMap<>();
@@ -104,7 +104,7 @@ final class OomVictimChooser {
     return held;
   }
 
-  /** A sub-job that is over its own limit answers for it. Otherwise the largest payload goes. */
+  /** A sub-job that is over its own limit is killed. Otherwise the largest is. */
   private void blame(LiveJob job, Map<LiveJob, Long> bytes) {
     boolean faultIsLower = false;
     for (LiveJob sub : bytes.keySet()) {

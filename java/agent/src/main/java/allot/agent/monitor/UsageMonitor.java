@@ -37,7 +37,7 @@ public final class UsageMonitor implements JobHook {
   private static final long QUICKEST_MILLIS = 100;
   private static final long SLOWEST_WATCH_MILLIS = 1000;
 
-  /** Slow samples wait for a common beat, so that many jobs are measured in one go. */
+  /** Slow samples are aligned to multiples of this, so that many jobs are measured in one go. */
   private static final long BEAT_MILLIS = 50;
 
   /** Sampling slows down so as to take about one part in this many of a core. */

@@ -161,7 +161,7 @@ final class ProcessTree {
 
   /**
    * A job that forks and exits without pause can outrun a walk, the more so the more zombies it has
-   * left. But its living end is nearly always the machine's youngest process.
+   * left. But its one living process is nearly always the machine's youngest.
    */
   private void killTheYoungest() throws IOException {
     ProcessStat wrapper = wrapper();
@@ -227,7 +227,7 @@ final class ProcessTree {
     return wrapper != null && wrapper.isAlive() ? wrapper : null;
   }
 
-  /** One pass over the family, which signals each process as soon as its children are known. */
+  /** One pass over the tree, which signals each process as soon as its children are known. */
   private final class Walk {
     private record Lead(int pid, long listedTicks, boolean inDoubt) {}
 

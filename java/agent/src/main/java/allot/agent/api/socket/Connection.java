@@ -309,7 +309,7 @@ final class Connection implements Client {
     }
     server.noteClosed();
     if (whenLost != null) {
-      // Later, because a failed send must not change the books under its caller.
+      // Later, because a failed send must not change the allocations under its caller.
       loop.post(whenLost);
     }
   }

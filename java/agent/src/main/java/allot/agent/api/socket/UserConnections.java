@@ -114,7 +114,7 @@ final class UserConnections {
     if (group != null) {
       group.remove(connection);
       if (requests.isReady() || questions.isReady() || commands.isReady()) {
-        // Not at once, because the caller may be halfway through changing the books.
+        // Not at once, because the caller may be halfway through changing the allocations.
         rest(0);
       }
     }
