@@ -45,12 +45,17 @@ static bool reap_orphans(void) {
 }
 
 static bool exchange(const struct job *job, int status, const struct frame *message,
-                     struct frame *answer, const sigset_t *callers_mask) {
+                     struct frame *answer, const sigset_t *callers_mask, bool by_itself) {
   cleanup_close int connection = try_connect(&job->address);
   if (connection < 0) return false;
   frame_send(message, connection);
   for (int64_t waited = RETRY_MS; !readable_within(connection, RETRY_MS); waited += RETRY_MS) {
     bool others_run = reap_orphans();
+    /* Our end tells the agent that the others may have had a SIGTERM, as from `kill %1`. */
+    if (others_run && by_itself && !sigismember(callers_mask, SIGTERM)) {
+      sigset_t term = only_signal(SIGTERM);
+      sigprocmask(SIG_UNBLOCK, &term, NULL);
+    }
     if (waited != BRIEF_WAIT_MS) continue;
     leave_status(job, status);
     if (others_run && !job->options.quiet)
@@ -83,10 +88,13 @@ int finish(const struct job *job, int status, struct interruption interruption,
            const sigset_t *callers_mask) {
   cleanup_frame struct frame message = write_finish(job, status);
   cleanup_frame struct frame answer = {0};
-  if (interruption.number)
+  if (interruption.number) {
     add_number(&message, interruption.to_group ? "group_signal" : "wrapper_signal",
                interruption.number);
-  for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask); tries++) {
+    add_number(&message, "signal_age", (int)((now_ms() - interruption.at_ms) / 1000));
+  }
+  bool by_itself = WIFEXITED(status) && !interruption.number;
+  for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask, by_itself); tries++) {
     if (tries == 0) leave_status(job, status);
     if (tries == BRIEF_WAIT_MS / RETRY_MS) {
       say("job %s has ended, but the agent at %s is down; the next one will free its slot",

@@ -46,8 +46,11 @@ static bool program_sent_to_group(struct relay *relay, const siginfo_t *received
   return true;
 }
 
+/* A blocked signal arrives even if it is ignored, as SIGHUP is under nohup. */
 static bool asks_to_end(int number) {
-  return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+  struct sigaction inherited;
+  return (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM) &&
+         sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
 }
 
 void relay_signal(struct relay *relay, const siginfo_t *received) {
@@ -55,7 +58,7 @@ void relay_signal(struct relay *relay, const siginfo_t *received) {
   if (is_stop(number) || number == SIGCONT) relay->stop_asked = number != SIGCONT;
   bool from_terminal = terminal_sent_to_group(received);
   bool to_group = program_sent_to_group(relay, received) || from_terminal;
-  if (asks_to_end(number)) relay->interruption = (struct interruption){number, to_group};
+  if (asks_to_end(number)) relay->interruption = (struct interruption){number, to_group, now_ms()};
   /* `kill 0` in the job has reached the job already. */
   if (received->si_code == SI_USER && received->si_pid == relay->job) return;
 

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "probe.h"
@@ -11,6 +12,7 @@
 struct interruption {
   int number; /* 0 if there was none */
   bool to_group;
+  int64_t at_ms;
 };
 
 struct relay {

@@ -31,10 +31,13 @@ public final class JobMessages {
     return signal < 0 && code < 0 ? null : new Exit(signal >= 0, signal >= 0 ? signal : code);
   }
 
-  static Interruption interruptionIn(Message finish) {
+  static Interruption interruptionIn(Message finish, long graceMillis) {
     long toGroup = numberIn(finish, "group_signal");
     long signal = Math.max(toGroup, numberIn(finish, "wrapper_signal"));
-    return signal > 0 ? new Interruption((int) signal, toGroup > 0) : Interruption.NONE;
+    long outlived = 1000 * numberIn(finish, "signal_age");
+    return signal > 0
+        ? new Interruption((int) signal, toGroup > 0).unlessOutlived(outlived, graceMillis)
+        : Interruption.NONE;
   }
 
   private static long numberIn(Message message, String key) {
@@ -56,8 +59,9 @@ public final class JobMessages {
   }
 
   static String abandoned(LiveJob job, List<String> subJobs) {
-    return "job %s ended before its sub-jobs (%s), which allot stopped; a job must wait for them"
-        .formatted(job.number, list(subJobs));
+    String cure = job.outcome().wasInterrupted() ? "" : "; a job must wait for them";
+    return "job %s ended before its sub-jobs (%s), which allot stopped%s"
+        .formatted(job.number, list(subJobs), cure);
   }
 
   private static String count(List<String> processes) {

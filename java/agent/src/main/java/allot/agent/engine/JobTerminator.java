@@ -62,13 +62,14 @@ public final class JobTerminator {
     }
     // A repeated message must not leave the earlier connection open for ever.
     answerWrapper(job);
-    Interruption signal = JobMessages.interruptionIn(message);
+    long graceMillis = engine.machine().settings().killingTimeoutSeconds() * 1000;
+    Interruption signal = JobMessages.interruptionIn(message, graceMillis);
     int group = signal.toGroup() && job.supervisor != null ? job.supervisor.group() : 0;
     job.finish = new Finish(wrapper, message.isYes("usage"), group);
     engine.post(job, new Event.ExitReported(JobMessages.exitIn(message), signal, isAlone(job)));
   }
 
-  /** Spares most jobs a search for leftovers. */
+  /** Whether a job is known to have no other process, which saves most jobs a scan. */
   boolean isAlone(LiveJob job) {
     return job.state().isActive()
         && job.attempt.processAlive()
@@ -123,12 +124,17 @@ public final class JobTerminator {
     Enclosure enclosure = job.enclosure();
     job.executor.offload(
         enclosure::findAll,
-        found -> engine.post(job, summarize(job, found)),
+        found -> {
+          if (!found.isEmpty() && job.state().isActive()) {
+            job.endedAt = 0; // adoption took it from the first process, which was not the last
+          }
+          engine.post(job, summarize(job, found));
+        },
         // What cannot be listed may be there.
         error -> engine.post(job, new Event.Scanned(1, 0, false, false)));
   }
 
-  /** A sub-job whose processes have just ended must have the time to hear of it. */
+  /** Sub-jobs count, so that one whose processes have just ended is not reported as killed. */
   private static Event summarize(LiveJob job, List<ProcessStat> found) {
     long subJobs = job.children.stream().filter(sub -> !sub.state().isEnding()).count();
     return new Event.Scanned(

@@ -32,6 +32,9 @@ public final class DrainMonitor implements JobHook {
 
   private @Nullable Map<String, OptionalLong> announced;
 
+  /** During adoption a job's sub-jobs, and whether it has ended, are not known yet. */
+  private boolean open;
+
   public DrainMonitor(Engine engine) {
     this.services = engine.services();
     this.registry = engine.registry();
@@ -40,8 +43,13 @@ public final class DrainMonitor implements JobHook {
   }
 
   @Override
+  public void open() {
+    open = true;
+  }
+
+  @Override
   public void running(LiveJob job) {
-    if (registry.schedulerState().calendar().drain().isPresent()) {
+    if (open && registry.schedulerState().calendar().drain().isPresent()) {
       scheduled();
     }
   }
@@ -66,7 +74,7 @@ public final class DrainMonitor implements JobHook {
       for (Claim claim : drain.get().inTheWay(registry.allocations())) {
         LiveJob job = registry.job(claim.job().number());
         if (job != null && job.record().grant() != null) {
-          condemn(job, drain.get(), due);
+          applyDeadline(job, drain.get(), due);
         }
       }
     }
@@ -82,7 +90,7 @@ public final class DrainMonitor implements JobHook {
     told = due;
   }
 
-  private void condemn(LiveJob job, Drain drain, Map<Long, Long> due) {
+  private void applyDeadline(LiveJob job, Drain drain, Map<Long, Long> due) {
     long now = services.clock().now();
     long by = drain.by().orElse(now);
     due.put(job.number, by);
@@ -95,7 +103,7 @@ public final class DrainMonitor implements JobHook {
     }
     job.children().stream()
         .filter(child -> child.record().grant() != null)
-        .forEach(child -> condemn(child, drain, due));
+        .forEach(child -> applyDeadline(child, drain, due));
   }
 
   private void tell(long number, long by) {

@@ -53,7 +53,7 @@ public record JobOutcome(
         unseen);
   }
 
-  boolean wasInterrupted() {
+  public boolean wasInterrupted() {
     return interruption.signal() != 0 || (exit != null && exit.isInterruption());
   }
 

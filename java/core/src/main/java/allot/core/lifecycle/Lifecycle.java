@@ -197,20 +197,27 @@ public final class Lifecycle {
       return now >= state.latest() ? stop(job) : to(job.in(state, state.latest()), SCAN);
     }
     if (!(event instanceof Event.Scanned scan)) {
-      return stopOrKill();
+      // Before the first scan nothing may be left to stop, and the job keeps its own outcome.
+      return event instanceof Event.Stop && state.cpuMillis() < 0 ? stop(job) : stopOrKill();
     }
     if (scan.processes() == 0) {
       return clean(job);
     }
-    if (job.outcome().wasInterrupted() || job.wrapper() == Wrapper.GONE) {
+    JobOutcome outcome = job.outcome();
+    // The wrapper saw the exit, and has since been ended or has given up on an absent agent.
+    boolean wrapperLeft = job.wrapper() == Wrapper.GONE && outcome.exit() != null;
+    // A handler may be answering a SIGTERM that nobody was there to report.
+    boolean maybeSaving =
+        scan.catchSigterm() && (job.wrapper() == Wrapper.NONE || wrapperLeft || outcome.unseen());
+    boolean wrapperKilled = job.wrapper() == Wrapper.GONE && !(wrapperLeft && outcome.unseen());
+    if (!maybeSaving && (outcome.wasInterrupted() || wrapperKilled)) {
       return stop(job);
     }
     long momentEnd = state.momentEnd();
     long cpuMillis = state.cpuMillis() < 0 ? scan.cpuMillis() : state.cpuMillis();
     if (now >= momentEnd) {
       boolean busy = scan.inIo() || Math.abs(scan.cpuMillis() - cpuMillis) >= BUSY_CPU_MILLIS;
-      // With no wrapper to report a signal, a handler may be answering one already.
-      if (!busy && !(job.wrapper() == Wrapper.NONE && scan.catchSigterm())) {
+      if (!busy && !maybeSaving) {
         return stop(job);
       }
       momentEnd = now + MOMENT_MILLIS;
@@ -288,8 +295,9 @@ public final class Lifecycle {
     if (event instanceof Event.Stop stop) {
       return stop(stopped(stop.cause(), stop.message(), context.graceMillis())).after(SAVE, REFUSE);
     } else if (event instanceof Event.Kill kill) {
-      Transition clean = clean(stopped(kill.cause(), kill.message(), 0));
-      return job.outcome().stop() == null ? clean.after(SAVE, REFUSE) : clean;
+      return job.outcome().stop() == null
+          ? clean(stopped(kill.cause(), kill.message(), 0)).after(SAVE, REFUSE)
+          : clean(job.with(job.outcome().noted(kill.message(), null)));
     }
     boolean tooLate = !(job.state() instanceof State.Preparing);
     return event instanceof Event.CallerReturned && tooLate ? to(job, REFUSE) : to(job);

@@ -25,6 +25,14 @@ class GraceTest {
     post(new Event.Prepared());
   }
 
+  /** Its first process has ended while no agent ran, and its wrapper has left this status. */
+  private void recover(Exit exit, LongFunction<Event> leftovers) {
+    job = Lifecycle.recover(true, true, JobOutcome.recovered(null, exit, true)).attempt();
+    job = job.with(Attempt.Wrapper.GONE);
+    scan = leftovers;
+    post(new Event.ProcessExited(false));
+  }
+
   private void post(Event event) {
     Transition next =
         Lifecycle.next(job, event, new TransitionContext(1, now, 0, GRACE, false, false));
@@ -98,6 +106,64 @@ class GraceTest {
 
     assertThat(killedAt).isEqualTo(GRACE);
     assertThat(job.outcome().status()).hasValue(124);
+  }
+
+  @Test
+  void aWriterKeepsItsTimeThroughARestart() {
+    recover(new Exit(false, 0), BUSY);
+    waitForTheKill();
+
+    assertThat(terminatedAt).isEqualTo(GRACE);
+  }
+
+  @Test
+  void aHandlerThatAnEarlierAgentMayHaveSignalledIsNotSignalledAgainWithinTheGrace() {
+    recover(new Exit(true, 15), at -> new Event.Scanned(1, 0, false, true));
+    waitForTheKill();
+
+    assertThat(terminatedAt).isEqualTo(GRACE);
+  }
+
+  @Test
+  void norIsOneWhoseWrapperIsEndedAfterTheCommand() {
+    start(true, at -> new Event.Scanned(1, 0, false, true));
+    post(new Event.ExitReported(new Exit(false, 0), Interruption.NONE, false));
+    post(new Event.WrapperExited());
+    waitForTheKill();
+
+    assertThat(terminatedAt).isEqualTo(GRACE);
+  }
+
+  @Test
+  void aDeadlineThatPassedAfterTheCommandsEndIsNotItsCause() {
+    job =
+        Lifecycle.recover(true, true, JobOutcome.recovered(null, new Exit(false, 3), true))
+            .attempt();
+    TransitionContext context = new TransitionContext(1, 0, 0, GRACE, false, false);
+    job = Lifecycle.next(job, new Event.ProcessExited(false), context).attempt();
+    post(new Event.Stop(EndCause.TIME_LIMIT, "time is up"));
+
+    assertThat(terminatedAt).isZero();
+    assertThat(job.outcome().cause(true)).isEqualTo(EndCause.EXITED);
+  }
+
+  @Test
+  void aKillDuringTheGraceIsExplainedToo() {
+    start(true, IDLE);
+    post(new Event.Stop(EndCause.TIME_LIMIT, "time is up"));
+    post(new Event.Kill(EndCause.DISK, "the disk is full"));
+
+    assertThat(job.outcome().reasons()).containsExactly("time is up", "the disk is full");
+  }
+
+  @Test
+  void aSignalThatTheJobOutlivedForLongIsNoInterruptionUnlessItWasSigterm() {
+    Interruption ctrlC = new Interruption(2, true);
+    Interruption kill = new Interruption(15, true);
+
+    assertThat(ctrlC.unlessOutlived(GRACE, GRACE)).isEqualTo(ctrlC);
+    assertThat(ctrlC.unlessOutlived(GRACE + 1, GRACE)).isEqualTo(Interruption.NONE);
+    assertThat(kill.unlessOutlived(GRACE + 1, GRACE)).isEqualTo(kill);
   }
 
   @Test

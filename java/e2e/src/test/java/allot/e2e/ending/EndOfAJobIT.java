@@ -21,10 +21,11 @@ class EndOfAJobIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 
   @Test
-  void anExitStatusOutlivesTheAgent() {
+  void anExitStatusOutlivesTheAgentThoughDeadlinesPassMeanwhile() {
     Agent agent = sandbox.agent().start();
-    Running job = agent.job("", "echo $ALLOT_JOB; cat; exit 3").as(User.ORDINARY).start();
+    Running job = agent.job("-t 4", "echo $ALLOT_JOB; cat; exit 3").as(User.ORDINARY).start();
     long number = Long.parseLong(job.awaitLines(1).get(0));
+    agent.allot("drain", "--by", "+3s").run().succeeded();
 
     agent.kill();
     job.finish().exited(3);

@@ -120,6 +120,26 @@ abstract class Grace {
   }
 
   @Test
+  void processesThatAreForkedDuringTheStopGetTheSignalToo() {
+    String script = "echo ready $ALLOT_JOB; while :; do sleep 600 & /bin/true; kill $!; done";
+    Running job = job("run", script).start();
+
+    agent.allot("cancel", numberOf(job)).run().succeeded();
+
+    assertThat(job.awaitEnd().said("cancelled").err()).doesNotContain("still running");
+  }
+
+  @Test
+  void aHangUpUnderNohupCostsAWriterNothing() {
+    String script = "echo ready; cat; echo whole > >(sleep 0.3; cat)";
+    Running job = agent.shell("exec nohup allot run -- bash -c \"$0\"").with(script).start();
+
+    job.awaitOut("ready").signal("HUP");
+
+    assertThat(job.finish().succeeded().lines()).endsWith("whole");
+  }
+
+  @Test
   void aJobThatDoesNotWaitForItsSubJobsIsToldWhichWereStopped() {
     String script = "allot run -q --detach -c 2 -m 64M -- sleep 600; ";
 
