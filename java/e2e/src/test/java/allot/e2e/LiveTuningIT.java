@@ -8,12 +8,14 @@ import allot.e2e.harness.Machine;
 import allot.e2e.harness.Product;
 import allot.e2e.harness.Sandbox;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Changing policy under running jobs: set, unset, reload and SIGHUP. */
+@Tag("slow")
 class LiveTuningIT {
   private static final String MACHINE = "NUM_CPUS = 16\nMEMORY = 16384";
 

@@ -11,12 +11,14 @@ import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The ways in which an agent starts, refuses to start and stops. */
+@Tag("slow")
 class StartingAnAgentIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 

@@ -9,9 +9,11 @@ import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class SilentWrapperIT {
   private static final String PIDFD = "anon_inode:[pidfd]";
 

@@ -21,11 +21,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A user who asks too much is slowed down, and costs the others and the agent nothing. */
 @NeedsRoot
+@Tag("slow")
 class UserLimitsIT {
   private static final String MACHINE = "NUM_CPUS = 2\nMEMORY = 1024\nSTART = Parked =!= true";
   private static final byte[] LISTING = Message.fromClient("query").add("what", "jobs").encode();

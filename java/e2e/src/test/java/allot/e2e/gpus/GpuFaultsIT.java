@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Cards and drivers that fail. */
+@Tag("slow")
 class GpuFaultsIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
   private FakeGpus gpus;

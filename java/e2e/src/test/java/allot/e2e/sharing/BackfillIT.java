@@ -8,9 +8,11 @@ import allot.e2e.harness.Job;
 import allot.e2e.harness.Sandbox;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class BackfillIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 

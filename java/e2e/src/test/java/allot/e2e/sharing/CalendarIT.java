@@ -11,9 +11,11 @@ import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class CalendarIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 

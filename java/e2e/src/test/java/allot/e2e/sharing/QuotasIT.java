@@ -9,9 +9,11 @@ import allot.e2e.harness.NeedsRoot;
 import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class QuotasIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 

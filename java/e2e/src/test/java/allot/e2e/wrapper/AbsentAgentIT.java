@@ -9,10 +9,12 @@ import allot.e2e.harness.Machine;
 import allot.e2e.harness.Result;
 import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The wrapper's side of an agent that is down: before, during and after a job's wait. */
+@Tag("slow")
 class AbsentAgentIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 
