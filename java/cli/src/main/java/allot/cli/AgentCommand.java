@@ -2,8 +2,10 @@ package allot.cli;
 
 import allot.agent.config.Locations;
 import allot.agent.startup.Agent;
+import allot.agent.startup.CommandLifetime;
 import allot.agent.startup.Lifetime;
 import allot.agent.startup.LogStream;
+import allot.agent.startup.ResidentLifetime;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Text;
@@ -66,10 +68,7 @@ final class AgentCommand extends BaseCommand {
     configureLog(resident);
     Locations locations =
         resident ? Locations.forResident(socket, state) : Locations.forCommand(socket, state);
-    Lifetime lifetime =
-        !resident
-            ? Lifetime.ofCommand(command)
-            : personal ? Lifetime.personal() : Lifetime.resident();
+    Lifetime lifetime = resident ? new ResidentLifetime(personal) : new CommandLifetime(command);
     ClassAd facts =
         ClassAd.builder().put("Version", Version.NUMBER).put("Personal", personal).build();
     PrintStream direct = System.err;

@@ -5,6 +5,7 @@ import allot.agent.setup.SetupLoader;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Configuration;
+import allot.core.machine.Host;
 import allot.linux.host.HostProbe;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,13 +48,9 @@ final class ConfigCommand extends BaseCommand {
     if ((check ? 1 : 0) + (dump ? 1 : 0) + (names.isEmpty() ? 0 : 1) != 1) {
       throw new ParameterException(spec.commandLine(), "give names, or --check, or --dump");
     }
-    Map<String, String> environment = System.getenv();
+    Host host = HostProbe.detect(System.getenv());
     SetupLoader loader =
-        new SetupLoader(
-            Optional.ofNullable(file),
-            environment,
-            HostProbe.detect(environment),
-            Locations.SYSTEM_STATE);
+        new SetupLoader(Optional.ofNullable(file), System.getenv(), host, Locations.SYSTEM_STATE);
     if (check) {
       String source = loader.configFile().map(Path::toString).orElse("The default configuration");
       ConfigReport.check(source, loader.load(Map.of()), out());

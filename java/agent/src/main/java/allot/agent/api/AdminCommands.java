@@ -1,5 +1,6 @@
 package allot.agent.api;
 
+import allot.agent.calendar.CalendarCommands;
 import allot.agent.config.LiveConfig;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
@@ -8,14 +9,14 @@ import allot.linux.user.Account;
 import java.util.function.Consumer;
 
 /** Carries out the commands that an administrator may give here or from another machine. */
-public record AdminCommands(LiveConfig liveConfig, CalendarCommands bookings) {
+public record AdminCommands(LiveConfig liveConfig, CalendarCommands calendar) {
   void carryOut(Account by, Message command, Consumer<Message> answer) throws InputException {
     switch (command.kind()) {
       case "set" ->
           liveConfig.set(Router.field(command, "name"), Router.field(command, "value"), by, answer);
       case "unset" -> liveConfig.unset(Router.field(command, "name"), by, answer);
       case "reload" -> liveConfig.reload(answer);
-      case "drain" -> bookings.drain(command, answer);
+      case "drain" -> calendar.drain(command, answer);
       default -> throw new InputException("the agent knows no " + Text.quoted(command.kind()));
     }
   }

@@ -1,20 +1,17 @@
 package allot.agent.api;
 
+import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobIntake;
-import allot.agent.health.Health;
-import allot.agent.loop.EventLoop;
 import allot.agent.pool.Pool;
 import allot.agent.pool.PoolCommands;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
-import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.pool.Advert;
 import allot.core.pool.Pick;
-import allot.core.pool.PoolSettings;
 import allot.core.schedule.Drain;
 import allot.core.submit.Request;
 import allot.linux.user.Account;
@@ -26,42 +23,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Deals with the messages that concern the pool, and with those that come from it. */
-public final class PoolRequests {
-  private final Pool pool;
-  private final Engine jobs;
-  private final AdminCommands administration;
-
-  private PoolRequests(Pool pool, Engine jobs, AdminCommands administration) {
-    this.pool = pool;
-    this.jobs = jobs;
-    this.administration = administration;
-  }
+public record PoolRequests(Pool pool, Engine jobs, AdminCommands administration) {
 
   /** In a pool, makes jobs under a cap wait for the pool, which {@link #join} then connects to. */
-  public static Optional<PoolRequests> open(
-      EventLoop loop, Health health, Engine jobs, AdminCommands administration, Path state)
+  public static Optional<PoolRequests> open(Engine jobs, AdminCommands administration, Path state)
       throws IOException {
     if (administration.liveConfig().setup().pool().endpoints().isEmpty()) {
       return Optional.empty();
     }
-    CalendarCommands bookings = administration.bookings();
-    Pool.Drains drains =
-        new Pool.Drains() {
-          @Override
-          public void begin(Drain drain, Consumer<Message> answer) {
-            bookings.drain(drain, answer);
-          }
-
-          @Override
-          public void cancel(Consumer<Message> answer) {
-            bookings.cancelDrain(answer);
-          }
-        };
-    Supplier<PoolSettings> settings = () -> administration.liveConfig().setup().pool();
-    Pool pool = new Pool(new Pool.Parts(loop, jobs, health, settings, drains), state);
+    Pool pool = new Pool(jobs, administration.liveConfig(), administration.calendar(), state);
     return Optional.of(new PoolRequests(pool, jobs, administration));
   }
 
@@ -75,14 +47,18 @@ public final class PoolRequests {
   private void obey(String by, Message command, Consumer<Message> answer) {
     try {
       if (command.kind().equals(PoolCommands.MAKE_ROOM)) {
-        pool.makeRoom(CalendarCommands.drainIn(command, jobs.services().clock().now()), answer);
+        pool.makeRoom(CalendarCommands.drainIn(command, now()), answer);
       } else {
         Account sender = new Account(-1, -1, Text.printable(by), Set.of());
         administration.carryOut(sender, command, answer);
       }
     } catch (InputException e) {
-      answer.accept(Message.refusal(ExitStatus.REFUSED, String.valueOf(e.getMessage())));
+      answer.accept(Message.refusal(String.valueOf(e.getMessage())));
     }
+  }
+
+  private long now() {
+    return jobs.services().clock().now();
   }
 
   void slots(Client client) {
@@ -93,11 +69,9 @@ public final class PoolRequests {
   void command(Client client, Account account, Message message) throws InputException {
     String by = account.name() + "@" + pool.name();
     if (message.kind().equals("drain-pool")) {
-      Drain drain = CalendarCommands.drainIn(message, jobs.services().clock().now());
+      Drain drain = CalendarCommands.drainIn(message, now());
       long cpus = drain.cpus().orElseThrow(() -> new InputException("--pool needs --cpus N"));
-      pool.command(
-          commands -> commands.drain(cpus, drain.reason(), by, jobs.services().clock().now()),
-          client::answer);
+      pool.command(commands -> commands.drain(cpus, drain.reason(), by, now()), client::answer);
       return;
     }
     String machine = Router.field(message, "machine");
@@ -119,20 +93,22 @@ public final class PoolRequests {
     List<String> notices = new ArrayList<>();
     Job job = new JobIntake(jobs).imagine(client, account, message, request, notices);
     pool.read(
-        commands -> {
-          Pick pick =
-              Pick.among(adverts, job.ad(), message.isYes("spread"), jobs.services().clock().now())
-                  .orElseThrow(
-                      () ->
-                          new InputException(
-                              "no machine of the pool would take this request, even when empty; ask"
-                                  + " for less, or see `allot status --pool`"));
-          if (!pick.now()) {
-            notices.add("no machine has room now; the job would wait on " + pick.machine());
-          }
-          return new Message("ok").add("line", pick.machine()).addAll("message", notices);
-        },
+        commands -> pick(job, adverts, message.isYes("spread"), notices),
         client::answer,
         client::answer);
+  }
+
+  private Message pick(Job job, List<Advert> adverts, boolean spread, List<String> notices)
+      throws InputException {
+    Pick pick = Pick.among(adverts, job.ad(), spread, now()).orElse(null);
+    if (pick == null) {
+      throw new InputException(
+          "no machine of the pool would take this request, even when empty; ask for less, or see"
+              + " `allot status --pool`");
+    }
+    if (!pick.now()) {
+      notices.add("no machine has room now; the job would wait on " + pick.machine());
+    }
+    return new Message("ok").add("line", pick.machine()).addAll("message", notices);
   }
 }

@@ -14,7 +14,6 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.explain.Explanation;
 import allot.core.explain.Timeline;
-import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.job.Privacy.Viewer;
 import allot.core.schedule.SchedulerState;
@@ -43,8 +42,8 @@ public final class Queries {
   private final History history;
   private final Supplier<ClassAd> agentAd;
 
-  public Queries(EventLoop loop, Engine jobs, History history, Supplier<ClassAd> agentAd) {
-    this.loop = loop;
+  public Queries(Engine jobs, History history, Supplier<ClassAd> agentAd) {
+    this.loop = jobs.services().loop();
     this.jobs = jobs;
     this.intake = new JobIntake(jobs);
     this.listings = new Listings(jobs);
@@ -83,8 +82,7 @@ public final class Queries {
           try {
             return history.page(query, viewer);
           } catch (InputException | IOException e) {
-            return Message.refusal(
-                ExitStatus.REFUSED, "cannot read the history: " + e.getMessage());
+            return Message.refusal("cannot read the history: " + e.getMessage());
           }
         });
   }
@@ -115,7 +113,7 @@ public final class Queries {
       if (!page.all("ad").isEmpty()) {
         return ended(number, ClassAd.parse(page.all("ad").get(0)));
       } else if (before.isEmpty()) {
-        return Message.refusal(ExitStatus.REFUSED, Router.noSuchJob(number));
+        return Message.refusal(Router.noSuchJob(number));
       }
     }
   }
@@ -135,12 +133,8 @@ public final class Queries {
   void explainRequest(Client client, Account account, Message message, Request request)
       throws InputException, IOException {
     List<String> notices = new ArrayList<>();
-    explain(
-        client,
-        intake.imagine(client, account, message, request, notices),
-        "This request",
-        notices,
-        List.of());
+    Job job = intake.imagine(client, account, message, request, notices);
+    explain(client, job, "This request", notices, List.of());
   }
 
   private void explain(

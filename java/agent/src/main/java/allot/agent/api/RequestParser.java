@@ -5,6 +5,7 @@ import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
+import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import allot.core.submit.SourceFile;
@@ -25,7 +26,7 @@ public final class RequestParser {
   private final EventLoop loop;
   private final Map<Integer, SerialExecutor> executors = new HashMap<>();
 
-  public RequestParser(EventLoop loop) {
+  RequestParser(EventLoop loop) {
     this.loop = loop;
   }
 
@@ -39,14 +40,14 @@ public final class RequestParser {
     executor.offload(
         () -> RequestReader.read(sources, customResources),
         request -> then.accept(() -> request),
-        error ->
-            then.accept(
-                () -> {
-                  if (error instanceof InputException bad) {
-                    throw bad;
-                  }
-                  throw new IllegalStateException(error);
-                }));
+        error -> then.accept(() -> rethrow(error)));
+  }
+
+  private static Request rethrow(Exception error) throws InputException {
+    if (error instanceof InputException bad) {
+      throw bad;
+    }
+    throw new IllegalStateException(error);
   }
 
   private static boolean isPlain(RequestSources sources) {

@@ -1,5 +1,6 @@
 package allot.agent.api;
 
+import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobIntake;
 import allot.agent.engine.LiveJob;
@@ -14,7 +15,6 @@ import allot.core.job.JobAds;
 import allot.core.job.Privacy.Viewer;
 import allot.core.lifecycle.Event;
 import allot.core.pool.Pick;
-import allot.core.submit.Request;
 import allot.linux.process.Self;
 import allot.linux.user.Account;
 import java.io.IOException;
@@ -38,15 +38,14 @@ public final class Router {
   private final Optional<PoolRequests> pool;
 
   public Router(
-      Accounts accounts,
-      RequestParser requests,
       Engine jobs,
+      Accounts accounts,
       Queries queries,
       AdminCommands administration,
       Optional<PoolRequests> pool) {
     this.pool = pool;
     this.accounts = accounts;
-    this.requests = requests;
+    this.requests = new RequestParser(jobs.services().loop());
     this.jobs = jobs;
     this.intake = new JobIntake(jobs);
     this.queries = queries;
@@ -58,17 +57,15 @@ public final class Router {
     int uid = client.peer().uid();
     if (!version.equals(Integer.toString(Message.VERSION))) {
       client.refuse(
-          "the client speaks version "
-              + Text.quoted(version)
-              + " of the protocol and the agent version "
-              + Message.VERSION
+          "the client speaks version %s of the protocol and the agent version %s"
+                  .formatted(Text.quoted(version), Message.VERSION)
               + "; use the allot that the agent was started from, or restart the agent");
     } else if (ownUid != ROOT && uid != ownUid && (uid != ROOT || isRequest(message))) {
       client.refuse(
           "this agent is not root's, and so runs only the jobs of uid "
               + Integer.toUnsignedString(ownUid));
     } else {
-      accounts.find(uid, who -> attempt(client, () -> route(client, who, message)));
+      accounts.find(uid, who -> attempt(client, caller -> route(client, caller, message), who));
     }
   }
 
@@ -76,17 +73,18 @@ public final class Router {
     return message.kind().equals("request");
   }
 
-  /** One part of dealing with a message. */
-  private interface Step {
-    void run() throws InputException, IOException;
+  /** One part of dealing with a message, which works on what the part before it found. */
+  private interface Step<T> {
+    void run(T found) throws InputException, IOException;
   }
 
-  private static void attempt(Client client, Step step) {
+  /** Makes the step's failure the client's answer. */
+  private static <T> void attempt(Client client, Step<T> step, T found) {
     if (!client.isOpen()) {
       return;
     }
     try {
-      step.run();
+      step.run(found);
     } catch (InputException | IOException e) {
       client.refuse(e.getMessage() == null ? e.toString() : e.getMessage());
     } catch (RuntimeException | StackOverflowError e) {
@@ -112,11 +110,7 @@ public final class Router {
     Account account = caller.account();
     switch (message.kind()) {
       case "request" ->
-          parse(
-              client,
-              account,
-              message,
-              request -> intake.request(client, account, message, request));
+          parse(client, message, request -> intake.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), field(message, "what"));
       case "history" -> queries.history(client, viewer(account), message);
@@ -154,27 +148,20 @@ public final class Router {
     PoolRequests poolRequests = pool();
     poolRequests.withAdverts(
         client,
-        adverts ->
-            requests.read(
-                account.uid(),
-                message,
-                Pick.customResourcesOf(adverts),
-                result ->
-                    attempt(
-                        client,
-                        () -> poolRequests.pick(client, account, message, result.get(), adverts))));
+        adverts -> {
+          Step<ParsedRequest> pick =
+              request -> poolRequests.pick(client, account, message, request.get(), adverts);
+          parse(client, message, Pick.customResourcesOf(adverts), pick);
+        });
   }
 
   private void reserve(Client client, Account account, Message message) throws InputException {
     requireAdministrator(account, "reserve");
+    CalendarCommands calendar = administration.calendar();
     if (message.text("cancel").isPresent()) {
-      administration.bookings().cancelReservation(field(message, "cancel"), client::answer);
+      calendar.cancelReservation(field(message, "cancel"), client::answer);
     } else {
-      read(
-          client,
-          account,
-          message,
-          request -> administration.bookings().reserve(message, request, client::answer));
+      parse(client, message, request -> calendar.reserve(message, request.get(), client::answer));
     }
   }
 
@@ -183,29 +170,21 @@ public final class Router {
     if (message.text("job").isPresent()) {
       queries.explainJob(client, viewer(account), jobNumber(field(message, "job")));
     } else {
-      read(
+      parse(
           client,
-          account,
           message,
-          request -> queries.explainRequest(client, account, message, request));
+          request -> queries.explainRequest(client, account, message, request.get()));
     }
   }
 
-  /** What happens to a request once it has been read. */
-  private interface Use<T> {
-    void of(T request) throws InputException, IOException;
+  private void parse(Client client, Message message, Step<ParsedRequest> then) {
+    parse(client, message, jobs.machine().customResources(), then);
   }
 
-  private void read(Client client, Account account, Message message, Use<Request> use) {
-    parse(client, account, message, request -> use.of(request.get()));
-  }
-
-  private void parse(Client client, Account account, Message message, Use<ParsedRequest> use) {
+  private void parse(
+      Client client, Message message, List<String> resources, Step<ParsedRequest> then) {
     requests.read(
-        account.uid(),
-        message,
-        jobs.machine().customResources(),
-        request -> attempt(client, () -> use.of(request)));
+        client.peer().uid(), message, resources, request -> attempt(client, then, request));
   }
 
   private Message cancel(List<String> names, Account account) {
@@ -245,11 +224,8 @@ public final class Router {
   private void requireAdministrator(Account account, String command) throws InputException {
     if (!isAdministrator(account)) {
       throw new InputException(
-          "only an administrator may use `allot "
-              + command
-              + "`: root, the agent's user, or one of ADMINISTRATORS, which "
-              + account.name()
-              + " is not");
+          "only an administrator may use `allot %s`: root, the agent's user,".formatted(command)
+              + " or one of ADMINISTRATORS, which %s is not".formatted(account.name()));
     }
   }
 

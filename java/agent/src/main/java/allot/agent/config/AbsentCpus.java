@@ -34,7 +34,7 @@ public final class AbsentCpus {
 
   private static boolean loads(LiveConfig.Source source) throws IOException {
     try {
-      source.load(source.stored().read());
+      source.loadStored();
       return true;
     } catch (InputException e) {
       return false;

@@ -3,7 +3,6 @@ package allot.agent.config;
 import allot.agent.loop.Errors;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
-import allot.core.job.ExitStatus;
 import java.io.IOException;
 import org.slf4j.Logger;
 
@@ -16,6 +15,6 @@ public final class ChangeFailure {
     boolean expected = error instanceof InputException || error instanceof IOException;
     String message = Errors.describe(error) + "; nothing was changed";
     log.warn(message, expected ? null : error);
-    return Message.refusal(ExitStatus.REFUSED, message);
+    return Message.refusal(message);
   }
 }

@@ -19,6 +19,7 @@ import allot.core.config.Words;
 import allot.core.machine.CardHealth;
 import allot.core.machine.CronAds;
 import allot.core.machine.Host;
+import allot.core.machine.Layout;
 import allot.core.machine.Setup;
 import allot.core.slot.Features;
 import allot.core.slot.Machine;
@@ -49,6 +50,10 @@ public final class LiveConfig {
 
   /** Reads configurations. It blocks, so after the start only workers use it. */
   public record Source(SetupLoader loader, StoredSettings stored) {
+    public Loaded loadStored() throws IOException, InputException {
+      return load(stored.read());
+    }
+
     public Loaded load(Map<String, String> overrides) throws InputException {
       Setup setup = loader.load(overrides);
       ClassAd.Builder published = ClassAd.builder();
@@ -71,13 +76,8 @@ public final class LiveConfig {
       return Expr.parse(setup.configuration().value(name).orElse("undefined"));
     } catch (SyntaxException e) {
       throw new InputException(
-          "the value of `allot set "
-              + name
-              + "` is not an expression: "
-              + e.getMessage()
-              + "; a string needs its own double quotes, as in '"
-              + name
-              + "=\"text\"'");
+          "the value of `allot set %s` is not an expression: %s;".formatted(name, e.getMessage())
+              + " a string needs its own double quotes, as in '%s=\"text\"'".formatted(name));
     }
   }
 
@@ -166,13 +166,8 @@ public final class LiveConfig {
 
   private Machine machineOf(Loaded of, CronAds ads) {
     ClassAd published = levels.addTo(of.published().toBuilder()).build();
-    return Machine.of(
-        host,
-        CardHealth.apply(gpuDriver().cards(), of.setup().layout()),
-        of.setup().settings(),
-        published,
-        ads,
-        clock.now());
+    Layout layout = CardHealth.apply(gpuDriver().cards(), of.setup().layout());
+    return Machine.of(host, layout, of.setup().settings(), published, ads, clock.now());
   }
 
   private void publish(CronAds ads) {
@@ -201,12 +196,8 @@ public final class LiveConfig {
   }
 
   public void reload(Consumer<Message> answer) {
-    change(
-        overrides -> false,
-        result -> {},
-        "reloaded the configuration",
-        true,
-        answer.andThen(said -> onReload.run()));
+    Consumer<Message> done = answer.andThen(said -> onReload.run());
+    change(overrides -> false, result -> {}, "reloaded the configuration", true, done);
   }
 
   public void set(String name, String value, Account by, Consumer<Message> answer)

@@ -40,15 +40,9 @@ public final class CardService {
   private boolean probing;
   private boolean watching;
 
-  public CardService(
-      EventLoop loop,
-      Driver driver,
-      StoredCards store,
-      LiveConfig liveConfig,
-      Engine jobs,
-      GpuMonitor gpus) {
-    this.loop = loop;
-    this.driver = driver;
+  public CardService(Engine jobs, StoredCards store, LiveConfig liveConfig, GpuMonitor gpus) {
+    this.loop = jobs.services().loop();
+    this.driver = liveConfig.gpuDriver();
     this.store = store;
     this.writes = new SerialExecutor(loop);
     this.liveConfig = liveConfig;
@@ -57,7 +51,8 @@ public final class CardService {
   }
 
   /** The configuration has just been read, which was the first probe. */
-  public void start(Health health) {
+  public void start() {
+    Health health = jobs.services().health();
     health.faults().addSource(() -> CardReport.faults(driver.cards(), jobs.machine()));
     health.notes().addSource(() -> CardReport.outsiders(outsiders));
     liveConfig.afterReload(

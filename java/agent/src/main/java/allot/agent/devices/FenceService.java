@@ -1,6 +1,7 @@
 package allot.agent.devices;
 
 import allot.agent.config.Locations;
+import allot.agent.engine.Services;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
@@ -56,11 +57,11 @@ public final class FenceService {
   private Status status = Status.OFF;
   private EventLoop.@Nullable Timer recheck;
 
-  public FenceService(EventLoop loop, Health health, Enforcer enforcer, Locations locations)
-      throws IOException {
-    this.loop = loop;
+  public FenceService(Services services, Locations locations) throws IOException {
+    Enforcer enforcer = services.enforcer();
+    this.loop = services.loop();
     this.executor = new SerialExecutor(loop);
-    this.health = health;
+    this.health = services.health();
     this.sessions = Fence.userSlice();
     boolean able = enforcer.capabilities().devices() == Level.KERNEL;
     this.fence = sessions == null ? null : new Fence(sessions, locations.state());

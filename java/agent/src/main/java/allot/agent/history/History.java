@@ -135,11 +135,8 @@ public final class History implements JobHook, Closeable {
       }
     } catch (IOException e) {
       String why =
-          "cannot write the history in "
-              + files.directory()
-              + " ("
-              + e.getMessage()
-              + "); the agent keeps the records and tries again, so make room or mend it there";
+          "cannot write the history in %s (%s)".formatted(files.directory(), e.getMessage())
+              + "; the agent keeps the records and tries again, so make room or mend it there";
       if (fault == null) {
         LOG.warn(why);
       }

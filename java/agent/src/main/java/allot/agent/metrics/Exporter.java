@@ -1,7 +1,8 @@
 package allot.agent.metrics;
 
+import allot.agent.engine.Engine;
 import allot.agent.engine.FinishedJob;
-import allot.agent.loop.EventLoop;
+import allot.agent.engine.Services;
 import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.core.job.EndCause;
@@ -18,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The counts, and the HTTP listener. Scrapes run on the listener's own threads. */
@@ -29,8 +31,8 @@ final class Exporter {
 
   private record Seen(JobSnapshot snapshot, ClassAd agentAd) {}
 
-  private final EventLoop loop;
-  private final Metrics.Sources sources;
+  private final Engine jobs;
+  private final Supplier<ClassAd> agentAd;
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Histogram waits =
       histogram(
@@ -50,9 +52,9 @@ final class Exporter {
   private long gaugesAt = System.nanoTime() - FRESH_NANOS;
   private @Nullable HTTPServer server;
 
-  Exporter(EventLoop loop, Metrics.Sources sources) {
-    this.loop = loop;
-    this.sources = sources;
+  Exporter(Engine jobs, Supplier<ClassAd> agentAd) {
+    this.jobs = jobs;
+    this.agentAd = agentAd;
     for (EndCause cause : EndCause.values()) {
       endings.initLabelValues(cause.word());
       if (cause.isKill()) {
@@ -138,10 +140,14 @@ final class Exporter {
   private MetricSnapshots measure()
       throws IOException, InterruptedException, ExecutionException, TimeoutException {
     FutureTask<Seen> look =
-        new FutureTask<>(() -> new Seen(sources.snapshot().get(), sources.agentAd().get()));
-    loop.post(look);
+        new FutureTask<>(() -> new Seen(JobSnapshot.of(jobs.registry()), agentAd.get()));
+    jobs.services().loop().post(look);
     Seen seen = look.get(LOOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    Services services = jobs.services();
     return Gauges.of(
-        seen.snapshot(), seen.agentAd(), sources.enforcer().dyingCgroups(), loop.clock().now());
+        seen.snapshot(),
+        seen.agentAd(),
+        services.enforcer().dyingCgroups(),
+        services.clock().now());
   }
 }

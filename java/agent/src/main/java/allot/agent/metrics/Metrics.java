@@ -1,14 +1,13 @@
 package allot.agent.metrics;
 
+import allot.agent.engine.Engine;
 import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobHook;
 import allot.agent.health.Health;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
-import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.core.machine.Reporting;
-import allot.linux.enforce.Enforcer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
@@ -26,27 +25,26 @@ public final class Metrics implements JobHook, Closeable {
   private static final String FAULT = "metrics";
   private static final long RETRY_MILLIS = 5000;
 
-  /** What a scrape looks at. The two suppliers are asked on the loop's thread. */
-  public record Sources(
-      Supplier<JobSnapshot> snapshot, Supplier<ClassAd> agentAd, Enforcer enforcer) {}
-
-  private final EventLoop loop;
+  private final Engine jobs;
+  private final Supplier<ClassAd> agentAd;
   private final SerialExecutor executor;
   private final Health health;
   private volatile @Nullable Exporter exporter;
-  private @Nullable Sources sources;
+
   private Optional<Reporting.Address> wanted = Optional.empty();
   private EventLoop.@Nullable Timer retry;
 
-  public Metrics(EventLoop loop, Health health) {
-    this.loop = loop;
-    this.executor = new SerialExecutor(loop);
-    this.health = health;
+  /** The agent's ad is asked for on the loop's thread. */
+  public Metrics(Engine jobs, Supplier<ClassAd> agentAd) {
+    this.jobs = jobs;
+    this.agentAd = agentAd;
+    this.executor = new SerialExecutor(jobs.services().loop());
+    this.health = jobs.services().health();
   }
 
   /** Before the loop runs, so that no job goes uncounted. A port in use does not stop the agent. */
-  public void start(Sources newSources, Optional<Reporting.Address> address) {
-    sources = newSources;
+  public void start(Optional<Reporting.Address> address) {
+
     wanted = address;
     try {
       serve(address);
@@ -77,10 +75,10 @@ public final class Metrics implements JobHook, Closeable {
   /** It may look up a host's name, and so block. */
   private boolean serve(Optional<Reporting.Address> address) throws IOException {
     close();
-    if (address.isEmpty() || sources == null) {
+    if (address.isEmpty()) {
       return false;
     }
-    Exporter serving = exporter == null ? new Exporter(loop, sources) : exporter;
+    Exporter serving = exporter == null ? new Exporter(jobs, agentAd) : exporter;
     exporter = serving;
     int port = serving.listen(address.get());
     LOG.info("metrics are at http://{}/metrics", new Reporting.Address(address.get().host(), port));
@@ -92,16 +90,13 @@ public final class Metrics implements JobHook, Closeable {
       return;
     }
     String why =
-        "cannot serve metrics at "
-            + address.get()
-            + " ("
-            + error.getMessage()
-            + "); the agent keeps trying, so free that address or change METRICS_ADDRESS";
+        "cannot serve metrics at %s (%s)".formatted(address.get(), error.getMessage())
+            + "; the agent keeps trying, so free that address or change METRICS_ADDRESS";
     if (!health.faults().all().contains(why)) {
       LOG.warn(why);
     }
     health.faults().put(FAULT, why);
-    retry = loop.after(RETRY_MILLIS, this::serveWanted);
+    retry = jobs.services().loop().after(RETRY_MILLIS, this::serveWanted);
   }
 
   @Override

@@ -48,10 +48,7 @@ record CommandForwarder(Directory directory) {
       return awaitAnswer(machine, key);
     } catch (IOException e) {
       throw new IOException(
-          "etcd failed ("
-              + e.getMessage()
-              + "), so it is not known whether "
-              + machine
+          "etcd failed (%s), so it is not known whether %s".formatted(e.getMessage(), machine)
               + " did this; `allot status --pool` will show",
           e);
     }

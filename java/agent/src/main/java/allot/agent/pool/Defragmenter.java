@@ -1,5 +1,8 @@
 package allot.agent.pool;
 
+import allot.agent.calendar.CalendarCommands;
+import allot.agent.config.LiveConfig;
+import allot.agent.engine.Engine;
 import allot.agent.loop.Errors;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
@@ -33,7 +36,9 @@ final class Defragmenter {
 
   private static final long BACKOFF_MILLIS = 3000;
 
-  private final Pool.Parts parts;
+  private final Engine jobs;
+  private final LiveConfig liveConfig;
+  private final CalendarCommands calendar;
   private final ChargeSynchronizer synchronizer;
   private final String name;
   private final Publisher publisher;
@@ -56,13 +61,19 @@ final class Defragmenter {
   private record Found(boolean whole, boolean listed, OptionalLong cpus) {}
 
   Defragmenter(
-      Pool.Parts parts, ChargeSynchronizer synchronizer, String name, Publisher publisher) {
-    this.parts = parts;
+      Engine jobs,
+      LiveConfig liveConfig,
+      CalendarCommands calendar,
+      ChargeSynchronizer synchronizer,
+      Publisher publisher) {
+    this.jobs = jobs;
+    this.liveConfig = liveConfig;
+    this.calendar = calendar;
     this.synchronizer = synchronizer;
-    this.name = name;
+    this.name = liveConfig.setup().pool().name();
     this.publisher = publisher;
-    this.executor = new SerialExecutor(parts.loop());
-    this.lastRound = parts.settings().get().defrag().roundMillis(now());
+    this.executor = new SerialExecutor(jobs.services().loop());
+    this.lastRound = liveConfig.setup().pool().defrag().roundMillis(now());
   }
 
   /** No drain begins in an outage, since others may have yet to put themselves back on the list. */
@@ -72,11 +83,11 @@ final class Defragmenter {
   }
 
   private Optional<Drain> drain() {
-    return parts.jobs().schedulerState().calendar().drain();
+    return jobs.schedulerState().calendar().drain();
   }
 
   private long now() {
-    return parts.loop().clock().now();
+    return jobs.services().loop().clock().now();
   }
 
   private boolean isDraining(String why) {
@@ -88,7 +99,7 @@ final class Defragmenter {
     if (executor.isBusy() || changing > 0) {
       return;
     }
-    Defrag policy = parts.settings().get().defrag();
+    Defrag policy = liveConfig.setup().pool().defrag();
     if (!policy.equals(lastPolicy)) {
       // The shape that the others choose by depends on the policy too.
       lastPolicy = policy;
@@ -157,7 +168,7 @@ final class Defragmenter {
     } else if (found.whole() && isDraining(BY_POLICY)) {
       LOG.info("the machine is whole");
       changing++;
-      parts.drains().cancel(answer -> changing--);
+      calendar.cancelDrain(answer -> changing--);
     }
   }
 
@@ -167,13 +178,13 @@ final class Defragmenter {
       LOG.warn("cannot publish the slots, or read the list of drains: {}", Errors.describe(error));
     }
     changing++;
-    parts.loop().after(BACKOFF_MILLIS, () -> changing--);
+    jobs.services().loop().after(BACKOFF_MILLIS, () -> changing--);
   }
 
   private void begin(Drain drain, Consumer<Message> answer) {
     changing++;
     Consumer<Message> done = result -> changing--;
-    parts.drains().begin(drain, done.andThen(answer));
+    calendar.drain(drain, done.andThen(answer));
   }
 
   private static Message notNow(String why) {
@@ -186,7 +197,7 @@ final class Defragmenter {
       answer.accept(notNow("no drain begins now: " + outage + "; try later"));
       return;
     }
-    Defrag policy = parts.settings().get().defrag();
+    Defrag policy = liveConfig.setup().pool().defrag();
     String reason = ON_DEMAND + (asked.reason().isEmpty() ? "" : ": " + asked.reason());
     executor.offload(
         () ->

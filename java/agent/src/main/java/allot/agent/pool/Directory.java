@@ -93,15 +93,14 @@ record Directory(Store store, EtcdKeys keys) {
     if (machines.contains(name)) {
       return name;
     }
-    return machines.stream()
-        .filter(name::equalsIgnoreCase)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InputException(
-                    "the pool has no machine "
-                        + Text.quoted(name)
-                        + "; `allot status --pool` lists those that it has"));
+    for (String machine : machines) {
+      if (name.equalsIgnoreCase(machine)) {
+        return machine;
+      }
+    }
+    throw new InputException(
+        "the pool has no machine %s; `allot status --pool` lists those that it has"
+            .formatted(Text.quoted(name)));
   }
 
   /** Drops a silent machine's charges, caps and slots, and returns its name. */

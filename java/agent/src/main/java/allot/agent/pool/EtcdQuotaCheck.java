@@ -45,8 +45,8 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
   private long lastAsk;
   private boolean reviewing;
 
-  EtcdQuotaCheck(EventLoop loop, Engine jobs, Consumer<LongFunction<LocalState>> synchronizer) {
-    this.loop = loop;
+  EtcdQuotaCheck(Engine jobs, Consumer<LongFunction<LocalState>> synchronizer) {
+    this.loop = jobs.services().loop();
     this.jobs = jobs;
     this.synchronizer = synchronizer;
   }

@@ -1,7 +1,8 @@
 package allot.agent.pool;
 
+import allot.agent.calendar.CalendarCommands;
+import allot.agent.config.LiveConfig;
 import allot.agent.engine.Engine;
-import allot.agent.health.Health;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
@@ -10,7 +11,6 @@ import allot.agent.state.PoolIdentity;
 import allot.agent.state.StoredCheckpoint;
 import allot.core.InputException;
 import allot.core.Text;
-import allot.core.job.ExitStatus;
 import allot.core.pool.Checkpoint;
 import allot.core.pool.Entry;
 import allot.core.pool.LocalState;
@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,21 +29,6 @@ public final class Pool implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
   private static final long TICK_MILLIS = 250;
   private static final int TICKS_TO_A_REVIEW = 4;
-
-  /**
-   * What a pool needs of the agent.
-   *
-   * @param settings those in force, of which only the policy for defragmenting may change
-   */
-  public record Parts(
-      EventLoop loop, Engine jobs, Health health, Supplier<PoolSettings> settings, Drains drains) {}
-
-  /** Stores and applies this machine's drain. */
-  public interface Drains {
-    void begin(Drain drain, Consumer<Message> answer);
-
-    void cancel(Consumer<Message> answer);
-  }
 
   /** Carries out what an administrator has sent from another machine. */
   public interface CommandHandler {
@@ -68,17 +52,18 @@ public final class Pool implements Closeable {
   private long ticks;
 
   /** From now on, jobs under a cap wait for the pool. So this comes before any job is adopted. */
-  public Pool(Parts parts, Path state) throws IOException {
+  public Pool(Engine jobs, LiveConfig liveConfig, CalendarCommands calendar, Path state)
+      throws IOException {
     checkpoints = new StoredCheckpoint(state);
     stored = checkpoints.read();
 
-    settings = parts.settings().get();
-    loop = parts.loop();
-    quotaCheck = new EtcdQuotaCheck(loop, parts.jobs(), this::update);
+    settings = liveConfig.setup().pool();
+    loop = jobs.services().loop();
+    quotaCheck = new EtcdQuotaCheck(jobs, this::update);
     synchronizer =
         new ChargeSynchronizer(
             settings,
-            PoolIdentity.of(state, parts.jobs().machine().host().hostname()),
+            PoolIdentity.of(state, jobs.machine().host().hostname()),
             stored,
             new EtcdLibrary(),
             quotaCheck.localState(),
@@ -86,12 +71,12 @@ public final class Pool implements Closeable {
                 status -> loop.post(() -> onStatus(status)),
                 command -> loop.post(() -> take(command))));
 
-    publisher = new Publisher(parts.jobs(), settings);
-    defragmenter = new Defragmenter(parts, synchronizer, settings.name(), publisher);
-    poolHealth = new PoolHealth(settings, parts.health());
+    publisher = new Publisher(jobs, settings);
+    defragmenter = new Defragmenter(jobs, liveConfig, calendar, synchronizer, publisher);
+    poolHealth = new PoolHealth(settings, jobs.services().health());
     queries = new SerialExecutor(loop);
     checkpointWrites = new SerialExecutor(loop);
-    parts.jobs().queue().usePool(quotaCheck);
+    jobs.queue().usePool(quotaCheck);
     onStatus(PoolStatus.connecting(stored));
   }
 
@@ -191,14 +176,13 @@ public final class Pool implements Closeable {
 
   static Message refusal(Exception error) {
     if (error instanceof InputException) {
-      return Message.refusal(ExitStatus.REFUSED, String.valueOf(error.getMessage()));
+      return Message.refusal(String.valueOf(error.getMessage()));
     }
     if (error instanceof IOException) {
-      return Message.refusal(ExitStatus.REFUSED, "the pool has failed: " + error.getMessage());
+      return Message.refusal("the pool has failed: " + error.getMessage());
     }
     LOG.error("a command for the pool met a bug", error);
-    return Message.refusal(
-        ExitStatus.REFUSED, "this is a bug in the agent, whose log has more: " + error);
+    return Message.refusal("this is a bug in the agent, whose log has more: " + error);
   }
 
   @Override

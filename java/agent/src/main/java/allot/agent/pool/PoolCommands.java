@@ -17,19 +17,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The commands that concern the whole pool. Every call blocks. */
-public final class PoolCommands {
+public record PoolCommands(Directory directory) {
   /** The kind of the command that {@link #drain} sends. */
   public static final String MAKE_ROOM = "make-room";
 
   /** An answer's closing advice, which typed as it stands would act on the wrong machine. */
   private static final Pattern ADVICE =
       Pattern.compile("(`allot (?:drain --cancel|reload))(?=`[^`]*$)");
-
-  private final Directory directory;
-
-  PoolCommands(Directory directory) {
-    this.directory = directory;
-  }
 
   /** The answer to {@code status --pool}. A silent machine shows what it last published. */
   public Message slots() throws IOException {

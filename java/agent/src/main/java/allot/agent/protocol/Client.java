@@ -1,7 +1,6 @@
 package allot.agent.protocol;
 
 import allot.classad.ClassAd;
-import allot.core.job.ExitStatus;
 import allot.linux.event.Peer;
 import java.util.Optional;
 
@@ -18,7 +17,7 @@ public interface Client {
   void answer(Message message);
 
   default void refuse(String message) {
-    answer(Message.refusal(ExitStatus.REFUSED, message));
+    answer(Message.refusal(message));
   }
 
   /** Declines a message for now. A wrapper sends it again, for as long as its --wait allows. */

@@ -2,9 +2,11 @@ package allot.agent.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import allot.core.job.ExitStatus;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,6 +30,10 @@ public final class Message {
     return new Message(kind).add("version", VERSION);
   }
 
+  public static Message refusal(String message) {
+    return refusal(ExitStatus.REFUSED, message);
+  }
+
   public static Message refusal(int exitStatus, String message) {
     return new Message("refused").add("status", exitStatus).add("message", message);
   }
@@ -44,8 +50,7 @@ public final class Message {
       if (equals == field.length) {
         throw new ProtocolException("a field has no '='");
       }
-      byte[] value = new byte[field.length - equals - 1];
-      System.arraycopy(field, equals + 1, value, 0, value.length);
+      byte[] value = Arrays.copyOfRange(field, equals + 1, field.length);
       message.add(new String(field, 0, equals, UTF_8), value);
     }
     return message;

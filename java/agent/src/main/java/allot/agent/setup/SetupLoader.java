@@ -32,7 +32,7 @@ public final class SetupLoader {
   private final Optional<Path> named;
   private final Map<String, String> environment;
   private final Host host;
-  private final Path stateDirectory;
+  private final Path state;
   private final Path defaultExecute;
   private final Path systemDirectory;
   private final LocalEnvironment local;
@@ -42,52 +42,42 @@ public final class SetupLoader {
 
   /** EXECUTE defaults to {@code execute} in the state directory, unless we are in a job. */
   public SetupLoader(
-      Optional<Path> configOption,
-      Map<String, String> environment,
-      Host host,
-      Path stateDirectory) {
-    this(
-        configOption,
-        environment,
-        host,
-        stateDirectory,
-        stateDirectory.resolve("execute"),
-        new Driver());
+      Optional<Path> config, Map<String, String> environment, Host host, Path state) {
+    this(config, environment, host, state, state.resolve("execute"), new Driver());
   }
 
   /** With a driver that may have been asked already, since a probe can take many seconds. */
   public SetupLoader(
-      Optional<Path> configOption,
+      Optional<Path> config,
       Map<String, String> environment,
       Host host,
-      Path stateDirectory,
+      Path state,
       Path defaultExecute,
       Driver driver) {
     this(
-        configOption,
+        config,
         environment,
         host,
-        stateDirectory,
+        state,
         defaultExecute,
         SYSTEM_DIRECTORY,
-        new LocalEnvironment(driver, COMMAND_LIMIT, stateDirectory));
+        new LocalEnvironment(driver, COMMAND_LIMIT, state));
   }
 
   SetupLoader(
-      Optional<Path> configOption,
+      Optional<Path> config,
       Map<String, String> environment,
       Host host,
-      Path stateDirectory,
+      Path state,
       Path defaultExecute,
       Path systemDirectory,
       LocalEnvironment local) {
     String variable = environment.getOrDefault("ALLOT_CONFIG", "");
     this.named =
-        configOption.or(
-            () -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
+        config.or(() -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
     this.environment = Map.copyOf(environment);
     this.host = host;
-    this.stateDirectory = stateDirectory.toAbsolutePath();
+    this.state = state.toAbsolutePath();
     this.defaultExecute = defaultExecute.toAbsolutePath();
     this.systemDirectory = systemDirectory;
     this.local = local;
@@ -141,8 +131,8 @@ public final class SetupLoader {
   }
 
   /** The same for an agent outside any job, with another state directory. */
-  public static Path execute(Setup setup, Path stateDirectory) {
-    return setup.settings().execute().map(Path::of).orElse(stateDirectory.resolve("execute"));
+  public static Path execute(Setup setup, Path state) {
+    return setup.settings().execute().map(Path::of).orElse(state.resolve("execute"));
   }
 
   /** The macros alone, whether or not an agent could start with them. */
@@ -155,7 +145,7 @@ public final class SetupLoader {
     if (text.isEmpty() && file.isPresent()) {
       throw new InputException(place, "there is no such file; correct --config or ALLOT_CONFIG");
     }
-    Map<String, String> builtIns = BuiltIns.of(host, stateDirectory.toString());
+    Map<String, String> builtIns = BuiltIns.of(host, state.toString());
     builtIns.putAll(SystemMacros.detect());
     builtIns.put("EXECUTE", enclosingScratch().orElse(defaultExecute).toString());
     builtIns.put("CONFIG_ROOT", FileNames.name(path.toAbsolutePath().resolveSibling("")));

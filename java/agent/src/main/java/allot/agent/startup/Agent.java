@@ -2,12 +2,11 @@ package allot.agent.startup;
 
 import allot.agent.api.Accounts;
 import allot.agent.api.AdminCommands;
-import allot.agent.api.CalendarCommands;
 import allot.agent.api.PoolRequests;
 import allot.agent.api.Queries;
-import allot.agent.api.RequestParser;
 import allot.agent.api.Router;
 import allot.agent.api.socket.Server;
+import allot.agent.calendar.CalendarCommands;
 import allot.agent.config.AbsentCpus;
 import allot.agent.config.EnforcementLevels;
 import allot.agent.config.LiveConfig;
@@ -34,7 +33,6 @@ import allot.agent.monitor.UsageMonitor;
 import allot.agent.recovery.Adoption;
 import allot.agent.recovery.Audit;
 import allot.agent.report.AgentReport;
-import allot.agent.report.JobSnapshot;
 import allot.agent.setup.SetupLoader;
 import allot.agent.state.ExitFiles;
 import allot.agent.state.JobFiles;
@@ -51,7 +49,10 @@ import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.InputException;
 import allot.core.machine.Host;
+import allot.core.machine.Reporting;
 import allot.core.machine.Settings;
+import allot.core.machine.UserLimits;
+import allot.core.topology.CpuSet;
 import allot.linux.enforce.Enforcer;
 import allot.linux.event.Poller;
 import allot.linux.files.Directories;
@@ -70,6 +71,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,15 +89,6 @@ public final class Agent {
   /** A running agent, as its {@link Lifetime} sees it. */
   record Running(
       EventLoop loop, Server server, Engine jobs, LiveConfig liveConfig, Locations locations) {}
-
-  /** What has been put together before any job is adopted. */
-  private record Parts(
-      EventLoop loop,
-      Accounts accounts,
-      Enforcer enforcer,
-      History history,
-      Metrics metrics,
-      AgentReport report) {}
 
   private final Options options;
   private final Map<String, String> environment = System.getenv();
@@ -140,7 +133,7 @@ public final class Agent {
     gpuDriver.recall(storedCards().read());
     Host host = AbsentCpus.addIfNeeded(HostProbe.detect(environment), this::sourceFor);
     LiveConfig.Source source = sourceFor(host);
-    LiveConfig.Loaded loaded = source.load(source.stored().read());
+    LiveConfig.Loaded loaded = source.loadStored();
     lifetime.catchSignals(loop);
     opened.push(StateDirectory.claim(state, Self.uid() == 0, locations.enclosing() != null));
     ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
@@ -148,13 +141,8 @@ public final class Agent {
     RecordStore store = new RecordStore(state);
     opened.push(store);
     List<JobRecord> records = store.readAll();
-    History history =
-        new History(
-            state,
-            store,
-            loaded.setup().settings().reporting(),
-            host.hostname(),
-            loop.clock().now());
+    Reporting reporting = loaded.setup().settings().reporting();
+    History history = new History(state, store, reporting, host.hostname(), loop.clock().now());
     opened.push(history);
     health.faults().addSource(history::faults);
     Enforcer enforcer = openEnforcer(loaded.setup().settings(), host, records);
@@ -163,7 +151,7 @@ public final class Agent {
     if (!enforcer.usableCpus().equals(host.topology().cpus())) {
       host = host.with(host.topology().restrictTo(enforcer.usableCpus()));
       source = sourceFor(host);
-      loaded = source.load(source.stored().read());
+      loaded = source.loadStored();
     }
 
     Installation.hold(state.resolve(StateDirectory.LOADED));
@@ -172,55 +160,49 @@ public final class Agent {
     JobFiles files = new JobFiles(state);
     LiveConfig liveConfig = new LiveConfig(loop, source, loaded, host, levels, files);
     opened.push(liveConfig::stop);
-    Metrics metrics = new Metrics(loop, health);
-    opened.push(metrics);
+
     ExitFiles exits = new ExitFiles(state, Self.uid() == 0);
     Services services =
         new Services(loop, enforcer, store, files, exits, scratchSpace, health, Self.bootId());
     Engine jobs = new Engine(services, liveConfig.machine());
     jobs.addHook(history);
-    jobs.addHook(metrics);
+
     Rehearsal.run(jobs.machine(), services);
+    Audit audit = new Audit(jobs);
     AgentReport report =
         new AgentReport(
-            options.facts(),
-            locations,
-            liveConfig,
-            levels,
-            enforcer.root(),
-            jobs,
-            new Audit(jobs),
-            health);
-    return serve(lifetime, new Parts(loop, accounts, enforcer, history, metrics, report), records);
+            options.facts(), locations, liveConfig, levels, enforcer.root(), jobs, audit, health);
+    return serve(lifetime, report, accounts, history, records);
   }
 
   /** Adopts the last agent's jobs, starts what watches over them, and then lets clients in. */
-  private Running serve(Lifetime lifetime, Parts parts, List<JobRecord> records)
+  private Running serve(
+      Lifetime lifetime,
+      AgentReport report,
+      Accounts accounts,
+      History history,
+      List<JobRecord> records)
       throws IOException, InputException {
     Locations locations = options.locations();
-    EventLoop loop = parts.loop();
-    Enforcer enforcer = parts.enforcer();
-    History history = parts.history();
-    Metrics metrics = parts.metrics();
-    AgentReport report = parts.report();
+
     LiveConfig liveConfig = report.liveConfig();
     Engine jobs = report.jobs();
+    Metrics metrics = new Metrics(jobs, report::ad);
+    opened.push(metrics);
+    jobs.addHook(metrics);
     GpuMonitor gpus = addMonitors(jobs, report.audit());
-    AdminCommands administration =
-        new AdminCommands(
-            liveConfig, new CalendarCommands(loop, new StoredCalendar(locations.state()), jobs));
-    Optional<PoolRequests> pool =
-        PoolRequests.open(loop, health, jobs, administration, locations.state());
+    CalendarCommands calendar = new CalendarCommands(jobs, new StoredCalendar(locations.state()));
+    AdminCommands admin = new AdminCommands(liveConfig, calendar);
+    Optional<PoolRequests> pool = PoolRequests.open(jobs, admin, locations.state());
     SocketBinder socket = new SocketBinder(locations, lifetime);
     opened.push(socket);
     report.log();
-    metrics.start(
-        new Metrics.Sources(() -> JobSnapshot.of(jobs.registry()), report::ad, enforcer),
-        liveConfig.setup().settings().reporting().metrics());
+    metrics.start(liveConfig.setup().settings().reporting().metrics());
+
     Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
     noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && report.audit().strays().isEmpty();
-    FenceService fencing = new FenceService(loop, health, enforcer, locations);
+    FenceService fencing = new FenceService(jobs.services(), locations);
     fencing.start(jobs.machine());
     Corrections corrections = new Corrections(jobs);
     liveConfig.start(
@@ -228,23 +210,16 @@ public final class Agent {
         machine -> {
           history.configure(machine.settings().reporting());
           metrics.configure(machine.settings().reporting().metrics());
-          parts.accounts().configure(machine.settings());
+          accounts.configure(machine.settings());
           Optional<String> warning = corrections.reconfigure(machine);
           fencing.follow(machine);
           return warning;
         });
-    new CardService(loop, gpuDriver, storedCards(), liveConfig, jobs, gpus).start(health);
-    Router router =
-        new Router(
-            parts.accounts(),
-            new RequestParser(loop),
-            jobs,
-            new Queries(loop, jobs, history, report::ad),
-            administration,
-            pool);
-    Server server =
-        new Server(
-            loop, socket.listener(), router::receive, () -> jobs.machine().settings().userLimits());
+    new CardService(jobs, storedCards(), liveConfig, gpus).start();
+    Router router = new Router(jobs, accounts, new Queries(jobs, history, report::ad), admin, pool);
+    EventLoop loop = jobs.services().loop();
+    Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
+    Server server = new Server(loop, socket.listener(), router::receive, limits);
     server.listen();
     Running running = new Running(loop, server, jobs, liveConfig, locations);
     socket.watch(running);
@@ -276,14 +251,9 @@ public final class Agent {
 
   private LiveConfig.Source sourceFor(Host host) {
     Path state = options.locations().state();
+    Path execute = options.locations().defaultExecute();
     return new LiveConfig.Source(
-        new SetupLoader(
-            options.config(),
-            environment,
-            host,
-            state,
-            options.locations().defaultExecute(),
-            gpuDriver),
+        new SetupLoader(options.config(), environment, host, state, execute, gpuDriver),
         new StoredSettings(state));
   }
 
@@ -297,14 +267,11 @@ public final class Agent {
         previousRoot = Optional.of(grant.cgroup().root());
       }
     }
+    Path state = options.locations().state();
+    CpuSet cpus = host.topology().cpus();
     Enforcer enforcer =
         Enforcer.open(
-            new Enforcer.Options(
-                settings.cgroupRoot(),
-                options.locations().state(),
-                previousRoot,
-                host.topology().cpus(),
-                environment));
+            new Enforcer.Options(settings.cgroupRoot(), state, previousRoot, cpus, environment));
     noSlotIsHeld = previousRoot::isEmpty;
     opened.push(() -> enforcer.close(noSlotIsHeld.getAsBoolean()));
     return enforcer;

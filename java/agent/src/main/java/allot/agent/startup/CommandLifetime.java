@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An agent that serves one command, and then waits for the jobs that it has detached. */
-final class CommandLifetime extends Lifetime {
+public final class CommandLifetime extends Lifetime {
   private static final Logger LOG = LoggerFactory.getLogger(CommandLifetime.class);
   private static final String ENDED = "the command that the agent served has ended";
   private static final int INTERRUPTED = 130;
@@ -43,63 +43,59 @@ final class CommandLifetime extends Lifetime {
   private boolean stopping;
   private int exitStatus;
 
-  CommandLifetime(List<String> command) {
+  public CommandLifetime(List<String> command) {
     this.command = command;
   }
 
   @Override
   void catchSignals(EventLoop loop) {
-    Signals.onTerminate(inLoop(loop, this::terminate));
-    Runnable interrupt = inLoop(loop, agent -> stopJobs(agent, INTERRUPTED));
+    Signals.onTerminate(() -> loop.post(this::terminate));
+
     Signals.onInterrupt(
         () -> {
           interrupted = true;
-          // The terminal's Ctrl-C reaches a running command as well, and is the command's to
-          // answer.
+          // Ctrl-C reaches a running command as well, and is the command's to answer.
           if (commandEnded) {
-            interrupt.run();
+            loop.post(() -> stopJobs(INTERRUPTED));
           }
         });
     reloadOnHangUp(loop, false);
   }
 
   @Override
-  void began(Agent.Running agent) {
+  void began() {
     if (interrupted) {
-      finish(agent, INTERRUPTED);
+      finish(INTERRUPTED);
       return;
     }
     try {
-      StarterProcess process = Starter.exec(command, "ALLOT_SOCKET=" + agent.locations().socket());
-      reloadOnHangUp(agent.loop(), true);
+      StarterProcess process =
+          Starter.exec(command, "ALLOT_SOCKET=" + agent().locations().socket());
+      EventLoop loop = agent().loop();
+      reloadOnHangUp(loop, true);
       started = ProcessHandle.of(process.pid());
-      agent
-          .loop()
-          .offload(
-              process::waitFor,
-              status -> finish(agent, status),
-              error -> finish(agent, ExitStatus.REFUSED));
+      loop.offload(process::waitFor, status -> finish(status), error -> finish(ExitStatus.REFUSED));
     } catch (IOException e) {
       say("cannot start " + Text.printable(command.get(0)) + ": " + e.getMessage());
-      finish(agent, ExitStatus.REFUSED);
+      finish(ExitStatus.REFUSED);
     }
   }
 
-  private void terminate(Agent.Running agent) {
+  private void terminate() {
     terminated = true;
     if (commandEnded) {
-      stopJobs(agent, TERMINATED);
+      stopJobs(TERMINATED);
     } else {
       started.ifPresent(ProcessHandle::destroy);
     }
   }
 
-  private void finish(Agent.Running agent, int status) {
+  private void finish(int status) {
     exitStatus = status;
     commandEnded = true;
-    Shutdown jobs = new Shutdown(agent.jobs());
+    Shutdown jobs = new Shutdown(agent().jobs());
     if (terminated || (interrupted && status != 0)) {
-      stopJobs(agent, terminated ? TERMINATED : INTERRUPTED);
+      stopJobs(terminated ? TERMINATED : INTERRUPTED);
     } else {
       List<Long> attached = jobs.stopAttached(ENDED);
       reportStopped(attached, ENDED + "; only the jobs of `submit` and `--detach` are waited for");
@@ -108,41 +104,41 @@ final class CommandLifetime extends Lifetime {
         say("the command has ended; waiting for " + left + (left == 1 ? " job" : " jobs"));
       }
     }
-    awaitJobs(agent);
+    awaitJobs();
   }
 
   /** The first signal gives the jobs their grace, and a second one ends it. */
-  private void stopJobs(Agent.Running agent, int status) {
+  private void stopJobs(int status) {
     String why = "the agent was " + (status == TERMINATED ? "terminated" : "interrupted");
     if (stopping) {
-      new Shutdown(agent.jobs()).killAll(why);
+      new Shutdown(agent().jobs()).killAll(why);
     } else {
-      stopAll(agent, why, status);
+      stopAll(why, status);
     }
   }
 
-  private void stopAll(Agent.Running agent, String why, int status) {
+  private void stopAll(String why, int status) {
     stopping = true;
-    List<Long> stopped = new Shutdown(agent.jobs()).stopAll(why);
+    List<Long> stopped = new Shutdown(agent().jobs()).stopAll(why);
     reportStopped(stopped, why);
     if (exitStatus == 0 && !stopped.isEmpty()) {
       exitStatus = status;
     }
   }
 
-  private void awaitJobs(Agent.Running agent) {
-    Shutdown jobs = new Shutdown(agent.jobs());
+  private void awaitJobs() {
+    Shutdown jobs = new Shutdown(agent().jobs());
     SortedMap<Long, Decision> blocked = jobs.blocked();
     if (jobs.unfinished() == 0 || (stopping && !blocked.isEmpty())) {
-      drain(agent, 0);
+      drain(0);
       return;
     }
     blocked.forEach(this::explain);
     if (!blocked.isEmpty()
         && blocked.values().stream().allMatch(Decision.Refuse.class::isInstance)) {
-      stopAll(agent, "under this configuration the wait would never end", ExitStatus.REFUSED);
+      stopAll("under this configuration the wait would never end", ExitStatus.REFUSED);
     }
-    agent.loop().after(WAIT_MILLIS, () -> awaitJobs(agent));
+    agent().loop().after(WAIT_MILLIS, this::awaitJobs);
   }
 
   private void explain(long job, Decision decision) {
@@ -166,16 +162,16 @@ final class CommandLifetime extends Lifetime {
     System.err.println("allot: " + message);
   }
 
-  private static void drain(Agent.Running agent, long waitedMillis) {
-    new Shutdown(agent.jobs()).killAll(ENDED);
-    boolean freed = agent.jobs().holdsNothing();
-    if (agent.jobs().isEmpty() || waitedMillis >= (freed ? WRAPPERS_MILLIS : SLOTS_MILLIS)) {
+  private void drain(long waitedMillis) {
+    new Shutdown(agent().jobs()).killAll(ENDED);
+    boolean freed = agent().jobs().holdsNothing();
+    if (agent().jobs().isEmpty() || waitedMillis >= (freed ? WRAPPERS_MILLIS : SLOTS_MILLIS)) {
       if (!freed) {
-        LOG.warn("leaving stuck slots behind: {}", agent.jobs().registry().stuckSlots());
+        LOG.warn("leaving stuck slots behind: {}", agent().jobs().registry().stuckSlots());
       }
-      agent.loop().stop();
+      agent().loop().stop();
     } else {
-      agent.loop().after(CHECK_MILLIS, () -> drain(agent, waitedMillis + CHECK_MILLIS));
+      agent().loop().after(CHECK_MILLIS, () -> drain(waitedMillis + CHECK_MILLIS));
     }
   }
 

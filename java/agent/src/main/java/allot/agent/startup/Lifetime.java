@@ -5,31 +5,12 @@ import allot.linux.event.Listener;
 import allot.linux.process.Signals;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when an agent ends, and what becomes of its jobs then. */
 public abstract class Lifetime {
   private Agent.@Nullable Running running;
-
-  Lifetime() {}
-
-  /** Until it is told to stop. Its jobs run on, for the next agent to adopt. */
-  public static Lifetime resident() {
-    return new ResidentLifetime(false);
-  }
-
-  /** The same, but it also leaves after some idle minutes. */
-  public static Lifetime personal() {
-    return new ResidentLifetime(true);
-  }
-
-  /** As long as a command runs, and then the jobs that it has detached. */
-  public static Lifetime ofCommand(List<String> command) {
-    return new CommandLifetime(command);
-  }
 
   /** Called before the agent has made anything. The handlers run once the loop does. */
   abstract void catchSignals(EventLoop loop);
@@ -46,20 +27,21 @@ public abstract class Lifetime {
   /** Called once the agent listens, just before its loop runs. */
   final void begin(Agent.Running agent) {
     running = agent;
-    began(agent);
+    began();
   }
 
-  abstract void began(Agent.Running agent);
+  abstract void began();
 
-  /** A signal handler that has the loop do something with the agent. */
-  final Runnable inLoop(EventLoop loop, Consumer<Agent.Running> action) {
-    return () -> loop.post(() -> action.accept(Objects.requireNonNull(running)));
+  final Agent.Running agent() {
+    return Objects.requireNonNull(running);
   }
 
   final void reloadOnHangUp(EventLoop loop, boolean evenUnderNohup) {
-    Signals.onHangUp(
-        inLoop(loop, agent -> agent.liveConfig().reload(answer -> {})), evenUnderNohup);
+    Runnable reload = () -> agent().liveConfig().reload(answer -> {});
+    Signals.onHangUp(() -> loop.post(reload), evenUnderNohup);
   }
 
-  abstract int exitStatus();
+  int exitStatus() {
+    return 0;
+  }
 }

@@ -1,5 +1,6 @@
 package allot.agent.startup;
 
+import allot.agent.api.socket.Server;
 import allot.agent.loop.EventLoop;
 import allot.linux.event.Listener;
 import allot.linux.event.ServiceManager;
@@ -11,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An agent that stays until a signal, or a personal one that also leaves when nobody needs it. */
-final class ResidentLifetime extends Lifetime {
+public final class ResidentLifetime extends Lifetime {
   private static final Logger LOG = LoggerFactory.getLogger(ResidentLifetime.class);
   private static final long IDLE_CHECK_MILLIS = 60_000;
   private static final int IDLE_CHECKS = 5;
@@ -19,7 +20,8 @@ final class ResidentLifetime extends Lifetime {
   private final boolean personal;
   private final Optional<ServiceManager> manager;
 
-  ResidentLifetime(boolean personal) {
+  /** Its jobs run on, for the next agent to adopt. */
+  public ResidentLifetime(boolean personal) {
     this.personal = personal;
     // A personal agent has the environment of whichever service first ran a job.
     this.manager = personal ? Optional.empty() : ServiceManager.of(System.getenv());
@@ -39,47 +41,38 @@ final class ResidentLifetime extends Lifetime {
 
   @Override
   void catchSignals(EventLoop loop) {
-    Signals.onTerminate(inLoop(loop, ResidentLifetime::leave));
-    Signals.onInterrupt(inLoop(loop, ResidentLifetime::leave));
+    Signals.onTerminate(() -> loop.post(this::leave));
+    Signals.onInterrupt(() -> loop.post(this::leave));
     reloadOnHangUp(loop, true);
   }
 
   @Override
-  void began(Agent.Running agent) {
-    manager.ifPresent(systemd -> new Heartbeat(agent.loop(), systemd).start());
+  void began() {
+    manager.ifPresent(systemd -> new Heartbeat(agent().loop(), systemd).start());
     if (personal) {
       System.out.println("ready");
-      checkLater(agent, agent.server().acceptedConnections(), 0);
+      checkLater(agent().server().acceptedConnections(), 0);
     }
   }
 
-  private static void leave(Agent.Running agent) {
-    int held = agent.jobs().allocations().claims().size();
+  private void leave() {
+    int held = agent().jobs().allocations().claims().size();
     LOG.info(held == 0 ? "stopping" : "stopping; the next agent will adopt {} running jobs", held);
-    agent.loop().stop();
+    agent().loop().stop();
   }
 
-  private static void checkLater(Agent.Running agent, long accepted, int idleChecks) {
-    agent
-        .loop()
-        .after(
-            IDLE_CHECK_MILLIS,
-            () -> {
-              long now = agent.server().acceptedConnections();
-              boolean idle =
-                  now == accepted
-                      && agent.jobs().isEmpty()
-                      && agent.server().openConnections() == 0;
-              if (idle && idleChecks + 1 == IDLE_CHECKS) {
-                leave(agent);
-              } else {
-                checkLater(agent, now, idle ? idleChecks + 1 : 0);
-              }
-            });
+  private void checkLater(long accepted, int idleChecks) {
+    agent().loop().after(IDLE_CHECK_MILLIS, () -> check(accepted, idleChecks));
   }
 
-  @Override
-  int exitStatus() {
-    return 0;
+  private void check(long accepted, int idleChecks) {
+    Server server = agent().server();
+    long now = server.acceptedConnections();
+    boolean idle = now == accepted && agent().jobs().isEmpty() && server.openConnections() == 0;
+    if (idle && idleChecks + 1 == IDLE_CHECKS) {
+      leave();
+    } else {
+      checkLater(now, idle ? idleChecks + 1 : 0);
+    }
   }
 }

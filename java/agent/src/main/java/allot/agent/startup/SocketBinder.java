@@ -54,16 +54,14 @@ final class SocketBinder implements Closeable {
   }
 
   void watch(Agent.Running agent) {
-    agent
-        .loop()
-        .after(
-            CHECK_MILLIS,
-            () -> {
-              if (Files.notExists(locations.socket(), LinkOption.NOFOLLOW_LINKS)) {
-                socketDeleted(agent);
-              }
-              watch(agent);
-            });
+    agent.loop().after(CHECK_MILLIS, () -> check(agent));
+  }
+
+  private void check(Agent.Running agent) {
+    if (Files.notExists(locations.socket(), LinkOption.NOFOLLOW_LINKS)) {
+      socketDeleted(agent);
+    }
+    watch(agent);
   }
 
   private void socketDeleted(Agent.Running agent) {

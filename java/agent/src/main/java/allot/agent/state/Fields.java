@@ -33,8 +33,13 @@ final class Fields {
 
   /** A file that a later allot wrote, which this one must leave alone. */
   static final class NewerFormatException extends IOException {
-    NewerFormatException(String message) {
-      super(message);
+    NewerFormatException(String version, int readable) {
+      super("its format is version " + version + ", and this allot reads up to " + readable);
+    }
+
+    IOException in(Path file) {
+      return new IOException(
+          file + ": " + getMessage() + "; run the allot that wrote it, or a later one", this);
     }
   }
 
@@ -99,7 +104,7 @@ final class Fields {
     try {
       return read(file, version, parser);
     } catch (NewerFormatException e) {
-      throw RecordStore.tooNew(file, e);
+      throw e.in(file);
     } catch (IOException | NumberFormatException e) {
       LOG.warn("{} is damaged ({}), so {}", file, e.getMessage(), consequence);
       return Optional.empty();
@@ -133,8 +138,7 @@ final class Fields {
       }
     }
     if (number(VERSION) > version) {
-      throw new NewerFormatException(
-          "its format is version " + number(VERSION) + ", and this allot reads up to " + version);
+      throw new NewerFormatException(Long.toString(number(VERSION)), version);
     }
     if (!text.endsWith("\n" + END)) {
       throw new IOException("it is cut short");

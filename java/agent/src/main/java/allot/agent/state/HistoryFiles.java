@@ -34,7 +34,7 @@ public final class HistoryFiles implements Closeable {
   /** Writes nothing, so that a full disk does not stop an agent from starting. */
   public HistoryFiles(Path state) throws IOException {
     directory = state.resolve(StateDirectory.HISTORY);
-    PrivateDirectories.restrict(directory);
+    StateDirectory.restrict(directory);
     NavigableSet<Long> numbers = numbersIn(directory);
     number = numbers.isEmpty() ? 1 : numbers.last();
     if (numbers.isEmpty()) {
@@ -48,13 +48,8 @@ public final class HistoryFiles implements Closeable {
     if (start.startsWith(HEADER)) {
       end = HistoryReader.endOfLastLine(newest);
     } else if (start.matches("(?s)" + VERSION_IS + "[1-9][0-9]*\n.*")) {
-      throw new IOException(
-          newest
-              + ": its format is version "
-              + start.substring(VERSION_IS.length(), start.indexOf('\n'))
-              + ", and this allot reads up to "
-              + VERSION
-              + "; run the allot that wrote it, or a later one");
+      String version = start.substring(VERSION_IS.length(), start.indexOf('\n'));
+      throw new Fields.NewerFormatException(version, VERSION).in(newest);
     } else if (!HEADER.startsWith(start)) {
       // Damaged, but its other lines may still be read.
       number++;
@@ -109,7 +104,7 @@ public final class HistoryFiles implements Closeable {
   }
 
   private RandomAccessFile open(int rotations) throws IOException {
-    PrivateDirectories.make(directory);
+    StateDirectory.makePrivate(directory);
     for (long old : numbersIn(directory).headSet(number - rotations)) {
       Files.deleteIfExists(directory.resolve(Long.toString(old)));
     }

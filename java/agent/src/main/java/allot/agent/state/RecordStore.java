@@ -13,7 +13,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,13 +28,17 @@ import org.slf4j.LoggerFactory;
 public final class RecordStore implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(RecordStore.class);
   private static final int COUNTER_VERSION = 1;
-  static final String UNFINISHED = ".new";
+  private static final String UNFINISHED = ".new";
   private static final String RETIRED = ".ended";
   private static final String SCRATCH = ".scratch";
 
   private final Path directory;
   private final RandomAccessFile counter;
-  private final RecordCopies copies;
+  private final Path copies;
+
+  /** Most short jobs have no copy, and their end should not look for one. */
+  private final Set<Long> copied = ConcurrentHashMap.newKeySet();
+
   private long lastEnded;
 
   /** Why the last record could not be written, if the disk was full. */
@@ -39,8 +46,9 @@ public final class RecordStore implements Closeable {
 
   public RecordStore(Path state) throws IOException {
     directory = state.resolve(StateDirectory.RECORDS);
-    PrivateDirectories.make(directory);
-    copies = new RecordCopies(state);
+    StateDirectory.makePrivate(directory);
+    copies = state.resolve(StateDirectory.RECORD_COPIES);
+    StateDirectory.restrict(copies);
     Path counterFile = state.resolve(StateDirectory.COUNTER);
     lastEnded = readCounter(counterFile);
     counter = new RandomAccessFile(counterFile.toFile(), "rw");
@@ -53,7 +61,7 @@ public final class RecordStore implements Closeable {
     try {
       return new Fields(Files.readString(file), COUNTER_VERSION).number("LastJob");
     } catch (Fields.NewerFormatException e) {
-      throw tooNew(file, e);
+      throw e.in(file);
     } catch (IOException e) {
       LOG.warn("{} is damaged ({}), so job numbers start again", file, e.getMessage());
       SmallFiles.write(file.toString(), new byte[0]);
@@ -77,7 +85,7 @@ public final class RecordStore implements Closeable {
   }
 
   /** Leaves the file as it was unless all of the record can be written. */
-  static void replace(String file, JobRecord record) throws IOException {
+  private static void replace(String file, JobRecord record) throws IOException {
     try {
       SmallFiles.write(file + UNFINISHED, RecordFormat.write(record).getBytes(UTF_8));
       Files.move(Path.of(file + UNFINISHED), Path.of(file), StandardCopyOption.ATOMIC_MOVE);
@@ -87,9 +95,22 @@ public final class RecordStore implements Closeable {
     }
   }
 
-  /** Keeps a second copy, from which a damaged record is restored. */
+  /**
+   * Keeps a second copy. It is removed before the record is, so one that is found alone stands for
+   * a record that was damaged or deleted.
+   */
   public void copy(JobRecord record) throws IOException {
-    copies.write(record);
+    long job = record.job().number();
+    copied.add(job);
+    StateDirectory.makePrivate(copies);
+    replace(copies + "/" + job, record);
+  }
+
+  private void removeCopy(long job) throws IOException {
+    if (copied.contains(job)) {
+      SmallFiles.unlink(copies + "/" + job);
+      copied.remove(job);
+    }
   }
 
   public List<String> faults() {
@@ -99,7 +120,7 @@ public final class RecordStore implements Closeable {
   /** Sets aside the record of a job that is over, until the history has the job. */
   public void retire(long job) throws IOException {
     count(job);
-    copies.remove(job);
+    removeCopy(job);
     Path file = Path.of(fileOf(job));
     try {
       Files.move(file, Path.of(file + RETIRED), StandardCopyOption.ATOMIC_MOVE);
@@ -143,9 +164,9 @@ public final class RecordStore implements Closeable {
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + suffix)) {
       for (Path file : files) {
         try {
-          records.add(RecordFormat.read(new String(Files.readAllBytes(file), UTF_8)));
+          records.add(read(file));
         } catch (Fields.NewerFormatException e) {
-          throw tooNew(file, e);
+          throw e.in(file);
         } catch (IOException e) {
           LOG.warn("{} is damaged ({}), and is removed", file, e.getMessage());
           Files.delete(file);
@@ -184,9 +205,9 @@ public final class RecordStore implements Closeable {
         Files.delete(file);
       } else if (name.matches("[0-9]{1,18}")) {
         try {
-          records.add(RecordFormat.read(new String(Files.readAllBytes(file), UTF_8)));
+          records.add(read(file));
         } catch (Fields.NewerFormatException e) {
-          throw tooNew(file, e);
+          throw e.in(file);
         } catch (IOException e) {
           Path aside = file.resolveSibling(name + ".damaged");
           LOG.error("the record {} is damaged ({}); it is now {}", file, e.getMessage(), aside);
@@ -195,7 +216,7 @@ public final class RecordStore implements Closeable {
         }
       }
     }
-    for (JobRecord copy : copies.missingFrom(records)) {
+    for (JobRecord copy : readCopiesMissingFrom(records)) {
       records.add(copy);
       try {
         write(copy);
@@ -207,9 +228,40 @@ public final class RecordStore implements Closeable {
     return records;
   }
 
-  static IOException tooNew(Path file, IOException cause) {
-    return new IOException(
-        file + ": " + cause.getMessage() + "; run the allot that wrote it, or a later one", cause);
+  private List<JobRecord> readCopiesMissingFrom(List<JobRecord> records) throws IOException {
+    List<JobRecord> recovered = new ArrayList<>();
+    if (!Files.isDirectory(copies)) {
+      return recovered;
+    }
+    Set<Long> sound = new HashSet<>();
+    records.forEach(record -> sound.add(record.job().number()));
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(copies)) {
+      for (Path file : files) {
+        String name = file.getFileName().toString();
+        if (name.endsWith(UNFINISHED)) {
+          Files.delete(file);
+        }
+        if (!name.matches("[0-9]{1,18}")) {
+          continue;
+        }
+        long job = Long.parseLong(name);
+        copied.add(job);
+        try {
+          if (!sound.contains(job)) {
+            recovered.add(read(file));
+            LOG.warn("job {} has lost its record, and is adopted from the copy {}", job, file);
+          }
+        } catch (IOException e) {
+          LOG.error("the copy {} is damaged as well ({})", file, e.getMessage());
+          removeCopy(job);
+        }
+      }
+    }
+    return recovered;
+  }
+
+  private static JobRecord read(Path file) throws IOException {
+    return RecordFormat.read(new String(Files.readAllBytes(file), UTF_8));
   }
 
   private String fileOf(long job) {

@@ -54,11 +54,26 @@ public final class StateDirectory {
 
   private StateDirectory() {}
 
+  /** For the parts that hold jobs' arguments, and that only the agent may read. */
+  static void makePrivate(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      SmallFiles.mkdir(directory.toString());
+    }
+    restrict(directory);
+  }
+
+  /** Does nothing if there is no such directory. */
+  static void restrict(Path directory) throws IOException {
+    if (Files.isDirectory(directory)) {
+      Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
+    }
+  }
+
   /** Claims a directory that was deleted under its agent, so that new jobs can be recorded. */
   public static Closeable recreate(Path state, boolean forOtherUsers) throws IOException {
     Closeable lock = claim(state, forOtherUsers, true);
-    PrivateDirectories.make(state.resolve(RECORDS));
-    PrivateDirectories.make(state.resolve(RECORD_COPIES));
+    makePrivate(state.resolve(RECORDS));
+    makePrivate(state.resolve(RECORD_COPIES));
     for (String name : List.of(JOBS, MACHINE_FEATURES)) {
       SmallFiles.mkdir(state.resolve(name).toString());
     }
@@ -81,11 +96,8 @@ public final class StateDirectory {
         used ? List.<String>of() : List.of(RECORDS, HISTORY, JOBS, MACHINE_FEATURES)) {
       if (Files.exists(state.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
         throw new IOException(
-            state.resolve(name)
-                + " is in the way: an agent keeps its own "
-                + name
-                + " there, and there is no "
-                + COUNTER
+            "%s is in the way: an agent keeps its own %s there, and there is no %s"
+                    .formatted(state.resolve(name), name, COUNTER)
                 + " to show that one made it; give --state a directory of its own");
       }
     }

@@ -86,14 +86,14 @@ final class Connection implements Client {
 
   @Override
   public Optional<String> whyQueueIsFull() {
-    return server.places().whyFull(peer.uid(), connections.limits().waitingJobs());
+    return server.places.whyFull(peer.uid(), connections.limits().waitingJobs());
   }
 
   @Override
   public void takeWaitingPlace(ClassAd job) {
     if (!closed && waitingBytes == 0) {
       waitingBytes = AdBytes.of(job);
-      server.places().take(peer.uid(), waitingBytes);
+      server.places.take(peer.uid(), waitingBytes);
     }
   }
 
@@ -159,7 +159,7 @@ final class Connection implements Client {
   /** Hands the message to the agent. */
   void deliver() {
     inHand = true;
-    takeMessage().ifPresent(message -> server.receive(this, message));
+    takeMessage().ifPresent(message -> server.receiver.accept(this, message));
   }
 
   int messageBytes() {
@@ -305,7 +305,7 @@ final class Connection implements Client {
     unsent.clear();
     endTurn();
     if (waitingBytes > 0) {
-      server.places().giveBack(peer.uid(), waitingBytes);
+      server.places.giveBack(peer.uid(), waitingBytes);
     }
     server.noteClosed();
     if (whenLost != null) {

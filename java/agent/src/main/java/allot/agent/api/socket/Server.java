@@ -27,11 +27,13 @@ public final class Server {
   /** Whatever the knob says, one user's connections get no more than this part of the files. */
   private static final int PARTS_OF_THE_DESCRIPTORS = 16;
 
+  final BiConsumer<Client, Message> receiver;
+  final WaitingJobLimit places;
   private final EventLoop loop;
-  private final BiConsumer<Client, Message> receiver;
+
   private final Supplier<UserLimits> limits;
   private final long descriptors;
-  private final WaitingJobLimit places;
+
   private final Map<Integer, UserConnections> users = new HashMap<>();
   private Listener listener;
   private EventLoop.@Nullable Watch watch;
@@ -73,14 +75,6 @@ public final class Server {
 
   public long acceptedConnections() {
     return accepted;
-  }
-
-  WaitingJobLimit places() {
-    return places;
-  }
-
-  void receive(Connection client, Message message) {
-    receiver.accept(client, message);
   }
 
   void noteClosed() {

@@ -1,15 +1,13 @@
-package allot.agent.api;
+package allot.agent.calendar;
 
 import allot.agent.config.ChangeFailure;
 import allot.agent.engine.Engine;
-import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.agent.state.StoredCalendar;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
-import allot.core.job.ExitStatus;
 import allot.core.quota.Group;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -42,8 +40,8 @@ public final class CalendarCommands {
   private final StoredCalendar store;
   private final Engine jobs;
 
-  public CalendarCommands(EventLoop loop, StoredCalendar store, Engine jobs) throws IOException {
-    this.executor = new SerialExecutor(loop);
+  public CalendarCommands(Engine jobs, StoredCalendar store) throws IOException {
+    this.executor = new SerialExecutor(jobs.services().loop());
     this.store = store;
     this.jobs = jobs;
     jobs.queue().follow(store.read(), this::finished);
@@ -87,7 +85,6 @@ public final class CalendarCommands {
     if (drain.cpus().orElse(0) > total) {
       answer.accept(
           Message.refusal(
-              ExitStatus.REFUSED,
               "the machine has only " + Quantities.phrase(Amounts.CPUS, total) + "; lower --cpus"));
       return;
     }
@@ -99,12 +96,9 @@ public final class CalendarCommands {
       return "that many CPUs were free already, so there is nothing to drain";
     }
     int late = drain.by().isEmpty() ? 0 : drain.inTheWay(jobs.allocations()).size();
+    String stopped = (late == 1 ? "1 job" : late + " jobs") + " will be stopped at the deadline";
     return drain.describe(jobs.services().clock().now())
-        + (late == 0
-            ? ""
-            : "; "
-                + (late == 1 ? "1 job" : late + " jobs")
-                + " will be stopped at the deadline unless ended by then")
+        + (late == 0 ? "" : "; " + stopped + " unless ended by then")
         + "; `allot drain --cancel` ends the drain";
   }
 
@@ -124,7 +118,8 @@ public final class CalendarCommands {
   }
 
   /** Deals with a {@code reserve} message from an administrator. */
-  void reserve(Message message, Request request, Consumer<Message> answer) throws InputException {
+  public void reserve(Message message, Request request, Consumer<Message> answer)
+      throws InputException {
     long now = jobs.services().clock().now();
     long from = Math.max(now, positive(message, "from").orElse(now));
     long to = positive(message, "to").orElse(0);
@@ -136,60 +131,46 @@ public final class CalendarCommands {
     Amounts amounts = Booking.amountsFor(request.ad(), jobs.allocations(), now);
     String name = message.text("for").orElse("");
     Group group = machine.settings().quotas().groups().get(name);
-    change(
-        stored ->
-            stored.with(
-                new Booking(
-                    stored.lastId() + 1,
-                    group == null ? user(name) : group.name(),
-                    group != null,
-                    amounts,
-                    from,
-                    to),
-                machine.capacity()),
-        calendar -> outlook(calendar, calendar.bookings().get(calendar.bookings().size() - 1)),
-        answer);
+    Edit edit =
+        stored -> {
+          String holder = group == null ? user(name) : group.name();
+          Booking booking =
+              new Booking(stored.lastId() + 1, holder, group != null, amounts, from, to);
+          return stored.with(booking, machine.capacity());
+        };
+    change(edit, this::outlook, answer);
   }
 
   private static String user(String name) throws InputException, IOException {
+    String unknown = " is neither a user nor one of the groups that `allot quota` lists";
     return Users.loginOf(name)
-        .orElseThrow(
-            () ->
-                new InputException(
-                    Place.of("--for"),
-                    Text.quoted(name)
-                        + " is neither a user nor one of the groups that `allot quota` lists"));
+        .orElseThrow(() -> new InputException(Place.of("--for"), Text.quoted(name) + unknown));
   }
 
-  private String outlook(Calendar calendar, Booking booking) {
+  /** Of the newest reservation. */
+  private String outlook(Calendar calendar) {
+    Booking booking = calendar.bookings().get(calendar.bookings().size() - 1);
     long now = jobs.services().clock().now();
-    return booking.title()
-        + " holds "
-        + booking.contents()
-        + " for "
-        + Durations.format(booking.to() - booking.from())
+    String length = Durations.format(booking.to() - booking.from());
+    return "%s holds %s for %s".formatted(booking.title(), booking.contents(), length)
         + (booking.from() > now ? ", starting in " + Durations.format(booking.from() - now) : "")
         + (calendar.isAtRisk(booking, jobs.allocations(), now)
             ? "; jobs that run now may still hold some of that, and will not be stopped"
             : "");
   }
 
-  void cancelReservation(String id, Consumer<Message> answer) {
-    change(
-        stored ->
-            stored.without(
-                stored.bookings().stream()
-                    .filter(booking -> id.equals(Long.toString(booking.id())))
-                    .findFirst()
-                    .orElseThrow(
-                        () ->
-                            new InputException(
-                                "there is no reservation "
-                                    + Text.quoted(id)
-                                    + "; see `allot reserve --list`"))
-                    .id()),
-        calendar -> "reservation " + id + " is cancelled",
-        answer);
+  public void cancelReservation(String id, Consumer<Message> answer) {
+    change(stored -> without(stored, id), next -> "reservation " + id + " is cancelled", answer);
+  }
+
+  private static Calendar without(Calendar calendar, String id) throws InputException {
+    for (Booking booking : calendar.bookings()) {
+      if (id.equals(Long.toString(booking.id()))) {
+        return calendar.without(booking.id());
+      }
+    }
+    throw new InputException(
+        "there is no reservation " + Text.quoted(id) + "; see `allot reserve --list`");
   }
 
   private void change(Edit edit, Function<Calendar, String> words, Consumer<Message> answer) {
