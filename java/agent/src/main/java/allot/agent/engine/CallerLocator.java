@@ -12,20 +12,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where a caller is from its cgroup or its ancestry, and never from what it says. */
-final class CallerLocator {
-  private final Services services;
-  private final JobRegistry registry;
-
-  CallerLocator(Services services, JobRegistry registry) {
-    this.services = services;
-    this.registry = registry;
-  }
+record CallerLocator(Engine engine) {
 
   Origin of(Caller caller) throws IOException {
     CallerLocation where =
-        services.enforcer().locate(caller, registry.machine().settings().movableCgroups());
+        engine.services.enforcer().locate(caller, engine.machine().settings().movableCgroups());
     if (where instanceof CallerLocation.InTree inTree) {
-      LiveJob around = registry.jobAround(inTree.cgroup());
+      LiveJob around = engine.registry.jobAround(inTree.cgroup());
       if (around == null) {
         throw new IOException(
             "the caller is in allot's cgroup "
@@ -34,25 +27,25 @@ final class CallerLocator {
       }
       return new Origin.InsideJob(around.number);
     }
-    LiveJob ancestor = registry.hasJobsInPlace() ? nearestAncestor(caller) : null;
+    LiveJob ancestor = engine.registry.hasJobsInPlace() ? nearestAncestor(caller) : null;
     if (ancestor != null) {
       return new Origin.InsideJob(ancestor.number);
     }
-    return where instanceof CallerLocation.Confined engine
-        ? inside(engine, StatedGrant.of(caller.process().id().pid()))
+    return where instanceof CallerLocation.Confined confined
+        ? inside(confined, StatedGrant.of(caller.process().id().pid()))
         : Origin.ANYWHERE;
   }
 
-  private static Origin inside(CallerLocation.Confined engine, StatedGrant stated) {
+  private static Origin inside(CallerLocation.Confined outer, StatedGrant stated) {
     Amounts limits = stated.limits();
-    if (engine.cpuQuota().isPresent()) {
-      limits = limits.withAtMost(Amounts.CPUS, engine.cpuQuota().getAsLong());
+    if (outer.cpuQuota().isPresent()) {
+      limits = limits.withAtMost(Amounts.CPUS, outer.cpuQuota().getAsLong());
     }
-    if (engine.memoryMib().isPresent()) {
-      limits = limits.withAtMost(Amounts.MEMORY, engine.memoryMib().getAsLong());
+    if (outer.memoryMib().isPresent()) {
+      limits = limits.withAtMost(Amounts.MEMORY, outer.memoryMib().getAsLong());
     }
-    String description = engine.description() + stated.step().map(n -> ", step " + n).orElse("");
-    return new Origin.InsideEngine(description, engine.cpus(), limits, stated.gpus());
+    String description = outer.description() + stated.step().map(n -> ", step " + n).orElse("");
+    return new Origin.InsideEngine(description, outer.cpus(), limits, stated.gpus());
   }
 
   /**
@@ -78,7 +71,7 @@ final class CallerLocator {
   private @Nullable LiveJob innermost(
       ProcessId process, Function<JobRecord.Requester, @Nullable ProcessId> role) {
     LiveJob found = null;
-    for (LiveJob job : registry.jobsInPlaceAt(process.pid())) {
+    for (LiveJob job : engine.registry.jobsInPlaceAt(process.pid())) {
       if (process.equals(role.apply(job.record.requester()))
           && (found == null || job.number > found.number)) {
         found = job;

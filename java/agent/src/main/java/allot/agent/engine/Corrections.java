@@ -15,20 +15,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The changes to allocations that are no step in a job's life. Each reconsiders the queue. */
-public final class Corrections {
+public record Corrections(Engine engine) {
   private static final Logger LOG = LoggerFactory.getLogger(Corrections.class);
-
-  private final Engine engine;
-  private final JobRegistry registry;
-
-  public Corrections(Engine engine) {
-    this.engine = engine;
-    this.registry = engine.registry;
-  }
 
   /** Applies a change of the machine's attributes. */
   public void retune(Machine machine) {
-    registry.change(state -> state.on(machine));
+    engine.registry.change(state -> state.on(machine));
     engine.devices.follow();
     engine.queue.schedule();
   }
@@ -42,8 +34,8 @@ public final class Corrections {
 
   /** Counts the rest of a pool against the quotas. */
   public void countPool(RemoteUsage pool) {
-    RemoteUsage before = registry.allocations().quotaUsage().remoteUsage();
-    correct(registry.allocations().beside(pool));
+    RemoteUsage before = engine.allocations().quotaUsage().remoteUsage();
+    correct(engine.allocations().beside(pool));
     engine.queue.schedule();
     if (!pool.caps().equals(before.caps())) {
       engine.hooks.forEach(JobHook::reconfigured);
@@ -53,34 +45,34 @@ public final class Corrections {
 
   /** Replaces what this source keeps from being granted. */
   public void withhold(String source, Withheld withheld) {
-    Withheld all = registry.sumWithheld(source, withheld);
-    if (!all.equals(registry.allocations().withheld())) {
-      correct(registry.allocations().withholding(all));
+    Withheld all = engine.registry.sumWithheld(source, withheld);
+    if (!all.equals(engine.allocations().withheld())) {
+      correct(engine.allocations().withholding(all));
     }
   }
 
   public void noteUnavailable(UnavailableMemory memory) {
-    if (!memory.equals(registry.allocations().unavailable())) {
-      correct(registry.allocations().lacking(memory));
+    if (!memory.equals(engine.allocations().unavailable())) {
+      correct(engine.allocations().lacking(memory));
     }
   }
 
   /** What ended jobs have left charged to their groups. */
   public void noteLeftovers(Map<Meter, Long> found) {
-    if (!found.equals(registry.allocations().quotaUsage().leftovers())) {
-      correct(registry.allocations().withLeftovers(found));
+    if (!found.equals(engine.allocations().quotaUsage().leftovers())) {
+      correct(engine.allocations().withLeftovers(found));
     }
   }
 
   private void correct(Allocations corrected) {
-    registry.change(state -> state.corrected(corrected));
+    engine.registry.change(state -> state.corrected(corrected));
     engine.queue.scheduleSoon();
   }
 
   /** Gives a running job other CPUs. */
   public void move(LiveJob job, CpuSet cpus) {
     JobRecord record = job.record.granted(job.grant().with(job.claim().on(cpus)));
-    registry.amend(job, record);
+    engine.registry.amend(job, record);
     Enclosure enclosure = job.enclosure();
     // The record comes last: an agent that finds the old one moves the job again.
     job.executor.run(
@@ -94,8 +86,8 @@ public final class Corrections {
 
   /** After the clock has been set by so many seconds, with the jobs whose dates that moves. */
   public void redate(long jump, Map<LiveJob, JobRecord> records) {
-    registry.change(state -> state.with(state.use().shifted(jump)));
-    records.forEach(registry::amend);
+    engine.registry.change(state -> state.with(state.use().shifted(jump)));
+    records.forEach(engine.registry::amend);
     engine.queue.schedule();
   }
 }

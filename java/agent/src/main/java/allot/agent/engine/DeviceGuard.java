@@ -18,22 +18,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which devices each job is kept from, as it starts and when the machine's change. */
 final class DeviceGuard {
-  private final Services services;
-  private final JobRegistry registry;
+  private final Engine engine;
   private @Nullable Layout tableIsFor;
   private DeviceTable table = DeviceTable.EMPTY;
 
   /** The table that the running jobs' filters were last brought in line with. */
   private DeviceTable followed = DeviceTable.EMPTY;
 
-  DeviceGuard(Services services, JobRegistry registry) {
-    this.services = services;
-    this.registry = registry;
+  DeviceGuard(Engine engine) {
+    this.engine = engine;
   }
 
   @SuppressWarnings("ReferenceEquality") // comparing their contents would slow every launch
   private DeviceTable table() {
-    Layout layout = registry.machine().layout();
+    Layout layout = engine.machine().layout();
     if (layout != tableIsFor) {
       table = DeviceTable.of(layout);
       tableIsFor = layout;
@@ -43,11 +41,11 @@ final class DeviceGuard {
 
   private boolean isFiltered(LiveJob job) {
     return job.grant().cgroup() != null
-        && services.enforcer().capabilities().devices() == Level.KERNEL;
+        && engine.services.enforcer().capabilities().devices() == Level.KERNEL;
   }
 
   private Share shareOf(LiveJob job) {
-    return CardNames.current(registry.machine().layout(), job.claim().share());
+    return CardNames.current(engine.machine().layout(), job.claim().share());
   }
 
   /** None at the booked level. */
@@ -61,17 +59,14 @@ final class DeviceGuard {
       return;
     }
     followed = table();
-    for (LiveJob job : registry.jobs()) {
+    for (LiveJob job : engine.registry.jobs()) {
       if (job.isGranted() && !job.state().isEnding() && isFiltered(job)) {
-        refilter(job, followed.deniedToEarlier(shareOf(job)));
+        Enclosure enclosure = job.enclosure();
+        DeviceSet denied = followed.deniedToEarlier(shareOf(job));
+        String failure = "job " + job.number + " keeps its old device filter";
+        job.executor.run(failure, () -> enclosure.denyDevices(denied));
       }
     }
-  }
-
-  private static void refilter(LiveJob job, DeviceSet denied) {
-    Enclosure enclosure = job.enclosure();
-    job.executor.run(
-        "job " + job.number + " keeps its old device filter", () -> enclosure.denyDevices(denied));
   }
 
   /** Adds the devices whose descriptors the wrapper must close, or why none is kept from it. */
@@ -94,12 +89,8 @@ final class DeviceGuard {
     for (DeviceNode node : denied.nodes()) {
       if (node.equals(terminal)) {
         // Closing it would leave the job mute and protect nothing, since /dev/tty leads there too.
-        go.add(
-            "notice",
-            "the job keeps its terminal, though that is a managed device ("
-                + node
-                + ") which it"
-                + " does not hold");
+        String kept = "the job keeps its terminal, though that is a managed device (";
+        go.add("notice", kept + node + ") which it does not hold");
       } else {
         go.add("close", node.toString());
       }
@@ -107,9 +98,9 @@ final class DeviceGuard {
   }
 
   private boolean isBehindFence(JobRecord.Requester requester) {
-    if (!registry.machine().settings().deviceFence()
+    if (!engine.machine().settings().deviceFence()
         || requester.uid() == 0
-        || services.enforcer().capabilities().devices() != Level.KERNEL) {
+        || engine.services.enforcer().capabilities().devices() != Level.KERNEL) {
       return false;
     }
     try {

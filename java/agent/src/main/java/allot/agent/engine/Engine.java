@@ -41,7 +41,7 @@ public final class Engine {
   public Engine(Services services, Machine machine) {
     this.services = services;
     registry = new JobRegistry(machine, services.records().lastEnded(), services.clock());
-    devices = new DeviceGuard(services, registry);
+    devices = new DeviceGuard(this);
     queue = new JobQueue(this);
     launcher = new Launcher(this);
     terminator = new JobTerminator(this);
@@ -64,12 +64,11 @@ public final class Engine {
   }
 
   public void post(LiveJob job, Event event) {
-    Clock clock = services.clock();
     TransitionContext context =
         new TransitionContext(
             job.number,
-            clock.bootMillis(),
-            clock.now(),
+            clock().bootMillis(),
+            clock().now(),
             machine().settings().killingTimeoutSeconds() * 1000,
             !job.children.isEmpty(),
             job.client != null && job.client.isOpen());
@@ -80,7 +79,7 @@ public final class Engine {
     long wakeAt = job.attempt.wakeAt();
     job.attempt = transition.attempt();
     if (job.state().isEnding()) {
-      job.endedAt = job.endedAt == 0 ? services.clock().bootMillis() : job.endedAt;
+      job.endedAt = job.endedAt == 0 ? clock().bootMillis() : job.endedAt;
       job.timers.values().forEach(EventLoop.Timer::cancel);
       job.timers.clear();
     }
@@ -132,8 +131,8 @@ public final class Engine {
                 job.state().hasEnded() && job.supervisor != null && job.supervisor.isStopped();
             post(job, new Event.Timeout(stopped));
           };
-      long millis = job.attempt.wakeAt() - services.clock().bootMillis();
-      job.wakeUp = services.loop().after(millis, timeout);
+      long millis = job.attempt.wakeAt() - clock().bootMillis();
+      job.wakeUp = loop().after(millis, timeout);
     }
   }
 
@@ -152,17 +151,17 @@ public final class Engine {
   /** Registers a job, which from now on ends when its first process or its wrapper does. */
   LiveJob add(JobRecord record, @Nullable Pidfd process, @Nullable Pidfd supervisor)
       throws IOException {
-    LiveJob job = new LiveJob(record, registry.parentOf(record.job()), services.loop());
+    LiveJob job = new LiveJob(record, registry.parentOf(record.job()), loop());
     registry.add(job);
     try {
       if (process != null) {
         job.process = new ProcessWatch(process);
         job.process.start(
-            services.loop(), () -> post(job, new Event.ProcessExited(terminator.isAlone(job))));
+            loop(), () -> post(job, new Event.ProcessExited(terminator.isAlone(job))));
       }
       if (supervisor != null) {
         job.supervisor = new ProcessWatch(supervisor);
-        job.supervisor.start(services.loop(), () -> post(job, new Event.WrapperExited()));
+        job.supervisor.start(loop(), () -> post(job, new Event.WrapperExited()));
       }
       return job;
     } catch (IOException e) {
@@ -186,8 +185,8 @@ public final class Engine {
       launcher.book(job);
     }
     if (left != null && process == null && job.isGranted()) {
-      long at = left.dateMillis() - services.clock().bootDateMillis();
-      job.endedAt = Math.max(job.grant().grantedAt(), Math.min(at, services.clock().bootMillis()));
+      long at = left.dateMillis() - clock().bootDateMillis();
+      job.endedAt = Math.max(job.grant().grantedAt(), Math.min(at, clock().bootMillis()));
     }
     JobOutcome known =
         JobOutcome.recovered(record.stop(), left == null ? null : left.exit(), process == null);
@@ -201,7 +200,7 @@ public final class Engine {
     scratch.removeSoon(record);
     services.records().retire(record.job().number());
     Exit exit = left == null ? null : left.exit();
-    publish(FinishedJob.unseen(record, exit, machine().host().hostname(), services.clock().now()));
+    publish(FinishedJob.unseen(record, exit, machine().host().hostname(), clock().now()));
   }
 
   /** A wrapper has seen its job exit, and waits to hear why and for the slot to be free. */
@@ -217,7 +216,7 @@ public final class Engine {
   /** Replaces a job's timer of this purpose. None outlasts the start of its clean-up. */
   public void setTimer(LiveJob job, String purpose, long millis, Runnable action) {
     if (!job.state().isEnding()) {
-      EventLoop.Timer earlier = job.timers.put(purpose, services.loop().after(millis, action));
+      EventLoop.Timer earlier = job.timers.put(purpose, loop().after(millis, action));
       if (earlier != null) {
         earlier.cancel();
       }
@@ -232,6 +231,14 @@ public final class Engine {
 
   public Services services() {
     return services;
+  }
+
+  public EventLoop loop() {
+    return services.loop();
+  }
+
+  public Clock clock() {
+    return services.clock();
   }
 
   public JobRegistry registry() {

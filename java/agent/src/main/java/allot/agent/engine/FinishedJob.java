@@ -141,17 +141,7 @@ public record FinishedJob(
   }
 
   private ClassAd.Builder granted(ClassAd asked, Claim claim) {
-    Claim cleaned =
-        new Claim(
-            claim.job().withAd(asked),
-            claim.slot(),
-            claim.source(),
-            claim.depth(),
-            claim.share(),
-            claim.cpusShared(),
-            claim.defaultMemory(),
-            claim.startedAt());
-    ClassAd.Builder ad = cleaned.jobAd(hostname).build().toBuilder();
+    ClassAd.Builder ad = claim.of(claim.job().withAd(asked)).jobAd(hostname).build().toBuilder();
     ad.remove("JobState").put("AssignedCpus", claim.share().cpus().toString());
     for (Map.Entry<String, List<String>> named : claim.share().ids().entrySet()) {
       ad.put("Assigned" + named.getKey(), String.join(",", named.getValue()));

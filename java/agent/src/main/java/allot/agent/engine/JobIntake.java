@@ -28,25 +28,13 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Turns a {@code request} into a job, or joins it to the job that it already made. */
-public final class JobIntake {
+public record JobIntake(Engine engine) {
   private static final int MAX_TOKEN = 64;
   private static final int MAX_COMMAND = 4096;
   private static final String NO_WAIT = "none";
 
   /** A century, which keeps the arithmetic on moments far from overflowing. */
   private static final long LONGEST_WAIT_SECONDS = 100L * 365 * 86_400;
-
-  private final Services services;
-  private final JobRegistry registry;
-  private final CallerLocator origins;
-  private final Engine engine;
-
-  public JobIntake(Engine engine) {
-    this.engine = engine;
-    this.services = engine.services;
-    this.registry = engine.registry;
-    this.origins = new CallerLocator(services, registry);
-  }
 
   public void request(Client client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
@@ -57,7 +45,7 @@ public final class JobIntake {
     Caller caller = Caller.identify(client.peer(), message.isYes("supervised"));
     boolean kept = false;
     try {
-      LiveJob known = registry.jobOf(caller.process().id(), token);
+      LiveJob known = engine.registry.jobOf(caller.process().id(), token);
       if (known != null) {
         // Its request was read by the agent that queued it, and may not make sense to this one.
         attach(known, client);
@@ -90,7 +78,7 @@ public final class JobIntake {
   /** Where a client is, or anywhere if that cannot be told. */
   public Origin originOf(Client client) {
     try (Caller caller = Caller.identify(client.peer(), false)) {
-      return origins.of(caller);
+      return new CallerLocator(engine).of(caller);
     } catch (IOException e) {
       return Origin.ANYWHERE;
     }
@@ -99,32 +87,27 @@ public final class JobIntake {
   private Job describe(
       Message message, Request request, Account account, Caller caller, List<String> notices)
       throws IOException, InputException {
-    Machine machine = registry.machine();
+    Machine machine = engine.machine();
     notices.addAll(request.warnings());
     for (String forged : JobAds.forgedFacts(request.ad())) {
       notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
     }
-    long now = services.clock().now();
-    long number = registry.nextNumber();
+    long now = engine.clock().now();
+    long number = engine.registry.nextNumber();
+    int pid = caller.process().id().pid();
     JobAds.Caller facts =
-        new JobAds.Caller(
-            account.name(),
-            machine.host().hostname(),
-            caller.process().id().pid(),
-            commandOf(message));
-    Origin origin = origins.of(caller);
+        new JobAds.Caller(account.name(), machine.host().hostname(), pid, commandOf(message));
+    Origin origin = new CallerLocator(engine).of(caller);
     Settings settings = machine.settings();
-    ClassAd ad =
-        JobAds.withLimits(
-            JobAds.submitted(request.ad(), number, facts, now),
-            // A sub-job ends with its parent, whatever limit that was given.
-            origin instanceof Origin.InsideJob
-                ? OptionalLong.empty()
-                : settings.defaultMaxRuntimeSeconds(),
-            settings.oomKillsWholeJob(),
-            now);
+    // A sub-job ends with its parent, whatever limit that was given.
+    OptionalLong runtime =
+        origin instanceof Origin.InsideJob
+            ? OptionalLong.empty()
+            : settings.defaultMaxRuntimeSeconds();
+    ClassAd submitted = JobAds.submitted(request.ad(), number, facts, now);
+    ClassAd ad = JobAds.withLimits(submitted, runtime, settings.oomKillsWholeJob(), now);
     Job job = new Job(number, Charges.withFixedLimits(ad, now), origin);
-    LiveJob parent = registry.parentOf(job);
+    LiveJob parent = engine.registry.parentOf(job);
     return job.withAd(
         parent == null
             ? Membership.enrol(job.ad(), settings.quotas(), account::isListedAs, now)
@@ -141,11 +124,11 @@ public final class JobIntake {
     if (wait.isPresent() && !noWait) {
       long seconds = Durations.parseSeconds(wait.get(), Place.of("--wait"));
       long millis = Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000;
-      waitUntil = OptionalLong.of(services.clock().bootMillis() + millis - millisWaited(message));
+      waitUntil = OptionalLong.of(engine.clock().bootMillis() + millis - millisWaited(message));
     }
     List<String> notices = new ArrayList<>(0);
     Job job = describe(message, request, account, caller, notices);
-    LiveJob parent = registry.parentOf(job);
+    LiveJob parent = engine.registry.parentOf(job);
     if (parent != null && parent.state().isEnding()) {
       throw new InputException("the enclosing " + parent.claim().slot() + " is ending");
     }
@@ -170,21 +153,14 @@ public final class JobIntake {
     Pidfd supervisor = caller.supervisor();
     JobRecord.Requester requester =
         new JobRecord.Requester(
-            services.bootId(),
+            engine.services.bootId(),
             account.uid(),
             account.gid(),
             token,
             caller.process().id(),
             supervisor == null ? null : supervisor.id());
-    JobRecord record =
-        new JobRecord(
-            requester,
-            job,
-            OptionalLong.of(services.clock().bootMillis()),
-            waitUntil,
-            null,
-            null,
-            null);
+    OptionalLong queuedAt = OptionalLong.of(engine.clock().bootMillis());
+    JobRecord record = new JobRecord(requester, job, queuedAt, waitUntil, null, null, null);
     LiveJob live = engine.add(record, caller.process(), supervisor);
     live.noWait = noWait;
     live.notices.addAll(notices);
@@ -199,7 +175,7 @@ public final class JobIntake {
   }
 
   private Optional<String> whyNoRoom(Client client, Decision decision) {
-    if (!registry.hasRoomFor(client.peer().uid())) {
+    if (!engine.registry.hasRoomFor(client.peer().uid())) {
       return Optional.of(
           "the ads of this user's jobs fill one user's share of the agent's memory (its -Xmx)");
     }
@@ -213,9 +189,9 @@ public final class JobIntake {
   }
 
   private void expectStart(Job job) {
-    if (registry.schedulerState().backlog().isEmpty()
+    if (engine.schedulerState().backlog().isEmpty()
         && !(job.origin() instanceof Origin.InsideEngine)) {
-      services.enforcer().expectMove(services.loop()::detach);
+      engine.services.enforcer().expectMove(engine.loop()::detach);
     }
   }
 

@@ -86,11 +86,9 @@ public final class JobMessages {
   public static String outOfMemory(LiveJob job, @Nullable LiveJob limitOf, boolean wholeJob) {
     String victim = (wholeJob ? "job " : "a process of job ") + job.number + " was killed";
     if (limitOf == null) {
-      return victim
-          + " because the machine, or a cgroup around allot's, ran out of memory; the job's own"
-          + " limit of "
-          + Sizes.formatMib(job.claim().share().amounts().memoryMib())
-          + " was not reached";
+      return ("%s because the machine, or a cgroup around allot's, ran out of memory; the job's own"
+              + " limit of %s was not reached")
+          .formatted(victim, Sizes.formatMib(job.claim().share().amounts().memoryMib()));
     }
     Claim claim = limitOf.claim();
     long limit = claim.share().amounts().memoryMib();
@@ -98,13 +96,8 @@ public final class JobMessages {
     String more = "-m or --memory, as in " + Quantities.option(Amounts.MEMORY, 2 * limit);
     return limitOf.number == job.number
         ? victim + ": out of memory, at its limit of " + size + "; raise it with " + more
-        : victim
-            + ": the enclosing "
-            + claim.slot()
-            + " ran out of memory, at its limit of "
-            + size
-            + "; give that job more with "
-            + more;
+        : "%s: the enclosing %s ran out of memory, at its limit of %s; give that job more with %s"
+            .formatted(victim, claim.slot(), size, more);
   }
 
   public static EndCause memoryCause(LiveJob job, @Nullable LiveJob limitOf) {
@@ -112,20 +105,15 @@ public final class JobMessages {
   }
 
   public static String outOfProcesses(LiveJob job, String consequence) {
-    return "job "
-        + job.number
-        + " "
-        + consequence
-        + " its limit of "
-        + job.grant().maxProcesses()
-        + " processes and threads; an administrator can raise JOB_MAX_PROCESSES";
+    return ("job %s %s its limit of %s processes and threads; an administrator can raise"
+            + " JOB_MAX_PROCESSES")
+        .formatted(job.number, consequence, job.grant().maxProcesses());
   }
 
   static String stuck(LiveJob job) {
-    return job.claim().slot()
-        + " of job "
-        + job.number
-        + " is stuck: its processes or its cgroup will not go, so it stays booked until they do";
+    return ("%s of job %s is stuck: its processes or its cgroup will not go, so it stays booked"
+            + " until they do")
+        .formatted(job.claim().slot(), job.number);
   }
 
   /** What the kernel did to a job that is gone. */

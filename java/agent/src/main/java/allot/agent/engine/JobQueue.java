@@ -26,7 +26,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps waiting jobs, and grants them slots when the scheduler says so. */
 public final class JobQueue {
@@ -35,7 +34,6 @@ public final class JobQueue {
 
   private static final String CHARGING = "it has a slot, and is asking the pool for its quota";
 
-  private final Services services;
   private final JobRegistry registry;
   private final Engine engine;
   private final StoppedWaiters stopped;
@@ -45,7 +43,7 @@ public final class JobQueue {
   private boolean open;
 
   /** START can depend on the time, so it is asked again while anything waits. */
-  private EventLoop.@Nullable Timer nextPass;
+  private final EventLoop.Timer nextPass;
 
   private long nextPassAt;
 
@@ -56,9 +54,9 @@ public final class JobQueue {
 
   JobQueue(Engine engine) {
     this.engine = engine;
-    this.services = engine.services;
     this.registry = engine.registry;
-    this.stopped = new StoppedWaiters(services.loop(), registry, this::schedule);
+    this.stopped = new StoppedWaiters(engine);
+    this.nextPass = engine.loop().timer(this::schedule);
   }
 
   void open() {
@@ -74,11 +72,11 @@ public final class JobQueue {
   /** Takes over users' recent use, before any job is adopted. */
   public void remember(RecentUse use, Runnable whenChanged) {
     registry.change(schedulerState -> schedulerState.with(use));
-    registry.whenUseChanges(whenChanged);
+    registry.whenUseChanges = whenChanged;
   }
 
   public void usePool(PoolQuotaCheck check) {
-    registry.usePool(check);
+    registry.poolCheck = check;
   }
 
   /** Goes on under this drain and these reservations, and says when a drain ends by itself. */
@@ -104,7 +102,7 @@ public final class JobQueue {
   void scheduleSoon() {
     if (!passOwed) {
       passOwed = true;
-      services.loop().after(0, this::payOwedPass);
+      engine.loop().after(0, this::payOwedPass);
     }
   }
 
@@ -114,12 +112,15 @@ public final class JobQueue {
     }
   }
 
+  DecisionEvaluator evaluator() {
+    return new DecisionEvaluator(registry.schedulerState(), engine.clock().now());
+  }
+
   Decision decide(Job job) {
     if (registry.job(job.number()) == null) {
       payOwedPass(); // or a newcomer could take what is due to an older job
     }
-    DecisionEvaluator evaluator =
-        new DecisionEvaluator(registry.schedulerState(), services.clock().now());
+    DecisionEvaluator evaluator = evaluator();
     Decision decision = evaluator.on(job);
     registry.change(schedulerState -> evaluator.schedulerState());
     return decision;
@@ -128,7 +129,7 @@ public final class JobQueue {
   void grant(LiveJob job, Claim claim) {
     registry.claim(claim);
     job.bookedAtJudgement = judgements;
-    engine.post(job, new Event.Granted(registry.poolCheck() != null && !capsOn(job).isEmpty()));
+    engine.post(job, new Event.Granted(registry.poolCheck != null && !capsOn(job).isEmpty()));
   }
 
   private Map<Meter, Long> capsOn(LiveJob job) {
@@ -137,12 +138,10 @@ public final class JobQueue {
   }
 
   void charge(LiveJob job) {
-    Objects.requireNonNull(registry.poolCheck())
-        .ask(
-            job.number,
-            registry.allocations().chargesOf(job.number),
-            capsOn(job),
-            yes -> services.loop().post(() -> engine.post(job, new Event.Charged(yes))));
+    Consumer<Boolean> answer =
+        yes -> engine.loop().post(() -> engine.post(job, new Event.Charged(yes)));
+    Objects.requireNonNull(registry.poolCheck)
+        .ask(job.number, registry.allocations().chargesOf(job.number), capsOn(job), answer);
   }
 
   void requeue(LiveJob job) {
@@ -170,17 +169,16 @@ public final class JobQueue {
   void enqueue(LiveJob job, String reason) {
     JobRecord record = job.record.waiting(reason);
     job.record = record;
-    job.executor.offload(
+    job.executor.perform(
         () -> {
-          services.records().write(record);
+          engine.services.records().write(record);
           engine.hooks.forEach(hook -> hook.enqueue(record));
-          return record;
         },
-        written -> tell(job, reason),
+        () -> tell(job, reason),
         error ->
             refuse(job, ExitStatus.REFUSED, "cannot record the job: " + Errors.describe(error)));
     keep(job);
-    if (registry.schedulerState().wouldReserveFor(record.job(), services.clock().now())) {
+    if (registry.schedulerState().wouldReserveFor(record.job(), engine.clock().now())) {
       schedule();
     }
   }
@@ -198,7 +196,7 @@ public final class JobQueue {
   }
 
   void tellAgain(LiveJob job) {
-    tell(job, reasonFor(job));
+    tell(job, reasonFor(job.record.job(), evaluator()));
   }
 
   private void tell(LiveJob job, String reason) {
@@ -218,19 +216,15 @@ public final class JobQueue {
   }
 
   private long millisLeft(LiveJob job) {
-    return Math.max(0, job.record.waitUntil().orElse(0) - services.clock().bootMillis());
+    return Math.max(0, job.record.waitUntil().orElse(0) - engine.clock().bootMillis());
   }
 
   private void giveUp(LiveJob job) {
     if (job.state().isWaiting()) {
-      String message = "job " + job.number + " did not start within --wait: " + reasonFor(job);
+      String reason = reasonFor(job.record.job(), evaluator());
+      String message = "job " + job.number + " did not start within --wait: " + reason;
       refuse(job, ExitStatus.NOT_NOW, message);
     }
-  }
-
-  private String reasonFor(LiveJob job) {
-    return reasonFor(
-        job.record.job(), new DecisionEvaluator(registry.schedulerState(), services.clock().now()));
   }
 
   public static String reasonFor(Job job, DecisionEvaluator evaluator) {
@@ -251,9 +245,9 @@ public final class JobQueue {
     }
     passOwed = false;
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
-    Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), services.clock().now());
+    Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), engine.clock().now());
     while (stopped.suspendIfAnyOf(pass.started())) {
-      pass = Scheduler.pass(registry.schedulerState(), services.clock().now());
+      pass = Scheduler.pass(registry.schedulerState(), engine.clock().now());
     }
     SchedulerState after = pass.schedulerState();
     registry.change(schedulerState -> after);
@@ -269,7 +263,7 @@ public final class JobQueue {
   }
 
   private void passLater() {
-    long now = services.clock().nowMillis();
+    long now = engine.clock().nowMillis();
     long wait = Long.MAX_VALUE;
     if (!registry.schedulerState().backlog().isEmpty()) {
       wait = registry.machine().settings().pollingIntervalSeconds() * 1000;
@@ -278,30 +272,17 @@ public final class JobQueue {
     if (change.isPresent()) {
       wait = Math.min(wait, Math.min(CALENDAR_SECONDS * 1000, change.getAsLong() * 1000 - now));
     }
-    if (wait == Long.MAX_VALUE
-        || (nextPass != null && nextPassAt <= services.clock().bootMillis() + wait)) {
-      return;
+    long sinceBoot = engine.clock().bootMillis();
+    if (wait != Long.MAX_VALUE && (!nextPass.isSet() || sinceBoot + wait < nextPassAt)) {
+      nextPassAt = sinceBoot + wait;
+      nextPass.set(wait);
     }
-    if (nextPass != null) {
-      nextPass.cancel();
-    }
-    nextPassAt = services.clock().bootMillis() + wait;
-    nextPass =
-        services
-            .loop()
-            .after(
-                wait,
-                () -> {
-                  nextPass = null;
-                  schedule();
-                });
   }
 
   /** Tells the jobs that a change has left unable ever to run, and returns a warning if any is. */
   public Optional<String> reportUnrunnable() {
     Backlog backlog = registry.schedulerState().backlog();
-    DecisionEvaluator evaluator =
-        new DecisionEvaluator(registry.schedulerState(), services.clock().now());
+    DecisionEvaluator evaluator = evaluator();
     List<String> found = new ArrayList<>();
     for (Job job : backlog.jobs()) {
       if (evaluator.on(job) instanceof Decision.Refuse refusal) {
@@ -312,11 +293,8 @@ public final class JobQueue {
         }
       }
     }
-    return found.stream()
-        .findFirst()
-        .map(
-            first ->
-                "%s waiting %s can never run as things are, but will stay in the queue (%s)"
-                    .formatted(found.size(), found.size() == 1 ? "job" : "jobs", first));
+    String warning = "%s waiting %s can never run as things are, but will stay in the queue (%s)";
+    String noun = found.size() == 1 ? "job" : "jobs";
+    return found.stream().findFirst().map(first -> warning.formatted(found.size(), noun, first));
   }
 }

@@ -46,9 +46,10 @@ public final class JobRegistry {
 
   private final Map<String, Withheld> withheld = new TreeMap<>();
   private final Clock clock;
-  private @Nullable PoolQuotaCheck poolCheck;
-  private Runnable whenUseChanges = () -> {};
   private long lastNumber;
+
+  @Nullable PoolQuotaCheck poolCheck;
+  Runnable whenUseChanges = () -> {};
 
   private record RequestKey(int pid, long startTicks, String token) {
     RequestKey(ProcessId process, String token) {
@@ -68,18 +69,6 @@ public final class JobRegistry {
 
   void change(UnaryOperator<SchedulerState> change) {
     schedulerState = change.apply(schedulerState);
-  }
-
-  @Nullable PoolQuotaCheck poolCheck() {
-    return poolCheck;
-  }
-
-  void usePool(PoolQuotaCheck check) {
-    poolCheck = check;
-  }
-
-  void whenUseChanges(Runnable action) {
-    whenUseChanges = action;
   }
 
   public Allocations allocations() {

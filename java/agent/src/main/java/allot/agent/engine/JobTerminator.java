@@ -195,8 +195,7 @@ public final class JobTerminator {
     JobMessages.remarksOn(job, usage).forEach(remark -> engine.post(job, remark));
     engine.post(job, new Event.Cleaned());
     String summary = JobMessages.summary(job, usage.usage());
-    long number = job.number;
-    services.loop().detach(() -> tidyUp(number, summary));
+    services.loop().detach(() -> tidyUp(job.number, summary));
   }
 
   private void tidyUp(long number, String summary) {
@@ -210,13 +209,12 @@ public final class JobTerminator {
 
   void discard(LiveJob job) {
     JobRecord record = job.record;
-    job.executor.offload(
+    job.executor.perform(
         () -> {
           removeStored(record);
           services.files().remove(job.number);
-          return record;
         },
-        removed -> engine.post(job, new Event.Cleaned()),
+        () -> engine.post(job, new Event.Cleaned()),
         error -> {
           LOG.warn("job {} has left files behind: {}", job.number, Errors.describe(error));
           engine.post(job, new Event.Cleaned());

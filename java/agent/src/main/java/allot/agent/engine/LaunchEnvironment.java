@@ -25,10 +25,10 @@ record LaunchEnvironment(
   /** Writes the files, in place of any that an earlier try left. */
   JobFiles write(boolean again) throws IOException {
     JobFiles files = services.files();
-    if (again) {
-      files.remove(grant.claim().job().number());
-    }
     Claim claim = grant.claim();
+    if (again) {
+      files.remove(claim.job().number());
+    }
     OptionalLong secondsLeft =
         grant.deadline().isPresent()
             ? OptionalLong.of(Math.max(0, grant.deadline().getAsLong() - grant.grantedAt()) / 1000)
@@ -67,15 +67,14 @@ record LaunchEnvironment(
   private JobEnvironment.Paths paths() {
     JobFiles files = services.files();
     long number = grant.claim().job().number();
+    String scratch = grant.scratch();
     return new JobEnvironment.Paths(
         files.machineAd(number),
         files.jobAd(number),
         files.features(number),
         files.machineFeatures(),
         grant.cgroup() == null ? null : grant.cgroup().directory(),
-        grant.scratch() == null
-            ? null
-            : new Scratch(Path.of(grant.scratch())).directory().toString(),
+        scratch == null ? null : new Scratch(Path.of(scratch)).directory().toString(),
         inheritsScratch);
   }
 }

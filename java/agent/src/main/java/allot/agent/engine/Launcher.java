@@ -49,7 +49,6 @@ final class Launcher {
 
   private final Engine engine;
   private final Services services;
-  private final JobRegistry registry;
 
   /** The jobs that a full disk holds up, each with the caller that has been told so. */
   private final Map<LiveJob, Optional<Client>> awaitingDisk = new WeakHashMap<>();
@@ -57,7 +56,6 @@ final class Launcher {
   Launcher(Engine engine) {
     this.engine = engine;
     this.services = engine.services;
-    this.registry = engine.registry;
   }
 
   void book(LiveJob job) {
@@ -80,20 +78,20 @@ final class Launcher {
             job.record.requester().supervisor(),
             JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number));
     job.enclosure = services.enforcer().enclosure(spec);
-    registry.book(job);
+    engine.registry.book(job);
     engine.hooks.forEach(hook -> hook.booked(job));
   }
 
   /** Inside another engine's job, protection would turn the OOM killer on that job's processes. */
   private int oomProtection(Claim claim) {
-    Host host = registry.machine().host();
+    Host host = engine.machine().host();
     return claim.job().origin() instanceof Origin.InsideEngine || host.memoryIsAnAllocation()
         ? 0
         : OomScore.covering(claim.share().amounts().memoryMib(), host.memoryMib());
   }
 
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {
-    Machine machine = registry.machine();
+    Machine machine = engine.machine();
     long grantedAt = services.clock().bootMillis();
     OptionalLong deadline =
         job.parent == null ? OptionalLong.empty() : job.parent.grant().deadline();
@@ -127,7 +125,7 @@ final class Launcher {
           : new JobRecord.Cgroup(outer.root(), outer.path() + "/" + claim.slot());
     }
     String root = services.enforcer().root().orElse(null);
-    Quotas quotas = registry.allocations().quotaUsage().quotas();
+    Quotas quotas = engine.allocations().quotaUsage().quotas();
     return root == null || claim.job().origin() instanceof Origin.InsideEngine
         ? null
         : new JobRecord.Cgroup(root, GroupPaths.of(claim.job(), quotas) + "/" + claim.slot());
@@ -137,7 +135,7 @@ final class Launcher {
     long began = System.nanoTime();
     State.Preparing state = (State.Preparing) job.state();
     if (!job.isGranted()) {
-      Claim claim = Objects.requireNonNull(registry.allocations().claimOf(job.number));
+      Claim claim = Objects.requireNonNull(engine.allocations().claimOf(job.number));
       job.record = job.record.granted(grantFor(job, claim));
       book(job);
     }
@@ -189,19 +187,16 @@ final class Launcher {
       hook.prepare(record);
     }
     if (grant.scratch() != null) {
-      services
-          .scratchSpace()
-          .create(
-              new Scratch(Path.of(grant.scratch())),
-              record.requester().uid(),
-              record.requester().gid(),
-              Math.max(1, grant.claim().share().amounts().diskKib()));
+      JobRecord.Requester owner = record.requester();
+      long kib = Math.max(1, grant.claim().share().amounts().diskKib());
+      Scratch scratch = new Scratch(Path.of(grant.scratch()));
+      services.scratchSpace().create(scratch, owner.uid(), owner.gid(), kib);
     }
   }
 
   private LaunchEnvironment environmentOf(LiveJob job) {
     boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
-    return new LaunchEnvironment(services, registry.machine(), job.grant(), inheritsScratch);
+    return new LaunchEnvironment(services, engine.machine(), job.grant(), inheritsScratch);
   }
 
   private void failed(LiveJob job, Exception error, boolean entered) {

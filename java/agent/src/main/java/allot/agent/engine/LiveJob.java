@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job that the agent knows. Anyone on the loop may read it, and only this package changes it. */
@@ -101,6 +103,13 @@ public final class LiveJob {
 
   public Collection<LiveJob> children() {
     return List.copyOf(children);
+  }
+
+  /** This job and those below it, parents first, leaving out each branch that fails the test. */
+  public Stream<LiveJob> subtree(Predicate<LiveJob> test) {
+    return test.test(this)
+        ? Stream.concat(Stream.of(this), children.stream().flatMap(sub -> sub.subtree(test)))
+        : Stream.empty();
   }
 
   public int uid() {

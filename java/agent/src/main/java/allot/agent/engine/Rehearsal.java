@@ -53,9 +53,8 @@ public final class Rehearsal {
             new JobRecord.Grant(start.claim(), null, null, 1, 0, OptionalLong.empty());
         JobRecord.Requester nobody =
             new JobRecord.Requester("boot", 0, 0, "token", new ProcessId(1, 1), null);
-        RecordFormat.write(
-            new JobRecord(
-                nobody, job, OptionalLong.of(0), OptionalLong.empty(), null, grant, null));
+        OptionalLong none = OptionalLong.empty();
+        RecordFormat.write(new JobRecord(nobody, job, OptionalLong.of(0), none, null, grant, null));
         new LaunchEnvironment(services, machine, grant, false).go().encode();
         SlotAds.claimed(machine, start.claim()).build().toLong();
       }

@@ -17,9 +17,7 @@ public final class RunningAds {
             .addTo(SlotAds.claimed(engine.machine(), job.claim()))
             .put("Activity", activityOf(job))
             .put("LoadAvg", job.use().cpusInUse())
-            .put(
-                "TotalJobRunTime",
-                (engine.services().clock().bootMillis() - grant.grantedAt()) / 1000);
+            .put("TotalJobRunTime", (engine.clock().bootMillis() - grant.grantedAt()) / 1000);
     return grant.cgroup() == null
         ? ad.put("CpuEnforcement", "watched")
             .put("MemoryEnforcement", "watched")

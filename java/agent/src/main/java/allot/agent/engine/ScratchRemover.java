@@ -34,14 +34,12 @@ final class ScratchRemover {
   private static final long LONGEST_RETRY_MILLIS = 60_000;
 
   private final Engine engine;
-  private final Services services;
 
   /** Why each job's directory is still there. */
   private final SortedMap<Long, String> pending = new TreeMap<>();
 
   ScratchRemover(Engine engine) {
     this.engine = engine;
-    this.services = engine.services;
   }
 
   boolean isIdle() {
@@ -49,8 +47,8 @@ final class ScratchRemover {
   }
 
   void resume() throws IOException {
-    services.health().notes().addSource(() -> List.copyOf(pending.values()));
-    for (JobRecord record : services.records().readScratch()) {
+    engine.services.health().notes().addSource(() -> List.copyOf(pending.values()));
+    for (JobRecord record : engine.services.records().readScratch()) {
       adopt(record, start(record));
     }
   }
@@ -64,9 +62,9 @@ final class ScratchRemover {
     try {
       removal.get(QUICK_MILLIS, TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException | InterruptedException late) {
-      services.records().keepScratch(record);
+      engine.services.records().keepScratch(record);
       // This reaches the loop before the news that the job's slot is free.
-      services.loop().post(() -> adopt(record, removal));
+      engine.loop().post(() -> adopt(record, removal));
     }
   }
 
@@ -78,7 +76,7 @@ final class ScratchRemover {
               scratch.remove();
               return scratch;
             });
-    services.loop().detach(removal);
+    engine.loop().detach(removal);
     return removal;
   }
 
@@ -97,27 +95,23 @@ final class ScratchRemover {
   }
 
   private void await(JobRecord record, FutureTask<?> removal, long retryMillis) {
-    EventLoop loop = services.loop();
+    EventLoop loop = engine.loop();
     loop.offload(
         () -> {
           removal.get();
-          services.records().removeScratch(record.job().number());
+          engine.services.records().removeScratch(record.job().number());
           return record;
         },
         this::removed,
         error -> {
-          String why =
-              explain(record, "cannot be removed, though allot keeps trying: " + causeOf(error));
+          String cause = Errors.describe(error.getCause() instanceof Exception e ? e : error);
+          String why = explain(record, "cannot be removed, though allot keeps trying: " + cause);
           if (retryMillis == FIRST_RETRY_MILLIS) {
             LOG.warn(why);
           }
           long next = Math.min(2 * retryMillis, LONGEST_RETRY_MILLIS);
           loop.after(retryMillis, () -> await(record, start(record), next));
         });
-  }
-
-  private static String causeOf(Exception error) {
-    return Errors.describe(error.getCause() instanceof Exception cause ? cause : error);
   }
 
   private void removed(JobRecord record) {

@@ -1,6 +1,7 @@
 package allot.agent.engine;
 
 import allot.core.job.EndCause;
+import allot.core.job.Job;
 import allot.core.lifecycle.Event;
 import allot.core.schedule.AdmissionPause;
 import allot.core.schedule.Decision;
@@ -11,32 +12,22 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** What an agent whose jobs do not outlive it asks of them, and does to them, before it exits. */
-public final class Shutdown {
-  private final JobRegistry registry;
-  private final Engine engine;
-
-  public Shutdown(Engine engine) {
-    this.engine = engine;
-    this.registry = engine.registry;
-  }
+public record Shutdown(Engine engine) {
 
   /** How many jobs wait or run. */
   public long unfinished() {
-    return registry.jobs().stream().filter(job -> !job.state().isEnding()).count();
+    return engine.registry.jobs().stream().filter(job -> !job.state().isEnding()).count();
   }
 
   /** Why each job waits, if no job runs whose end could change that. Otherwise empty. */
   public SortedMap<Long, Decision> blocked() {
     SortedMap<Long, Decision> blocked = new TreeMap<>();
-    if (registry.jobs().stream()
+    if (engine.registry.jobs().stream()
         .allMatch(job -> job.state().isWaiting() || job.state().isStuck())) {
-      DecisionEvaluator evaluator =
-          new DecisionEvaluator(registry.schedulerState(), engine.services.clock().now());
-      registry
-          .schedulerState()
-          .backlog()
-          .jobs()
-          .forEach(job -> blocked.put(job.number(), evaluator.on(job)));
+      DecisionEvaluator evaluator = engine.queue.evaluator();
+      for (Job job : engine.schedulerState().backlog().jobs()) {
+        blocked.put(job.number(), evaluator.on(job));
+      }
       blocked.values().removeIf(Decision.Start.class::isInstance);
     }
     return blocked;
@@ -56,7 +47,7 @@ public final class Shutdown {
   /** Ends every job without its grace, and starts no more. */
   public void killAll(String why) {
     engine.queue.hold(new AdmissionPause(why));
-    for (LiveJob job : List.copyOf(registry.jobs())) {
+    for (LiveJob job : List.copyOf(engine.registry.jobs())) {
       if (!job.state().isEnding()) {
         engine.post(job, new Event.Kill(EndCause.STOPPED, message(job, why)));
       }
@@ -66,11 +57,9 @@ public final class Shutdown {
   /** A sub-job is stopped with its parent. */
   private List<Long> stop(Predicate<LiveJob> which, String why) {
     List<LiveJob> jobs =
-        registry.jobs().stream()
-            .filter(
-                job ->
-                    job.parent == null && !job.state().isEnding() && job.outcome().stop() == null)
-            .filter(which)
+        engine.registry.jobs().stream()
+            .filter(job -> job.parent == null && !job.state().isEnding())
+            .filter(job -> job.outcome().stop() == null && which.test(job))
             .toList();
     jobs.forEach(job -> engine.post(job, new Event.Stop(EndCause.STOPPED, message(job, why))));
     return jobs.stream().map(job -> job.number).toList();

@@ -1,13 +1,12 @@
 package allot.agent.engine;
 
-import allot.agent.loop.EventLoop;
 import allot.core.schedule.Backlog;
 import allot.core.slot.Claim;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -19,18 +18,12 @@ final class StoppedWaiters {
   /** Keeps a poll of a long queue to a few percent of one CPU. */
   private static final long MILLIS_PER_JOB = 4;
 
-  private final EventLoop loop;
-  private final JobRegistry registry;
-  private final Runnable whenChanged;
-  private final Poll everyone = new Poll(1000, this::waiting);
+  private final Engine engine;
+  private final Poll everyone = new Poll(1000, () -> backlog().numbers());
   private final Poll suspended = new Poll(200, () -> backlog().suspended());
 
-  private record Waiter(long job, List<ProcessWatch> processes) {}
-
-  StoppedWaiters(EventLoop loop, JobRegistry registry, Runnable whenChanged) {
-    this.loop = loop;
-    this.registry = registry;
-    this.whenChanged = whenChanged;
+  StoppedWaiters(Engine engine) {
+    this.engine = engine;
   }
 
   /** Polls until the queue is empty. */
@@ -46,40 +39,32 @@ final class StoppedWaiters {
       return false;
     }
     // Jobs are often stopped together, and each would otherwise cost a pass of its own.
-    look(waiters(waiting()))
+    look(waiters(backlog().numbers()))
         .forEach((job, stopped) -> found.merge(job, stopped, Boolean::logicalOr));
     found.values().removeIf(stopped -> !stopped);
     return note(found);
   }
 
   private Backlog backlog() {
-    return registry.schedulerState().backlog();
+    return engine.schedulerState().backlog();
   }
 
-  private Collection<Long> waiting() {
-    return backlog().numbers();
-  }
-
-  private List<Waiter> waiters(Collection<Long> numbers) {
-    List<Waiter> waiters = new ArrayList<>();
+  private Map<Long, List<ProcessWatch>> waiters(Collection<Long> numbers) {
+    Map<Long, List<ProcessWatch>> waiters = new HashMap<>();
     for (long number : numbers) {
-      LiveJob job = registry.job(number);
+      LiveJob job = engine.registry.job(number);
       if (job != null) {
-        waiters.add(
-            new Waiter(
-                number,
-                Stream.concat(Stream.ofNullable(job.process), Stream.ofNullable(job.supervisor))
-                    .toList()));
+        waiters.put(
+            number, Stream.of(job.process, job.supervisor).filter(Objects::nonNull).toList());
       }
     }
     return waiters;
   }
 
-  private static Map<Long, Boolean> look(List<Waiter> waiters) {
+  private static Map<Long, Boolean> look(Map<Long, List<ProcessWatch>> waiters) {
     Map<Long, Boolean> stopped = new HashMap<>();
-    for (Waiter waiter : waiters) {
-      stopped.put(waiter.job(), waiter.processes().stream().anyMatch(ProcessWatch::isSuspended));
-    }
+    waiters.forEach(
+        (job, its) -> stopped.put(job, its.stream().anyMatch(ProcessWatch::isSuspended)));
     return stopped;
   }
 
@@ -87,8 +72,7 @@ final class StoppedWaiters {
   private boolean note(Map<Long, Boolean> found) {
     found.entrySet().removeIf(job -> job.getValue() == backlog().isSuspended(job.getKey()));
     found.forEach(
-        (job, stopped) ->
-            registry.change(schedulerState -> schedulerState.suspending(job, stopped)));
+        (job, stopped) -> engine.registry.change(state -> state.suspending(job, stopped)));
     suspended.start();
     return !found.isEmpty();
   }
@@ -108,19 +92,19 @@ final class StoppedWaiters {
       int count = jobs.get().size();
       if (!started && count > 0) {
         started = true;
-        loop.after(Math.max(leastMillis, count * MILLIS_PER_JOB), this::run);
+        engine.loop().after(Math.max(leastMillis, count * MILLIS_PER_JOB), this::run);
       }
     }
 
     private void run() {
-      List<Waiter> waiters = waiters(jobs.get());
-      loop.offload(() -> look(waiters), this::finish, error -> finish(new HashMap<>()));
+      Map<Long, List<ProcessWatch>> waiters = waiters(jobs.get());
+      engine.loop().offload(() -> look(waiters), this::finish, error -> finish(new HashMap<>()));
     }
 
     private void finish(Map<Long, Boolean> found) {
       started = false;
       if (note(found)) {
-        whenChanged.run();
+        engine.queue.schedule();
       }
       start();
     }

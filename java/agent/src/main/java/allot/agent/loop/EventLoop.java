@@ -23,6 +23,11 @@ public final class EventLoop {
     T run() throws Exception;
   }
 
+  /** Work that has no result. */
+  public interface Step {
+    void run() throws IOException;
+  }
+
   /** Interest in a descriptor. Cancel it before closing the descriptor. */
   public final class Watch {
     private final int fd;
@@ -46,13 +51,27 @@ public final class EventLoop {
 
   /** Something to do later. */
   public final class Timer implements Comparable<Timer> {
-    private final long due;
-    private final long order = ++lastToken;
     private final Runnable action;
+    private long due;
+    private long order;
 
-    private Timer(long due, Runnable action) {
-      this.due = due;
+    private Timer(Runnable action) {
       this.action = action;
+    }
+
+    /** Replaces any time that was set before. */
+    public Timer set(long millis) {
+      if (order != 0) {
+        cancel();
+      }
+      due = System.nanoTime() + Math.max(0, millis) * NANOS_PER_MILLI;
+      order = ++lastToken;
+      timers.add(this);
+      return this;
+    }
+
+    public boolean isSet() {
+      return timers.contains(this);
     }
 
     public void cancel() {
@@ -92,10 +111,13 @@ public final class EventLoop {
     return new Watch(fd, token);
   }
 
+  /** A timer that is not set yet. */
+  public Timer timer(Runnable action) {
+    return new Timer(action);
+  }
+
   public Timer after(long millis, Runnable action) {
-    Timer timer = new Timer(System.nanoTime() + Math.max(0, millis) * NANOS_PER_MILLI, action);
-    timers.add(timer);
-    return timer;
+    return timer(action).set(millis);
   }
 
   public void post(Runnable action) {
@@ -107,6 +129,18 @@ public final class EventLoop {
   public <T> void offload(Work<T> work, Consumer<T> done, Consumer<Exception> failed) {
     Supplier<Runnable> outcome = outcomeOf(work, done, failed);
     workers.run(() -> post(outcome.get()));
+  }
+
+  /** As {@link #offload}, for work that has no result. */
+  public void perform(Step step, Runnable done, Consumer<Exception> failed) {
+    offload(workOf(step), result -> done.run(), failed);
+  }
+
+  static Work<Step> workOf(Step step) {
+    return () -> {
+      step.run();
+      return step;
+    };
   }
 
   /** Does the work when asked, and gives the handler that the loop should then run. */

@@ -1,6 +1,5 @@
 package allot.agent.loop;
 
-import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -10,11 +9,6 @@ import org.slf4j.LoggerFactory;
 /** Work that must happen in order: each piece starts once the one before it has been handled. */
 public final class SerialExecutor {
   private static final Logger LOG = LoggerFactory.getLogger(SerialExecutor.class);
-
-  /** Work that has no result. */
-  public interface Step {
-    void run() throws IOException;
-  }
 
   private final EventLoop loop;
   private final Queue<Runnable> pending = new ArrayDeque<>(2);
@@ -42,15 +36,13 @@ public final class SerialExecutor {
     }
   }
 
+  public void perform(EventLoop.Step step, Runnable done, Consumer<Exception> failed) {
+    offload(EventLoop.workOf(step), result -> done.run(), failed);
+  }
+
   /** For a step whose failure is only logged, after these words. */
-  public void run(String failure, Step step) {
-    offload(
-        () -> {
-          step.run();
-          return step;
-        },
-        done -> {},
-        error -> LOG.warn("{}: {}", failure, Errors.describe(error)));
+  public void run(String failure, EventLoop.Step step) {
+    perform(step, () -> {}, error -> LOG.warn("{}: {}", failure, Errors.describe(error)));
   }
 
   public boolean isBusy() {

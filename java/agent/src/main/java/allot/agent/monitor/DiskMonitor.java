@@ -3,7 +3,6 @@ package allot.agent.monitor;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
@@ -42,13 +41,11 @@ public final class DiskMonitor implements JobHook {
   /** What each job's own directory holds; nothing for one that could not be read. */
   private record Count(Map<LiveJob, Long> bytes, Map<LiveJob, IOException> errors, long millis) {}
 
-  private final Services services;
   private final Engine engine;
   private final Set<LiveJob> watchedTops = new HashSet<>();
   private final Set<LiveJob> uncountable = new HashSet<>();
 
   public DiskMonitor(Engine engine) {
-    this.services = engine.services();
     this.engine = engine;
   }
 
@@ -69,18 +66,23 @@ public final class DiskMonitor implements JobHook {
   }
 
   private void countAfter(long millis, LiveJob top) {
-    services.loop().after(millis, () -> count(top));
+    engine.loop().after(millis, () -> count(top));
   }
 
   private void count(LiveJob top) {
     List<Counted> tree = new ArrayList<>();
-    collect(top, tree);
+    for (LiveJob job : top.subtree(each -> each.state().isActive()).toList()) {
+      String scratch = job.grant().scratch();
+      if (scratch != null) {
+        tree.add(new Counted(job, new Scratch(Path.of(scratch)), job.enclosure()));
+      }
+    }
     if (tree.isEmpty()) {
       watchedTops.remove(top);
       engine.recordUse(top, top.use().withDisk(0));
       return;
     }
-    services
+    engine
         .loop()
         .offload(
             () -> measure(tree),
@@ -95,19 +97,9 @@ public final class DiskMonitor implements JobHook {
             });
   }
 
-  private static void collect(LiveJob job, List<Counted> tree) {
-    if (job.state().isActive()) {
-      String scratch = job.grant().scratch();
-      if (scratch != null) {
-        tree.add(new Counted(job, new Scratch(Path.of(scratch)), job.enclosure()));
-      }
-      job.children().forEach(child -> collect(child, tree));
-    }
-  }
-
   /** Runs on a worker. */
   private Count measure(List<Counted> tree) {
-    long began = services.clock().bootMillis();
+    long began = engine.clock().bootMillis();
     Map<LiveJob, Long> bytes = new HashMap<>();
     Map<LiveJob, IOException> errors = new HashMap<>();
     for (Counted each : tree) {
@@ -117,7 +109,7 @@ public final class DiskMonitor implements JobHook {
         errors.put(each.job(), e);
       }
     }
-    return new Count(bytes, errors, services.clock().bootMillis() - began);
+    return new Count(bytes, errors, engine.clock().bootMillis() - began);
   }
 
   private void warnOnce(LiveJob job, Exception error) {
@@ -126,9 +118,7 @@ public final class DiskMonitor implements JobHook {
     }
   }
 
-  /**
-   * Sub-jobs are judged first, so that what they are killed for is not held against their parent.
-   */
+  /** Sub-jobs go first, so that what they are killed for is not held against their parent. */
   private void judge(LiveJob job, Map<LiveJob, Long> own) {
     if (!job.state().isActive()) {
       return;
@@ -166,14 +156,11 @@ public final class DiskMonitor implements JobHook {
 
   private static String explain(LiveJob victim, LiveJob limitOf) {
     String size = Quantities.phrase(Amounts.DISK, limitKib(limitOf));
-    String killed = "job " + victim.number + " was killed";
     return victim.number == limitOf.number
-        ? killed + " for writing more than its " + size + "; raise the limit with -d"
-        : killed
-            + ": the enclosing "
-            + limitOf.claim().slot()
-            + " and its sub-slots wrote more than its "
-            + size
-            + "; give that job more with -d";
+        ? "job %s was killed for writing more than its %s; raise the limit with -d"
+            .formatted(victim.number, size)
+        : ("job %s was killed: the enclosing %s and its sub-slots wrote more than its %s; give that"
+                + " job more with -d")
+            .formatted(victim.number, limitOf.claim().slot(), size);
   }
 }

@@ -2,10 +2,9 @@ package allot.agent.monitor;
 
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.agent.loop.SerialExecutor;
+import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class DrainMonitor implements JobHook {
   private static final String FAILURE = "cannot tell jobs of the drain";
 
-  private final Services services;
-  private final JobRegistry registry;
   private final Engine engine;
   private final SerialExecutor machineFiles;
 
@@ -36,10 +33,8 @@ public final class DrainMonitor implements JobHook {
   private boolean open;
 
   public DrainMonitor(Engine engine) {
-    this.services = engine.services();
-    this.registry = engine.registry();
     this.engine = engine;
-    this.machineFiles = new SerialExecutor(services.loop());
+    this.machineFiles = new SerialExecutor(engine.loop());
   }
 
   @Override
@@ -49,7 +44,7 @@ public final class DrainMonitor implements JobHook {
 
   @Override
   public void running(LiveJob job) {
-    if (open && registry.schedulerState().calendar().drain().isPresent()) {
+    if (open && engine.schedulerState().calendar().drain().isPresent()) {
       scheduled();
     }
   }
@@ -57,22 +52,18 @@ public final class DrainMonitor implements JobHook {
   /** A pass follows any change of the drain, the running jobs or the time. */
   @Override
   public void scheduled() {
-    Optional<Drain> drain = registry.schedulerState().calendar().drain();
-    Map<String, OptionalLong> features =
-        Features.ofDrain(
-            drain.isPresent(),
-            drain
-                .filter(whole -> whole.cpus().isEmpty())
-                .map(Drain::by)
-                .orElse(OptionalLong.empty()));
+    Optional<Drain> drain = engine.schedulerState().calendar().drain();
+    OptionalLong shutdown =
+        drain.filter(whole -> whole.cpus().isEmpty()).map(Drain::by).orElse(OptionalLong.empty());
+    Map<String, OptionalLong> features = Features.ofDrain(drain.isPresent(), shutdown);
     if (!features.equals(announced)) {
       announced = features;
-      machineFiles.run(FAILURE, () -> services.files().reviseMachineFeatures(features));
+      machineFiles.run(FAILURE, () -> engine.services().files().reviseMachineFeatures(features));
     }
     Map<Long, Long> due = new HashMap<>();
     if (drain.isPresent() && drain.get().by().isPresent()) {
-      for (Claim claim : drain.get().inTheWay(registry.allocations())) {
-        LiveJob job = registry.job(claim.job().number());
+      for (Claim claim : drain.get().inTheWay(engine.allocations())) {
+        LiveJob job = engine.registry().job(claim.job().number());
         if (job != null && job.record().grant() != null) {
           applyDeadline(job, drain.get(), due);
         }
@@ -91,23 +82,17 @@ public final class DrainMonitor implements JobHook {
   }
 
   private void applyDeadline(LiveJob job, Drain drain, Map<Long, Long> due) {
-    long now = services.clock().now();
+    long now = engine.clock().now();
     long by = drain.by().orElse(now);
-    due.put(job.number, by);
     if (by <= now && job.parent == null) {
-      engine.post(
-          job,
-          new Event.Stop(
-              EndCause.DRAINED,
-              "job " + job.number + " was stopped at the deadline: " + drain.describe(now)));
+      String message = "job " + job.number + " was stopped at the deadline: " + drain.describe(now);
+      engine.post(job, new Event.Stop(EndCause.DRAINED, message));
     }
-    job.children().stream()
-        .filter(child -> child.record().grant() != null)
-        .forEach(child -> applyDeadline(child, drain, due));
+    job.subtree(each -> each.record().grant() != null).forEach(each -> due.put(each.number, by));
   }
 
   private void tell(long number, long by) {
-    LiveJob job = registry.job(number);
+    LiveJob job = engine.registry().job(number);
     if (job != null && !job.state().isEnding()) {
       JobRecord.Grant grant = job.grant();
       long own =
@@ -116,8 +101,8 @@ public final class DrainMonitor implements JobHook {
               : job.claim().startedAt() + (grant.deadline().getAsLong() - grant.grantedAt()) / 1000;
       long end = Math.min(own, by);
       OptionalLong value = end == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(end);
-      job.executor()
-          .run(FAILURE, () -> services.files().reviseFeature(number, Features.JOB_SHUTDOWN, value));
+      JobFiles files = engine.services().files();
+      job.executor().run(FAILURE, () -> files.reviseFeature(number, Features.JOB_SHUTDOWN, value));
     }
   }
 }

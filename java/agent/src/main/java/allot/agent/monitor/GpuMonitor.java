@@ -2,9 +2,7 @@ package allot.agent.monitor;
 
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
 import allot.classad.ClassAd;
 import allot.core.gpu.Card;
@@ -26,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -60,16 +59,12 @@ public final class GpuMonitor implements JobHook {
   /** A process on a card that none of the card's holders accounts for. */
   public record Outsider(String id, Reading.Client client, String command, String user) {}
 
-  private final Services services;
-  private final JobRegistry registry;
   private final Engine engine;
   private @Nullable Sampler sampler;
   private Runnable afterReading = () -> {};
   private boolean ticking;
 
   public GpuMonitor(Engine engine) {
-    this.services = engine.services();
-    this.registry = engine.registry();
     this.engine = engine;
   }
 
@@ -97,8 +92,8 @@ public final class GpuMonitor implements JobHook {
   }
 
   private void tickLater(Sampler source) {
-    long since = services.clock().bootMillis();
-    services.loop().after(PERIOD_MILLIS, () -> tick(source, since));
+    long since = engine.clock().bootMillis();
+    engine.loop().after(PERIOD_MILLIS, () -> tick(source, since));
   }
 
   private void tick(Sampler source, long since) {
@@ -113,15 +108,13 @@ public final class GpuMonitor implements JobHook {
             tickLater(source);
           }
         };
-    services
+    engine
         .loop()
         .offload(
             () -> measure(source, holdings),
             readings -> {
-              judge(
-                  holdings,
-                  readings,
-                  Math.min(LONGEST_GAP_MILLIS, services.clock().bootMillis() - since));
+              long gap = engine.clock().bootMillis() - since;
+              judge(holdings, readings, Math.min(LONGEST_GAP_MILLIS, gap));
               next.run();
             },
             error -> {
@@ -133,9 +126,9 @@ public final class GpuMonitor implements JobHook {
   /** Later jobs come first, so a sub-job is judged before the job around it. */
   private List<Holding> holdings() {
     List<Holding> holdings = new ArrayList<>();
-    for (CustomResource gpus : registry.machine().layout().gpus()) {
-      for (LiveJob job : registry.activeJobs()) {
-        Share share = CardNames.current(registry.machine().layout(), job.claim().share());
+    for (CustomResource gpus : engine.machine().layout().gpus()) {
+      for (LiveJob job : engine.registry().activeJobs()) {
+        Share share = CardNames.current(engine.machine().layout(), job.claim().share());
         for (String id : new TreeSet<>(share.idsOf(gpus.name()))) {
           ClassAd card = gpus.properties(id);
           long held = share.thousandthsOf(gpus.name(), id);
@@ -200,21 +193,16 @@ public final class GpuMonitor implements JobHook {
           && holding.limitMib() >= 0
           && job.state().isActive()
           && reading.usedMib() - leaving(holding, readings) > holding.limitMib()) {
-        engine.post(
-            job,
-            new Event.Kill(
-                EndCause.GPU_MEMORY,
-                "job "
-                    + job.number
-                    + " was killed: it held "
-                    + Sizes.formatMib(reading.usedMib())
-                    + " of GPU memory, and its "
-                    + Gpus.format(holding.thousandths())
-                    + " of "
-                    + holding.id()
-                    + " allows "
-                    + Sizes.formatMib(holding.limitMib())
-                    + "; ask for a larger share with -g, or have it allocate less"));
+        String message =
+            ("job %s was killed: it held %s of GPU memory, and its %s of %s allows %s; ask for a"
+                    + " larger share with -g, or have it allocate less")
+                .formatted(
+                    job.number,
+                    Sizes.formatMib(reading.usedMib()),
+                    Gpus.format(holding.thousandths()),
+                    holding.id(),
+                    Sizes.formatMib(holding.limitMib()));
+        engine.post(job, new Event.Kill(EndCause.GPU_MEMORY, message));
       }
     }
   }
@@ -231,14 +219,11 @@ public final class GpuMonitor implements JobHook {
     return mib;
   }
 
-  /**
-   * Finds the outsiders among readings, which are by id, and hands them over on the loop's thread.
-   */
+  /** Finds the outsiders among readings, which are by id, and hands them over on the loop. */
   public void findOutsiders(Map<String, Reading> readings, Consumer<List<Outsider>> found) {
     List<Holding> holdings = holdings();
-    services
-        .loop()
-        .offload(() -> outsiders(readings, holdings), found, error -> found.accept(List.of()));
+    Consumer<Exception> none = error -> found.accept(List.of());
+    engine.loop().offload(() -> outsiders(readings, holdings), found, none);
   }
 
   private static List<Outsider> outsiders(Map<String, Reading> readings, List<Holding> holdings) {
@@ -250,17 +235,12 @@ public final class GpuMonitor implements JobHook {
               .filter(holding -> holding.id().equals(id))
               .forEach(holding -> inside.addAll(pidsOf(holding)));
           for (Reading.Client client : reading.clients()) {
-            if (!inside.contains(client.pid())) {
-              ProcessHandle.of(client.pid())
-                  .map(ProcessHandle::info)
-                  .ifPresent(
-                      process ->
-                          outsiders.add(
-                              new Outsider(
-                                  id,
-                                  client,
-                                  process.command().orElse("?"),
-                                  process.user().orElse("?"))));
+            Optional<ProcessHandle> process =
+                inside.contains(client.pid()) ? Optional.empty() : ProcessHandle.of(client.pid());
+            if (process.isPresent()) {
+              ProcessHandle.Info info = process.get().info();
+              String command = info.command().orElse("?");
+              outsiders.add(new Outsider(id, client, command, info.user().orElse("?")));
             }
           }
         });

@@ -4,10 +4,9 @@ import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.GroupPaths;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
+import allot.agent.loop.EventLoop;
 import allot.agent.state.JobRecord;
 import allot.core.job.Origin;
 import allot.core.quota.Group;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,10 +33,8 @@ public final class GroupMemoryMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(GroupMemoryMonitor.class);
   private static final long RECOUNT_MILLIS = 2000;
 
-  private final Services services;
-  private final JobRegistry registry;
+  private final Engine engine;
   private final @Nullable GroupLimits limits;
-  private final Corrections corrections;
 
   /**
    * Workers take turns, and each reads the latest allocations, so an older cap never follows a
@@ -52,10 +50,8 @@ public final class GroupMemoryMonitor implements JobHook {
   private boolean recountIsDue;
 
   public GroupMemoryMonitor(Engine engine) {
-    this.services = engine.services();
-    this.registry = engine.registry();
-    this.limits = services.enforcer().groupLimits().orElse(null);
-    this.corrections = new Corrections(engine);
+    this.engine = engine;
+    this.limits = engine.services().enforcer().groupLimits().orElse(null);
   }
 
   /** The directories of a job's groups, the innermost first, with their meters. */
@@ -95,7 +91,7 @@ public final class GroupMemoryMonitor implements JobHook {
       return;
     }
     synchronized (writing) {
-      QuotaUsage quotaUsage = registry.allocations().quotaUsage();
+      QuotaUsage quotaUsage = engine.allocations().quotaUsage();
       for (Map.Entry<String, Meter> group : groups.entrySet()) {
         OptionalLong cap = quotaUsage.capOf(group.getValue());
         limits.cap(
@@ -122,7 +118,7 @@ public final class GroupMemoryMonitor implements JobHook {
 
   @Override
   public void open() throws IOException {
-    registry.jobs().forEach(job -> groupsOf(job.record()));
+    engine.registry().jobs().forEach(job -> groupsOf(job.record()));
     noteConfigured();
     count(known);
     cap(known);
@@ -136,13 +132,11 @@ public final class GroupMemoryMonitor implements JobHook {
   }
 
   private void noteConfigured() {
-    Quotas quotas = registry.allocations().quotaUsage().quotas();
+    Quotas quotas = engine.allocations().quotaUsage().quotas();
     if (limits != null) {
-      quotas
-          .groups()
-          .values()
-          .forEach(
-              group -> known.put(GroupPaths.of(group.name(), quotas), group.meter(Amounts.MEMORY)));
+      for (Group group : quotas.groups().values()) {
+        known.put(GroupPaths.of(group.name(), quotas), group.meter(Amounts.MEMORY));
+      }
     }
   }
 
@@ -158,25 +152,19 @@ public final class GroupMemoryMonitor implements JobHook {
 
   private void revise(Map<String, Meter> groups) {
     if (!groups.isEmpty()) {
-      services
-          .loop()
-          .offload(
-              () -> {
-                cap(groups);
-                return groups;
-              },
-              done -> {},
-              error -> LOG.warn("cannot cap a group's memory: {}", Errors.describe(error)));
+      Consumer<Exception> warn =
+          error -> LOG.warn("cannot cap a group's memory: {}", Errors.describe(error));
+      engine.loop().perform(() -> cap(groups), () -> {}, warn);
     }
   }
 
   /** Nothing tells when a file in tmpfs is deleted, so while any is left it is counted again. */
   private void noteLeftovers() {
     Map<Meter, Long> found = Map.copyOf(leftovers);
-    corrections.noteLeftovers(found);
+    new Corrections(engine).noteLeftovers(found);
     if (!found.isEmpty() && !recountIsDue) {
       recountIsDue = true;
-      services.loop().after(RECOUNT_MILLIS, this::recount);
+      engine.loop().after(RECOUNT_MILLIS, this::recount);
     }
   }
 
@@ -188,15 +176,11 @@ public final class GroupMemoryMonitor implements JobHook {
           recountIsDue = false;
           noteLeftovers();
         };
-    services
-        .loop()
-        .offload(
-            () -> {
-              count(groups);
-              cap(groups);
-              return groups;
-            },
-            done -> next.run(),
-            error -> next.run());
+    EventLoop.Step step =
+        () -> {
+          count(groups);
+          cap(groups);
+        };
+    engine.loop().perform(step, next, error -> next.run());
   }
 }

@@ -2,11 +2,9 @@ package allot.agent.monitor;
 
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
-import allot.agent.loop.SerialExecutor;
 import allot.agent.state.JobRecord;
 import allot.agent.state.StoredLingering;
 import allot.core.job.Origin;
@@ -39,8 +37,7 @@ public final class LogoutGuard implements JobHook, Closeable {
   /** Well within the ten seconds that logind waits after the last logout. */
   private static final long REVIEW_MILLIS = 1000;
 
-  private final EventLoop loop;
-  private final JobRegistry registry;
+  private final Engine engine;
   private final StoredLingering store;
   private final boolean hasSystemd = Systemd.isRunning();
   private final @Nullable Hierarchy hierarchy;
@@ -53,8 +50,7 @@ public final class LogoutGuard implements JobHook, Closeable {
   private final Map<Integer, Lingering> ours;
 
   public LogoutGuard(Engine engine, StoredLingering store) throws IOException {
-    this.loop = engine.services().loop();
-    this.registry = engine.registry();
+    this.engine = engine;
     this.store = store;
     this.hierarchy = hasSystemd && Self.uid() == 0 ? Hierarchy.unified() : null;
     this.ours = new HashMap<>(store.read());
@@ -69,7 +65,7 @@ public final class LogoutGuard implements JobHook, Closeable {
   public void enqueue(JobRecord record) {
     leaveSession(record, record.requester().process());
     leaveSession(record, record.requester().supervisor());
-    loop.post(this::scheduled);
+    engine.loop().post(this::scheduled);
   }
 
   @Override
@@ -96,7 +92,7 @@ public final class LogoutGuard implements JobHook, Closeable {
   public void scheduled() {
     if (hasSystemd && !reviewing) {
       reviewing = true;
-      loop.after(REVIEW_MILLIS, this::review);
+      engine.loop().after(REVIEW_MILLIS, this::review);
     }
   }
 
@@ -109,18 +105,18 @@ public final class LogoutGuard implements JobHook, Closeable {
             scheduled();
           }
         };
-    loop.offload(() -> follow(users), done -> next.run(), error -> next.run());
+    engine.loop().perform(() -> follow(users), next, error -> next.run());
   }
 
   private Set<Integer> usersWithJobs() {
-    return registry.jobs().stream()
+    return engine.registry().jobs().stream()
         .filter(job -> !job.state().hasEnded())
         .map(LiveJob::uid)
         .collect(Collectors.toSet());
   }
 
   /** Runs on a worker. */
-  private synchronized Set<Integer> follow(Set<Integer> users) {
+  private synchronized void follow(Set<Integer> users) {
     covered.addAll(ours.keySet());
     for (int uid : Set.copyOf(covered)) {
       if (!users.contains(uid)) {
@@ -133,7 +129,6 @@ public final class LogoutGuard implements JobHook, Closeable {
         attempt(uid, "must stay logged in while their jobs run", () -> hold(uid));
       }
     }
-    return users;
   }
 
   private void hold(int uid) throws IOException {
@@ -155,7 +150,7 @@ public final class LogoutGuard implements JobHook, Closeable {
     }
   }
 
-  private static void attempt(int uid, String consequence, SerialExecutor.Step step) {
+  private static void attempt(int uid, String consequence, EventLoop.Step step) {
     try {
       step.run();
     } catch (IOException e) {

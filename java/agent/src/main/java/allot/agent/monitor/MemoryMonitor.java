@@ -3,13 +3,12 @@ package allot.agent.monitor;
 import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.state.JobRecord;
 import allot.core.job.Origin;
+import allot.core.slot.Allocations;
 import allot.core.slot.UnavailableMemory;
 import allot.linux.enforce.MemoryMeter;
 import allot.linux.enforce.OomScore;
@@ -37,13 +36,11 @@ public final class MemoryMonitor implements JobHook {
    */
   private record Holder(MemoryMeter meter, @Nullable Long parent, long protectedMib) {}
 
-  private final Services services;
-  private final JobRegistry registry;
-  private final Corrections corrections;
+  private final Engine engine;
   private final Map<Long, Holder> holders = new ConcurrentHashMap<>();
   private volatile UnavailableMemory.@Nullable Reading reading;
   private final Object protecting = new Object();
-  private EventLoop.@Nullable Timer next;
+  private final EventLoop.Timer next;
 
   /** The machine's memory at the last count, and each job's part of what was shared. */
   private MemoryInfo counted = new MemoryInfo(0, 0);
@@ -51,20 +48,19 @@ public final class MemoryMonitor implements JobHook {
   private final Map<Long, Long> sharedByJob = new HashMap<>();
 
   public MemoryMonitor(Engine engine) {
-    this.services = engine.services();
-    this.registry = engine.registry();
-    this.corrections = new Corrections(engine);
+    this.engine = engine;
+    this.next = engine.loop().timer(this::recount);
   }
 
   @Override
   public void open() throws IOException {
-    services.health().notes().addSource(this::notes);
+    engine.services().health().notes().addSource(this::notes);
     protect();
     count(true);
     settle();
     later();
     // Once the loop runs, since the command of `allot agent -- COMMAND` must not inherit it.
-    services.loop().after(0, MemoryMonitor::protectAgent);
+    engine.loop().after(0, MemoryMonitor::protectAgent);
   }
 
   private static void protectAgent() {
@@ -76,7 +72,7 @@ public final class MemoryMonitor implements JobHook {
   }
 
   private List<String> notes() {
-    String reason = registry.allocations().unavailable().reasonFor(Origin.ANYWHERE);
+    String reason = engine.allocations().unavailable().reasonFor(Origin.ANYWHERE);
     return reason.isEmpty() ? List.of() : List.of(reason);
   }
 
@@ -99,9 +95,8 @@ public final class MemoryMonitor implements JobHook {
   private void protect() throws IOException {
     // Workers take turns, so that an older sum never follows a newer.
     synchronized (protecting) {
-      services
-          .enforcer()
-          .protectFromReclaim(holders.values().stream().mapToLong(Holder::protectedMib).sum());
+      long mib = holders.values().stream().mapToLong(Holder::protectedMib).sum();
+      engine.services().enforcer().protectFromReclaim(mib);
     }
   }
 
@@ -149,47 +144,43 @@ public final class MemoryMonitor implements JobHook {
     }
     // The machine's figure also has what the system's reserve is for: /run, and graphics buffers.
     long shared = unowned < MIB ? 0 : Math.min(unowned, SharedMemory.totalBytes());
+    long left = engine.services().enforcer().leftoverMib();
     reading =
-        new UnavailableMemory.Reading(
-            machine.usableBytes() / MIB, shared / MIB, services.enforcer().leftoverMib(), inJobs);
+        new UnavailableMemory.Reading(machine.usableBytes() / MIB, shared / MIB, left, inJobs);
   }
 
   /** Returns whether anything has changed. */
   private boolean settle() {
     UnavailableMemory.Reading latest = reading;
+    Allocations allocations = engine.allocations();
     UnavailableMemory found =
-        latest == null
-            ? UnavailableMemory.NONE
-            : UnavailableMemory.of(latest, registry.allocations());
-    if (found.equals(registry.allocations().unavailable())) {
+        latest == null ? UnavailableMemory.NONE : UnavailableMemory.of(latest, allocations);
+    if (found.equals(allocations.unavailable())) {
       return false;
     }
-    corrections.noteUnavailable(found);
+    new Corrections(engine).noteUnavailable(found);
     return true;
   }
 
   /** Nothing tells when a file in tmpfs is deleted, so while any is missed it is counted often. */
   private void later() {
-    if (next != null) {
-      next.cancel();
-    }
-    long millis =
-        registry.allocations().unavailable().equals(UnavailableMemory.NONE)
-            ? registry.machine().settings().pollingIntervalSeconds() * 1000
-            : RECOUNT_MILLIS;
-    next = services.loop().after(millis, this::recount);
+    long polling = engine.machine().settings().pollingIntervalSeconds() * 1000;
+    next.set(isAnyMissed() ? RECOUNT_MILLIS : polling);
+  }
+
+  private boolean isAnyMissed() {
+    return !engine.allocations().unavailable().equals(UnavailableMemory.NONE);
   }
 
   private void recount() {
-    services
+    engine
         .loop()
-        .offload(
+        .perform(
             () -> {
-              count(!registry.allocations().unavailable().equals(UnavailableMemory.NONE));
+              count(isAnyMissed());
               protect();
-              return this;
             },
-            done -> {
+            () -> {
               settle();
               later();
             },

@@ -3,19 +3,20 @@ package allot.agent.monitor;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobMessages;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.Services;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.State;
 import allot.linux.enforce.Enclosure;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,12 +29,10 @@ import org.slf4j.LoggerFactory;
 final class OomVictimChooser {
   private static final Logger LOG = LoggerFactory.getLogger(OomVictimChooser.class);
 
-  private final Services services;
   private final Engine engine;
   private final Set<LiveJob> beingCounted = new HashSet<>();
 
   public OomVictimChooser(Engine engine) {
-    this.services = engine.services();
     this.engine = engine;
   }
 
@@ -48,8 +47,12 @@ final class OomVictimChooser {
     }
     Enclosure enclosure = job.enclosure();
     Map<LiveJob, Enclosure> below = new LinkedHashMap<>();
-    collect(job, below);
-    services
+    Predicate<LiveJob> started =
+        sub -> sub.isGranted() && !(sub.state() instanceof State.Preparing);
+    job.children().stream()
+        .flatMap(child -> child.subtree(started))
+        .forEach(sub -> below.put(sub, sub.enclosure()));
+    engine
         .loop()
         .offload(
             () -> count(job, enclosure, below),
@@ -61,15 +64,6 @@ final class OomVictimChooser {
             },
             // The next sample meets the same error, and reports it.
             error -> beingCounted.remove(job));
-  }
-
-  private static void collect(LiveJob job, Map<LiveJob, Enclosure> below) {
-    for (LiveJob child : job.children()) {
-      if (child.isGranted() && !(child.state() instanceof State.Preparing)) {
-        below.put(child, child.enclosure());
-        collect(child, below);
-      }
-    }
   }
 
   /** Runs on a worker. Memory that comes or goes during the count is not charged to the job. */
@@ -116,10 +110,7 @@ final class OomVictimChooser {
     if (faultIsLower) {
       return;
     }
-    LiveJob victim = job;
-    for (LiveJob next = job; next != null; next = largestChild(next, bytes)) {
-      victim = next;
-    }
+    LiveJob victim = largestPayload(job, bytes);
     boolean whole = JobAds.oomKillsWholeJob(victim.record().job().ad());
     String message = JobMessages.outOfMemory(victim, job, whole);
     EndCause cause = JobMessages.memoryCause(victim, job);
@@ -130,15 +121,12 @@ final class OomVictimChooser {
     }
   }
 
-  private static @Nullable LiveJob largestChild(LiveJob job, Map<LiveJob, Long> bytes) {
-    LiveJob largest = null;
-    for (LiveJob child : job.children()) {
-      if (child.state().isActive()
-          && (largest == null || staying(child, bytes) > staying(largest, bytes))) {
-        largest = child;
-      }
-    }
-    return largest;
+  private static LiveJob largestPayload(LiveJob job, Map<LiveJob, Long> bytes) {
+    return job.children().stream()
+        .filter(child -> child.state().isActive())
+        .max(Comparator.comparingLong(child -> staying(child, bytes)))
+        .map(child -> largestPayload(child, bytes))
+        .orElse(job);
   }
 
   private void killLargestProcess(LiveJob job, EndCause cause, String message) {
@@ -146,14 +134,7 @@ final class OomVictimChooser {
       engine.post(job, new Event.Noted(message, cause));
       LOG.info(message);
     }
-    Enclosure enclosure = job.enclosure();
-    job.executor()
-        .offload(
-            () -> {
-              enclosure.killLargestProcess();
-              return job;
-            },
-            done -> {},
-            error -> engine.post(job, new Event.Kill(cause, message)));
+    Consumer<Exception> killAll = error -> engine.post(job, new Event.Kill(cause, message));
+    job.executor().perform(job.enclosure()::killLargestProcess, () -> {}, killAll);
   }
 }

@@ -8,7 +8,6 @@ import allot.core.schedule.RecentUse;
 import allot.linux.process.Self;
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,40 +17,34 @@ public final class RecentUseWriter implements Closeable {
   private static final long SOON_MILLIS = 2000;
   private static final long WHILE_RUNNING_MILLIS = 600_000;
 
-  private final EventLoop loop;
   private final SerialExecutor executor;
   private final StoredUse store;
   private final Engine jobs;
   private final String bootId;
-  private EventLoop.@Nullable Timer next;
+  private final EventLoop.Timer next;
+  private boolean everChanged;
   private boolean changed;
   private boolean failing;
 
   public RecentUseWriter(EventLoop loop, StoredUse store, Engine jobs) throws IOException {
-    this.loop = loop;
+    this.next = loop.timer(this::save);
     this.executor = new SerialExecutor(loop);
     this.store = store;
     this.jobs = jobs;
     this.bootId = Self.bootId();
-    jobs.queue().remember(store.read(clock()).at(loop.clock().now(), halfLife()), this::changed);
+    jobs.queue().remember(store.read(clock()).at(jobs.clock().now(), halfLife()), this::changed);
   }
 
   private void changed() {
     if (!changed) {
       changed = true;
-      saveAfter(SOON_MILLIS);
+      everChanged = true;
+      next.set(SOON_MILLIS);
     }
-  }
-
-  private void saveAfter(long millis) {
-    if (next != null) {
-      next.cancel();
-    }
-    next = loop.after(millis, this::save);
   }
 
   private StoredUse.Clock clock() {
-    return new StoredUse.Clock(bootId, loop.clock().bootDateMillis() / 1000);
+    return new StoredUse.Clock(bootId, jobs.clock().bootDateMillis() / 1000);
   }
 
   private long halfLife() {
@@ -59,7 +52,7 @@ public final class RecentUseWriter implements Closeable {
   }
 
   private RecentUse current() {
-    return jobs.schedulerState().use().at(loop.clock().now(), halfLife());
+    return jobs.schedulerState().use().at(jobs.clock().now(), halfLife());
   }
 
   private void save() {
@@ -67,14 +60,11 @@ public final class RecentUseWriter implements Closeable {
     StoredUse.Clock clock = clock();
     changed = false;
     if (!jobs.allocations().claims().isEmpty()) {
-      saveAfter(WHILE_RUNNING_MILLIS);
+      next.set(WHILE_RUNNING_MILLIS);
     }
-    executor.offload(
-        () -> {
-          store.write(use, clock);
-          return use;
-        },
-        written -> failing = false,
+    executor.perform(
+        () -> store.write(use, clock),
+        () -> failing = false,
         error -> {
           if (!failing) {
             LOG.warn("cannot store users' recent use: {}", error.getMessage());
@@ -85,7 +75,7 @@ public final class RecentUseWriter implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (next != null) {
+    if (everChanged) {
       store.write(current(), clock());
     }
   }

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +37,9 @@ final class ScopeMonitor {
     if (hierarchy != null && job.grant().cgroup() != null) {
       int uid = job.uid();
       if (!jobsByUid.containsKey(uid)) {
-        jobsByUid.put(uid, new HashSet<>());
         loop.after(WITH_MANAGER_MILLIS, () -> look(uid, new UserSlice(hierarchy, uid)));
       }
-      Objects.requireNonNull(jobsByUid.get(uid)).add(job);
+      jobsByUid.computeIfAbsent(uid, key -> new HashSet<>()).add(job);
     }
   }
 

@@ -3,10 +3,8 @@ package allot.agent.monitor;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.JobMessages;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
-import allot.agent.engine.Services;
 import allot.agent.loop.BatchExecutor;
 import allot.agent.loop.Errors;
 import allot.classad.Allowance;
@@ -52,8 +50,6 @@ public final class UsageMonitor implements JobHook {
   /** The CPU time that is noted only now and then, for an average. */
   private record Slow(long takenAt, long cpuMicros) {}
 
-  private final Services services;
-  private final JobRegistry registry;
   private final Engine engine;
   private final OomVictimChooser oomVictims;
   private final BatchExecutor batch;
@@ -63,11 +59,9 @@ public final class UsageMonitor implements JobHook {
 
   public UsageMonitor(Engine engine) throws IOException {
     this.engine = engine;
-    this.services = engine.services();
-    this.registry = engine.registry();
     this.oomVictims = new OomVictimChooser(engine);
-    this.batch = new BatchExecutor(services.loop());
-    this.scopes = new ScopeMonitor(services.loop(), job -> sampleAfter(0, job));
+    this.batch = new BatchExecutor(engine.loop());
+    this.scopes = new ScopeMonitor(engine.loop(), job -> sampleAfter(0, job));
   }
 
   @Override
@@ -76,7 +70,7 @@ public final class UsageMonitor implements JobHook {
     JobAds.maxRuntimeSeconds(job.record().job().ad())
         .ifPresent(
             limit -> {
-              long left = grantedAt + limit * 1000 - services.clock().bootMillis();
+              long left = grantedAt + limit * 1000 - engine.clock().bootMillis();
               engine.setTimer(job, "time limit", left, () -> outOfTime(job, limit));
             });
     lastSamples.put(job, new Sample(Use.NONE, 0, new Slow(grantedAt, 0)));
@@ -92,15 +86,10 @@ public final class UsageMonitor implements JobHook {
   }
 
   private void outOfTime(LiveJob job, long seconds) {
-    engine.post(
-        job,
-        new Event.Stop(
-            EndCause.TIME_LIMIT,
-            "job "
-                + job.number
-                + " reached its time limit of "
-                + Durations.format(seconds)
-                + "; raise it with -t"));
+    String message =
+        "job %s reached its time limit of %s; raise it with -t"
+            .formatted(job.number, Durations.format(seconds));
+    engine.post(job, new Event.Stop(EndCause.TIME_LIMIT, message));
   }
 
   private void sampleAfter(long millis, LiveJob job) {
@@ -137,7 +126,7 @@ public final class UsageMonitor implements JobHook {
     long began = System.nanoTime();
     Usage usage = enclosure.sample();
     long cost = System.nanoTime() - began;
-    long now = services.clock().bootMillis();
+    long now = engine.clock().bootMillis();
     Slow slow = last.slow();
     double cpus = last.use().cpusInUse();
     long elapsed = now - slow.takenAt();
@@ -154,11 +143,11 @@ public final class UsageMonitor implements JobHook {
     if (!job.enclosure().needsWatching() && !job.enclosure().memory().needsFrequentCounts()) {
       boolean hasAverage = sample.slow().takenAt() != job.grant().grantedAt();
       return hasAverage
-          ? registry.machine().settings().pollingIntervalSeconds() * 1000
+          ? engine.machine().settings().pollingIntervalSeconds() * 1000
           : SLOWEST_WATCH_MILLIS;
     }
     long fair =
-        IDLE_PARTS * registry.allocations().claims().size() * sample.costNanos() / NANOS_PER_MILLI;
+        IDLE_PARTS * engine.allocations().claims().size() * sample.costNanos() / NANOS_PER_MILLI;
     return Math.min(SLOWEST_WATCH_MILLIS, Math.max(QUICKEST_MILLIS, fair));
   }
 
@@ -168,33 +157,26 @@ public final class UsageMonitor implements JobHook {
       oomVictims.investigate(job);
     } else if (job.enclosure().watchesProcesses()
         && job.use().processes() > job.grant().maxProcesses()) {
-      engine.post(
-          job,
-          new Event.Kill(
-              EndCause.PROCESSES, JobMessages.outOfProcesses(job, "was killed for passing")));
+      String message = JobMessages.outOfProcesses(job, "was killed for passing");
+      engine.post(job, new Event.Kill(EndCause.PROCESSES, message));
     } else if (askPolicy && job.parent == null && job.state() instanceof State.Running) {
       askPreempt(job);
     }
   }
 
   private void askPreempt(LiveJob job) {
-    Expr preempt = registry.machine().homeOf(job.claim()).spec().policy().preempt();
+    Expr preempt = engine.machine().homeOf(job.claim()).spec().policy().preempt();
     if (preempt instanceof Expr.Literal constant && !constant.value().isTrue()) {
       return;
     }
-    long now = services.clock().now();
+    long now = engine.clock().now();
     ClassAd slot = RunningAds.ofSlot(engine, job).build();
-    ClassAd ad = RunningAds.ofJob(registry.machine(), job);
+    ClassAd ad = RunningAds.ofJob(engine.machine(), job);
     if (Evaluator.evaluate(preempt, slot, ad, now).isTrue()) {
-      engine.post(
-          job,
-          new Event.Stop(
-              EndCause.PREEMPTED,
-              "job "
-                  + job.number
-                  + " was stopped by the machine's PREEMPT policy: "
-                  + Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now))
-                      .describe()));
+      String why =
+          Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now)).describe();
+      String message = "job " + job.number + " was stopped by the machine's PREEMPT policy: " + why;
+      engine.post(job, new Event.Stop(EndCause.PREEMPTED, message));
     }
   }
 }

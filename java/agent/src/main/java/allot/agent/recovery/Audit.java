@@ -3,7 +3,6 @@ package allot.agent.recovery;
 import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
@@ -12,10 +11,12 @@ import allot.core.lifecycle.Event;
 import allot.core.slot.Withheld;
 import allot.core.topology.CpuSet;
 import allot.linux.enforce.Enclosure;
+import allot.linux.enforce.Enforcer;
 import allot.linux.host.OfflineCpus;
 import allot.linux.process.Pidfd;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,21 +39,15 @@ public final class Audit implements JobHook {
       List<String> slotCgroups, List<String> foreign, CpuSet offline, List<LiveJob> escaped) {}
 
   private final Services services;
-  private final JobRegistry registry;
   private final Engine engine;
-  private final Corrections corrections;
   private final StrayCgroups strays;
-  private final LostCpus lostCpus;
   private List<String> faults = List.of();
   private List<String> notes = List.of();
 
   public Audit(Engine engine) {
     this.services = engine.services();
-    this.registry = engine.registry();
     this.engine = engine;
-    this.corrections = new Corrections(engine);
     strays = new StrayCgroups(engine);
-    lostCpus = new LostCpus(engine);
   }
 
   public List<String> strays() {
@@ -70,15 +65,16 @@ public final class Audit implements JobHook {
   }
 
   private void later() {
-    services.loop().after(registry.machine().settings().pollingIntervalSeconds() * 1000, this::run);
+    engine.loop().after(engine.machine().settings().pollingIntervalSeconds() * 1000, this::run);
   }
 
   private void run() {
     Map<LiveJob, Enclosure> running = new LinkedHashMap<>();
-    registry.activeJobs().forEach(job -> running.put(job, job.enclosure()));
-    Set<Long> known = registry.jobs().stream().map(job -> job.number).collect(Collectors.toSet());
-    services.loop().detach(() -> removeExitFiles(known));
-    services
+    engine.registry().activeJobs().forEach(job -> running.put(job, job.enclosure()));
+    Set<Long> known =
+        engine.registry().jobs().stream().map(job -> job.number).collect(Collectors.toSet());
+    engine.loop().detach(() -> removeExitFiles(known));
+    engine
         .loop()
         .offload(
             () -> survey(running),
@@ -106,21 +102,19 @@ public final class Audit implements JobHook {
         escaped.add(job.getKey());
       }
     }
+    Enforcer enforcer = services.enforcer();
     return new Survey(
-        services.enforcer().slotCgroups(),
-        services.enforcer().foreignCgroups(),
-        OfflineCpus.now(),
-        escaped);
+        enforcer.slotCgroups(), enforcer.foreignCgroups(), OfflineCpus.now(), escaped);
   }
 
   private void settle(Survey survey) {
     List<Withheld> found = new ArrayList<>(strays.review(survey.slotCgroups()));
-    found.addAll(lostCpus.review(survey.offline(), sum(found)));
+    found.addAll(new LostCpus(engine).review(survey.offline(), sum(found)));
     faults = logNew(faults, found.stream().map(Withheld::reason).toList());
     notes = logNew(notes, survey.foreign().stream().map(Audit::foreign).toList());
-    corrections.withhold("audit", sum(found));
+    new Corrections(engine).withhold("audit", sum(found));
     ClockJumps.review(engine);
-    recapture(survey.escaped(), 0);
+    recapture(survey.escaped().iterator());
   }
 
   private static Withheld sum(List<Withheld> parts) {
@@ -137,12 +131,11 @@ public final class Audit implements JobHook {
   }
 
   /** One at a time, since a sub-slot needs its parent. The next audit follows the last. */
-  private void recapture(List<LiveJob> jobs, int from) {
-    for (int index = from; index < jobs.size(); index++) {
-      LiveJob job = jobs.get(index);
+  private void recapture(Iterator<LiveJob> jobs) {
+    while (jobs.hasNext()) {
+      LiveJob job = jobs.next();
       if (job.state().isActive() && job.firstProcess().isPresent()) {
-        int next = index + 1;
-        recapture(job, job.firstProcess().get(), () -> recapture(jobs, next));
+        recapture(job, job.firstProcess().get(), () -> recapture(jobs));
         return;
       }
     }
@@ -164,11 +157,8 @@ public final class Audit implements JobHook {
               then.run();
             },
             error -> {
-              engine.post(
-                  job,
-                  new Event.Kill(
-                      EndCause.STOPPED,
-                      lost + ", and the job was killed: " + Errors.describe(error)));
+              String message = lost + ", and the job was killed: " + Errors.describe(error);
+              engine.post(job, new Event.Kill(EndCause.STOPPED, message));
               then.run();
             });
   }

@@ -24,7 +24,7 @@ public final class ClockJumps {
   private ClockJumps() {}
 
   static void review(Engine engine) {
-    Clock clock = engine.services().clock();
+    Clock clock = engine.clock();
     long jump = clock.resynchronize();
     if (jump != 0) {
       LOG.warn(

@@ -2,7 +2,6 @@ package allot.agent.recovery;
 
 import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
 import allot.core.lifecycle.Event;
 import allot.core.slot.Allocations;
@@ -20,16 +19,8 @@ import org.slf4j.LoggerFactory;
  * Deals with CPUs that go offline. The kernel lets a job that has lost all of its CPUs run on
  * everybody's, so such a job is given others, and nothing starts until it has them.
  */
-final class LostCpus {
+record LostCpus(Engine engine) {
   private static final Logger LOG = LoggerFactory.getLogger(LostCpus.class);
-
-  private final Engine engine;
-  private final JobRegistry registry;
-
-  public LostCpus(Engine engine) {
-    this.engine = engine;
-    this.registry = engine.registry();
-  }
 
   /**
    * Moves the jobs that it can, and returns what may not be granted.
@@ -41,37 +32,32 @@ final class LostCpus {
     if (offline.isEmpty()) {
       return withheld;
     }
-    CpuSet ours = registry.machine().host().topology().cpus();
+    CpuSet ours = engine.machine().host().topology().cpus();
     Withheld gone = ofOffline(ours.intersection(offline));
     if (!gone.isNothing()) {
       withheld.add(gone);
     }
-    for (LiveJob job : registry.activeJobs()) {
+    for (LiveJob job : engine.registry().activeJobs()) {
       CpuSet cpus = job.claim().share().cpus();
       if (offline.containsAll(cpus)
           && !job.claim().cpusShared()
-          && !move(job, registry.allocations().withholding(inDoubt.and(gone)))
+          && !move(job, engine.allocations().withholding(inDoubt.and(gone)))
           && job.parent == null) {
-        withheld.add(
-            Withheld.ofCpus(
-                ours,
-                ("job %s runs on other jobs' CPUs, since its own (%s) are offline; nothing starts"
-                        + " until one is free for it, or they are back")
-                    .formatted(job.number, cpus)));
+        String why =
+            "job %s runs on other jobs' CPUs, since its own (%s) are offline; nothing starts"
+                + " until one is free for it, or they are back";
+        withheld.add(Withheld.ofCpus(ours, why.formatted(job.number, cpus)));
       }
     }
     return withheld;
   }
 
   private static Withheld ofOffline(CpuSet cpus) {
+    String which = cpus.size() == 1 ? "CPU " + cpus + " is" : "CPUs " + cpus + " are";
+    String cure = "as root run `chcpu -e " + cpus + "`, or restart the agent to do without";
     return cpus.isEmpty()
         ? Withheld.NOTHING
-        : Withheld.ofOffline(
-            cpus,
-            ("%s offline, and not granted; as root run `chcpu -e %s`, or restart the agent to do"
-                    + " without")
-                .formatted(
-                    cpus.size() == 1 ? "CPU " + cpus + " is" : "CPUs " + cpus + " are", cpus));
+        : Withheld.ofOffline(cpus, which + " offline, and not granted; " + cure);
   }
 
   private boolean move(LiveJob job, Allocations allocations) {

@@ -1,8 +1,6 @@
 package allot.agent.recovery;
 
 import allot.agent.engine.Engine;
-import allot.agent.engine.JobRegistry;
-import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
 import allot.core.slot.Withheld;
 import allot.core.submit.Sizes;
@@ -22,13 +20,11 @@ import org.slf4j.LoggerFactory;
 final class StrayCgroups {
   private static final Logger LOG = LoggerFactory.getLogger(StrayCgroups.class);
 
-  private final Services services;
-  private final JobRegistry registry;
+  private final Engine engine;
   private List<String> populated = List.of();
 
   public StrayCgroups(Engine engine) {
-    this.services = engine.services();
-    this.registry = engine.registry();
+    this.engine = engine;
   }
 
   List<String> cgroups() {
@@ -45,13 +41,13 @@ final class StrayCgroups {
     List<String> found = new ArrayList<>();
     List<Withheld> doubts = new ArrayList<>();
     for (String cgroup : slotCgroups) {
-      if (registry.jobAround(cgroup) != null
+      if (engine.registry().jobAround(cgroup) != null
           || found.stream().anyMatch(outer -> cgroup.startsWith(outer + "/"))) {
         continue;
       }
       try {
-        if (!services.enforcer().removeIfEmpty(cgroup)) {
-          doubts.add(doubtOver(cgroup, services.enforcer().holdingOf(cgroup)));
+        if (!engine.services().enforcer().removeIfEmpty(cgroup)) {
+          doubts.add(doubtOver(cgroup, engine.services().enforcer().holdingOf(cgroup)));
           found.add(cgroup);
         }
       } catch (IOException e) {
@@ -63,8 +59,8 @@ final class StrayCgroups {
   }
 
   private Withheld doubtOver(String cgroup, UsageBound holding) {
-    long allMemory = registry.machine().layout().totals().memoryMib();
-    String directory = services.enforcer().root().orElse("") + "/" + cgroup;
+    long allMemory = engine.machine().layout().totals().memoryMib();
+    String directory = engine.services().enforcer().root().orElse("") + "/" + cgroup;
     String name = cgroup.substring(cgroup.lastIndexOf('/') + 1);
     String memory =
         holding.memoryMib().isPresent()

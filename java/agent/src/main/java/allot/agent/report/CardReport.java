@@ -57,15 +57,13 @@ public final class CardReport {
         holders.add(claim.job().number() + " (" + JobAds.owner(claim.job().ad()) + ")");
       }
     }
-    Card.uuidOf(id, properties)
-        .map(driver::reading)
-        .ifPresent(
-            reading -> {
-              ad.put("MemoryUsedMb", reading.usedMib());
-              if (reading.percent() != Reading.UNKNOWN) {
-                ad.put("Utilization", reading.percent() / 100.0);
-              }
-            });
+    Reading reading = Card.uuidOf(id, properties).map(driver::reading).orElse(null);
+    if (reading != null) {
+      ad.put("MemoryUsedMb", reading.usedMib());
+      if (reading.percent() != Reading.UNKNOWN) {
+        ad.put("Utilization", reading.percent() / 100.0);
+      }
+    }
     return ad.put("Booked", Gpus.amount(booked)).put("Holders", Value.ofTexts(holders)).build();
   }
 
@@ -80,10 +78,8 @@ public final class CardReport {
     for (CustomResource gpus : machine.layout().gpus()) {
       for (String id : gpus.failedAmong(gpus.ids())) {
         faults.add(
-            id
-                + " is offline: "
-                + gpus.faultOf(id)
-                + "; see dmesg, repair or reset the card, and run `allot reload`");
+            "%s is offline: %s; see dmesg, repair or reset the card, and run `allot reload`"
+                .formatted(id, gpus.faultOf(id)));
       }
     }
     return faults;
@@ -92,20 +88,16 @@ public final class CardReport {
   public static List<String> outsiders(List<GpuMonitor.Outsider> outsiders) {
     return outsiders.stream()
         .filter(outsider -> ProcessHandle.of(outsider.client().pid()).isPresent())
-        .map(
-            outsider ->
-                Text.printable(
-                    "process "
-                        + outsider.client().pid()
-                        + " ("
-                        + outsider.command()
-                        + ", of "
-                        + outsider.user()
-                        + ") holds "
-                        + Sizes.formatMib(outsider.client().mib())
-                        + " on "
-                        + outsider.id()
-                        + " outside any slot of that card; end it, or start it with `allot run -g 1`"))
+        .map(CardReport::describe)
+        .map(Text::printable)
         .toList();
+  }
+
+  private static String describe(GpuMonitor.Outsider outsider) {
+    String held = Sizes.formatMib(outsider.client().mib());
+    return ("process %s (%s, of %s) holds %s on %s outside any slot of that card; end it, or start"
+            + " it with `allot run -g 1`")
+        .formatted(
+            outsider.client().pid(), outsider.command(), outsider.user(), held, outsider.id());
   }
 }

@@ -2,7 +2,6 @@ package allot.agent.report;
 
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobQueue;
-import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
 import allot.classad.ClassAd;
@@ -22,35 +21,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The ads behind {@code status} and {@code queue}. */
-public final class Listings {
-
-  private final JobRegistry registry;
-  private final Engine engine;
-
-  public Listings(Engine engine) {
-    this.engine = engine;
-    this.registry = engine.registry();
-  }
+public record Listings(Engine engine) {
 
   /** Every slot, each followed by those carved from it. */
   public List<ClassAd> slots(Origin asker) {
-    Machine machine = registry.machine();
+    Machine machine = engine.machine();
     Map<String, List<LiveJob>> byHome = new LinkedHashMap<>();
-    for (LiveJob job : registry.jobs()) {
+    for (LiveJob job : engine.registry().jobs()) {
       if (job.parent == null && holdsSlot(job)) {
         byHome.computeIfAbsent(job.claim().home(), home -> new ArrayList<>()).add(job);
       }
     }
     List<ClassAd> ads = new ArrayList<>();
-    for (Offer offer : registry.allocations().offersTo(Origin.ANYWHERE)) {
-      List<LiveJob> jobs = byHome.getOrDefault(offer.name(), List.of());
-      byHome.remove(offer.name());
+    for (Offer offer : engine.allocations().offersTo(Origin.ANYWHERE)) {
+      List<LiveJob> jobs = Objects.requireNonNullElse(byHome.remove(offer.name()), List.of());
       if (jobs.stream().noneMatch(job -> job.claim().isStatic())) {
         ads.add(weighed(SlotAds.offered(machine, offer)));
       }
@@ -61,16 +52,13 @@ public final class Listings {
     return ads;
   }
 
-  private void addTree(LiveJob job, Origin asker, List<ClassAd> ads) {
-    ClassAd.Builder ad = RunningAds.ofSlot(engine, job);
-    if (asker instanceof Origin.InsideJob inside && inside.number() == job.number) {
-      ad.put("CallersSlot", true);
-    }
-    ads.add(weighed(ad));
-    for (LiveJob child : job.children()) {
-      if (holdsSlot(child)) {
-        addTree(child, asker, ads);
+  private void addTree(LiveJob top, Origin asker, List<ClassAd> ads) {
+    for (LiveJob job : top.subtree(this::holdsSlot).toList()) {
+      ClassAd.Builder ad = RunningAds.ofSlot(engine, job);
+      if (asker instanceof Origin.InsideJob inside && inside.number() == job.number) {
+        ad.put("CallersSlot", true);
       }
+      ads.add(weighed(ad));
     }
   }
 
@@ -79,11 +67,11 @@ public final class Listings {
   }
 
   private ClassAd weighed(ClassAd.Builder builder) {
-    Optional<Drain> drain = registry.schedulerState().calendar().drain();
+    Optional<Drain> drain = engine.schedulerState().calendar().drain();
     drain.ifPresent(each -> builder.put("DrainReason", each.reason()));
     ClassAd ad = builder.put("Draining", drain.isPresent()).build();
     return ad.overlay()
-        .put(Meter.WEIGHT, Meter.inUnits(Weights.of(ad, engine.services().clock().now())))
+        .put(Meter.WEIGHT, Meter.inUnits(Weights.of(ad, engine.clock().now())))
         .build();
   }
 
@@ -92,13 +80,13 @@ public final class Listings {
    * result does that on whatever thread calls it.
    */
   public Supplier<List<ClassAd>> jobs() {
-    SchedulerState schedulerState = registry.schedulerState();
-    long now = engine.services().clock().now();
+    SchedulerState schedulerState = engine.schedulerState();
+    long now = engine.clock().now();
     SortedMap<Long, ClassAd> ads = new TreeMap<>();
     List<Job> waiting = new ArrayList<>();
-    for (LiveJob live : registry.jobs()) {
+    for (LiveJob live : engine.registry().jobs()) {
       if (holdsSlot(live)) {
-        ads.put(live.number, RunningAds.ofJob(registry.machine(), live));
+        ads.put(live.number, RunningAds.ofJob(engine.machine(), live));
       } else if (live.state().isWaiting()) {
         waiting.add(live.record().job());
       }

@@ -44,13 +44,8 @@ public record JobOutcome(
     if (!more.contains(remark)) {
       more.add(remark);
     }
-    return new JobOutcome(
-        stop,
-        exit,
-        interruption,
-        List.copyOf(more),
-        memoryKill == null ? forMemory : memoryKill,
-        unseen);
+    EndCause firstKill = memoryKill == null ? forMemory : memoryKill;
+    return new JobOutcome(stop, exit, interruption, List.copyOf(more), firstKill, unseen);
   }
 
   public boolean wasInterrupted() {
