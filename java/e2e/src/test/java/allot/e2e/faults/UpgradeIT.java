@@ -29,7 +29,11 @@ class UpgradeIT {
 
   @RegisterExtension final Sandbox sandbox = new Sandbox();
   private final Agent agent =
-      sandbox.agent("NUM_CPUS = 3", "MEMORY = 2048", "MACHINE_RESOURCE_Port = a, b");
+      sandbox.agent(
+          "NUM_CPUS = 3",
+          "MEMORY = 2048",
+          "MACHINE_RESOURCE_Port = a, b",
+          "SETTABLE_ATTRS_CONFIG = KILLING_TIMEOUT");
   private Path released;
 
   private void buildTheRelease() {
@@ -66,7 +70,7 @@ class UpgradeIT {
             .start()
             .awaitErr("serving");
     old("allot run -- sh -c 'exit 4'").run().exited(4);
-    old("allot set KILLING_TIMEOUT 7").run().succeeded();
+    old("allot set KILLING_TIMEOUT=7").run().succeeded();
     Job plain = oldJob("exec -m 128M -r Port=1").awaitStart();
     Job nested = oldJob("run -m 256M -d 10M -- allot run -m 64M").awaitStart();
     Job cancelled = oldJob("run -m 128M").awaitStart();
