@@ -31,12 +31,7 @@ public final class Matcher {
     this.offered = SlotAds.offered(machine, offer).build();
   }
 
-  /** For the slot as it is now. */
-  public static Matcher of(Machine machine, Offer offer) {
-    return of(machine, offer, Long.MAX_VALUE);
-  }
-
-  /** The same where some memory is not there to grant. */
+  /** For the slot as it is now, with at most this much memory there to grant. */
   public static Matcher of(Machine machine, Offer offer, long availableMib) {
     return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib);
   }

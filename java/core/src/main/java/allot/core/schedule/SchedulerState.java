@@ -139,10 +139,6 @@ public record SchedulerState(
     return corrected(allocations.beside(pool));
   }
 
-  public SchedulerState withLeftovers(Map<Meter, Long> found) {
-    return corrected(allocations.withLeftovers(found));
-  }
-
   /** With the same jobs, on allocations that have been corrected. */
   public SchedulerState corrected(Allocations other) {
     return new SchedulerState(other, backlog, use, calendar, pause, precedence.unplanned());

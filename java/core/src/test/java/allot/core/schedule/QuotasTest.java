@@ -199,7 +199,7 @@ class QuotasTest {
     simulation.state =
         simulation
             .state
-            .withLeftovers(Map.of(memory, 300_000L))
+            .corrected(simulation.state.allocations().withLeftovers(Map.of(memory, 300_000L)))
             .beside(new RemoteUsage(Map.of(memory, 256_000L), Map.of(), Map.of(), 0, null));
     assertThat(simulation.reason(simulation.waits("ana", "group=a", "memory=512M")))
         .contains(

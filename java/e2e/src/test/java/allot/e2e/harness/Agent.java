@@ -195,7 +195,7 @@ public final class Agent {
     }
   }
 
-  private List<Ad> query(String what) {
+  public List<Ad> query(String what) {
     Message answer = ask(Message.fromClient("query").add("what", what));
     assertThat(answer.kind()).as("answer %s", answer.all("message")).isEqualTo("ads");
     List<Ad> ads = new ArrayList<>();

@@ -10,7 +10,10 @@ import allot.e2e.harness.Await;
 import allot.e2e.harness.Job;
 import allot.e2e.harness.User;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,9 +32,18 @@ class PoolCommandsIT {
     Await.value("the pick", () -> a.ask(pick).all("line"), List.of(expected)::equals);
   }
 
-  private void awaitPublished(int slots) {
-    Message query = Message.fromClient("query").add("what", "pool");
-    Await.until("the slots to be published", () -> a.ask(query).all("ad").size() == slots);
+  /** By their names, since the slots of an earlier test may still be published. */
+  private void awaitPublished() {
+    Set<String> live = new HashSet<>();
+    for (Agent agent : POOL.agents) {
+      for (Ad slot : agent.slots()) {
+        live.add(slot.text("Name").split("@")[0] + "@" + POOL.nameOf(agent));
+      }
+    }
+    Await.value(
+        "the published slots",
+        () -> a.query("pool").stream().map(slot -> slot.text("Name")).collect(Collectors.toSet()),
+        live::equals);
   }
 
   private static boolean isDraining(Agent agent) {
@@ -47,7 +59,7 @@ class PoolCommandsIT {
   void statusShowsEveryMachineAndPickFillsDepthFirst() {
     b.hold("-c", "2");
     c.hold("-c", "3");
-    awaitPublished(5);
+    awaitPublished();
 
     assertThat(
             a.allot("status", "--pool", "--constraint", "PartitionableSlot", "-af", "Name", "Cpus")
@@ -107,7 +119,7 @@ class PoolCommandsIT {
     a.hold("-c", "2", "-t", "9h");
     Job onB = b.hold("-c", "2", "-t", "1h");
     Job onC = c.hold("-c", "2", "-t", "3h");
-    awaitPublished(6);
+    awaitPublished();
     String[] policy = {
       "DEFRAG_INTERVAL = 1",
       "DEFRAG_DRAINING_MACHINES_PER_HOUR = 36000",
@@ -143,7 +155,7 @@ class PoolCommandsIT {
     a.hold("-c", "2", "-t", "9h");
     b.hold("-c", "2", "-t", "3h");
     Job onC = c.hold("-c", "2", "-t", "1h");
-    awaitPublished(6);
+    awaitPublished();
 
     assertThat(a.allot("drain", "--pool", "--cpus", "4").run().succeeded().out())
         .startsWith("c: the machine is draining");
@@ -160,7 +172,7 @@ class PoolCommandsIT {
     a.hold("-c", "2", "-t", "9h");
     b.hold("-c", "2", "-t", "3h");
     c.hold("-c", "2", "-t", "1h");
-    awaitPublished(6);
+    awaitPublished();
     Message makeRoom = Message.fromClient("drain-pool").add("cpus", 4);
     assertThat(a.ask(makeRoom).kind()).isEqualTo("ok");
 
