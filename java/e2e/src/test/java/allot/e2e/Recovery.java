@@ -34,7 +34,7 @@ abstract class Recovery {
         .start();
   }
 
-  private static List<String> books(Agent agent) {
+  private static List<String> allocations(Agent agent) {
     List<String> books = new ArrayList<>();
     for (Ad slot : agent.slots()) {
       books.add(BOOKS.stream().map(slot::value).toList().toString());
@@ -46,12 +46,12 @@ abstract class Recovery {
   }
 
   @Test
-  void theNextAgentHasTheSameBooksAndTheSameQueue() {
+  void theNextAgentHasTheSameAllocationsAndTheSameQueue() {
     Agent agent = start("NUM_CPUS = 2");
     Job first = agent.hold("-m", "256M", "-r", "Port=1");
     Job second = agent.hold("-m", "512M", "-r", "Port=1");
     List<Job> waiting = Stream.generate(() -> agent.enqueue("-c", "2")).limit(3).toList();
-    List<String> before = books(agent);
+    List<String> before = allocations(agent);
     CpuSet cpus = Machine.affinity(first.pid());
 
     // The first in line is kept from reconnecting until the others have, and must still be first.
@@ -64,7 +64,8 @@ abstract class Recovery {
     agent.start();
     Await.value("the others to return", agent::waiting, jobs -> jobs.size() >= 2);
     slow.forEach(process -> Machine.signal(process.pid(), "CONT"));
-    Await.value("the books as they were: " + before, () -> books(agent), before::equals);
+    Await.value(
+        "the allocations as they were: " + before, () -> allocations(agent), before::equals);
 
     first.release();
     second.release();

@@ -244,6 +244,7 @@ public final class JobQueue {
       return;
     }
     passOwed = false;
+    stopped.recheckSuspended();
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
     Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), engine.clock().now());
     while (stopped.suspendIfAnyOf(pass.started())) {

@@ -18,6 +18,9 @@ final class StoppedWaiters {
   /** Keeps a poll of a long queue to a few percent of one CPU. */
   private static final long MILLIS_PER_JOB = 4;
 
+  /** How many stopped jobs are looked at before each pass. Younger ones are left to the poll. */
+  private static final int RECHECKED = 32;
+
   private final Engine engine;
   private final Poll everyone = new Poll(1000, () -> backlog().numbers());
   private final Poll suspended = new Poll(200, () -> backlog().suspended());
@@ -29,6 +32,11 @@ final class StoppedWaiters {
   /** Polls until the queue is empty. */
   void watch() {
     everyone.start();
+  }
+
+  /** Before a pass, so that a job which has just been continued does not lose its turn. */
+  void recheckSuspended() {
+    note(look(waiters(backlog().suspended().stream().sorted().limit(RECHECKED).toList())));
   }
 
   /** Returns whether any of these jobs is stopped, so that their claims must not be granted. */

@@ -75,6 +75,13 @@ public record SchedulerState(
       return new Precedence(rest, overdue, rest.size() + 1 < reservations.size() ? 0 : searchedAt);
     }
 
+    /** Jobs younger than this one lose what they reserved while it could not. */
+    Precedence yieldingTo(long job) {
+      List<Reservation> older =
+          reservations.stream().takeWhile(each -> each.job().number() <= job).toList();
+      return new Precedence(older, overdue, 0);
+    }
+
     Precedence without(long job) {
       if (overdue.isEmpty()) {
         return unreserving(job);
@@ -162,7 +169,7 @@ public record SchedulerState(
 
   /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
   public SchedulerState suspending(long job, boolean suspend) {
-    Precedence rest = suspend ? precedence.without(job) : precedence;
+    Precedence rest = suspend ? precedence.without(job) : precedence.yieldingTo(job);
     return new SchedulerState(
         allocations, backlog.suspending(job, suspend), use, calendar, pause, rest);
   }

@@ -79,6 +79,23 @@ class WaitingJobsIT {
   }
 
   @Test
+  void aJobThatHasJustBeenContinuedHasItsTurn() {
+    Agent agent = sandbox.agent(MACHINE).start();
+    Job holder = agent.hold();
+    Job first = Job.start(agent.allot("exec"));
+    first.wrapper().awaitErr("is waiting");
+    Job second = agent.enqueue();
+    first.wrapper().signal("STOP");
+    Await.until("the reason", () -> agent.waiting().get(0).text("WaitReason").contains("stopped"));
+
+    first.wrapper().signal("CONT");
+    holder.release();
+
+    Await.until("a job to start", () -> first.hasStarted() || second.hasStarted());
+    assertThat(second.hasStarted()).isFalse();
+  }
+
+  @Test
   @NeedsRoot
   void aFrozenJobIsPassedOverUntilItIsThawed() {
     Agent agent = sandbox.agent(MACHINE).start();

@@ -27,8 +27,6 @@ import oshi.util.GlobalConfig;
 
 /** The machine's names, CPUs and swap. */
 final class Hardware {
-  static final Path CPU_DIRECTORY = Path.of("/sys/devices/system/cpu");
-
   /** {@code struct utsname} is six strings of this many bytes. */
   private static final int NAME_BYTES = 65;
 
@@ -57,7 +55,9 @@ final class Hardware {
         names.getString(NODE_NAME * NAME_BYTES, UTF_8.name()),
         architecture(names.getString(MACHINE * NAME_BYTES, UTF_8.name())),
         topology(
-            CPU_DIRECTORY, Processes.affinity(0), () -> oshi.getProcessor().getLogicalProcessors()),
+            OfflineCpus.DIRECTORY,
+            Processes.affinity(0),
+            () -> oshi.getProcessor().getLogicalProcessors()),
         MemoryInfo.now().usableBytes() >> 20,
         oshi.getMemory().getVirtualMemory().getSwapTotal() >> 10,
         List.of());

@@ -2,9 +2,12 @@ package allot.linux.host;
 
 import allot.core.topology.CpuSet;
 import allot.linux.sys.KernelText;
+import java.nio.file.Path;
 
 /** The CPUs that the machine has, but that are switched off. */
 public final class OfflineCpus {
+
+  static final Path DIRECTORY = Path.of("/sys/devices/system/cpu");
 
   private OfflineCpus() {}
 
@@ -15,8 +18,6 @@ public final class OfflineCpus {
   }
 
   private static CpuSet read(String file) {
-    return KernelText.tryRead(Hardware.CPU_DIRECTORY.resolve(file))
-        .map(CpuSet::parse)
-        .orElse(CpuSet.EMPTY);
+    return KernelText.tryRead(DIRECTORY.resolve(file)).map(CpuSet::parse).orElse(CpuSet.EMPTY);
   }
 }
