@@ -7,22 +7,22 @@ import allot.cli.client.AgentClient;
 import allot.cli.view.AdView;
 import allot.cli.view.HistoryTable;
 import allot.core.InputException;
-import allot.core.Text;
+import allot.core.job.JobSelector;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     customSynopsis = {
-      "allot history [JOB...] [--user NAME] [--limit N | --all]",
+      "allot history [JOBS] [--limit N | --all]",
       "                     " + Listing.SYNOPSIS
     },
     description =
@@ -35,14 +35,7 @@ final class HistoryCommand extends BaseCommand {
   /** A longer table starts again with its headings, so that it need not be held whole. */
   private static final int ROWS_AT_ONCE = 1000;
 
-  @Parameters(paramLabel = "JOB", description = "Only the jobs with these numbers.")
-  private List<String> jobs = List.of();
-
-  @Option(
-      names = {"--user", "-u"},
-      paramLabel = "NAME",
-      description = "Only this user's jobs.")
-  private @Nullable String user;
+  @Mixin private JobFilter jobs = new JobFilter();
 
   @Option(
       names = {"--limit", "-limit", "-match", "-n"},
@@ -55,15 +48,19 @@ final class HistoryCommand extends BaseCommand {
 
   @Mixin private Listing listing = new Listing();
 
-  private List<String> numbers = List.of();
-  private final List<String> missing = new ArrayList<>();
+  private JobSelector selector = JobSelector.ANY;
+  private final List<JobSelector.Range> missing = new ArrayList<>();
+
+  /** The jobs asked for by number of which an older record may follow. */
+  private long incomplete;
+
   private Optional<String> next = Optional.empty();
   private long damaged;
 
   @Override
   int call() throws IOException, InputException {
     check();
-    boolean cut = limit == null && !all && jobs.isEmpty() && listing.isTable();
+    boolean cut = limit == null && !all && selector.ranges().isEmpty() && listing.isTable();
     long most = limit != null ? limit : cut ? TABLE_ROWS : Long.MAX_VALUE;
     AgentClient agent = AgentClient.find();
     List<AdView> held = new ArrayList<>();
@@ -87,8 +84,9 @@ final class HistoryCommand extends BaseCommand {
       }
     } while (!more && next.isPresent());
     listing.endParts(shown == 0, out());
-    if (listing.isTable() && shown == 0 && jobs.isEmpty()) {
-      print(List.of("No finished jobs" + (user != null || listing.isFiltered() ? " match." : ".")));
+    if (listing.isTable() && shown == 0 && (missing.isEmpty() || !selector.isByNumber())) {
+      boolean filtered = listing.isFiltered() || !selector.isByNumber();
+      print(List.of("No finished jobs" + (filtered ? " match." : ".")));
     } else if (cut && more) {
       print(List.of("", "These are the last " + most + "; --limit N or --all shows more."));
     }
@@ -101,21 +99,14 @@ final class HistoryCommand extends BaseCommand {
       throw new InputException(
           all ? "--limit cannot go with --all; choose one" : "--limit must be 1 or more");
     }
-    for (String job : jobs) {
-      if (job.matches("\\p{Alpha}.*")) {
-        throw new InputException(
-            Text.quoted(job) + " is not a job's number; for a user's jobs, put --user before it");
-      }
-    }
-    numbers = JobNumber.parseAll(jobs);
-    missing.addAll(numbers.stream().distinct().toList());
+    selector = jobs.selector(false, List.of());
+    missing.addAll(selector.ranges());
+    incomplete = missing.stream().mapToLong(range -> range.last() - range.first() + 1).sum();
   }
 
   private List<AdView> nextPage(AgentClient agent, long enough) throws IOException {
-    Message query = Message.fromClient("history").addAll("job", numbers);
-    if (user != null) {
-      query.add("user", user);
-    }
+    Message query = Message.fromClient("history");
+    selector.writeTo(query::add);
     if (!listing.isFiltered()) {
       query.add("limit", enough);
     }
@@ -127,16 +118,18 @@ final class HistoryCommand extends BaseCommand {
     for (String line : answer.all("ad")) {
       try {
         AdView ad = new AdView(ClassAd.parse(line), now);
-        missing.remove(Long.toString(ad.number("ClusterId")));
+        long number = ad.number("ClusterId");
+        missing.removeIf(range -> range.first() <= number && number <= range.last());
+        // Only a submitted job, which counts its starts, has more than one record.
+        if (!ad.has("NumJobStarts") && --incomplete == 0) {
+          next = Optional.empty();
+        }
         if (listing.admits(ad)) {
           ads.add(ad);
         }
       } catch (SyntaxException e) {
         damaged++;
       }
-    }
-    if (!numbers.isEmpty() && missing.isEmpty()) {
-      next = Optional.empty();
     }
     return ads;
   }
@@ -145,12 +138,12 @@ final class HistoryCommand extends BaseCommand {
     if (damaged > 0) {
       say("damaged lines of the history were skipped: " + damaged);
     }
-    if (!readToTheEnd || missing.isEmpty() || user != null) {
+    if (!readToTheEnd || missing.isEmpty() || !selector.isByNumber()) {
       return 0;
     }
     say(
         "the history has no job "
-            + String.join(", ", missing)
+            + missing.stream().map(Object::toString).collect(Collectors.joining(", "))
             + "; `allot queue` lists those that have not ended");
     return 1;
   }

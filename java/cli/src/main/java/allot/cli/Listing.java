@@ -89,7 +89,7 @@ final class Listing {
     constraints = parse("--constraint", constraintTexts);
   }
 
-  private static List<Expr> parse(String option, List<String> texts) throws InputException {
+  static List<Expr> parse(String option, List<String> texts) throws InputException {
     List<Expr> exprs = new ArrayList<>();
     for (String text : texts) {
       try {

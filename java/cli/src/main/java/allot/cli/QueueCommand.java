@@ -1,5 +1,6 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
 import allot.cli.client.AgentAddress;
 import allot.cli.client.AgentClient;
 import allot.cli.client.NoAgentException;
@@ -8,44 +9,45 @@ import allot.cli.view.AdView;
 import allot.cli.view.JobTable;
 import allot.core.InputException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Option;
 
 @Command(
-    customSynopsis = "allot queue [JOB...] " + Listing.SYNOPSIS,
+    customSynopsis = "allot queue [JOBS] " + Listing.SYNOPSIS,
     description = "Shows each running job with its slot, and each waiting job with the reason.",
     preprocessor = Listing.StyleSuffix.class)
 final class QueueCommand extends BaseCommand {
-  @Parameters(paramLabel = "JOB", description = "Only the jobs with these numbers.")
-  private List<String> jobs = List.of();
+  @Mixin private JobFilter jobs = new JobFilter();
+
+  @Option(names = "--all", description = "All of your own jobs, as with --me.")
+  private boolean all;
 
   @Mixin private Listing listing = new Listing();
 
   @Override
   int call() throws IOException, InputException {
     listing.check();
-    List<String> wanted = JobNumber.parseAll(jobs);
-    List<AdView> ads = new ArrayList<>(allJobs());
-    ads.removeIf(
-        job -> !jobs.isEmpty() && !wanted.contains(Long.toString(job.number("ClusterId"))));
-    print(listing.render(ads, JobTable::render));
+    Message query = Query.JOBS.message();
+    jobs.selector(all, List.of()).writeTo(query::add);
+    print(listing.render(ask(query), JobTable::render));
     return 0;
   }
 
   /** A personal agent leaves when it has no jobs, so one is started only if records are left. */
-  private static List<AdView> allJobs() throws IOException {
+  private static List<AdView> ask(Message query) throws IOException {
     AgentClient agent = AgentClient.find();
     try {
-      return agent.ask(Query.JOBS);
+      return Query.JOBS.ads(agent.ask(query));
     } catch (NoAgentException e) {
       if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
         throw e;
       }
       String[] records = agent.address().socket().resolveSibling("state/records").toFile().list();
-      return records == null || records.length == 0 ? List.of() : agent.askOrStart(Query.JOBS);
+      return records == null || records.length == 0
+          ? List.of()
+          : Query.JOBS.ads(agent.askOrStart(query));
     }
   }
 }

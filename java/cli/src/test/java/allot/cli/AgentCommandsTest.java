@@ -66,12 +66,20 @@ class AgentCommandsTest {
           status --constraint Missing>1 -json             | [];
           status slot1 -af:h Cpus Name                    | Cpus Name;3    slot1@n;
           status slot1 -l                                 | ClusterId = 1;Cpus = 3;Machine = "n";Name = "slot1@n";;
-          queue 2.0 -af ClusterId                         | 2;
-          queue 9                                         | No jobs.;
           """)
   void listsWhatWasAskedFor(String commandLine, String expected) {
     assertThat(allot(commandLine.split(" "))).as("%s", err).isZero();
     assertThat(out.toString().replace('\n', ';')).isEqualTo(expected);
+  }
+
+  @Test
+  void theAgentChoosesTheJobs() {
+    assertThat(allot("queue", "2.0", "7-9", "--name", "fit", "--me")).isZero();
+
+    Message query = agent.received().get(0);
+    assertThat(query.all("job")).containsExactly("2", "7-9");
+    assertThat(query.all("name")).containsExactly("fit");
+    assertThat(query.isYes("own")).isTrue();
   }
 
   @Test

@@ -15,6 +15,7 @@ import allot.core.Text;
 import allot.core.explain.Explanation;
 import allot.core.explain.Timeline;
 import allot.core.job.Job;
+import allot.core.job.JobSelector;
 import allot.core.job.Privacy.Viewer;
 import allot.core.schedule.SchedulerState;
 import allot.core.schedule.SharingAds;
@@ -51,12 +52,13 @@ public final class Queries {
     this.agentAd = agentAd;
   }
 
-  void query(Client client, Viewer viewer, String what) throws InputException {
+  void query(Client client, Viewer viewer, Message query) throws InputException {
+    String what = Router.field(query, "what");
     SchedulerState schedulerState = jobs.schedulerState();
     Supplier<List<ClassAd>> ads =
         switch (what) {
           case "slots" -> constant(listings.slots(intake.originOf(client)));
-          case "jobs" -> seenBy(viewer, listings.jobs());
+          case "jobs" -> selected(viewer, query);
           case "quotas" -> () -> SharingAds.quotas(schedulerState, loop.clock().now());
           case "reservations" -> () -> SharingAds.reservations(schedulerState, loop.clock().now());
           case "agent" -> constant(List.of(agentAd.get()));
@@ -67,8 +69,12 @@ public final class Queries {
         () -> new Message("ads").addAll("ad", ads.get().stream().map(ClassAd::toString).toList()));
   }
 
-  private static Supplier<List<ClassAd>> seenBy(Viewer viewer, Supplier<List<ClassAd>> ads) {
-    return () -> ads.get().stream().map(viewer::view).toList();
+  private Supplier<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
+    JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
+    Supplier<List<ClassAd>> ads = listings.jobs();
+    long now = loop.clock().now();
+    return () ->
+        ads.get().stream().map(viewer::view).filter(ad -> wanted.matches(ad, now)).toList();
   }
 
   private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {

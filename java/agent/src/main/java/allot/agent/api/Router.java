@@ -112,7 +112,7 @@ public final class Router {
       case "request" ->
           parse(client, message, request -> intake.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
-      case "query" -> query(client, viewer(account), field(message, "what"));
+      case "query" -> query(client, viewer(account), message);
       case "history" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
       case "cancel" -> client.answer(cancel(message.all("job"), account));
@@ -136,11 +136,11 @@ public final class Router {
         () -> new InputException("this agent is in no pool; set POOL_ETCD, and restart it"));
   }
 
-  private void query(Client client, Viewer viewer, String what) throws InputException {
-    if (what.equals("pool")) {
+  private void query(Client client, Viewer viewer, Message message) throws InputException {
+    if (field(message, "what").equals("pool")) {
       pool().slots(client);
     } else {
-      queries.query(client, viewer, what);
+      queries.query(client, viewer, message);
     }
   }
 

@@ -8,16 +8,17 @@ import allot.agent.state.HistoryReader;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
 import allot.core.InputException;
+import allot.core.job.JobSelector;
 import allot.core.job.Privacy.Viewer;
 import allot.core.machine.Reporting;
 import allot.linux.process.Self;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -155,8 +156,8 @@ public final class History implements JobHook, Closeable {
   /** Answers a query with one page. It blocks, and includes every job that has been announced. */
   public Message page(Message query, Viewer viewer)
       throws InputException, IOException, InterruptedException, ExecutionException {
-    Predicate<String> wanted =
-        HistoryLine.matching(new HashSet<>(query.all("job")), query.text("user"));
+    JobSelector jobs = JobSelector.read(query::all).askedBy(viewer.name());
+    Predicate<String> wanted = HistoryLine.matching(jobs, viewer, Instant.now().getEpochSecond());
     String limit = query.text("limit").orElse(Integer.toString(MOST_IN_A_PAGE));
     if (!limit.matches("[1-9][0-9]{0,17}")) {
       throw new InputException("the limit of a history query must be a positive number");

@@ -5,14 +5,15 @@ import allot.classad.Expr;
 import allot.classad.Syntax;
 import allot.classad.SyntaxException;
 import allot.classad.Value;
+import allot.core.job.JobSelector;
 import allot.core.job.Privacy;
 import allot.core.job.Privacy.Viewer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A final ad as one line in the new ClassAd syntax. The job's number, owner and time of request
@@ -26,6 +27,8 @@ final class HistoryLine {
   private static final int SURELY_PARSES = 64;
 
   private static final List<String> FIRST = List.of("ClusterId", "Owner", "QDate");
+
+  private static final Pattern NUMBER = Pattern.compile("\\[ ClusterId = ([0-9]{1,18});");
 
   private HistoryLine() {}
 
@@ -88,18 +91,20 @@ final class HistoryLine {
     }
   }
 
-  /** The lines of these jobs, or of any if there are none, that are this user's. */
-  static Predicate<String> matching(Set<String> jobs, Optional<String> user) {
-    String number = "[ ClusterId = ";
-    Optional<String> owner = user.map(name -> part("Owner", Expr.of(Value.of(name))) + ";");
+  /** The lines of these jobs. A damaged one passes, so that the reader can say that it is. */
+  static Predicate<String> matching(JobSelector jobs, Viewer viewer, long now) {
+    boolean byNumber = jobs.isByNumber();
     return line -> {
-      int end = line.indexOf(';');
-      if (!line.startsWith(number) || end < 0) {
-        // Passed on, so that the reader can say that a record is damaged.
+      Matcher number = NUMBER.matcher(line);
+      if (!number.lookingAt()) {
         return true;
       }
-      return (jobs.isEmpty() || jobs.contains(line.substring(number.length(), end)))
-          && (owner.isEmpty() || line.startsWith(owner.get(), end));
+      try {
+        return jobs.hasNumber(Long.parseLong(number.group(1)))
+            && (byNumber || jobs.matchesApartFromNumber(viewer.view(ClassAd.parse(line)), now));
+      } catch (SyntaxException e) {
+        return true;
+      }
     };
   }
 }
