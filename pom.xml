@@ -56,6 +56,12 @@
         <artifactId>allot-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <!-- Transactions that survive a power cut, for the queue of submitted jobs -->
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
+      </dependency>
       <!-- Maps that share their structure, so that a change does not copy the whole map -->
       <dependency>
         <groupId>org.pcollections</groupId>

@@ -4,7 +4,7 @@ import java.io.IOException;
 
 /** A write to the state directory that can succeed once somebody has made room. */
 public final class DiskFullException extends IOException {
-  private DiskFullException(IOException cause) {
+  DiskFullException(IOException cause) {
     super(
         cause.getMessage() + "; free some space on the disk of the agent's state directory", cause);
   }

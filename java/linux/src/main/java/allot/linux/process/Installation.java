@@ -89,7 +89,7 @@ public final class Installation {
   }
 
   /** Where the libraries are, or else links to the descriptors that still hold them. */
-  private static synchronized Path libraries() throws IOException {
+  public static synchronized Path libraries() throws IOException {
     boolean replaced = false;
     for (Map.Entry<Path, Integer> file : HELD.entrySet()) {
       Stat now = Stat.ofTarget(file.getKey().toString());
