@@ -176,7 +176,7 @@ public final class UsageMonitor implements JobHook {
       String why =
           Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now)).describe();
       String message = "job " + job.number + " was stopped by the machine's PREEMPT policy: " + why;
-      engine.post(job, new Event.Stop(EndCause.PREEMPTED, message));
+      engine.post(job, new Event.Stop(EndCause.PREEMPT_POLICY, message));
     }
   }
 }

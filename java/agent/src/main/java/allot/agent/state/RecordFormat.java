@@ -138,8 +138,9 @@ public final class RecordFormat {
             .filter(cause -> cause.exitStatus().equals(status))
             .findFirst()
             .orElse(EndCause.STOPPED);
+    EndCause named = EndCause.of(in.has("StopCause") ? in.text("StopCause") : "").orElse(shown);
     return new StopReason(
-        EndCause.of(in.has("StopCause") ? in.text("StopCause") : "").orElse(shown),
+        named == EndCause.PREEMPTED && status.isEmpty() ? EndCause.PREEMPT_POLICY : named,
         in.text("StopMessage"),
         status,
         in.number("KillAt"),

@@ -20,7 +20,12 @@ public enum EndCause {
   DISK("out of disk", true),
   PROCESSES("too many processes", true),
   CANCELLED("cancelled", true),
+  /** A preemptible job gave its room back. If it was submitted, it runs again. */
   PREEMPTED("preempted", true),
+  /** PREEMPT was true. It does not run again, since the same would happen. */
+  PREEMPT_POLICY("preempted", true),
+  /** Another job waited for cards that it left idle. It does not run again. */
+  IDLE_GPU("left its GPUs idle", true),
   DRAINED("drain's deadline", true),
   ENCLOSING_JOB("its enclosing job ended", true),
   /** By the agent, for a reason that has no word of its own. */
@@ -43,8 +48,9 @@ public enum EndCause {
     return Optional.empty();
   }
 
+  /** Users know both kinds of preemption by one word; the reason and the status tell them apart. */
   public String word() {
-    return name().toLowerCase(Locale.ROOT);
+    return (this == PREEMPT_POLICY ? PREEMPTED : this).name().toLowerCase(Locale.ROOT);
   }
 
   public String phrase() {
@@ -55,6 +61,7 @@ public enum EndCause {
   public OptionalLong exitStatus() {
     return switch (this) {
       case TIME_LIMIT -> OptionalLong.of(ExitStatus.TIME_LIMIT);
+      case PREEMPTED, IDLE_GPU -> OptionalLong.of(ExitStatus.NOT_NOW);
       case MEMORY, MEMORY_SHORTAGE -> OptionalLong.of(ExitStatus.OUT_OF_MEMORY);
       default -> OptionalLong.empty();
     };

@@ -36,6 +36,7 @@ public record Settings(
     List<String> settable,
     Quotas quotas,
     Ordering ordering,
+    Lending lending,
     Reporting reporting) {
   public Settings {
     movableCgroups = List.copyOf(movableCgroups);

@@ -6,6 +6,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
 import allot.core.machine.Enforcement;
+import allot.core.machine.Lending;
 import allot.core.machine.Settings;
 import allot.core.quota.MemberList;
 import allot.core.resource.Amounts;
@@ -44,7 +45,15 @@ final class SettingsReader {
         settable(knobs),
         QuotaReader.read(knobs, totals),
         QuotaReader.ordering(knobs),
+        lending(knobs),
         ReportingKnobs.read(knobs));
+  }
+
+  private static Lending lending(Knobs knobs) throws InputException {
+    return new Lending(
+        knobs.truth("PREEMPTIBLE_OVER_QUOTA", false),
+        knobs.seconds("GPU_IDLE_TIME", 0).orElse(0),
+        knobs.seconds("JOB_WARNING_TIME", 1).orElse(300));
   }
 
   private static Expr maxProcesses(Knobs knobs) throws InputException {
