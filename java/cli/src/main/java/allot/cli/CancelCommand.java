@@ -5,6 +5,7 @@ import allot.core.InputException;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -16,8 +17,12 @@ final class CancelCommand extends BaseCommand {
   @Parameters(arity = "1..*", paramLabel = "JOB", description = "A number from `allot queue`.")
   private List<String> jobs = List.of();
 
+  @Option(names = "--reason", paramLabel = "TEXT", description = "What their owners are told.")
+  private String reason = "";
+
   @Override
   int call() throws IOException, InputException {
-    return tell(Message.fromClient("cancel").addAll("job", JobNumber.parseAll(jobs)));
+    Message cancel = Message.fromClient("cancel").addAll("job", JobNumber.parseAll(jobs));
+    return tell(reason.isEmpty() ? cancel : cancel.add("reason", reason));
   }
 }

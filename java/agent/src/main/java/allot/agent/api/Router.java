@@ -115,7 +115,7 @@ public final class Router {
       case "query" -> query(client, viewer(account), message);
       case "history" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
-      case "cancel" -> client.answer(cancel(message.all("job"), account));
+      case "cancel" -> client.answer(cancel(message, account));
       case "set", "unset", "reload", "drain" -> {
         requireAdministrator(account, message.kind());
         administration.carryOut(account, message, client::answer);
@@ -187,13 +187,14 @@ public final class Router {
         client.peer().uid(), message, resources, request -> attempt(client, then, request));
   }
 
-  private Message cancel(List<String> names, Account account) {
+  private Message cancel(Message message, Account account) throws InputException {
+    String reason = CalendarCommands.reasonIn(message);
     Message answer = new Message("ok");
     boolean failed = false;
-    for (String name : names) {
+    for (String name : message.all("job")) {
       try {
         long number = jobNumber(name);
-        cancel(number, account);
+        cancel(number, account, reason);
         answer.add("line", "job " + number + " is cancelled");
       } catch (InputException e) {
         answer.add("message", String.valueOf(e.getMessage()));
@@ -203,7 +204,7 @@ public final class Router {
     return failed ? answer.add("status", ExitStatus.REFUSED) : answer;
   }
 
-  private void cancel(long number, Account asker) throws InputException {
+  private void cancel(long number, Account asker, String reason) throws InputException {
     LiveJob job = jobs.registry().job(number);
     if (job == null || job.state().hasEnded()) {
       throw new InputException(noSuchJob(number));
@@ -214,6 +215,13 @@ public final class Router {
               .formatted(number, JobAds.owner(job.record().job().ad())));
     }
     String message = "job " + number + " was cancelled by " + asker.name();
+    if (!reason.isEmpty()) {
+      message += ": " + reason;
+      if (job.outcome().stop() != null) {
+        // It is being stopped already, and the first cause stands.
+        jobs.post(job, new Event.Noted(message, null));
+      }
+    }
     jobs.post(job, new Event.Stop(EndCause.CANCELLED, message));
   }
 

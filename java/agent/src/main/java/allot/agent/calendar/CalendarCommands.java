@@ -49,10 +49,7 @@ public final class CalendarCommands {
 
   /** The drain that a message asks for. */
   public static Drain drainIn(Message message, long now) throws InputException {
-    String reason = message.text("reason").orElse("").strip();
-    if (reason.length() > MAX_REASON || !Text.printable(reason).equals(reason)) {
-      throw new InputException("--reason is one line of at most " + MAX_REASON + " characters");
-    }
+    String reason = reasonIn(message);
     OptionalLong by = positive(message, "by");
     if (by.orElse(now) < now - 60) {
       throw new InputException("--by is in the past; to stop every job at once, write --by now");
@@ -187,5 +184,14 @@ public final class CalendarCommands {
           answer.accept(new Message("ok").add("line", line));
         },
         error -> answer.accept(ChangeFailure.refusal(error, LOG)));
+  }
+
+  /** The text of {@code --reason}, which others' terminals will show; empty if there is none. */
+  public static String reasonIn(Message message) throws InputException {
+    String reason = message.text("reason").orElse("").strip();
+    if (reason.length() > MAX_REASON || !Text.printable(reason).equals(reason)) {
+      throw new InputException("--reason is one line of at most " + MAX_REASON + " characters");
+    }
+    return reason;
   }
 }
