@@ -6,6 +6,7 @@ import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.ExitFiles;
 import allot.agent.state.JobRecord;
+import allot.core.job.Suspension;
 import allot.core.job.Use;
 import allot.core.lifecycle.Attempt;
 import allot.core.lifecycle.Effect;
@@ -37,6 +38,7 @@ public final class Engine {
   final Launcher launcher;
   final JobTerminator terminator;
   final ScratchRemover scratch;
+  final Suspender suspender = new Suspender(this);
 
   public Engine(Services services, Machine machine) {
     this.services = services;
@@ -101,6 +103,7 @@ public final class Engine {
       case GO -> launcher.go(job);
       case MONITOR -> launcher.monitor(job);
       case REFUSE -> launcher.refuse(job);
+      case APPLY_SUSPENSION -> suspender.apply(job);
       case SAVE -> terminator.saveStop(job);
       case TERMINATE -> terminator.terminate(job);
       case STOP_SUB_JOBS -> terminator.stopSubJobs(job);
@@ -191,7 +194,8 @@ public final class Engine {
     JobOutcome known =
         JobOutcome.recovered(record.stop(), left == null ? null : left.exit(), process == null);
     boolean supervised = record.requester().supervisor() != null;
-    apply(job, Lifecycle.recover(job.isGranted(), supervised, known));
+    Suspension suspension = job.isGranted() ? job.claim().suspension() : Suspension.NONE;
+    apply(job, Lifecycle.recover(job.isGranted(), supervised, known, suspension));
     return job;
   }
 
@@ -220,6 +224,13 @@ public final class Engine {
       if (earlier != null) {
         earlier.cancel();
       }
+    }
+  }
+
+  public void cancelTimer(LiveJob job, String purpose) {
+    EventLoop.Timer timer = job.timers.remove(purpose);
+    if (timer != null) {
+      timer.cancel();
     }
   }
 

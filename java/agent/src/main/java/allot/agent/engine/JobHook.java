@@ -31,6 +31,9 @@ public interface JobHook {
   /** A job has started, or has been adopted. */
   default void running(LiveJob job) {}
 
+  /** A running job's grant or time limit has changed, or it has been suspended or resumed. */
+  default void changed(LiveJob job) {}
+
   /**
    * On a worker, once a job's processes are gone and before its slot is free. It may be repeated.
    */

@@ -3,7 +3,7 @@ package allot.agent.engine;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
-import allot.core.slot.Claim;
+import allot.classad.ClassAd;
 import allot.core.slot.Features;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
@@ -25,20 +25,32 @@ record LaunchEnvironment(
   /** Writes the files, in place of any that an earlier try left. */
   JobFiles write(boolean again) throws IOException {
     JobFiles files = services.files();
-    Claim claim = grant.claim();
     if (again) {
-      files.remove(claim.job().number());
+      files.remove(grant.claim().job().number());
     }
+    files.write(grant.claim().job().number(), jobAd(), slotAd(), features());
+    return files;
+  }
+
+  /** Brings a running job's files up to date. */
+  void rewrite() throws IOException {
+    services.files().rewrite(grant.claim().job().number(), jobAd(), slotAd(), features());
+  }
+
+  private ClassAd jobAd() {
+    return grant.claim().jobAd(machine.host().hostname()).build();
+  }
+
+  private ClassAd slotAd() {
+    return SlotAds.claimed(machine, grant.claim()).build();
+  }
+
+  private Map<String, Long> features() {
     OptionalLong secondsLeft =
         grant.deadline().isPresent()
             ? OptionalLong.of(Math.max(0, grant.deadline().getAsLong() - grant.grantedAt()) / 1000)
             : OptionalLong.empty();
-    files.write(
-        claim.job().number(),
-        claim.jobAd(machine.host().hostname()).build(),
-        SlotAds.claimed(machine, claim).build(),
-        Features.ofJob(machine, claim, grant.scratch() != null, secondsLeft));
-    return files;
+    return Features.ofJob(machine, grant.claim(), grant.scratch() != null, secondsLeft);
   }
 
   Message go() {

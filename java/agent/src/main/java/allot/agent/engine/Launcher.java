@@ -93,14 +93,7 @@ final class Launcher {
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {
     Machine machine = engine.machine();
     long grantedAt = services.clock().bootMillis();
-    OptionalLong deadline =
-        job.parent == null ? OptionalLong.empty() : job.parent.grant().deadline();
     ClassAd jobAd = claim.job().ad();
-    OptionalLong limit = JobAds.maxRuntimeSeconds(jobAd);
-    if (limit.isPresent()) {
-      long own = grantedAt + limit.getAsLong() * 1000;
-      deadline = OptionalLong.of(Math.min(own, deadline.orElse(own)));
-    }
     boolean wantsDisk =
         Evaluator.attribute("RequestDisk", jobAd, ClassAd.EMPTY, 0).number().orElse(0) > 0;
     ClassAd slot = SlotAds.claimed(machine, claim).build();
@@ -109,12 +102,13 @@ final class Launcher {
             .number()
             .orElse(0);
     return new JobRecord.Grant(
-        claim,
-        cgroupFor(job, claim),
-        wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
-        Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
-        grantedAt,
-        deadline);
+            claim,
+            cgroupFor(job, claim),
+            wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
+            Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
+            grantedAt,
+            OptionalLong.empty())
+        .dueBy(job.enclosingDeadline());
   }
 
   private JobRecord.@Nullable Cgroup cgroupFor(LiveJob job, Claim claim) {
@@ -194,7 +188,7 @@ final class Launcher {
     }
   }
 
-  private LaunchEnvironment environmentOf(LiveJob job) {
+  LaunchEnvironment environmentOf(LiveJob job) {
     boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
     return new LaunchEnvironment(services, engine.machine(), job.grant(), inheritsScratch);
   }
@@ -252,6 +246,7 @@ final class Launcher {
 
   void monitor(LiveJob job) {
     engine.hooks.forEach(hook -> hook.running(job));
+    engine.suspender.followParent(job);
     engine.setTimer(job, "copy", COPY_AFTER_MILLIS, () -> copyRecord(job));
   }
 

@@ -5,6 +5,7 @@ import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.core.job.Suspension;
 import allot.core.job.Use;
 import allot.core.lifecycle.Attempt;
 import allot.core.lifecycle.JobOutcome;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -126,6 +128,19 @@ public final class LiveJob {
 
   public Claim claim() {
     return grant().claim();
+  }
+
+  public Suspension suspension() {
+    return attempt.suspension();
+  }
+
+  /** How long it has run by this moment since boot, less the time that it has stood still. */
+  public long runMillis(long now) {
+    return now - grant().grantedAt() - suspension().millis(now);
+  }
+
+  OptionalLong enclosingDeadline() {
+    return parent == null ? OptionalLong.empty() : parent.grant().deadline();
   }
 
   public Enclosure enclosure() {

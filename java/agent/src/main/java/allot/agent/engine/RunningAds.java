@@ -17,7 +17,7 @@ public final class RunningAds {
             .addTo(SlotAds.claimed(engine.machine(), job.claim()))
             .put("Activity", activityOf(job))
             .put("LoadAvg", job.use().cpusInUse())
-            .put("TotalJobRunTime", (engine.clock().bootMillis() - grant.grantedAt()) / 1000);
+            .put("TotalJobRunTime", job.runMillis(engine.clock().bootMillis()) / 1000);
     return grant.cgroup() == null
         ? ad.put("CpuEnforcement", "watched")
             .put("MemoryEnforcement", "watched")
@@ -28,6 +28,9 @@ public final class RunningAds {
   private static String activityOf(LiveJob job) {
     if (job.state() instanceof State.Cleaning) {
       return job.state().isStuck() ? "Stuck" : "Killing";
+    }
+    if (job.suspension().isActive()) {
+      return "Suspended";
     }
     return job.state() instanceof State.Stopping ? "Vacating" : "Busy";
   }

@@ -25,7 +25,7 @@ public final class DrainMonitor implements JobHook {
   private final SerialExecutor machineFiles;
 
   /** The deadline that each job has been told, in place of its own. */
-  private Map<Long, Long> told = Map.of();
+  private Map<Long, Long> told = new HashMap<>();
 
   private @Nullable Map<String, OptionalLong> announced;
 
@@ -47,6 +47,12 @@ public final class DrainMonitor implements JobHook {
     if (open && engine.schedulerState().calendar().drain().isPresent()) {
       scheduled();
     }
+  }
+
+  /** Its features have been written afresh, and a pass follows. */
+  @Override
+  public void changed(LiveJob job) {
+    told.remove(job.number);
   }
 
   /** A pass follows any change of the drain, the running jobs or the time. */

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /** Measures running jobs, and holds them to their time, to PREEMPT and to watched limits. */
 public final class UsageMonitor implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(UsageMonitor.class);
+  private static final String TIME_LIMIT = "time limit";
   private static final long QUICKEST_MILLIS = 100;
   private static final long SLOWEST_WATCH_MILLIS = 1000;
 
@@ -67,15 +69,21 @@ public final class UsageMonitor implements JobHook {
   @Override
   public void running(LiveJob job) {
     long grantedAt = job.grant().grantedAt();
-    JobAds.maxRuntimeSeconds(job.record().job().ad())
-        .ifPresent(
-            limit -> {
-              long left = grantedAt + limit * 1000 - engine.clock().bootMillis();
-              engine.setTimer(job, "time limit", left, () -> outOfTime(job, limit));
-            });
+    changed(job);
     lastSamples.put(job, new Sample(Use.NONE, 0, new Slow(grantedAt, 0)));
     scopes.add(job);
     sampleAfter(QUICKEST_MILLIS, job);
+  }
+
+  @Override
+  public void changed(LiveJob job) {
+    OptionalLong limit = JobAds.maxRuntimeSeconds(job.record().job().ad());
+    if (limit.isEmpty() || job.suspension().isActive()) {
+      engine.cancelTimer(job, TIME_LIMIT);
+    } else {
+      long left = limit.getAsLong() * 1000 - job.runMillis(engine.clock().bootMillis());
+      engine.setTimer(job, TIME_LIMIT, left, () -> outOfTime(job, limit.getAsLong()));
+    }
   }
 
   @Override

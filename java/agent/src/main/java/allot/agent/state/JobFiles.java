@@ -57,11 +57,7 @@ public final class JobFiles {
 
   public void write(long job, ClassAd jobAd, ClassAd slotAd, Map<String, Long> features)
       throws IOException {
-    Map<String, byte[]> files = new HashMap<>();
-    // Every user can read it: one that the owner alone could read, the owner could also write.
-    files.put(JOB_AD, Privacy.redact(jobAd).toLong().getBytes(UTF_8));
-    files.put(MACHINE_AD, slotAd.toLong().getBytes(UTF_8));
-    features.forEach((name, value) -> files.put(name, line(value)));
+    Map<String, byte[]> files = contents(jobAd, slotAd, features);
     String directory = features(job);
     try {
       SmallFiles.mkdir(directory);
@@ -72,6 +68,24 @@ public final class JobFiles {
     } catch (IOException e) {
       throw DiskFullException.orElse(e);
     }
+  }
+
+  /** As {@link #write}, for a job that may be reading them. */
+  public void rewrite(long job, ClassAd jobAd, ClassAd slotAd, Map<String, Long> features)
+      throws IOException {
+    for (Map.Entry<String, byte[]> file : contents(jobAd, slotAd, features).entrySet()) {
+      replace(features(job), file.getKey(), file.getValue());
+    }
+  }
+
+  private static Map<String, byte[]> contents(
+      ClassAd jobAd, ClassAd slotAd, Map<String, Long> features) {
+    Map<String, byte[]> files = new HashMap<>();
+    // Every user can read it: one that the owner alone could read, the owner could also write.
+    files.put(JOB_AD, Privacy.redact(jobAd).toLong().getBytes(UTF_8));
+    files.put(MACHINE_AD, slotAd.toLong().getBytes(UTF_8));
+    features.forEach((name, value) -> files.put(name, line(value)));
+    return files;
   }
 
   public void writeMachineFeatures(Map<String, Long> features) throws IOException {
@@ -105,11 +119,15 @@ public final class JobFiles {
   private static void revise(String directory, String name, OptionalLong value) throws IOException {
     if (value.isEmpty()) {
       Files.deleteIfExists(Path.of(directory, name));
-      return;
+    } else {
+      replace(directory, name, line(value.getAsLong()));
     }
+  }
+
+  private static void replace(String directory, String name, byte[] contents) throws IOException {
     Path unfinished = Path.of(directory, "." + name);
     try {
-      SmallFiles.write(unfinished.toString(), line(value.getAsLong()));
+      SmallFiles.write(unfinished.toString(), contents);
       Files.move(unfinished, Path.of(directory, name), StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw DiskFullException.orElse(e);

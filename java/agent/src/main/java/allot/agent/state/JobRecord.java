@@ -1,10 +1,12 @@
 package allot.agent.state;
 
 import allot.core.job.Job;
+import allot.core.job.JobAds;
 import allot.core.lifecycle.StopReason;
 import allot.core.slot.Claim;
 import allot.linux.process.ProcessId;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,17 @@ public record JobRecord(
       OptionalLong deadline) {
     public Grant with(Claim other) {
       return new Grant(other, cgroup, scratch, maxProcesses, grantedAt, deadline);
+    }
+
+    /**
+     * With the deadline that its limit and its suspensions now give, or an earlier one around it.
+     */
+    public Grant dueBy(OptionalLong enclosing) {
+      long start = grantedAt + claim.suspension().earlierMillis();
+      LongStream own =
+          JobAds.maxRuntimeSeconds(claim.job().ad()).stream().map(limit -> start + limit * 1000);
+      OptionalLong due = LongStream.concat(own, enclosing.stream()).min();
+      return new Grant(claim, cgroup, scratch, maxProcesses, grantedAt, due);
     }
   }
 

@@ -7,6 +7,7 @@ import allot.core.config.Words;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.job.Suspension;
 import allot.core.lifecycle.StopReason;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A job's record as text. Released versions must stay readable: see docs/state.md. */
@@ -94,6 +96,14 @@ public final class RecordFormat {
         .number("Deadline", grant.deadline());
     if (grant.cgroup() != null) {
       out.text("CgroupRoot", grant.cgroup().root()).text("Cgroup", grant.cgroup().path());
+    }
+    Suspension suspension = claim.suspension();
+    if (suspension.count() > 0) {
+      List<String> causes = suspension.causes().stream().map(Enum::name).sorted().toList();
+      out.number("Suspensions", suspension.count())
+          .text("SuspendedBy", String.join(",", causes))
+          .number("SuspendedAt", suspension.since())
+          .number("SuspendedBefore", suspension.earlierMillis());
     }
     writeAmounts(AMOUNT, claim.share().amounts(), out);
     for (Map.Entry<String, List<String>> named : claim.share().ids().entrySet()) {
@@ -210,7 +220,8 @@ public final class RecordFormat {
             new Share(readAmounts(AMOUNT, in), CpuSet.parse(in.text("Cpus")), ids, parts),
             in.flag("CpusShared"),
             in.flag("DefaultMemory"),
-            in.number("StartedAt"));
+            in.number("StartedAt"),
+            in.has("Suspensions") ? readSuspension(in) : Suspension.NONE);
     if (!claim.isStatic() && !claim.slot().matches("\\Q" + claim.source() + "\\E_[0-9]{1,18}")) {
       throw new IOException("Slot is not a part of Source");
     }
@@ -221,5 +232,15 @@ public final class RecordFormat {
         in.number("MaxProcesses"),
         in.number("GrantedAt"),
         in.optionalNumber("Deadline"));
+  }
+
+  private static Suspension readSuspension(Fields in) throws IOException {
+    return new Suspension(
+        Words.list(in.text("SuspendedBy")).stream()
+            .map(Suspension.Cause::valueOf)
+            .collect(Collectors.toSet()),
+        in.number("SuspendedAt"),
+        in.number("SuspendedBefore"),
+        in.number("Suspensions"));
   }
 }

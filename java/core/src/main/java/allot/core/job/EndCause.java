@@ -26,6 +26,8 @@ public enum EndCause {
   PREEMPT_POLICY("preempted", true),
   /** Another job waited for cards that it left idle. It does not run again. */
   IDLE_GPU("left its GPUs idle", true),
+  /** It followed its use, and had to give way so that another such job could finish. */
+  NO_ROOM("no room to grow", true),
   DRAINED("drain's deadline", true),
   ENCLOSING_JOB("its enclosing job ended", true),
   /** By the agent, for a reason that has no word of its own. */
@@ -61,7 +63,7 @@ public enum EndCause {
   public OptionalLong exitStatus() {
     return switch (this) {
       case TIME_LIMIT -> OptionalLong.of(ExitStatus.TIME_LIMIT);
-      case PREEMPTED, IDLE_GPU -> OptionalLong.of(ExitStatus.NOT_NOW);
+      case PREEMPTED, IDLE_GPU, NO_ROOM -> OptionalLong.of(ExitStatus.NOT_NOW);
       case MEMORY, MEMORY_SHORTAGE -> OptionalLong.of(ExitStatus.OUT_OF_MEMORY);
       default -> OptionalLong.empty();
     };

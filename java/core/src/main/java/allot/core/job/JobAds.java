@@ -17,6 +17,11 @@ public final class JobAds {
   public static final String MAX_RUNTIME = "MaxRuntime";
   public static final String OOM_KILLS_WHOLE_JOB = "OomKillsWholeJob";
 
+  public static final String SUSPENDED_SECONDS = "CumulativeSuspensionTime";
+
+  /** The {@code JobStatus} of a job that holds its slot and stands still. */
+  public static final long SUSPENDED = 7;
+
   private static final long VANILLA = 5;
   private static final long WAITING = 1;
   private static final long RUNNING = 2;
@@ -38,6 +43,9 @@ public final class JobAds {
           "jobuniverse",
           "waitreason",
           "waitedfor",
+          "suspendreason",
+          "totalsuspensions",
+          "cumulativesuspensiontime",
           "stopdate",
           "stopreason",
           "expectedstart",

@@ -1,5 +1,7 @@
 package allot.core.lifecycle;
 
+import allot.core.job.Suspension;
+
 /**
  * One try at running a job.
  *
@@ -7,7 +9,12 @@ package allot.core.lifecycle;
  * @param processAlive whether its first process is
  */
 public record Attempt(
-    State state, long wakeAt, boolean processAlive, Wrapper wrapper, JobOutcome outcome) {
+    State state,
+    long wakeAt,
+    boolean processAlive,
+    Wrapper wrapper,
+    JobOutcome outcome,
+    Suspension suspension) {
   public static final long NEVER = Long.MAX_VALUE;
 
   /** What its wrapper does. */
@@ -23,22 +30,26 @@ public record Attempt(
 
   public static Attempt queued(boolean supervised) {
     Wrapper wrapper = supervised ? Wrapper.SUPERVISING : Wrapper.NONE;
-    return new Attempt(new State.Queued(), NEVER, true, wrapper, JobOutcome.NONE);
+    return new Attempt(new State.Queued(), NEVER, true, wrapper, JobOutcome.NONE, Suspension.NONE);
   }
 
   Attempt in(State next, long nextWake) {
-    return new Attempt(next, nextWake, processAlive, wrapper, outcome);
+    return new Attempt(next, nextWake, processAlive, wrapper, outcome, suspension);
   }
 
   Attempt withoutProcess() {
-    return new Attempt(state, wakeAt, false, wrapper, outcome);
+    return new Attempt(state, wakeAt, false, wrapper, outcome, suspension);
   }
 
   Attempt with(Wrapper next) {
-    return new Attempt(state, wakeAt, processAlive, next, outcome);
+    return new Attempt(state, wakeAt, processAlive, next, outcome, suspension);
   }
 
   Attempt with(JobOutcome next) {
-    return new Attempt(state, wakeAt, processAlive, wrapper, next);
+    return new Attempt(state, wakeAt, processAlive, wrapper, next, suspension);
+  }
+
+  Attempt with(Suspension next) {
+    return new Attempt(state, wakeAt, processAlive, wrapper, outcome, next);
   }
 }

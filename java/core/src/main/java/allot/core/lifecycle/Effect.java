@@ -17,6 +17,8 @@ public enum Effect {
   MONITOR,
   /** Tell the caller, if it is connected, why the job will not start. */
   REFUSE,
+  /** Record its suspension, and freeze or thaw its processes to match. */
+  APPLY_SUSPENSION,
   /** Write the reason for its stop into its record. */
   SAVE,
   /** Send SIGTERM to each of its own processes that has not been asked to end yet. */

@@ -1,6 +1,7 @@
 package allot.core.lifecycle;
 
 import allot.core.job.EndCause;
+import allot.core.job.Suspension;
 import org.jspecify.annotations.Nullable;
 
 /** Something that has happened to a job. One that its state has no use for changes nothing. */
@@ -24,6 +25,11 @@ public sealed interface Event {
 
   /** It is not to start, if it has not yet. */
   record Refuse(int status, String message) implements Event {}
+
+  /** It is to stand still with its clock stopped, until this cause is lifted. */
+  record Suspend(Suspension.Cause cause) implements Event {}
+
+  record Resume(Suspension.Cause cause) implements Event {}
 
   /** It is to end, with its grace. */
   record Stop(EndCause cause, String message) implements Event {}

@@ -2,6 +2,7 @@ package allot.core.lifecycle;
 
 import static allot.core.lifecycle.Attempt.NEVER;
 import static allot.core.lifecycle.Effect.ANSWER_WRAPPER;
+import static allot.core.lifecycle.Effect.APPLY_SUSPENSION;
 import static allot.core.lifecycle.Effect.CHARGE;
 import static allot.core.lifecycle.Effect.DEQUEUE;
 import static allot.core.lifecycle.Effect.DESTROY;
@@ -27,6 +28,7 @@ import static allot.core.lifecycle.Transition.to;
 
 import allot.core.job.EndCause;
 import allot.core.job.ExitStatus;
+import allot.core.job.Suspension;
 import allot.core.lifecycle.Attempt.Wrapper;
 import allot.core.lifecycle.State.Cleaning.Step;
 import java.util.OptionalLong;
@@ -74,22 +76,35 @@ public final class Lifecycle {
   }
 
   public static Transition next(Attempt job, Event event, TransitionContext context) {
-    return new Lifecycle(job, event, context).decide();
+    Transition next = new Lifecycle(job, event, context).decide();
+    Attempt after = next.attempt();
+    boolean staysSuspended =
+        after.state() instanceof State.Running || after.state() instanceof State.Preparing;
+    if (staysSuspended || !after.suspension().isActive()) {
+      return next;
+    }
+    // A job that is on its way out thaws first, or it could not use its grace.
+    Attempt thawed = after.with(after.suspension().ended(context.now()));
+    return new Transition(thawed, next.effects()).after(APPLY_SUSPENSION);
   }
 
   /**
    * A job as an earlier agent recorded it. The death of its process or its wrapper since then
    * follows as an event. A job that was being charged or cleaned up does that again.
    */
-  public static Transition recover(boolean granted, boolean supervised, JobOutcome outcome) {
-    Attempt job = Attempt.queued(supervised).with(outcome);
+  public static Transition recover(
+      boolean granted, boolean supervised, JobOutcome outcome, Suspension suspension) {
+    Attempt job = Attempt.queued(supervised).with(outcome).with(suspension);
     StopReason stop = outcome.stop();
     if (!granted) {
       return to(job);
     }
-    return stop == null
-        ? to(job.in(new State.Running(false), NEVER), MONITOR)
-        : to(job.in(new State.Stopping(stop.killAt()), stop.killAt()), MONITOR);
+    Transition adopted =
+        stop == null
+            ? to(job.in(new State.Running(false), NEVER), MONITOR)
+            : to(job.in(new State.Stopping(stop.killAt()), stop.killAt()), MONITOR);
+    // The last agent may have died between the record and the freeze or the thaw.
+    return suspension.count() > 0 ? adopted.then(APPLY_SUSPENSION) : adopted;
   }
 
   /** What an event says of the job is true in every state. */
@@ -188,8 +203,16 @@ public final class Lifecycle {
       long latest = now + context.graceMillis();
       State finishing = new State.Finishing(latest, now + MOMENT_MILLIS, -1);
       return isAlone() ? clean(job) : to(job.in(finishing, latest), SCAN);
+    } else if (event instanceof Event.Suspend suspend) {
+      return suspended(job.suspension().with(suspend.cause(), true, now));
+    } else if (event instanceof Event.Resume resume) {
+      return suspended(job.suspension().with(resume.cause(), false, now));
     }
     return event instanceof Event.WrapperExited ? wrapperKilled() : stopOrKill();
+  }
+
+  private Transition suspended(Suspension next) {
+    return next.equals(job.suspension()) ? to(job) : to(job.with(next), APPLY_SUSPENSION);
   }
 
   private Transition finishing(State.Finishing state) {

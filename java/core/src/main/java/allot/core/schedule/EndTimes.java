@@ -23,8 +23,7 @@ final class EndTimes {
   }
 
   static long of(Claim claim) {
-    long limit = limitOf(claim.job());
-    return limit == NEVER ? NEVER : claim.startedAt() + limit;
+    return claim.endsAt().orElse(NEVER);
   }
 
   /** For a running job, which may be overdue. */

@@ -166,10 +166,11 @@ public final class Allocations {
     return new Allocations(machine, held, quotaUsage, withheld, other);
   }
 
-  /** With a running job's claim changed in its CPUs or its start time, which no meter counts. */
+  /** With a running job's claim replaced. Its sub-slots keep their numbering. */
   public Allocations amended(Claim claim) {
-    Held again = without(claim.job().number()).with(claim).held;
-    return with(new Held(again.claims, again.taken, held.lastNumbers, held.charges), quotaUsage);
+    Allocations again = without(claim.job().number()).with(claim);
+    Held now = again.held;
+    return with(new Held(now.claims, now.taken, held.lastNumbers, now.charges), again.quotaUsage);
   }
 
   public Allocations with(Claim claim) {

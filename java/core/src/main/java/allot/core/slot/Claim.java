@@ -4,10 +4,12 @@ import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
+import allot.core.job.Suspension;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.topology.CpuSet;
+import java.util.OptionalLong;
 
 /**
  * A job and the slot that it holds.
@@ -27,7 +29,21 @@ public record Claim(
     Share share,
     boolean cpusShared,
     boolean defaultMemory,
-    long startedAt) {
+    long startedAt,
+    Suspension suspension) {
+
+  /** Of a job that has never been suspended. */
+  public Claim(
+      Job job,
+      String slot,
+      String source,
+      int depth,
+      Share share,
+      boolean cpusShared,
+      boolean defaultMemory,
+      long startedAt) {
+    this(job, slot, source, depth, share, cpusShared, defaultMemory, startedAt, Suspension.NONE);
+  }
 
   /** The configured slot that this one is, or lies within. */
   public String home() {
@@ -40,16 +56,34 @@ public record Claim(
   }
 
   public Claim on(CpuSet cpus) {
+    return with(share.withCpus(cpus));
+  }
+
+  public Claim with(Share other) {
     return new Claim(
-        job, slot, source, depth, share.withCpus(cpus), cpusShared, defaultMemory, startedAt);
+        job, slot, source, depth, other, cpusShared, defaultMemory, startedAt, suspension);
+  }
+
+  public Claim with(Suspension other) {
+    return new Claim(job, slot, source, depth, share, cpusShared, defaultMemory, startedAt, other);
   }
 
   public Claim of(Job other) {
-    return new Claim(other, slot, source, depth, share, cpusShared, defaultMemory, startedAt);
+    return new Claim(
+        other, slot, source, depth, share, cpusShared, defaultMemory, startedAt, suspension);
   }
 
   public Claim since(long moment) {
-    return new Claim(job, slot, source, depth, share, cpusShared, defaultMemory, moment);
+    return new Claim(
+        job, slot, source, depth, share, cpusShared, defaultMemory, moment, suspension);
+  }
+
+  /** The date at which its time limit runs out. Empty if it has none, or its clock is stopped. */
+  public OptionalLong endsAt() {
+    OptionalLong limit = JobAds.maxRuntimeSeconds(job.ad());
+    return limit.isEmpty() || suspension.isActive()
+        ? OptionalLong.empty()
+        : OptionalLong.of(startedAt + limit.getAsLong() + suspension.earlierMillis() / 1000);
   }
 
   /** The job's ad, with where it runs and what it was given. */
@@ -61,6 +95,15 @@ public record Claim(
           Quantities.isGpu(resource)
               ? Gpus.amount(share.thousandthsOf(resource))
               : Value.of(share.amounts().get(resource)));
+    }
+    if (suspension.count() > 0) {
+      ad.put("TotalSuspensions", suspension.count())
+          .put(JobAds.SUSPENDED_SECONDS, suspension.earlierMillis() / 1000);
+    }
+    if (suspension.isActive()) {
+      ad.put("JobStatus", JobAds.SUSPENDED)
+          .put("JobState", "Suspended")
+          .put("SuspendReason", suspension.reason());
     }
     return depth > 0 ? ad.put("EnclosingSlot", source) : ad;
   }

@@ -2,7 +2,6 @@ package allot.core.slot;
 
 import allot.classad.ClassAd;
 import allot.classad.Expr;
-import allot.core.job.JobAds;
 import allot.core.pool.Advert;
 import allot.core.pool.DrainEstimate;
 import java.util.ArrayList;
@@ -28,8 +27,7 @@ public final class PoolAds {
     requests.forEach((resource, amount) -> defaults.put("Request" + resource, amount));
     Map<String, Long> deadlines = new HashMap<>();
     for (Claim claim : allocations.claims()) {
-      JobAds.maxRuntimeSeconds(claim.job().ad())
-          .ifPresent(limit -> deadlines.put(claim.slot(), claim.startedAt() + limit));
+      claim.endsAt().ifPresent(end -> deadlines.put(claim.slot(), end));
     }
     List<ClassAd> published = new ArrayList<>();
     for (ClassAd slot : slots) {

@@ -3,6 +3,7 @@ package allot.core.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.core.job.EndCause;
+import allot.core.job.Suspension;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +28,9 @@ class GraceTest {
 
   /** Its first process has ended while no agent ran, and its wrapper has left this status. */
   private void recover(Exit exit, LongFunction<Event> leftovers) {
-    job = Lifecycle.recover(true, true, JobOutcome.recovered(null, exit, true)).attempt();
+    job =
+        Lifecycle.recover(true, true, JobOutcome.recovered(null, exit, true), Suspension.NONE)
+            .attempt();
     job = job.with(Attempt.Wrapper.GONE);
     scan = leftovers;
     post(new Event.ProcessExited(false));
@@ -137,7 +140,8 @@ class GraceTest {
   @Test
   void aDeadlineThatPassedAfterTheCommandsEndIsNotItsCause() {
     job =
-        Lifecycle.recover(true, true, JobOutcome.recovered(null, new Exit(false, 3), true))
+        Lifecycle.recover(
+                true, true, JobOutcome.recovered(null, new Exit(false, 3), true), Suspension.NONE)
             .attempt();
     TransitionContext context = new TransitionContext(1, 0, 0, GRACE, false, false);
     job = Lifecycle.next(job, new Event.ProcessExited(false), context).attempt();

@@ -3,6 +3,7 @@ package allot.core.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.core.job.EndCause;
+import allot.core.job.Suspension;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
@@ -50,6 +51,8 @@ class LifecyclePropertiesTest {
     boolean hasRecord = true;
     boolean recordedGrant;
     StopReason recordedStop;
+    Suspension recordedSuspension = Suspension.NONE;
+    boolean frozen;
 
     Machine(Random random) {
       this.random = random;
@@ -64,7 +67,7 @@ class LifecyclePropertiesTest {
 
     void anythingHappens() {
       now += random.nextInt(50);
-      switch (random.nextInt(24)) {
+      switch (random.nextInt(27)) {
         case 0, 1, 2, 3 -> grant();
         case 4 -> post(new Event.Stop(EndCause.CANCELLED, "cancelled"));
         case 5 -> post(random.nextBoolean() ? new Event.Kill(EndCause.DISK, "full") : refusal());
@@ -76,8 +79,14 @@ class LifecyclePropertiesTest {
         case 11, 12 -> fireTimer();
         case 13 -> restart();
         case 14 -> reconnect();
+        case 15, 16 -> post(new Event.Suspend(anyCause()));
+        case 17 -> post(new Event.Resume(anyCause()));
         default -> doWork();
       }
+    }
+
+    Suspension.Cause anyCause() {
+      return Suspension.Cause.values()[random.nextInt(Suspension.Cause.values().length)];
     }
 
     Event refusal() {
@@ -147,7 +156,7 @@ class LifecyclePropertiesTest {
         terminated = false;
         booked = recordedGrant;
         JobOutcome known = JobOutcome.recovered(recordedStop, null, !firstAlive);
-        apply(Lifecycle.recover(recordedGrant, supervised, known));
+        apply(Lifecycle.recover(recordedGrant, supervised, known, recordedSuspension));
         if (!firstAlive) {
           post(new Event.ProcessExited(false));
         }
@@ -192,10 +201,16 @@ class LifecyclePropertiesTest {
           refused |= connected;
           connected = false;
         }
+        case APPLY_SUSPENSION -> {
+          Suspension suspension = job.suspension();
+          work.add(() -> recordedSuspension = suspension);
+          work.add(() -> frozen = suspension.freezes());
+        }
         case SAVE -> work.add(() -> recordedStop = stop);
         case TERMINATE -> {
           assertThat(terminated).as("a second SIGTERM").isFalse();
           terminated = true;
+          work.add(() -> assertThat(frozen).as("frozen through its grace").isFalse());
         }
         case SCAN ->
             work.add(() -> post(new Event.Scanned(hasProcesses() ? 1 : 0, 0, false, true)));

@@ -3,6 +3,7 @@ package allot.core.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.core.job.EndCause;
+import allot.core.job.Suspension;
 import allot.core.lifecycle.Attempt.Wrapper;
 import allot.core.lifecycle.State.Cleaning.Step;
 import java.util.ArrayList;
@@ -54,6 +55,7 @@ class TransitionTableTest {
       Preparing Timeout -> Preparing [PREPARE]
       Running Stop -> Stopping [SAVE, REFUSE, TERMINATE, STOP_SUB_JOBS]
       Running Kill -> Destroying [SAVE, REFUSE, DESTROY]
+      Running Suspend -> Running [APPLY_SUSPENSION]
       Running CallerReturned -> Running [GO]
       Running ProcessExited -> Finishing [SCAN]
       Running ProcessExitedAlone -> Destroying [DESTROY]
@@ -124,6 +126,8 @@ class TransitionTableTest {
     events.put("Refuse", new Event.Refuse(75, "no"));
     events.put("Stop", new Event.Stop(EndCause.CANCELLED, "no"));
     events.put("Kill", new Event.Kill(EndCause.MEMORY, "no"));
+    events.put("Suspend", new Event.Suspend(Suspension.Cause.OWNER));
+    events.put("Resume", new Event.Resume(Suspension.Cause.OWNER));
     events.put("CallerLost", new Event.CallerLost());
     events.put("CallerReturned", new Event.CallerReturned());
     events.put("ProcessExited", new Event.ProcessExited(false));
@@ -154,7 +158,9 @@ class TransitionTableTest {
     List<String> found = new ArrayList<>();
     for (State state : states()) {
       boolean alive = !(state instanceof State.Finishing || state instanceof State.Ended);
-      Attempt job = new Attempt(state, Attempt.NEVER, alive, Wrapper.SUPERVISING, JobOutcome.NONE);
+      Attempt job =
+          new Attempt(
+              state, Attempt.NEVER, alive, Wrapper.SUPERVISING, JobOutcome.NONE, Suspension.NONE);
       String timeout = result(job, new Event.Timeout(false));
       events()
           .forEach(

@@ -31,8 +31,14 @@ final class AncestryEnclosure extends BaseEnclosure {
   }
 
   @Override
+  public void freeze(boolean frozen) throws IOException {
+    signalFreezer.set(frozen, this::findAll);
+  }
+
+  @Override
   public Usage sample() throws IOException {
     List<ProcessStat> members = members();
+    signalFreezer.keepStopped(members);
     Affinity.putBack(members, spec.cpus());
     return record(processTree.cpuMicros(), memory().count(members, List.of()), threads(members));
   }

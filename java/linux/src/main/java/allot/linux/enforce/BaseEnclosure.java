@@ -19,6 +19,8 @@ abstract class BaseEnclosure implements Enclosure {
   /** Set once the job is known to have no process left. */
   volatile boolean deserted;
 
+  final SignalFreezer signalFreezer = new SignalFreezer();
+
   private final Level cpus;
   private final MemoryMeter memory;
   private final Level processes;

@@ -116,6 +116,12 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   @Override
+  public void freeze(boolean frozen) throws IOException {
+    slot.write("cgroup.freeze", frozen ? "1" : "0");
+    signalFreezer.set(frozen, () -> outside(inside()));
+  }
+
+  @Override
   public boolean hasVanished() throws IOException {
     // A slot that sub-slots still fill cannot be made afresh.
     return !leaf.exists() && !slot.isPopulated();
@@ -277,6 +283,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     List<ProcessStat> outside = search ? outside(members) : List.of();
     members.addAll(outside);
     moved.throttle(outside);
+    signalFreezer.keepStopped(outside);
     Affinity.putBack(watchesCpus() ? members : outside, spec.cpus());
     int count =
         watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));

@@ -26,6 +26,9 @@ public interface Enclosure {
   /** Gives a running job other CPUs. */
   void moveTo(CpuSet cpus) throws IOException;
 
+  /** Makes its processes stand still, or lets them go on. They can be killed either way. */
+  void freeze(boolean frozen) throws IOException;
+
   /** Whether it should have a cgroup, and has none. */
   default boolean hasVanished() throws IOException {
     return false;
