@@ -3,8 +3,10 @@ package allot.cli;
 import allot.agent.config.Locations;
 import allot.agent.setup.SetupLoader;
 import allot.core.InputException;
+import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Configuration;
+import allot.core.config.Templates;
 import allot.core.machine.Host;
 import allot.linux.host.HostProbe;
 import java.nio.file.Path;
@@ -19,7 +21,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code allot config}: shows and checks the configuration, with no agent. */
 @Command(
-    customSynopsis = "allot config [--config FILE] (NAME... | --check | --dump)",
+    customSynopsis = "allot config [--config FILE] (NAME... | use CATEGORY:TEMPLATE | --check | --dump)",
     description =
         "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
 final class ConfigCommand extends BaseCommand {
@@ -40,13 +42,23 @@ final class ConfigCommand extends BaseCommand {
       description = "Print every macro, with where it was set.")
   private boolean dump;
 
-  @Parameters(paramLabel = "NAME", description = "Print this macro's expanded value.")
+  @Parameters(
+      paramLabel = "NAME",
+      description = "Print this macro's expanded value, or after `use` this template's lines.")
   private List<String> names = List.of();
 
   @Override
   int call() throws InputException {
     if ((check ? 1 : 0) + (dump ? 1 : 0) + (names.isEmpty() ? 0 : 1) != 1) {
       throw new ParameterException(spec.commandLine(), "give names, or --check, or --dump");
+    }
+    String[] template = String.join(" ", names).replaceFirst("(?i)^use ", "").split(":", 2);
+    if (template.length == 2) {
+      Place place = Place.of("allot config use");
+      Templates.text(template[0].strip(), template[1].strip(), place)
+          .lines()
+          .forEach(out()::println);
+      return 0;
     }
     Host host = HostProbe.detect(System.getenv());
     SetupLoader loader =

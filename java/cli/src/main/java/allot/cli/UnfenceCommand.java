@@ -1,6 +1,7 @@
 package allot.cli;
 
 import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.LoginSlice;
 import allot.linux.device.Fence;
 import allot.linux.process.Self;
 import java.io.IOException;
@@ -10,8 +11,8 @@ import picocli.CommandLine.Command;
 @Command(
     customSynopsis = "allot unfence",
     description = {
-      "Takes DEVICE_FENCE's filter off the login sessions. It needs root, but no agent.",
-      "A running agent that has DEVICE_FENCE set puts it back: unset that and reload instead."
+      "Takes DEVICE_FENCE's filter and the LOGIN_* limits off the login sessions. It needs root, but no agent.",
+      "A running agent that has them set puts them back: unset them and reload instead."
     })
 final class UnfenceCommand extends BaseCommand {
   @Override
@@ -23,6 +24,9 @@ final class UnfenceCommand extends BaseCommand {
     // Where the kernel does not let us ask, as in a container, no agent has attached one.
     boolean removed = sessions != null && sessions.hasDeviceFilter() && Fence.removeAll(sessions);
     print(List.of(removed ? "took the fence off " + sessions : "there is no fence"));
+    if (sessions != null && new LoginSlice(sessions).lift()) {
+      print(List.of("lifted the limits on logins"));
+    }
     return 0;
   }
 }

@@ -7,6 +7,7 @@ import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.job.ExitStatus;
+import allot.core.job.InteractiveJobs;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
@@ -15,6 +16,7 @@ import allot.core.machine.Settings;
 import allot.core.quota.Charges;
 import allot.core.quota.Membership;
 import allot.core.schedule.Decision;
+import allot.core.schedule.SubmitRequirements;
 import allot.core.slot.Machine;
 import allot.core.submit.Durations;
 import allot.core.submit.Request;
@@ -99,19 +101,23 @@ public record JobIntake(Engine engine) {
         new JobAds.Caller(account.name(), machine.host().hostname(), pid, commandOf(message));
     Origin origin = new CallerLocator(engine).of(caller);
     Settings settings = machine.settings();
+    ClassAd submitted =
+        InteractiveJobs.marked(JobAds.submitted(request.ad(), number, facts, now), facts.command());
     // A sub-job ends with its parent, whatever limit that was given.
     OptionalLong runtime =
         origin instanceof Origin.InsideJob
             ? OptionalLong.empty()
-            : settings.defaultMaxRuntimeSeconds();
-    ClassAd submitted = JobAds.submitted(request.ad(), number, facts, now);
+            : settings.shortJobs().defaultMaxRuntime(submitted, settings.defaultMaxRuntimeSeconds());
     ClassAd ad = JobAds.withLimits(submitted, runtime, settings.oomKillsWholeJob(), now);
     Job job = new Job(number, Charges.withFixedLimits(ad, now), origin);
     LiveJob parent = engine.registry.parentOf(job);
-    return job.withAd(
-        parent == null
-            ? Membership.enrol(job.ad(), settings.quotas(), account::isListedAs, now)
-            : Membership.inherit(job.ad(), parent.record.job().ad(), now, notices));
+    Job enrolled =
+        job.withAd(
+            parent == null
+                ? Membership.enrol(job.ad(), settings.quotas(), account::isListedAs, now)
+                : Membership.inherit(job.ad(), parent.record.job().ad(), now, notices));
+    notices.addAll(SubmitRequirements.check(enrolled, engine.allocations(), now));
+    return enrolled;
   }
 
   /** Returns whether the job was taken, and with it the caller's descriptors. */

@@ -26,6 +26,7 @@ import allot.agent.monitor.DiskMonitor;
 import allot.agent.monitor.DrainMonitor;
 import allot.agent.monitor.GpuMonitor;
 import allot.agent.monitor.GroupMemoryMonitor;
+import allot.agent.monitor.LoginLimiter;
 import allot.agent.monitor.LogoutGuard;
 import allot.agent.monitor.MemoryMonitor;
 import allot.agent.monitor.RecentUseWriter;
@@ -204,6 +205,8 @@ public final class Agent {
     noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && report.audit().strays().isEmpty();
     FenceService fencing = new FenceService(jobs.services(), locations);
     fencing.start(jobs.machine());
+    LoginLimiter logins =
+        new LoginLimiter(jobs.services(), locations, jobs.machine().settings().logins());
     Corrections corrections = new Corrections(jobs);
     liveConfig.start(
         corrections::retune,
@@ -213,6 +216,7 @@ public final class Agent {
           accounts.configure(machine.settings());
           Optional<String> warning = corrections.reconfigure(machine);
           fencing.follow(machine);
+          logins.follow(machine.settings().logins());
           return warning;
         });
     new CardService(jobs, storedCards(), liveConfig, gpus).start();

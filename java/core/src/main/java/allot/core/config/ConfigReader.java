@@ -139,7 +139,7 @@ public final class ConfigReader {
       case "USE" -> {
         for (Templates.Use use : Templates.parse(options, value)) {
           List<Line> lines = new ArrayList<>(use.lines());
-          lines.removeIf(line -> use.defaultsOnly() && isAssigned(Words.first(line.text())));
+          lines.removeIf(line -> yields(use, Words.first(line.text())));
           readLines(lines, Origin.TEMPLATE, value.place());
         }
       }
@@ -153,9 +153,9 @@ public final class ConfigReader {
     return true;
   }
 
-  private boolean isAssigned(String name) {
+  private boolean yields(Templates.Use use, String name) {
     Definition definition = table.peek(name);
-    return definition != null && definition.isAssigned();
+    return definition != null && use.yieldsTo().test(definition);
   }
 
   private String message(Line value) throws InputException {

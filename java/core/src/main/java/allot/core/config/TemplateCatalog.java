@@ -13,7 +13,8 @@ final class TemplateCatalog {
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   static {
-    allot();
+    add("ALLOT", "Defaults", AllotTemplates.DEFAULTS);
+    add("ALLOT", "GpuServer", AllotTemplates.GPU_SERVER);
     roles();
     slots();
     cron();
@@ -54,24 +55,6 @@ final class TemplateCatalog {
 
   private static void empty(String category, String names) {
     Words.split(names).forEach(name -> add(category, name, ""));
-  }
-
-  /**
-   * Where a CPU has less than one quantum of memory, only unrounded requests let one job a CPU fit.
-   */
-  private static void allot() {
-    add(
-        "ALLOT",
-        "Defaults",
-        """
-        RESERVED_MEMORY = $(DETECTED_SYSTEM_MEMORY)
-        MEMORY_PER_CPU = int(TARGET.TotalSlotMemory / TARGET.TotalSlotCpus)
-        JOB_DEFAULT_REQUESTMEMORY = int(max({1, MY.RequestCpus}) * \\
-          ($(MEMORY_PER_CPU) < $(DETECTED_MEMORY_QUANTUM) ? max({1, $(MEMORY_PER_CPU)}) : \\
-          $(MEMORY_PER_CPU) / $(DETECTED_MEMORY_QUANTUM) * $(DETECTED_MEMORY_QUANTUM)))
-        MODIFY_REQUEST_EXPR_REQUESTMEMORY = \\
-          quantize(RequestMemory, {($(MEMORY_PER_CPU) < 128) =?= true ? 1 : 128})
-        """);
   }
 
   private static void roles() {

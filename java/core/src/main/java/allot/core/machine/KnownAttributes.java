@@ -32,7 +32,7 @@ public final class KnownAttributes {
           Owner User ClusterId ProcId QDate Cmd Args JobBatchName JobStatus JobUniverse JobState
           JobStartDate JobCurrentStartDate MaxRuntime AcctGroup AcctGroupUser AccountingGroup
           ConcurrencyLimits Requirements ImageSize ResidentSetSize DiskUsage RemoteUserCpu NumPids
-          JobPrio NumJobStarts
+          JobPrio NumJobStarts InteractiveJob
           """);
 
   /** What HTCondor's startd publishes and allot does not, so that policy brought over lacks it. */

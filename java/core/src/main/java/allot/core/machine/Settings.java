@@ -36,6 +36,9 @@ public record Settings(
     List<String> settable,
     Quotas quotas,
     Ordering ordering,
+    List<SubmitRequirement> submitRequirements,
+    ShortJobs shortJobs,
+    LoginShare logins,
     Lending lending,
     Reporting reporting) {
   public Settings {
@@ -45,6 +48,7 @@ public record Settings(
     threadVariables = List.copyOf(threadVariables);
     cronJobs = List.copyOf(cronJobs);
     settable = List.copyOf(settable);
+    submitRequirements = List.copyOf(submitRequirements);
   }
 
   public boolean isSettable(String name) {

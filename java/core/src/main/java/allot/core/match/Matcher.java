@@ -23,7 +23,11 @@ public final class Matcher {
   /** The memory that this slot can give once every job has ended. */
   private final long availableMib;
 
-  private Matcher(Machine machine, Offer offer, boolean asksStart, long availableMib) {
+  private final KeptGpus kept;
+
+  private Matcher(
+      Machine machine, Offer offer, boolean asksStart, long availableMib, KeptGpus kept) {
+    this.kept = kept;
     this.machine = machine;
     this.offer = offer;
     this.asksStart = asksStart;
@@ -32,13 +36,13 @@ public final class Matcher {
   }
 
   /** For the slot as it is now, with at most this much memory there to grant. */
-  public static Matcher of(Machine machine, Offer offer, long availableMib) {
-    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib);
+  public static Matcher of(Machine machine, Offer offer, long availableMib, KeptGpus kept) {
+    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib, kept);
   }
 
   /** For the slot once every job in it has ended. */
   public Matcher emptied() {
-    return of(machine, offer.withShares(offer.whole(), offer.whole()), availableMib);
+    return of(machine, offer.withShares(offer.whole(), offer.whole()), availableMib, kept.emptied());
   }
 
   /** For the slot at its best: empty, with its devices on line, and START agreeing. */
@@ -56,7 +60,16 @@ public final class Matcher {
         whole = whole.plus(Share.of(name, offline));
       }
     }
-    return new Matcher(machine, offer.withShares(whole, whole), false, availableMib);
+    return new Matcher(machine, offer.withShares(whole, whole), false, availableMib, kept.emptied());
+  }
+
+  /** Words for a job that would fit but for what is kept for short jobs, and otherwise nothing. */
+  public String remarkOnKeptGpus(ClassAd job, Allowance steps) {
+    boolean wouldFit =
+        kept.appliesTo(job)
+            && of(machine, offer, availableMib, kept.emptied()).match(job, steps)
+                instanceof Outcome.Fit;
+    return wouldFit ? "; " + kept.reason() : "";
   }
 
   public Offer offer() {
@@ -108,6 +121,9 @@ public final class Matcher {
   private Outcome carve(Sizing sizing, Amounts wanted, Allowance steps) {
     Carver carver = new Carver(machine, offer, sizing, wanted);
     Share acceptable = carver.acceptable(steps);
+    if (offer.kind() == Offer.Kind.PARTITIONABLE) {
+      acceptable = kept.takeFrom(acceptable, sizing, wanted);
+    }
     if (!acceptable.amounts().covers(wanted)) {
       return new Obstacle.Shortage(sizing, wanted, acceptable.amounts());
     }

@@ -5,6 +5,7 @@ import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.machine.SlotSpec;
+import allot.core.match.KeptGpus;
 import allot.core.match.Matcher;
 import allot.core.match.Obstacle;
 import allot.core.match.Outcome;
@@ -56,13 +57,14 @@ public final class Admission {
     this.now = now;
     List<Offer> offers = new ArrayList<>(allocations.offersTo(origin));
     offers.sort(TIGHTEST);
+    KeptGpus kept = KeptGpus.of(allocations.machine(), allocations.claims());
     for (Offer offer : offers) {
       Amounts all =
           offer.kind() == Offer.Kind.ENCLOSING
               ? offer.whole().amounts()
               : allocations.machine().layout().totals();
       long availableMib = all.memoryMib() - allocations.unavailable().mibFor(origin);
-      matchers.add(Matcher.of(allocations.machine(), offer, availableMib));
+      matchers.add(Matcher.of(allocations.machine(), offer, availableMib, kept));
     }
   }
 
@@ -195,7 +197,10 @@ public final class Admission {
       } else if (today instanceof Obstacle obstacle) {
         lacksMemory |=
             fit.share().amounts().memoryMib() > matcher.offer().free().amounts().memoryMib();
-        waits.add(() -> Reasons.forWaiting(obstacle, matcher.offer(), origin, allowance()));
+        waits.add(
+            () ->
+                Reasons.forWaiting(obstacle, matcher.offer(), origin, allowance())
+                    + matcher.remarkOnKeptGpus(job.ad(), allowance()));
       }
     }
     if (steps.isSpent()) {

@@ -43,7 +43,7 @@ public record Machine(
     List<String> resources = new ArrayList<>(List.of(Amounts.CPUS, Amounts.MEMORY, Amounts.DISK));
     layout.resources().forEach(resource -> resources.add(resource.name()));
     ClassAd facts = facts(host, layout, resources);
-    Map<Integer, CpuSet> cpus = divideCpus(host, layout);
+    Map<Integer, CpuSet> cpus = divideCpus(host, layout, settings.logins().cpus());
     List<Partition> partitions = new ArrayList<>();
     Amounts capacity = Amounts.NONE;
     for (SlotSpec spec : layout.slots()) {
@@ -95,11 +95,11 @@ public record Machine(
     return partitions.get(0);
   }
 
-  private static Map<Integer, CpuSet> divideCpus(Host host, Layout layout) {
+  private static Map<Integer, CpuSet> divideCpus(Host host, Layout layout, CpuSet logins) {
     List<SlotSpec> largestFirst = new ArrayList<>(layout.slots());
     largestFirst.sort(Comparator.comparingLong(spec -> -spec.amounts().cpus()));
     Map<Integer, CpuSet> divided = new HashMap<>();
-    CpuSet free = host.topology().cpus();
+    CpuSet free = host.topology().cpus().minus(logins);
     for (SlotSpec spec : largestFirst) {
       if (layout.oversubscribed()) {
         divided.put(spec.id(), free);

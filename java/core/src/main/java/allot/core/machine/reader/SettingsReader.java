@@ -7,7 +7,9 @@ import allot.core.Text;
 import allot.core.config.Words;
 import allot.core.machine.Enforcement;
 import allot.core.machine.Lending;
+import allot.core.machine.LoginShare;
 import allot.core.machine.Settings;
+import allot.core.machine.ShortJobs;
 import allot.core.quota.MemberList;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
@@ -22,7 +24,7 @@ import java.util.OptionalLong;
 final class SettingsReader {
   private SettingsReader() {}
 
-  static Settings read(Knobs knobs, Amounts totals) throws InputException {
+  static Settings read(Knobs knobs, Amounts totals, LoginShare logins) throws InputException {
     long maxRuntime = knobs.seconds("JOB_DEFAULT_MAXRUNTIME", 0).orElse(0);
     return new Settings(
         knobs.isFirstChoice("ENFORCEMENT", "best", "strict")
@@ -45,6 +47,9 @@ final class SettingsReader {
         settable(knobs),
         QuotaReader.read(knobs, totals),
         QuotaReader.ordering(knobs),
+        SubmitRequirementKnobs.read(knobs),
+        shortJobs(knobs),
+        logins,
         lending(knobs),
         ReportingKnobs.read(knobs));
   }
@@ -54,6 +59,14 @@ final class SettingsReader {
         knobs.truth("PREEMPTIBLE_OVER_QUOTA", false),
         knobs.seconds("GPU_IDLE_TIME", 0).orElse(0),
         knobs.seconds("JOB_WARNING_TIME", 1).orElse(300));
+  }
+
+  private static ShortJobs shortJobs(Knobs knobs) throws InputException {
+    long interactive = knobs.seconds("INTERACTIVE_DEFAULT_MAXRUNTIME", 0).orElse(0);
+    return new ShortJobs(
+        knobs.integer("SHORT_JOB_GPUS", 0, Integer.MAX_VALUE).orElse(0),
+        knobs.seconds("SHORT_JOB_MAXRUNTIME", 1).orElse(3600),
+        interactive == 0 ? OptionalLong.empty() : OptionalLong.of(interactive));
   }
 
   private static Expr maxProcesses(Knobs knobs) throws InputException {

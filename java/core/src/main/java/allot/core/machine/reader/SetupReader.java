@@ -55,12 +55,14 @@ public final class SetupReader {
       throws InputException {
     Knobs knobs = new Knobs(configuration, now);
     knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
-    Amounts totals = Totals.read(knobs, host, environment);
+    Amounts all = Totals.read(knobs, host, environment);
+    LoginKnobs logins = LoginKnobs.read(knobs, all, host.topology());
+    Amounts totals = logins.takeFrom(all);
     ResourceKnobs resources = ResourceKnobs.read(knobs, environment, host);
     for (CustomResource resource : resources.all()) {
       totals = totals.with(resource.name(), resource.total());
     }
-    Settings settings = SettingsReader.read(knobs, totals);
+    Settings settings = SettingsReader.read(knobs, totals, logins.placeOn(host.topology()));
     Divider divider =
         new Divider(knobs, new SlotTypes(knobs, totals).read(), totals, resources.all());
     List<String> tuned = tuned(knobs);
@@ -77,7 +79,7 @@ public final class SetupReader {
               divider.ids(index),
               policies.of(index + 1, type.number())));
     }
-    boolean oversubscribed = totals.cpus() > host.topology().cpus().size();
+    boolean oversubscribed = all.cpus() > host.topology().cpus().size();
     Layout layout = new Layout(totals, host.swapKib(), oversubscribed, resources.all(), slots);
     PoolSettings pool = PoolKnobs.read(knobs, host);
     UnheededKnobs.warn(knobs);

@@ -22,9 +22,8 @@ final class UnheededKnobs {
               "jobs are never suspended; PREEMPT can end them"),
           new Family("RANK", "no job displaces another; START can choose among them"),
           new Family(
-              "IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA"
-                  + " SUBMIT_REQUIREMENT_NAMES",
-              "START alone decides which jobs run"),
+              "IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA",
+              "START and SUBMIT_REQUIREMENT_* decide which jobs run"),
           new Family(
               "KILL KILL_VANILLA WANT_VACATE WANT_VACATE_VANILLA MachineMaxVacateTime MaxVacateTime",
               "a job has KILLING_TIMEOUT between SIGTERM and SIGKILL"),
