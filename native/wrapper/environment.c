@@ -80,14 +80,24 @@ static long stated_count(const char *assignment) {
   return equals ? strtol(equals + 1, NULL, 10) : 0;
 }
 
+/* Whether the variable holds a positive count, or fraction, that is no larger than its cap. */
+static bool is_within(const char *assignment) {
+  const char *stated = strchr(assignment, '='), *value = present_value(assignment);
+  if (!stated || !strchr(stated, '.')) {
+    long count = present_count(assignment);
+    return count > 0 && count <= stated_count(assignment);
+  }
+  double fraction = value ? strtod(value, NULL) : 0;
+  return fraction > 0 && fraction <= strtod(stated + 1, NULL);
+}
+
 static bool has_same_name(const char *entry, const char *assignment) {
   return strncmp(entry, assignment, strcspn(assignment, "=") + 1) == 0;
 }
 
 static void apply_hints(const struct frame *go) {
   FOR_EACH_VALUE(hint, go, "cap") {
-    long count = present_count(hint);
-    if (count == 0 || count > stated_count(hint)) assign_and_list(hint, HINTS);
+    if (!is_within(hint)) assign_and_list(hint, HINTS);
   }
   FOR_EACH_VALUE(hint, go, "unset_above") {
     if (present_count(hint) > stated_count(hint)) remove_variables(has_same_name, hint);
@@ -98,6 +108,10 @@ static void apply_hints(const struct frame *go) {
   }
   FOR_EACH_VALUE(hint, go, "default") {
     if (!present_value(hint)) assign_and_list(hint, HINTS);
+  }
+  FOR_EACH_VALUE(hint, go, "prepend") {
+    const char *rest = present_value(hint);
+    assign_and_list(rest && *rest ? format("%s,%s", hint, rest) : hint, HINTS);
   }
 }
 

@@ -8,7 +8,7 @@
 #include "runnable.h"
 
 enum {
-  NAME = 256, WHOLE_CORES, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
+  NAME = 256, WHOLE_CORES, GPU_MEMORY, GPU_NUMBERS, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
 };
 
@@ -19,6 +19,8 @@ static const struct option LONG_OPTIONS[] = {
     {"memory", required_argument, NULL, 'm'},
     {"disk", required_argument, NULL, 'd'},
     {"gpus", required_argument, NULL, 'g'},
+    {"gpu-memory", required_argument, NULL, GPU_MEMORY},
+    {"gpu-numbers", no_argument, NULL, GPU_NUMBERS},
     {"resource", required_argument, NULL, 'r'},
     {"time", required_argument, NULL, 't'},
     {"group", required_argument, NULL, 'G'},
@@ -55,6 +57,8 @@ static const char COMMON_HELP[] =
     "  -m, --memory SIZE        512M, 1.5G, 2GiB; a bare number is MiB\n"
     "  -d, --disk SIZE          scratch space, which becomes the job's TMPDIR\n"
     "  -g, --gpus N             GPUs, or a share of one such as 0.25\n"
+    "      --gpu-memory SIZE    a share of one card, by size\n"
+    "      --gpu-numbers        CUDA_VISIBLE_DEVICES as numbers, for programs that cannot read UUIDs\n"
     "  -r, --resource NAME=N    any other resource of the machine\n"
     "  -t, --time TIME          the time limit: 90, 90s, 15m, 2h, 1d or 1:30:00\n"
     "  -G, --group NAME         the accounting group\n"
@@ -106,6 +110,7 @@ static void take(struct options *options, int code, const char *word) {
     case 'h': print_help(options->supervised);
     case 'q': options->quiet = true; break;
     case WHOLE_CORES: list_add(&options->request, "whole-cores=yes"); break;
+    case GPU_NUMBERS: list_add(&options->request, "gpu-numbers=yes"); break;
     case USAGE: options->usage = true; break;
     case DETACH: options->detach = true; break;
     case ENV_CLEAR: options->clear_environment = true; break;

@@ -47,6 +47,9 @@ final class ExplainCommand extends BaseCommand {
       addResources(command);
       command.addOption(
           OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
+      add(command, "SIZE", "A share of one card, by size.", "--gpu-memory");
+      command.addOption(
+          OptionSpec.builder("--gpu-numbers").description("Cards by number, not UUID.").build());
       add(command, "TIME", "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.", "-t", "--time");
       add(command, "NAME", "The accounting group.", "-G", "--group");
       add(command, "TEXT", "A name to show in the queue.", "--name");
@@ -119,6 +122,8 @@ final class ExplainCommand extends BaseCommand {
         options.add(name + "=" + typed.next());
       } else if (option.longestName().equals(WHOLE_CORES)) {
         options.add("whole-cores=yes");
+      } else if (option.longestName().equals("--gpu-numbers")) {
+        options.add("gpu-numbers=yes");
       }
     }
     return options;

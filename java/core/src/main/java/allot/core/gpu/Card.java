@@ -24,6 +24,13 @@ public record Card(String uuid, String board, int index, ClassAd facts, @Nullabl
   public static final String MEMORY = "GlobalMemoryMb";
   public static final String MINOR = "MinorNumber";
   public static final String INDEX = "NvmlIndex";
+
+  /** The index that nvidia-smi gives the physical card, which its MIG instances share. */
+  public static final String BOARD_INDEX = "BoardIndex";
+
+  /** Whether its compute mode lets only one process use it. */
+  public static final String EXCLUSIVE = "ExclusiveProcess";
+
   public static final String NODES = "DeviceNumbers";
   public static final String NEAR_CPUS = "CpuAffinity";
   public static final String IS_MIG = "IsMig";
@@ -83,6 +90,10 @@ public record Card(String uuid, String board, int index, ClassAd facts, @Nullabl
 
   public static boolean isMig(String id, ClassAd properties) {
     return id.startsWith("MIG-") || value(properties, IS_MIG).isTrue();
+  }
+
+  public static boolean isExclusive(ClassAd properties) {
+    return value(properties, EXCLUSIVE).isTrue();
   }
 
   private static Value value(ClassAd properties, String name) {

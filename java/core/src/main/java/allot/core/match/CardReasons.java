@@ -1,5 +1,6 @@
 package allot.core.match;
 
+import allot.core.gpu.GpuShares;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
@@ -30,6 +31,9 @@ final class CardReasons {
     long part = largestPart(shortage, offer, resource);
     if (part > 0) {
       remarks.add("the most on any one card is " + Gpus.format(part));
+    }
+    if (GpuShares.memoryWanted(shortage.sizing().ad()) > 0) {
+      remarks.add("`allot status` shows each card's memory");
     }
     if (shortage.asked().get(resource) > 1
         && offer.kind() == Offer.Kind.PARTITIONABLE

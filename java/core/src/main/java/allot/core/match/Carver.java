@@ -5,6 +5,7 @@ import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.gpu.Card;
 import allot.core.gpu.GpuPlacement;
+import allot.core.gpu.GpuShares;
 import allot.core.job.WholeCores;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
@@ -37,15 +38,15 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
       if (wanted.get(name) == 0) {
         continue;
       }
-      long part = partOf(name);
-      List<String> ids =
-          part == Share.WHOLE ? free.wholeIdsOf(name) : new ArrayList<>(free.idsOf(name));
-      if (part < Share.WHOLE) {
-        ids.removeIf(id -> offer.free().thousandthsOf(name, id) < part);
+      boolean divisible = wanted.get(name) == 1 && Quantities.isGpu(name);
+      List<String> ids = divisible ? new ArrayList<>(free.idsOf(name)) : free.wholeIdsOf(name);
+      if (divisible) {
+        ids.removeIf(
+            id -> Math.min(Share.WHOLE, offer.free().thousandthsOf(name, id)) < partOf(name, id));
       }
       Expr test = sizing.ad().lookup("Require" + name);
       if (test != null) {
-        ids.removeIf(id -> !steps.evaluate(test, device(resource, id, part), sizing.ad()).isTrue());
+        ids.removeIf(id -> !steps.evaluate(test, device(resource, id), sizing.ad()).isTrue());
       }
       if (wanted.get(name) > 1
           && Quantities.isGpu(name)
@@ -54,7 +55,8 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
         // A CUDA program sees only the first of several instances.
         ids.removeIf(id -> Card.isMig(id, resource.properties(id)));
       }
-      if (test != null || ids.size() < free.idsOf(name).size()) {
+      boolean bySize = divisible && GpuShares.memoryWanted(sizing.ad()) > 0;
+      if (test != null || bySize || ids.size() < free.idsOf(name).size()) {
         free = free.keeping(name, ids);
       }
     }
@@ -66,14 +68,35 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
   }
 
   /** A share of a card has that share of its memory. */
-  private static ClassAd device(CustomResource resource, String id, long part) {
+  private ClassAd device(CustomResource resource, String id) {
     ClassAd.Builder device = resource.properties(id).overlay().put("Id", id);
-    long memory = part < Share.WHOLE ? Card.number(resource.properties(id), Card.MEMORY) : -1;
-    return (memory < 0 ? device : device.put(Card.MEMORY, memory * part / Share.WHOLE)).build();
+    long part = partOf(resource.name(), id);
+    long memory = part < Share.WHOLE ? GpuShares.memoryOf(resource.properties(id), part) : -1;
+    return (memory < 0 ? device : device.put(Card.MEMORY, memory)).build();
   }
 
-  private long partOf(String resource) {
-    return wanted.get(resource) == 1 ? sizing.partOf(resource) : Share.WHOLE;
+  /** The thousandths that the job would take of one id. */
+  private long partOf(String resource, String id) {
+    return wanted.get(resource) == 1 && Quantities.isGpu(resource)
+        ? GpuShares.partOf(propertiesOf(resource, id), sizing.ad(), sizing.partOf(resource))
+        : Share.WHOLE;
+  }
+
+  private ClassAd propertiesOf(String name, String id) {
+    for (CustomResource resource : machine.layout().resources()) {
+      if (resource.name().equalsIgnoreCase(name)) {
+        return resource.properties(id);
+      }
+    }
+    return ClassAd.EMPTY;
+  }
+
+  /** The cards of which the job would take least, and be charged least for. */
+  private List<GpuPlacement.Candidate> leastCostly(String name, Share free) {
+    List<GpuPlacement.Candidate> cards = candidates(name, free);
+    long least = cards.stream().mapToLong(card -> partOf(name, card.id())).min().orElse(0);
+    cards.removeIf(card -> partOf(name, card.id()) > least);
+    return cards;
   }
 
   /** Takes the job's share from an {@link #acceptable} one that covers it. */
@@ -90,10 +113,11 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
         continue;
       }
       List<GpuPlacement.Candidate> cards =
-          GpuPlacement.cards(candidates(name, free), count, free.cpus(), (int) wanted.cpus());
+          GpuPlacement.cards(leastCostly(name, free), count, free.cpus(), (int) wanted.cpus());
       ids.put(name, cards.stream().map(GpuPlacement.Candidate::id).toList());
-      if (partOf(name) < Share.WHOLE) {
-        parts.put(new Share.Member(name, cards.get(0).id()), partOf(name));
+      long part = count == 1 ? partOf(name, cards.get(0).id()) : Share.WHOLE;
+      if (part < Share.WHOLE) {
+        parts.put(new Share.Member(name, cards.get(0).id()), part);
       }
       own.addAll(cards);
       others.addAll(candidates(name, offer.free()));
@@ -114,13 +138,9 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
 
   private List<GpuPlacement.Candidate> candidates(String name, Share free) {
     List<GpuPlacement.Candidate> candidates = new ArrayList<>();
-    for (CustomResource resource : machine.layout().resources()) {
-      if (resource.name().equalsIgnoreCase(name)) {
-        for (String id : free.idsOf(name)) {
-          long left = Math.min(Share.WHOLE, free.thousandthsOf(name, id));
-          candidates.add(GpuPlacement.Candidate.of(id, left, resource.properties(id)));
-        }
-      }
+    for (String id : free.idsOf(name)) {
+      long left = Math.min(Share.WHOLE, free.thousandthsOf(name, id));
+      candidates.add(GpuPlacement.Candidate.of(id, left, propertiesOf(name, id)));
     }
     return candidates;
   }

@@ -3,6 +3,7 @@ package allot.core.match;
 import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
+import allot.core.gpu.GpuShares;
 import allot.core.job.Origin;
 import allot.core.job.WholeCores;
 import allot.core.resource.Amounts;
@@ -10,6 +11,7 @@ import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.slot.Offer;
+import allot.core.submit.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -99,6 +101,10 @@ public final class Reasons {
         part < Share.WHOLE
             ? Gpus.format(part) + " " + resource
             : Quantities.phrase(resource, shortage.asked().get(resource));
+    long gpuMib = GpuShares.memoryWanted(shortage.sizing().ad());
+    if (gpuMib > 0 && Quantities.isGpu(resource)) {
+      phrase = "a card with " + Sizes.formatMib(gpuMib) + " of memory to spare";
+    }
     if (resource.equals(Amounts.CPUS)) {
       phrase += WholeCores.remark(shortage.sizing().ad(), shortage.asked().cpus());
     }

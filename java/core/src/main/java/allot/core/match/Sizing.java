@@ -4,7 +4,10 @@ import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Value;
+import allot.core.gpu.Card;
+import allot.core.gpu.GpuShares;
 import allot.core.job.WholeCores;
+import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
@@ -44,6 +47,15 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
       if (job.lookup(name) == null) {
         zeros.put(name, 0L);
       }
+    }
+    long gpuMib = GpuShares.memoryWanted(job);
+    for (CustomResource gpus : gpuMib > 0 ? machine.layout().gpus() : List.<CustomResource>of()) {
+      // Defaults go by the part of the largest card. The part that is booked depends on the card.
+      long part = Share.WHOLE;
+      for (ClassAd card : gpus.propertiesById().values()) {
+        part = Math.min(part, GpuShares.partWith(gpuMib, Card.number(card, Card.MEMORY)));
+      }
+      zeros.put(requestFor(gpus.name()), Gpus.amount(part));
     }
     ClassAd filled = zeros.build();
     boolean defaultMemory = false;

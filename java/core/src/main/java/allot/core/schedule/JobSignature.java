@@ -46,6 +46,7 @@ record JobSignature(Set<String> names) {
                 "niceuser",
                 "concurrencylimits",
                 "requirements",
+                "wantgpusmemory",
                 "wholecores"));
     Deque<Expr> exprs = new ArrayDeque<>(machine.settings().defaultRequests().values());
     for (Partition slot : machine.partitions()) {

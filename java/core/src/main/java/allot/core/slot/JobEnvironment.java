@@ -28,6 +28,7 @@ public record JobEnvironment(
           "CONDOR_SUBMIT_SPECS",
           "DISK",
           "_CONDOR_SCRATCH_DIR",
+          GpuEnvironment.MEMORY,
           "ALLOT_CGROUP");
 
   /**
@@ -44,12 +45,18 @@ public record JobEnvironment(
       @Nullable String scratch,
       boolean inheritsScratch) {}
 
+  public static JobEnvironment of(Machine machine, Claim claim, Paths paths, boolean inCpuset) {
+    return of(machine, claim, paths, inCpuset, inCpuset);
+  }
+
   /**
    * The environment of one job.
    *
    * @param inCpuset whether the kernel keeps the job on its CPUs
+   * @param filtered whether it keeps the job from the devices that it does not hold
    */
-  public static JobEnvironment of(Machine machine, Claim claim, Paths paths, boolean inCpuset) {
+  public static JobEnvironment of(
+      Machine machine, Claim claim, Paths paths, boolean inCpuset, boolean filtered) {
     Amounts amounts = claim.share().amounts();
     List<String> unset = new ArrayList<>(NOT_INHERITED);
     Map<String, String> set = new LinkedHashMap<>();
@@ -83,6 +90,27 @@ public record JobEnvironment(
             machine.settings().threadVariables(),
             Math.max(1, amounts.cpus() / WholeCores.cpusPerUnit(claim.job().ad())),
             inCpuset && !claim.cpusShared());
+    for (CustomResource gpus : machine.layout().gpus()) {
+      if (claim.share().idsOf(gpus.name()).isEmpty()) {
+        continue;
+      }
+      GpuEnvironment cards = new GpuEnvironment(gpus, claim);
+      cards
+          .numbers(filtered)
+          .ifPresent(
+              numbers -> {
+                set.put(VISIBLE_GPUS, numbers);
+                set.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+              });
+      if (cards.limitMib() > 0) {
+        set.put(GpuEnvironment.MEMORY, Long.toString(cards.limitMib()));
+      }
+      if (cards.isShare()) {
+        hints = cards.addTo(hints);
+        // JAX refuses to start if its fraction is set under both names.
+        unset.add("XLA_CLIENT_MEM_FRACTION");
+      }
+    }
     return new JobEnvironment(List.of(ASSIGNED), unset, set, hints);
   }
 

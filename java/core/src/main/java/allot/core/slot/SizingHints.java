@@ -12,12 +12,14 @@ import java.util.Map;
  * @param unsetAbove to remove if they hold a larger number
  * @param raised to increase if they hold a smaller number
  * @param defaults to set unless the caller has
+ * @param prepended an option to put before those in a list, so that the caller's own win
  */
 public record SizingHints(
-    Map<String, Long> capped,
+    Map<String, Number> capped,
     Map<String, Long> unsetAbove,
     Map<String, Long> raised,
-    Map<String, String> defaults) {
+    Map<String, String> defaults,
+    Map<String, String> prepended) {
 
   /**
    * Counts that pilots and users set. Without one, its library follows OMP_NUM_THREADS or the
@@ -53,7 +55,7 @@ public record SizingHints(
    * @param ownsCpuset whether the kernel shows the job its own CPUs and no others
    */
   static SizingHints of(List<String> configured, long count, boolean ownsCpuset) {
-    Map<String, Long> capped = new LinkedHashMap<>();
+    Map<String, Number> capped = new LinkedHashMap<>();
     configured.forEach(name -> capped.put(name, count));
     Map<String, Long> unsetAbove = new LinkedHashMap<>();
     INHERITED_COUNTS.forEach(name -> unsetAbove.put(name, count));
@@ -63,7 +65,7 @@ public record SizingHints(
     if (count > NUMEXPR_DEFAULT_LIMIT) {
       defaults.put(NUMEXPR_LIMIT, Long.toString(count));
     }
-    return new SizingHints(capped, unsetAbove, Map.of(NUMEXPR_LIMIT, count), defaults);
+    return new SizingHints(capped, unsetAbove, Map.of(NUMEXPR_LIMIT, count), defaults, Map.of());
   }
 
   /**

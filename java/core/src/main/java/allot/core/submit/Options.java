@@ -5,7 +5,9 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Line;
+import allot.core.gpu.GpuShares;
 import allot.core.job.WholeCores;
+import allot.core.slot.GpuEnvironment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -49,6 +51,10 @@ final class Options {
         case "memory" -> memory(value, Place.of("-m/--memory"), builder);
         case "disk" -> disk(value, Place.of("-d/--disk"), builder);
         case "gpus" -> count(resources.gpus(), value, Place.of("-g/--gpus"), builder);
+        case "gpu-memory" -> gpuMemory(value, resources, builder);
+        case "gpu-numbers" ->
+            builder.put(
+                GpuEnvironment.NUMBERS, Value.of(value.equals("yes")), Place.of("--gpu-numbers"));
         case "resource" -> resource(value, resources, builder);
         case "time" -> time(value, builder);
         case "group" -> group(value, builder);
@@ -95,6 +101,15 @@ final class Options {
           "no job can run in no memory; write a size like 512M, or leave the option out");
     }
     builder.put(JobAdBuilder.MEMORY, Value.of(mib), place);
+  }
+
+  private static void gpuMemory(String text, Resources resources, JobAdBuilder builder)
+      throws InputException {
+    Place place = Place.of("--gpu-memory");
+    builder.put(GpuShares.MEMORY, Value.of(Sizes.parseMib(text, place)), place);
+    if (!builder.hasGpus()) {
+      count(resources.gpus(), "1", place, builder);
+    }
   }
 
   private static void disk(String text, Place place, JobAdBuilder builder) throws InputException {

@@ -8,6 +8,8 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
+import allot.core.gpu.GpuShares;
+import allot.core.pool.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,29 @@ final class RequestCheck {
         checkRequirements(entry);
       }
     }
+    checkGpuMemory(builder, resources);
     settleTimeLimit(builder);
+  }
+
+  private static void checkGpuMemory(JobAdBuilder builder, Resources resources)
+      throws InputException {
+    JobAdBuilder.Entry size = builder.get(GpuShares.MEMORY);
+    if (size == null) {
+      return;
+    }
+    Value mib = constant(size.value());
+    if (mib == null || mib.number().orElse(0) <= 0) {
+      throw error(size, "is no amount of GPU memory; write a number of MiB, like 10240");
+    }
+    builder.put(GpuShares.MEMORY, mib, size.place());
+    JobAdBuilder.Entry count = builder.get(JobAdBuilder.REQUEST + resources.gpus());
+    Value cards = count == null ? null : constant(count.value());
+    if (cards == null || cards.number().orElse(0) != 1) {
+      throw size.place()
+          .error(
+              "a share by size is of one card, so ask for 1 GPU or leave -g out; for several cards"
+                  + " of a size, write -g N -a 'gpus_minimum_memory = SIZE'");
+    }
   }
 
   private static void checkResource(

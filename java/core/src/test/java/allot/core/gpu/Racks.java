@@ -24,6 +24,7 @@ final class Racks {
             .put(Card.BUS, "bus" + index)
             .put(Card.PEERS, "bus" + (index ^ 1))
             .put(Card.MINOR, (long) (index ^ 2))
+            .put(Card.NODES, "c 195:" + (index ^ 2))
             .put(Card.MEMORY, 8000L)
             .put(Card.NEAR_CPUS, index < 4 ? "0-31" : "32-63")
             .build();

@@ -14,7 +14,7 @@ class JobEnvironmentTest {
       throws InputException {
     JobEnvironment.Paths paths =
         new JobEnvironment.Paths("m", "j", "f", "g", null, scratch, nested);
-    return JobEnvironment.of(node.allocations().machine(), node.start(options), paths, true);
+    return JobEnvironment.of(node.allocations().machine(), node.start(options), paths, true, true);
   }
 
   @Test

@@ -77,6 +77,7 @@ record DetectedGpus(Cards cards) {
       return declared;
     }
     ClassAd.Builder properties = declared.toBuilder().putAll(card.get().facts());
+    properties.put(Card.BOARD_INDEX, (long) card.get().index());
     if (card.get().uuid().equals(card.get().board())) {
       properties.put(Card.INDEX, (long) card.get().index());
     }
