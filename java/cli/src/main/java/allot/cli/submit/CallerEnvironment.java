@@ -1,11 +1,15 @@
 package allot.cli.submit;
 
+import allot.cli.client.AgentClient;
+import allot.cli.client.Query;
+import allot.cli.view.AdView;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import allot.core.submit.SourceFile;
 import allot.core.submit.SubmitEnvironment;
 import allot.core.submit.SubmitLimits;
+import allot.core.submit.SubmitTemplates;
 import allot.linux.files.FileNames;
 import allot.linux.process.Invocation;
 import allot.linux.process.Self;
@@ -17,8 +21,10 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +79,35 @@ public record CallerEnvironment(Submitter caller) implements SubmitEnvironment {
       return Optional.empty();
     } catch (IOException | InvalidPathException e) {
       throw failure(place, "read", path, e);
+    }
+  }
+
+  @Override
+  public void write(SourceFile file, Place place) throws InputException {
+    try {
+      Path path = FileNames.path(caller.directory()).resolve(FileNames.path(file.name()));
+      Path partial = path.resolveSibling(".allot-include." + Self.pid());
+      try {
+        Files.move(Files.write(partial, file.bytes()), path, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException | InvalidPathException e) {
+      throw failure(place, "write", file.name(), e);
+    }
+  }
+
+  /** Those of the agent's configuration, which may be one that the caller cannot read. */
+  @Override
+  public SubmitTemplates templates(Place place) throws InputException {
+    try {
+      Map<String, String> texts = new HashMap<>();
+      for (AdView each : AgentClient.find().askOrStart(Query.AGENT).get(0).ads("SubmitTemplates")) {
+        texts.put(each.text("Name"), each.text("Text"));
+      }
+      return new SubmitTemplates(texts);
+    } catch (IOException e) {
+      throw failure(place, "ask the agent for its", "SUBMIT_TEMPLATE_NAMES", e);
     }
   }
 

@@ -55,7 +55,7 @@ public record AdView(ClassAd ad, long nowSeconds) {
     return elements(name).map(element -> element.string().orElse(element.toString())).toList();
   }
 
-  List<AdView> ads(String name) {
+  public List<AdView> ads(String name) {
     return elements(name)
         .filter(Value.AdValue.class::isInstance)
         .map(element -> new AdView(((Value.AdValue) element).ad(), nowSeconds))

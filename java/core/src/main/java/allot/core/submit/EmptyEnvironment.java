@@ -7,7 +7,21 @@ import java.util.List;
 import java.util.Optional;
 
 /** Refuses everything, so that a request cannot reach the agent's own files or environment. */
-final class EmptyEnvironment implements SubmitEnvironment {
+record EmptyEnvironment(Optional<SubmitTemplates> known) implements SubmitEnvironment {
+  EmptyEnvironment() {
+    this(Optional.empty());
+  }
+
+  @Override
+  public SubmitTemplates templates(Place place) throws InputException {
+    return known.orElseThrow(() -> refusal(place, "use a template"));
+  }
+
+  @Override
+  public void write(SourceFile file, Place place) throws InputException {
+    throw refusal(place, "write the file " + Text.quoted(file.name()));
+  }
+
   @Override
   public Optional<SourceFile> read(String path, Place place) throws InputException {
     throw refusal(place, "include the file " + Text.quoted(path));

@@ -69,14 +69,16 @@ final class FirstJob {
   private static long bindFirstItem(
       QueueStatement queue, SubmitMacros macros, SubmitEnvironment environment)
       throws InputException {
-    if (queue.needsEnvironment() && environment.submitter().isEmpty()) {
-      macros.bind(queue, null);
+    // Without its header, not even the names of a table's variables are known.
+    if (queue.needsEnvironment() && environment.submitter().isEmpty() && queue.table() == null) {
+      macros.bind(queue.variables(), null, queue.place());
       return -1;
     }
-    List<String> items = QueueItems.of(queue, environment);
-    int[] rows = queue.slice().positions(items.size()).toArray();
+    QueueItems items = QueueItems.of(queue, environment);
+    int[] rows = queue.slice().positions(items.rows().size()).toArray();
     macros.moveTo(new SubmitMacros.Position(0, rows.length == 0 ? 0 : rows[0], 0));
-    macros.bind(queue, rows.length == 0 ? "" : items.get(rows[0]));
+    List<String> first = rows.length == 0 ? List.of() : items.rows().get(rows[0]);
+    macros.bind(items.variables(), first, queue.place());
     return (long) rows.length * queue.count();
   }
 }

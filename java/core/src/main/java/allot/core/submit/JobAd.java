@@ -8,6 +8,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the commands of a description into a job's attributes, as {@code condor_submit} does. */
 record JobAd(Description description, Resources resources, JobAdBuilder builder) {
@@ -16,6 +17,7 @@ record JobAd(Description description, Resources resources, JobAdBuilder builder)
   static final String EXECUTE_DURATION = "AllowedExecuteDuration";
   static final String JOB_DURATION = "AllowedJobDuration";
 
+  private static final long HELD = 5;
   private static final List<String> STANDARD_TAGS = List.of("cpus", "memory", "disk", "gpus");
 
   /** The GPU constraints count if the description, or something else, asks for GPUs. */
@@ -55,7 +57,7 @@ record JobAd(Description description, Resources resources, JobAdBuilder builder)
     if (sizes.size() < 2 || !sizes.stream().allMatch(JobAd::isSizeWithUnit)) {
       return memory;
     }
-    description.warn(memory.warning("lists sizes, and gets the first: allot does not retry a job"));
+    description.warn(memory.warning("lists sizes, and gets the first: a retry asks for no more"));
     return new Command(memory.name(), sizes.get(0), memory.place());
   }
 
@@ -115,13 +117,21 @@ record JobAd(Description description, Resources resources, JobAdBuilder builder)
     if (summary != null) {
       builder.put("JobDescription", Value.of(summary.value()), summary.place());
     }
-    Command priority = description.take("priority", "prio", "JobPrio");
-    if (priority != null) {
-      Value value = Evaluator.evaluate(priority.expression(), ClassAd.EMPTY, ClassAd.EMPTY, 0);
+    readWholeNumber(description.take("priority", "prio", "JobPrio"), "JobPrio");
+    readWholeNumber(description.take("max_retries", "JobMaxRetries"), "JobMaxRetries");
+    Command hold = description.take("hold");
+    if (hold != null && hold.isTrue()) {
+      builder.put("JobStatus", Value.of(HELD), hold.place());
+    }
+  }
+
+  private void readWholeNumber(@Nullable Command command, String attribute) throws InputException {
+    if (command != null) {
+      Value value = Evaluator.evaluate(command.expression(), ClassAd.EMPTY, ClassAd.EMPTY, 0);
       if (!(value instanceof Value.Int)) {
-        throw priority.error(Text.quoted(priority.value()) + " must be a whole number");
+        throw command.error(Text.quoted(command.value()) + " must be a whole number");
       }
-      builder.put("JobPrio", value, priority.place());
+      builder.put(attribute, value, command.place());
     }
   }
 

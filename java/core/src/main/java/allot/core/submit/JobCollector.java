@@ -24,8 +24,8 @@ final class JobCollector {
   }
 
   void add(QueueStatement queue) throws InputException {
-    List<String> items = QueueItems.of(queue, environment);
-    int[] rows = queue.slice().positions(items.size()).toArray();
+    QueueItems items = QueueItems.of(queue, environment);
+    int[] rows = queue.slice().positions(items.rows().size()).toArray();
     long count = (long) rows.length * queue.count();
     if (jobs.size() + count > SubmitLimits.MAX_JOBS) {
       throw new InputException(
@@ -37,7 +37,7 @@ final class JobCollector {
     }
     SubmitMacros macros = description.macros();
     for (int row : rows) {
-      macros.bind(queue, items.get(row));
+      macros.bind(items.variables(), items.rows().get(row), queue.place());
       for (int step = 0; step < queue.count(); step++) {
         macros.moveTo(new SubmitMacros.Position(jobs.size(), row, step));
         macros.renewBudget();

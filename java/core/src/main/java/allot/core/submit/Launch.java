@@ -124,7 +124,7 @@ public record Launch(
     }
     for (String name : Kind.ESSENTIAL.commands()) {
       Command command = description.take(name);
-      boolean flag = name.equals("hold") || name.equals("noop_job");
+      boolean flag = name.equals("noop_job");
       if (command != null && (!flag || command.truth().orElse(true))) {
         throw command.error(
             "this is not supported, and without it the job would not run as meant; remove the line"

@@ -11,25 +11,36 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Finds the items of a queue statement, before its slice is applied. */
-final class QueueItems {
+/**
+ * The items of a queue statement, before its slice is applied.
+ *
+ * @param rows for each item, a value for each variable
+ */
+record QueueItems(List<String> variables, List<List<String>> rows) {
   /** A row whose first cell is one of these is no comment. */
   private static final String SPREADSHEET_ERROR = "#(N/A|NAME\\?|(DIV/0|NULL|NUM|REF|VALUE)!).*";
 
-  private QueueItems() {}
+  static QueueItems of(QueueStatement queue, SubmitEnvironment environment) throws InputException {
+    QueueTable table = queue.table();
+    if (table != null) {
+      return table.read(queue, lines(queue, environment));
+    }
+    return new QueueItems(
+        queue.variables(), texts(queue, environment).stream().map(queue::fields).toList());
+  }
 
-  static List<String> of(QueueStatement queue, SubmitEnvironment environment)
+  static List<String> texts(QueueStatement queue, SubmitEnvironment environment)
       throws InputException {
     return switch (queue.source()) {
       case NONE -> List.of("");
       case IN -> Words.list(queue.text());
-      case FROM -> checked(queue, rows(queue, environment));
+      case FROM -> checked(queue, lines(queue, environment));
       case MATCHING, MATCHING_FILES, MATCHING_DIRS -> paths(queue, environment);
     };
   }
 
   /** Untrimmed, since a tab at either end may stand for an empty cell. */
-  private static List<Line> rows(QueueStatement queue, SubmitEnvironment environment)
+  private static List<Line> lines(QueueStatement queue, SubmitEnvironment environment)
       throws InputException {
     SourceFile file =
         queue.inline()

@@ -1,5 +1,7 @@
 package allot.core.submit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.InputException;
@@ -9,6 +11,9 @@ import allot.core.config.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code queue [COUNT] [[VARIABLE...] in|from|matching [SLICE] ITEMS]}, with its macros expanded.
@@ -16,6 +21,7 @@ import java.util.Locale;
  * @param count jobs for each item
  * @param text the items, or the file or command that gives them
  * @param inline whether the text stood in parentheses
+ * @param table how to read the rows, after {@code from table}
  */
 record QueueStatement(
     int count,
@@ -24,6 +30,7 @@ record QueueStatement(
     Slice slice,
     String text,
     boolean inline,
+    @Nullable QueueTable table,
     Place place) {
 
   enum Source {
@@ -40,7 +47,14 @@ record QueueStatement(
     String linesUpToParenthesis() throws InputException;
   }
 
+  /** The variables of a statement that names none. */
+  static final List<String> ITEM = List.of("Item");
+
   private static final String SEPARATORS = ", \t";
+
+  /** The word must have something after it, or it is the name of a file or a command. */
+  private static final Pattern TABLE =
+      Pattern.compile("(?is)(\\[[^\\]]*+])?\\s*+table(?:\\(([^()]*+)\\)|(?=[\\s(\\[]))\\s*+([^|].*)");
 
   static QueueStatement parse(String arguments, Place place, ListReader list)
       throws InputException {
@@ -58,7 +72,7 @@ record QueueStatement(
       start = Math.max(end, start + 1);
     }
     int count = count(arguments.substring(0, start), place);
-    return new QueueStatement(count, List.of(), Source.NONE, Slice.ALL, "", false, place);
+    return new QueueStatement(count, List.of(), Source.NONE, Slice.ALL, "", false, null, place);
   }
 
   private static Source source(String word) {
@@ -89,6 +103,12 @@ record QueueStatement(
     String kind = after.substring(0, wordEnd(after));
     Source source = keyword == Source.MATCHING ? matching(kind) : Source.NONE;
     String items = source == Source.NONE ? after : after.substring(kind.length()).strip();
+    Matcher tableForm = TABLE.matcher(items);
+    QueueTable table = null;
+    if (keyword == Source.FROM && tableForm.matches()) {
+      table = QueueTable.parse(requireNonNullElse(tableForm.group(2), ""), !variables.isEmpty(), place);
+      items = requireNonNullElse(tableForm.group(1), "") + tableForm.group(3);
+    }
     Slice slice = Slice.ALL;
     int sliceEnd = items.startsWith("[") ? items.indexOf(']') : -1;
     if (sliceEnd > 0 && items.lastIndexOf(':', sliceEnd) > 0) {
@@ -101,16 +121,17 @@ record QueueStatement(
     }
     return new QueueStatement(
         count(before.substring(0, countEnd), place),
-        variables.isEmpty() ? List.of("Item") : variables,
+        variables.isEmpty() ? ITEM : variables,
         source == Source.NONE ? keyword : source,
         slice,
         inline ? insideParentheses(items, list) : items,
         inline,
+        table,
         place);
   }
 
-  private static boolean isVariable(String word) {
-    return !Decimals.isDigit(word.charAt(0)) && Identifiers.end(word, 0) == word.length();
+  static boolean isVariable(String word) {
+    return !word.isEmpty() && !Decimals.isDigit(word.charAt(0)) && Identifiers.end(word, 0) == word.length();
   }
 
   /** Where the first word ends if a blank or a bracket follows it, and otherwise 0. */
@@ -160,9 +181,13 @@ record QueueStatement(
 
   /** A row's value for each variable. The last takes the rest of the row, separators and all. */
   List<String> fields(String row) {
+    return fields(row, variables.size());
+  }
+
+  static List<String> fields(String row, int count) {
     List<String> fields = new ArrayList<>();
     int at = 0;
-    while (fields.size() < variables.size() - 1) {
+    while (fields.size() < count - 1) {
       int start = at;
       while (at < row.length() && SEPARATORS.indexOf(row.charAt(at)) < 0) {
         at++;

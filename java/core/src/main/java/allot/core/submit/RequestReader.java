@@ -5,6 +5,8 @@ import allot.core.Place;
 import allot.core.config.Line;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * Reads what a job asks for. The agent does this as root on other users' text, so nothing here
@@ -19,12 +21,19 @@ public final class RequestReader {
    */
   public static Request read(RequestSources sources, List<String> customResourceNames)
       throws InputException {
+    return read(sources, customResourceNames, new SubmitTemplates(Map.of()));
+  }
+
+  /** The same, where the file may use templates. */
+  public static Request read(
+      RequestSources sources, List<String> customResourceNames, SubmitTemplates templates)
+      throws InputException {
     Resources resources = new Resources(customResourceNames);
     List<String> warnings = new ArrayList<>(0);
     JobAdBuilder builder = new JobAdBuilder();
     if (sources.file().isPresent()) {
-      builder.putAll(
-          FirstJob.ofFile(sources.file().get(), resources, new EmptyEnvironment(), warnings));
+      SubmitEnvironment environment = new EmptyEnvironment(Optional.of(templates));
+      builder.putAll(FirstJob.ofFile(sources.file().get(), resources, environment, warnings));
     }
     if (sources.specs().isPresent()) {
       Line specs = new Line(sources.specs().get(), Place.of("CONDOR_SUBMIT_SPECS"));

@@ -17,7 +17,7 @@ final class RowCheck {
   private static final String TABS = ",?\t[ \t]*";
 
   /** A variable so named feeds a command whose whole value may be in double quotes. */
-  private static final String QUOTED_COMMANDS = "(?i)args|arguments|env|environment";
+  static final String QUOTED_COMMANDS = "(?i)args|arguments|env|environment";
 
   private static final String SPACE =
       "has a space in a cell that is not the last, where a value would end; make that column the"

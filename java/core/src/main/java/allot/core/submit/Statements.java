@@ -7,6 +7,7 @@ import allot.core.config.Conditionals;
 import allot.core.config.Line;
 import allot.core.config.Words;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -125,17 +126,21 @@ final class Statements {
   }
 
   private boolean directive(String head, String value, Place place) throws InputException {
-    switch (Words.upper(String.join(" ", Words.split(head)))) {
+    String options = Words.rest(head);
+    switch (Words.upper(Words.first(head))) {
       case "ERROR" -> throw place.error(Text.printable(macros.expand(value, place)));
       case "WARNING" ->
           description.warn(place + ": " + Text.printable(macros.expand(value, place)));
-      case "INCLUDE" -> include(macros.expand(value, place), true, place);
-      case "INCLUDE IFEXIST", "INCLUDE IFEXISTS" ->
-          include(macros.expand(value, place), false, place);
-      case "INCLUDE COMMAND" -> {
-        String command = macros.expand(value, place);
-        include(command.endsWith("|") ? command : command + "|", true, place);
+      case "INCLUDE" -> {
+        count(place);
+        String name = macros.expand(value, place);
+        Optional<SourceFile> file =
+            Include.fetch(macros.expand(options, place), name, place, environment);
+        if (file.isPresent()) {
+          open(Inputs.lines(file.get()));
+        }
       }
+      case "USE" -> use(options, value, place);
       default -> {
         return false;
       }
@@ -143,18 +148,25 @@ final class Statements {
     return true;
   }
 
-  private void include(String name, boolean required, Place place) throws InputException {
+  private void use(String category, String names, Place place) throws InputException {
+    if (!category.equalsIgnoreCase("template")) {
+      throw place.error("a submit file has one category of templates; write use template : NAME");
+    }
+    SubmitTemplates templates = environment.templates(place);
+    List<Line> lines = new ArrayList<>();
+    for (String name : Words.splitOutsideBrackets(names, ',')) {
+      count(place);
+      lines.addAll(templates.lines(name, place));
+    }
+    open(lines);
+  }
+
+  private void count(Place place) throws InputException {
     if (++includes > SubmitLimits.MAX_INCLUDES) {
       throw place.error(
           "there are more than "
               + SubmitLimits.MAX_INCLUDES
-              + " includes; does a file include itself?");
-    }
-    Optional<SourceFile> file = Inputs.fetch(name, place, environment);
-    if (file.isPresent()) {
-      open(Inputs.lines(file.get()));
-    } else if (required) {
-      throw Inputs.missing(name, place);
+              + " includes and templates; does one include itself?");
     }
   }
 
@@ -164,9 +176,9 @@ final class Statements {
     if (!Text.printable(first).equals(first)) {
       cure = "it holds invisible characters or a terminal's colour codes, so type it afresh";
     } else if (first.equalsIgnoreCase("use")) {
-      cure = "allot has no templates for submit files, so write the template's lines out";
+      cure = "write use template : NAME";
     } else if (first.equalsIgnoreCase("include")) {
-      cure = "write include [ifexist | command] : NAME";
+      cure = "write include [ifexist] [command [into FILE]] : NAME";
     } else if (Vocabulary.commandMeant(first, Resources.NONE).endsWith(" queue?")) {
       cure = "did you mean queue?";
     } else {

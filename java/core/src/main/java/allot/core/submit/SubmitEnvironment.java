@@ -14,6 +14,11 @@ public interface SubmitEnvironment {
   /** Empty if there is no such file. */
   Optional<SourceFile> read(String path, Place place) throws InputException;
 
+  /** Makes a file, whole or not at all. */
+  void write(SourceFile file, Place place) throws InputException;
+
+  SubmitTemplates templates(Place place) throws InputException;
+
   /** What a command prints. */
   SourceFile run(List<String> command, Place place) throws InputException;
 

@@ -70,13 +70,11 @@ final class SubmitMacros implements Macros {
   }
 
   /** Sets a queue statement's variables from a row; with no row, using one is an error. */
-  void bind(QueueStatement queue, @Nullable String row) {
+  void bind(List<String> names, @Nullable List<String> row, Place place) {
     itemsUnknown = row == null;
-    List<String> fields =
-        queue.variables().isEmpty() ? List.of() : queue.fields(row == null ? "" : row);
-    for (int i = 0; i < fields.size(); i++) {
-      variables.put(
-          Description.key(queue.variables().get(i)), new Line(fields.get(i), queue.place()));
+    for (int i = 0; i < names.size(); i++) {
+      String value = row == null || i >= row.size() ? "" : row.get(i);
+      variables.put(Description.key(names.get(i)), new Line(value, place));
     }
   }
 

@@ -17,7 +17,7 @@ final class Vocabulary {
         """
         request_cpus request_memory request_disk request_gpus requirements accounting_group
         accounting_group_user nice_user concurrency_limits concurrency_limits_expr batch_name
-        description allowed_execute_duration allowed_job_duration
+        description allowed_execute_duration allowed_job_duration priority prio max_retries hold
         """),
     /** The same, but only beside a request for GPUs. */
     GPU(
@@ -26,7 +26,7 @@ final class Vocabulary {
         gpus_minimum_runtime
         """),
     /** Becomes part of the job's ad, for policy to read; allot itself does nothing with it. */
-    RECORDED("rank priority prio"),
+    RECORDED("rank"),
     /** Says how {@code allot submit} starts the job. */
     LAUNCH(
         """
@@ -36,7 +36,7 @@ final class Vocabulary {
     /** Without these, what ran would not be what was meant. */
     ESSENTIAL(
         """
-        container_image docker_image hold noop_job deferral_time cron_minute cron_hour
+        container_image docker_image noop_job deferral_time cron_minute cron_hour
         cron_day_of_month cron_month cron_day_of_week grid_resource machine_count
         """),
     UNSUPPORTED(
@@ -49,7 +49,7 @@ final class Vocabulary {
         public_input_files encrypt_input_files encrypt_output_files dont_encrypt_input_files
         dont_encrypt_output_files encrypt_execute_directory stream_input stream_output stream_error
         skip_filechecks copy_to_spool erase_output_and_error_on_restart manifest manifest_dir
-        max_retries retry_until success_exit_code retry_request_memory retry_request_memory_max
+        retry_until success_exit_code retry_request_memory retry_request_memory_max
         retry_request_memory_increase retry_request_disk checkpoint_exit_code checkpoint_destination
         on_exit_hold on_exit_hold_reason on_exit_hold_subcode on_exit_remove periodic_hold
         periodic_hold_reason periodic_hold_subcode periodic_release periodic_remove periodic_vacate

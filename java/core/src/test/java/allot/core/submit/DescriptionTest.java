@@ -122,7 +122,7 @@ class DescriptionTest {
           request_disk = 1 ;; RequestDisk = 2       | 2 | since request_disk is set
           require_gpus = true                       | 1 | without request_gpus
           transfer_input_files = a                  | 1 | is not supported
-          priority = 5                              | 1 | does not act on it
+          rank = 5                                  | 1 | does not act on it
           request_cpus = 1$(n)                      | 1 | '$(n)' is not set
           queue ;; request_cpus = 2                 | 2 | after the last queue
           queue 5                                   | 1 | one job, the first
@@ -171,6 +171,6 @@ class DescriptionTest {
     Request request = file("request_memory = 1G, 4 GB\n");
 
     assertThat(attributes(request)).isEqualTo("RequestMemory=1024");
-    assertThat(request.warnings()).singleElement().asString().contains("does not retry");
+    assertThat(request.warnings()).singleElement().asString().contains("asks for no more");
   }
 }

@@ -25,6 +25,17 @@ record FakeEnvironment(Map<String, String> files) implements SubmitEnvironment {
   }
 
   @Override
+  public void write(SourceFile file, Place place) {
+    files.put(file.name(), new String(file.bytes(), UTF_8));
+  }
+
+  /** Every file is a template too. */
+  @Override
+  public SubmitTemplates templates(Place place) {
+    return new SubmitTemplates(files);
+  }
+
+  @Override
   public SourceFile run(List<String> command, Place place) {
     return new SourceFile("output", String.join("\n", command).getBytes(UTF_8));
   }

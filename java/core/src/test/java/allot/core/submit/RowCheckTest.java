@@ -83,7 +83,7 @@ class RowCheckTest {
   }
 
   private static List<String> items(String rows) throws InputException {
-    return QueueItems.of(
+    return QueueItems.texts(
         QueueStatement.parse("a,b from (", PLACE, () -> rows), new EmptyEnvironment());
   }
 
@@ -98,7 +98,7 @@ class RowCheckTest {
     QueueStatement queue =
         QueueStatement.parse("a,b from [1:] (", PLACE, () -> "my name,size\n,,\nx,1\n;;\n#N/A,2");
 
-    assertThat(QueueItems.of(queue, new EmptyEnvironment()))
+    assertThat(QueueItems.texts(queue, new EmptyEnvironment()))
         .isEqualTo(List.of("my name,size", "x,1", "#N/A,2"));
   }
 }

@@ -167,7 +167,7 @@ class SubmissionTest {
           environment = "A=1 B" ;; queue              | line 2: environment: 'B' is not NAME=VALUE
           universe = docker ;; queue                  | line 2: universe: 'docker' is not supported
           container_image = a.sif ;; queue            | line 2: container_image: this is not supported
-          hold = true ;; queue                        | line 2: hold: this is not supported
+          hold = maybe ;; queue                       | line 2: hold: 'maybe' must be true or false
           include : absent ;; queue                   | line 2: there is no file 'absent'
           queue x from absent                         | line 2: there is no file 'absent'
           queue x in [::0] (a)                        | line 2: '[::0]' is not a slice
