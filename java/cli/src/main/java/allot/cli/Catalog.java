@@ -38,6 +38,7 @@ public final class Catalog {
     add("queue", QueueCommand.class, "show the jobs, and why each one waits");
     add("top", TopCommand.class, "watch who holds what, and who waits");
     add("history", HistoryCommand.class, "show how finished jobs went");
+    add("report", ReportCommand.class, "add up who held and used what");
     add("submit", SubmitCommand.class, "start a submit file's jobs");
     add("explain", ExplainCommand.class, "say whether a request would run");
     add("cancel", CancelCommand.class, "end jobs, running or waiting");

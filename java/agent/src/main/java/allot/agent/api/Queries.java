@@ -86,7 +86,9 @@ public final class Queries {
         client,
         () -> {
           try {
-            return history.page(query, viewer);
+            return query.kind().equals("report")
+                ? history.report(query)
+                : history.page(query, viewer);
           } catch (InputException | IOException e) {
             return Message.refusal("cannot read the history: " + e.getMessage());
           }

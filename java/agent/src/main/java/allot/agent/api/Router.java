@@ -113,7 +113,7 @@ public final class Router {
           parse(client, message, request -> intake.request(client, account, message, request));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), message);
-      case "history" -> queries.history(client, viewer(account), message);
+      case "history", "report" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
       case "cancel" -> client.answer(cancel(message, account));
       case "set", "unset", "reload", "drain" -> {

@@ -7,9 +7,12 @@ import allot.agent.state.HistoryFiles;
 import allot.agent.state.HistoryReader;
 import allot.agent.state.JobRecord;
 import allot.agent.state.RecordStore;
+import allot.agent.state.StoredTotals;
+import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.job.JobSelector;
 import allot.core.job.Privacy.Viewer;
+import allot.core.job.UsageTotals;
 import allot.core.machine.Reporting;
 import allot.linux.process.Self;
 import java.io.Closeable;
@@ -20,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -48,6 +52,7 @@ public final class History implements JobHook, Closeable {
   private record Head(List<String> unwritten, HistoryReader.Position end) {}
 
   private final RecordStore records;
+  private final StoredTotals totals;
   private final ScheduledThreadPoolExecutor writer =
       new ScheduledThreadPoolExecutor(1, work -> Self.daemon("allot-history", work));
   private volatile Reporting limits;
@@ -63,7 +68,8 @@ public final class History implements JobHook, Closeable {
       throws IOException {
     this.records = records;
     this.limits = limits;
-    this.files = new HistoryFiles(state);
+    this.totals = new StoredTotals(state);
+    this.files = new HistoryFiles(state, this::keepTotals);
     writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     List<JobRecord> left = records.readRetired();
     if (!left.isEmpty()) {
@@ -78,12 +84,38 @@ public final class History implements JobHook, Closeable {
     List<String> newest =
         HistoryReader.read(files.directory(), files.end(), line -> true, MOST_IN_A_PAGE).lines();
     for (JobRecord record : left) {
-      String start = HistoryLine.start(record.job().ad()) + ";";
-      if (newest.stream().anyMatch(line -> line.startsWith(start))) {
+      if (newest.stream().anyMatch(HistoryLine.ofAttempt(record.job().ad()))) {
         records.removeRetired(record.job().number());
       } else {
         ended(FinishedJob.unseen(record, null, hostname, now));
       }
+    }
+  }
+
+  /** A failure must not stop a rotation, which may be what makes room on a full disk. */
+  private void keepTotals() {
+    try {
+      totals.catchUp();
+    } catch (IOException e) {
+      LOG.warn("reports lack the jobs of any history file that goes now: {}", e.getMessage());
+    }
+  }
+
+  /** Answers {@code allot report}. It blocks, and includes every job that has been announced. */
+  public Message report(Message query)
+      throws InputException, IOException, InterruptedException, ExecutionException {
+    if (!writer.submit(this::head).get().unwritten().isEmpty()) {
+      throw new IOException(fault);
+    }
+    try {
+      List<ClassAd> rows =
+          totals.report(
+              UsageTotals.Key.valueOf(query.text("by").orElse("user").toUpperCase(Locale.ROOT)),
+              query.text("since").map(Long::parseLong).orElse(0L),
+              query.text("until").map(Long::parseLong).orElse(Long.MAX_VALUE));
+      return new Message("ads").addAll("ad", rows.stream().map(ClassAd::toString).toList());
+    } catch (IllegalArgumentException e) {
+      throw new InputException("a report is by user, group or name, between two numbers of seconds");
     }
   }
 
@@ -189,7 +221,7 @@ public final class History implements JobHook, Closeable {
 
   @Override
   public void close() throws IOException {
-    try {
+    try (totals) {
       // A last try, behind whatever is queued.
       writer.submit(this::write).get(CLOSING_SECONDS, TimeUnit.SECONDS);
       files.close();

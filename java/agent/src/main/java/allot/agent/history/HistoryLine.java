@@ -26,6 +26,7 @@ final class HistoryLine {
   /** No expression as short as this can reach a limit of the parser. */
   private static final int SURELY_PARSES = 64;
 
+  private static final String STARTS = "NumJobStarts";
   private static final List<String> FIRST = List.of("ClusterId", "Owner", "QDate");
 
   private static final Pattern NUMBER = Pattern.compile("\\[ ClusterId = ([0-9]{1,18});");
@@ -55,8 +56,17 @@ final class HistoryLine {
         + " ]";
   }
 
+  /** Finds the line of this try at a job, among those of its other tries. */
+  static Predicate<String> ofAttempt(ClassAd ad) {
+    String start = start(ad) + ";";
+    Expr starts = ad.lookup(STARTS);
+    return line ->
+        line.startsWith(start)
+            && (starts == null || line.replace(" ]", ";").contains(part(STARTS, starts) + ";"));
+  }
+
   /** The start of the job's line, which no other job's shares even if numbers began again. */
-  static String start(ClassAd ad) {
+  private static String start(ClassAd ad) {
     StringBuilder start = new StringBuilder();
     for (String name : FIRST) {
       Expr value = ad.lookup(name);

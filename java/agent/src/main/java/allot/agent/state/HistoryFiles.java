@@ -10,6 +10,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class HistoryFiles implements Closeable {
   static final String HEADER = VERSION_IS + VERSION + "\n";
 
   private final Path directory;
+  private final Runnable beforeRotation;
   private long number;
 
   /** Where the last whole line ends. Anything after it is torn, and is cut off. */
@@ -32,7 +34,8 @@ public final class HistoryFiles implements Closeable {
   private @Nullable RandomAccessFile file;
 
   /** Writes nothing, so that a full disk does not stop an agent from starting. */
-  public HistoryFiles(Path state) throws IOException {
+  public HistoryFiles(Path state, Runnable beforeRotation) throws IOException {
+    this.beforeRotation = beforeRotation;
     directory = state.resolve(StateDirectory.HISTORY);
     StateDirectory.restrict(directory);
     NavigableSet<Long> numbers = numbersIn(directory);
@@ -105,7 +108,11 @@ public final class HistoryFiles implements Closeable {
 
   private RandomAccessFile open(int rotations) throws IOException {
     StateDirectory.makePrivate(directory);
-    for (long old : numbersIn(directory).headSet(number - rotations)) {
+    Set<Long> dropped = numbersIn(directory).headSet(number - rotations);
+    if (!dropped.isEmpty() || (end == 0 && number > 1)) {
+      beforeRotation.run();
+    }
+    for (long old : dropped) {
       Files.deleteIfExists(directory.resolve(Long.toString(old)));
     }
     Path path = directory.resolve(Long.toString(number));

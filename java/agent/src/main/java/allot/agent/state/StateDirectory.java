@@ -17,6 +17,7 @@ public final class StateDirectory {
   static final String COUNTER = "last-job";
   static final String RECORDS = "records";
   static final String HISTORY = "history";
+  static final String TOTALS = "totals";
   static final String RECORD_COPIES = "record-copies";
   static final String EXITS = "exits";
   static final String LINGERING = "lingering";
@@ -35,6 +36,7 @@ public final class StateDirectory {
       Set.of(
           COUNTER,
           HISTORY,
+          TOTALS,
           RECORDS,
           RECORD_COPIES,
           JOBS,

@@ -122,6 +122,21 @@ class HistoryTest {
   }
 
   @Test
+  void anAttemptThatWasLeftUnrecordedIsNotTakenForAnEarlierOne() throws Exception {
+    end(retire(record(1, "ana", ClassAd.builder().put("NumJobStarts", 1L))));
+    assertThat(numbers()).containsExactly(1L);
+    retire(record(1, "ana", ClassAd.builder().put("NumJobStarts", 1L)));
+    close();
+    open();
+    assertThat(numbers()).containsExactly(1L);
+    retire(record(1, "ana", ClassAd.builder().put("NumJobStarts", 2L)));
+    close();
+    open();
+
+    assertThat(numbers("job", "1")).containsExactly(1L, 1L);
+  }
+
+  @Test
   void whereverTheFileIsCutEachJobIsRecordedOnce() throws Exception {
     end(1);
     end(2);

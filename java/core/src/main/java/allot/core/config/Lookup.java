@@ -31,6 +31,11 @@ public final class Lookup {
     return line(name, repairing.value(name));
   }
 
+  /** For a text whose macros belong to another reader. */
+  public Optional<Definition> unexpanded(String name) {
+    return Optional.ofNullable(table.consult(name));
+  }
+
   private Optional<Line> line(String name, @Nullable String value) {
     Definition definition = table.peek(name);
     String text = value == null ? "" : Words.trim(value);

@@ -4,6 +4,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -52,6 +53,24 @@ public final class Moments {
       throw place.error(
           Text.quoted(text) + " is not a moment; write +2h, 18:00 or 2030-01-31T18:00");
     }
+  }
+
+  /** A moment that has been: {@code 30d} is that long ago, and {@code 18:00} the last such time. */
+  public static long parsePast(String text, Place place, long now, ZoneId zone)
+      throws InputException {
+    String when = text.strip();
+    LocalDate today = Instant.ofEpochSecond(now).atZone(zone).toLocalDate();
+    if (when.matches("(?i)today|yesterday")) {
+      return today.minusDays(when.equalsIgnoreCase("today") ? 0 : 1).atStartOfDay(zone).toEpochSecond();
+    }
+    if (when.matches("-?[\\d.]+ *\\p{Alpha}.*")) {
+      return now - Durations.parseSeconds(when.replaceFirst("^-", ""), place);
+    }
+    if (!when.matches("(?i)now|\\d+[-:].*")) {
+      throw place.error(
+          Text.quoted(text) + " is not a moment; write 30d for that long ago, 08:00 or 2030-01-31");
+    }
+    return parse(when, place, now, now - Duration.ofDays(1).toSeconds() + 1, zone);
   }
 
   public static String format(long seconds, ZoneId zone) {

@@ -81,6 +81,24 @@ class HistoryIT {
     assertThat(table.out())
         .contains("exit 3", "signal 15 (TERM)", "time limit of 1s", "a\\x1b[2J\\nb")
         .containsPattern("out of memory: limit 128 MiB, peak \\d+ MiB");
+    agent.job("", "true").run().succeeded();
+    assertThat(agent.allot("history", "--failed", "--af", "ClusterId").run().lines())
+        .containsExactlyInAnyOrder("1", "2", "3", "4", "5", "6", "7");
+  }
+
+  @Test
+  void aReportKeepsTheJobsThatLeaveTheHistory() {
+    Agent agent = sandbox.agent("MAX_HISTORY_LOG = 1", "MAX_HISTORY_ROTATIONS = 1").start();
+    for (int status = 0; status < 4; status++) {
+      agent.job("--name =1,2", "exit " + status).run().exited(status);
+    }
+
+    assertThat(numbers(agent)).doesNotContain(1L);
+    assertThat(agent.allot("report", "--by", "name", "--since", "1d", "--csv").run().lines())
+        .satisfiesExactly(
+            header -> assertThat(header).startsWith("Name,Jobs,Failures,"),
+            row -> assertThat(row).startsWith("\"'=1,2\",4,3,"));
+    assertThat(agent.allot("report", "--until", "1d").run().out()).contains("No job ended");
   }
 
   @Test
