@@ -9,11 +9,13 @@ import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import allot.core.submit.SourceFile;
+import allot.core.submit.SubmitTemplates;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Reads the request in a message. Plain options are read at once. Submit text has macros and can be
@@ -24,9 +26,11 @@ public final class RequestParser {
   private static final int PLAIN_LENGTH = 200;
 
   private final EventLoop loop;
+  private final Supplier<SubmitTemplates> templates;
   private final Map<Integer, SerialExecutor> executors = new HashMap<>();
 
-  RequestParser(EventLoop loop) {
+  RequestParser(EventLoop loop, Supplier<SubmitTemplates> templates) {
+    this.templates = templates;
     this.loop = loop;
   }
 
@@ -37,8 +41,9 @@ public final class RequestParser {
       then.accept(() -> RequestReader.read(sources, customResources));
       return;
     }
+    SubmitTemplates known = templates.get();
     executor.offload(
-        () -> RequestReader.read(sources, customResources),
+        () -> RequestReader.read(sources, customResources, known),
         request -> then.accept(() -> request),
         error -> then.accept(() -> rethrow(error)));
   }

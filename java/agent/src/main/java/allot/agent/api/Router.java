@@ -45,7 +45,9 @@ public final class Router {
       Optional<PoolRequests> pool) {
     this.pool = pool;
     this.accounts = accounts;
-    this.requests = new RequestParser(jobs.services().loop());
+    this.requests =
+        new RequestParser(
+            jobs.services().loop(), () -> jobs.machine().settings().submitTemplates());
     this.jobs = jobs;
     this.intake = new JobIntake(jobs);
     this.queries = queries;

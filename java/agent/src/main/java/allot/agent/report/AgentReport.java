@@ -59,6 +59,7 @@ public record AgentReport(
             .put("EnforcementReasons", Value.ofTexts(levels.found().reasons()))
             .put("Warnings", Value.ofTexts(liveConfig.setup().warnings()))
             .put("Bounds", Value.ofTexts(machine.host().bounds()))
+            .put("SubmitTemplates", machine.settings().submitTemplates().toAds())
             .put("StuckSlots", Value.ofTexts(jobs.registry().stuckSlots()))
             .put("Strays", Value.ofTexts(audit.strays()));
     liveConfig

@@ -4,6 +4,7 @@ import allot.classad.Expr;
 import allot.core.ByName;
 import allot.core.config.Words;
 import allot.core.quota.Quotas;
+import allot.core.submit.SubmitTemplates;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,7 @@ public record Settings(
     List<String> settable,
     Quotas quotas,
     Ordering ordering,
+    SubmitTemplates submitTemplates,
     List<SubmitRequirement> submitRequirements,
     ShortJobs shortJobs,
     LoginShare logins,

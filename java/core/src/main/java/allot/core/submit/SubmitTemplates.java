@@ -1,5 +1,7 @@
 package allot.core.submit;
 
+import allot.classad.ClassAd;
+import allot.classad.Expr;
 import allot.core.ByName;
 import allot.core.InputException;
 import allot.core.Place;
@@ -22,6 +24,15 @@ public record SubmitTemplates(Map<String, String> texts) {
 
   public SubmitTemplates {
     texts = ByName.copyOf(texts);
+  }
+
+  /** A list of ads, each with a {@code Name} and a {@code Text}. */
+  public Expr toAds() {
+    List<Expr> ads = new ArrayList<>();
+    texts.forEach(
+        (name, text) ->
+            ads.add(new Expr.AdLiteral(ClassAd.builder().put("Name", name).put("Text", text).build())));
+    return new Expr.ListLiteral(ads);
   }
 
   /** The lines for one {@code NAME} or {@code NAME(ARGUMENT, ...)}, all with the place of its use. */

@@ -47,6 +47,7 @@ final class SettingsReader {
         settable(knobs),
         QuotaReader.read(knobs, totals),
         QuotaReader.ordering(knobs),
+        SubmitTemplateKnobs.read(knobs),
         SubmitRequirementKnobs.read(knobs),
         shortJobs(knobs),
         logins,
