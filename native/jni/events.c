@@ -72,6 +72,19 @@ NATIVE(jint, peerPidfd, jint fd) {
   return result < 0 ? result : pidfd;
 }
 
+NATIVE(jint, peerGroups, jint fd, jintArray groups) {
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0) return -errno;
+  size = (socklen_t)(((size_t)(*env)->GetArrayLength(env, groups) - 1) * sizeof(gid_t));
+  jint *gids = (*env)->GetIntArrayElements(env, groups, NULL);
+  if (!gids) return -ENOMEM;
+  gids[0] = (jint)peer.gid;
+  jint result = RESULT(getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, gids + 1, &size));
+  (*env)->ReleaseIntArrayElements(env, groups, gids, 0);
+  return result < 0 ? result : 1 + (jint)(size / sizeof(gid_t));
+}
+
 NATIVE(jint, eventfd) { return RESULT(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)); }
 
 NATIVE(jint, epollCreate) { return RESULT(epoll_create1(EPOLL_CLOEXEC)); }

@@ -1,9 +1,11 @@
-/* allot: handles `run` and `exec` without a JVM, and hands every other command to Java. */
+/* allot: handles `run`, `exec` and `submit -- COMMAND` without a JVM, and hands every other command to Java. */
 #include "environment.h"
 #include "java.h"
 #include "launch.h"
 #include "personal.h"
+#include "spawned.h"
 #include "starter.h"
+#include "submit.h"
 
 static bool talks_to_agent(const char *command) {
   return command[0] != '-' && !is(command, "help") && !is(command, "agent") &&
@@ -13,6 +15,8 @@ static bool talks_to_agent(const char *command) {
 int main(int argc, char **argv) {
   const char *command = argc > 1 ? argv[1] : "help";
   if (is(command, "run") || is(command, "exec")) launch(parse_options(argc - 1, argv + 1));
+  if (is(command, "submit") && submits_command(argv + 1)) submit_command(argc - 1, argv + 1);
+  if (is(command, "--run-submitted-job")) run_submitted_job();
 
   plug_standard_descriptors(0);
   forget_ended_job();

@@ -9,6 +9,7 @@
 
 #include "devices.h"
 #include "environment.h"
+#include "redirect.h"
 #include "request.h"
 #include "runnable.h"
 
@@ -36,8 +37,13 @@ static void note_start(const struct job *job, const struct frame *go) {
 void become_job(const struct job *job) {
   struct frame go = request_slot(job);
   if (job->options.supervised) note_start(job, &go);
+  if (job->options.description) {
+    failure_text = job->progress->failure;
+    enter_and_redirect(job, &go);
+  }
   close_devices(&go);
   advertise_memory(&go);
   change_environment(&job->options, &go);
+  if (job->options.description) require_runnable(job->options.command[0], getenv("PATH"));
   execute(job->options.command);
 }

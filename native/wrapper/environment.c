@@ -123,13 +123,37 @@ static void anchor_socket_path(void) {
     assign(format("ALLOT_SOCKET=%s/%s", here, path));
 }
 
-void change_environment(const struct options *options, const struct frame *go) {
+static void apply_options(const struct options *options) {
   anchor_socket_path();
   remove_listed(HINTS);
   unsetenv(ASSIGNED);
   if (options->clear_environment) remove_variables(does_not_locate_agent, NULL);
   for (size_t i = 0; i < options->environment.count; i++) assign(options->environment.items[i]);
+}
 
+static struct list copy_environment(void) {
+  struct list copy = {0};
+  for (char **entry = environ; *entry; entry++) {
+    if (strchr(*entry, '=')) list_add(&copy, *entry);
+  }
+  return copy;
+}
+
+struct list submitted_environment(const struct options *options) {
+  static const char *const OF_SUBMITTED_JOBS[] = {"ALLOT_INDEX", "ALLOT_ITEM", "ALLOT_JOBS",
+                                                  "ALLOT_FAILED"};
+  static char *none[1];
+  struct list own = copy_environment();
+  remove_listed(ASSIGNED);
+  for (size_t i = 0; i < COUNT(OF_SUBMITTED_JOBS); i++) unsetenv(OF_SUBMITTED_JOBS[i]);
+  apply_options(options);
+  struct list submitted = copy_environment();
+  environ = own.count ? (char **)own.items : none;
+  return submitted;
+}
+
+void change_environment(const struct options *options, const struct frame *go) {
+  apply_options(options);
   FOR_EACH_VALUE(prefix, go, "unset_prefix") remove_variables(starts_with, prefix);
   FOR_EACH_VALUE(name, go, "unset") unsetenv(name);
   FOR_EACH_VALUE(assignment, go, "set") assign_and_list(assignment, ASSIGNED);

@@ -7,4 +7,7 @@
 /* Removes the variables of a job that has ended, which a saved environment may still hold. */
 void forget_ended_job(void);
 
+/* This environment as the options change it, less the variables of any job that this is in. */
+struct list submitted_environment(const struct options *options);
+
 void change_environment(const struct options *options, const struct frame *go);

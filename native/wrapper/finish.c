@@ -7,6 +7,12 @@
 
 enum { RETRY_MS = 100 };
 
+/* systemd kills what is left 90 s after its SIGTERM. */
+enum { LONGEST_SHUTDOWN_MS = 120000 };
+
+/* Whether a submitted job ended with the machine, so that the next agent should run it again. */
+static bool cut_short;
+
 static const char *kind_of(int status) { return WIFEXITED(status) ? "exit" : "signal"; }
 
 static int number_of(int status) {
@@ -23,18 +29,21 @@ static struct frame write_finish(const struct job *job, int status) {
   frame_add(&message, "job", job->progress->number);
   frame_add(&message, "token", job->token);
   if (job->options.usage) frame_add(&message, "usage", "yes");
+  if (job->progress->failure[0]) frame_add(&message, "failure", job->progress->failure);
   add_number(&message, kind_of(status), number_of(status));
   return message;
 }
 
 /* The name says it all, so the agent need not open a user's file. See docs/state.md. */
-static void leave_status(const struct job *job, int status) {
-  if (!job->progress->exit_directory[0]) return;
+static void leave_status(const struct job *job, int status, bool unanswered) {
+  if (!job->progress->exit_directory[0] || cut_short) return;
   cleanup_free char *path = format("%s/1.%s.%s.%s.%d", job->progress->exit_directory,
                                    job->progress->number, job->token, kind_of(status),
                                    number_of(status));
-  int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file >= 0) close(file);
+  /* Not followed if it is a link, and not waited for if it is a pipe. */
+  cleanup_close int file = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+  /* A submitted job that has finished must not run again after a power cut. */
+  if (file >= 0 && unanswered && job->options.submitted) fsync(file);
 }
 
 /* Returns whether any orphan is still running. */
@@ -57,7 +66,7 @@ static bool exchange(const struct job *job, int status, const struct frame *mess
       sigprocmask(SIG_UNBLOCK, &term, NULL);
     }
     if (waited != BRIEF_WAIT_MS) continue;
-    leave_status(job, status);
+    leave_status(job, status, true);
     if (others_run && !job->options.quiet)
       say("the command of job %s has ended; waiting for its other processes",
           job->progress->number);
@@ -67,8 +76,10 @@ static bool exchange(const struct job *job, int status, const struct frame *mess
   return frame_receive(answer, connection);
 }
 
-static int heed(const struct frame *answer, int status) {
-  FOR_EACH_VALUE(text, answer, "message") say("%s", text);
+static int heed(const struct job *job, const struct frame *answer, int status) {
+  FOR_EACH_VALUE(text, answer, "message") {
+    if (!is(text, job->progress->failure)) say("%s", text);
+  }
   /* The job has run, so a refusal at this point does not hide how it ended. */
   const char *replacement = frame_is(answer, "done") ? frame_get(answer, "status") : NULL;
   return replacement ? W_EXITCODE(atoi(replacement) & 0xff, 0) : status;
@@ -81,7 +92,7 @@ int finish_unstarted(const struct job *job, int status) {
   cleanup_frame struct frame answer = {0};
   frame_send(&message, connection);
   bool heard = readable_within(connection, BRIEF_WAIT_MS) && frame_receive(&answer, connection);
-  return heard ? heed(&answer, status) : status;
+  return heard ? heed(job, &answer, status) : status;
 }
 
 int finish(const struct job *job, int status, struct interruption interruption,
@@ -93,16 +104,22 @@ int finish(const struct job *job, int status, struct interruption interruption,
                interruption.number);
     add_number(&message, "signal_age", (int)((now_ms() - interruption.at_ms) / 1000));
   }
+  if (job->options.submitted) {
+    cut_short = (interruption.number == SIGTERM || interruption.number == SIGHUP) &&
+                now_ms() - interruption.at_ms < LONGEST_SHUTDOWN_MS;
+    leave_status(job, status, false);
+  }
   bool by_itself = WIFEXITED(status) && !interruption.number;
   for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask, by_itself); tries++) {
-    if (tries == 0) leave_status(job, status);
+    if (tries == 0) leave_status(job, status, true);
     if (tries == BRIEF_WAIT_MS / RETRY_MS) {
-      say("job %s has ended, but the agent at %s is down; the next one will free its slot",
-          job->progress->number, job->address.socket);
+      if (!job->options.submitted)
+        say("job %s has ended, but the agent at %s is down; the next one will free its slot",
+            job->progress->number, job->address.socket);
       return status;
     }
     sleep_ms(RETRY_MS);
   }
   reap_orphans();
-  return heed(&answer, status);
+  return heed(job, &answer, status);
 }

@@ -7,7 +7,7 @@
 
 #include "support.h"
 
-enum { PREFIX = sizeof(uint32_t) };
+enum { PREFIX = sizeof(uint32_t), RECEIVE_LIMIT = 64 << 20 };
 
 static void put_length(char *at, size_t length) {
   uint32_t big_endian = htonl((uint32_t)length);
@@ -75,18 +75,23 @@ static bool receive_exactly(int connection, char *bytes, size_t size) {
   return true;
 }
 
-/* A received frame is kept as a run of C strings: each field gives up its length for a NUL. */
-bool frame_receive(struct frame *frame, int connection) {
+bool frame_receive_for_sending(struct frame *frame, int connection) {
   char prefix[PREFIX];
   if (!receive_exactly(connection, prefix, PREFIX)) return false;
   size_t size = get_length(prefix);
-  if (size < PREFIX || size > FRAME_LIMIT) return false;
-  char *bytes = frame->bytes = resize(frame->bytes, size);
-  frame->capacity = size;
-  frame->size = 0;
-  if (!receive_exactly(connection, bytes, size)) return false;
+  if (size < PREFIX || size > RECEIVE_LIMIT) return false;
+  frame->capacity = frame->size = PREFIX + size;
+  frame->bytes = memcpy(resize(frame->bytes, frame->size), prefix, PREFIX);
+  return receive_exactly(connection, frame->bytes + PREFIX, size);
+}
 
-  for (size_t at = 0; at < size;) {
+/* A received frame is kept as a run of C strings: each field gives up its length for a NUL. */
+bool frame_receive(struct frame *frame, int connection) {
+  if (!frame_receive_for_sending(frame, connection)) return false;
+  char *bytes = frame->bytes;
+  size_t size = frame->size;
+  frame->size = 0;
+  for (size_t at = PREFIX; at < size;) {
     if (size - at < PREFIX) return false;
     size_t length = get_length(bytes + at);
     at += PREFIX;
@@ -110,4 +115,25 @@ const char *frame_next(const struct frame *frame, const char *key, const char *p
       return field + key_length + 1;
   }
   return NULL;
+}
+
+const char *frame_require(const struct frame *frame, const char *key) {
+  const char *value = frame_get(frame, key);
+  if (!value) fail(EXIT_REFUSED, "the agent's message lacks its field %s", key);
+  return value;
+}
+
+struct frame frame_section(const struct frame *frame, const char *key, const char *value) {
+  const char *next = frame_next(frame, key, value);
+  const char *end = next ? next - strlen(key) - 1 : frame->bytes + frame->size;
+  return (struct frame){.bytes = (char *)value, .size = (size_t)(end - value)};
+}
+
+void frame_forward(const struct frame *frame, int connection) {
+  cleanup_frame struct frame copy = {.size = PREFIX};
+  for (size_t at = 0, length; at < frame->size; at += length + 1) {
+    length = strlen(frame->bytes + at);
+    memcpy(add_field(&copy, length), frame->bytes + at, length);
+  }
+  frame_send(&copy, connection);
 }

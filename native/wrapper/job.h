@@ -1,4 +1,4 @@
-/* One `allot run` or `allot exec`, as its processes see it. */
+/* One `allot run`, `allot exec` or submitted job, as its processes see it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -13,6 +13,7 @@ struct progress {
   atomic_bool started;
   atomic_bool wake_at_start; /* set by a wrapper that has stopped looking at `started` */
   char exit_directory[2048]; /* where to leave the job's status if the agent does not take it */
+  char failure[FAILURE_BYTES]; /* why a job from `allot submit` could not execute its command */
   atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
   atomic_bool adopting;
 };
@@ -20,7 +21,7 @@ struct progress {
 struct job {
   struct options options;
   struct address address;
-  char token[33];
+  const char *token;
   struct frame request;
   struct progress *progress;
 };

@@ -10,6 +10,7 @@
 enum {
   NAME = 256, WHOLE_CORES, GPU_MEMORY, GPU_NUMBERS, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
+  EACH, FIRST_HOW, /* for submit alone */
 };
 
 static const char SHORT_OPTIONS[] = "+:c:m:d:g:r:t:G:a:f:qh";
@@ -42,6 +43,21 @@ static const struct option LONG_OPTIONS[] = {
     {"output", required_argument, NULL, OUTPUT},
     {"error", required_argument, NULL, ERROR},
     {0},
+};
+
+/* A table of their own, so that they make no abbreviation of `allot run` ambiguous. */
+static const struct option HOW_OPTIONS[] = {
+    {"array", required_argument, NULL, FIRST_HOW},
+    {"after", required_argument, NULL, FIRST_HOW + 1},
+    {"after-any", required_argument, NULL, FIRST_HOW + 2},
+    {"begin", required_argument, NULL, FIRST_HOW + 3},
+    {"hold", no_argument, NULL, FIRST_HOW + 4},
+    {"priority", required_argument, NULL, FIRST_HOW + 5},
+    {"retries", required_argument, NULL, FIRST_HOW + 6},
+    {"no-rerun", no_argument, NULL, FIRST_HOW + 7},
+    {"on-end", required_argument, NULL, FIRST_HOW + 8},
+    {"inside", no_argument, NULL, FIRST_HOW + 9},
+    {"each", required_argument, NULL, EACH},
 };
 
 static const char RUN_SYNOPSIS[] =
@@ -91,7 +107,8 @@ static _Noreturn void print_help(bool run) {
 }
 
 static _Noreturn void misused(const struct options *options, const char *cause) {
-  fail(EXIT_REFUSED, "%s; see `allot %s --help`", cause, options->supervised ? "run" : "exec");
+  const char *command = options->submitting ? "submit" : options->supervised ? "run" : "exec";
+  fail(EXIT_REFUSED, "%s; see `allot %s --help`", cause, command);
 }
 
 static const char *long_name(int code) {
@@ -100,14 +117,36 @@ static const char *long_name(int code) {
   return option->name;
 }
 
+/* Returns false for an option that means to `allot submit` what it does to the others. */
+static bool take_for_submit(struct options *options, int code) {
+  if (code >= FIRST_HOW) {
+    const struct option *how = &HOW_OPTIONS[code - FIRST_HOW];
+    list_add(&options->how, format("%s=%s", how->name, how->has_arg ? optarg : "yes"));
+  } else if (code == 'o' || code == OUTPUT || code == ERROR) {
+    list_add(&options->how, format("%s=%s", code == ERROR ? "error" : "output", optarg));
+  } else if (code == EACH) {
+    if (options->each) misused(options, "only one --each can be given");
+    options->each = optarg;
+  } else if (code == WAIT || code == NO_WAIT) {
+    misused(options, format("--%s is not for submitted jobs, which wait until they can start; "
+                            "`allot wait` waits for their end", long_name(code)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 /* `word` is the argument in which getopt found the option. */
 static void take(struct options *options, int code, const char *word) {
+  if (options->submitting && take_for_submit(options, code)) return;
   if (code >= USAGE && !options->supervised)
     misused(options, format("--%s is an option of `allot run` only", long_name(code)));
   switch (code) {
     case '?': misused(options, format("'%s' is not an option, or is short for several", word));
     case ':': misused(options, format("%s needs a value", word));
-    case 'h': print_help(options->supervised);
+    case 'h':
+      if (options->submitting) misused(options, "write --help in full");
+      print_help(options->supervised);
     case 'q': options->quiet = true; break;
     case WHOLE_CORES: list_add(&options->request, "whole-cores=yes"); break;
     case GPU_NUMBERS: list_add(&options->request, "gpu-numbers=yes"); break;
@@ -159,11 +198,19 @@ static const char *last_path(const struct list *assignments, const char *otherwi
   return otherwise;
 }
 
+const char *search_path_of(const struct options *options) {
+  const char *path = options->clear_environment ? NULL : getenv("PATH");
+  return last_path(&options->kept, last_path(&options->environment, path));
+}
+
 struct options parse_options(int argc, char **argv) {
-  struct options options = {.supervised = is(argv[0], "run")};
+  struct options options = {.supervised = is(argv[0], "run"), .submitting = is(argv[0], "submit")};
+  struct option all[COUNT(HOW_OPTIONS) + COUNT(LONG_OPTIONS)];
+  memcpy(mempcpy(all, HOW_OPTIONS, sizeof HOW_OPTIONS), LONG_OPTIONS, sizeof LONG_OPTIONS);
+  const char *letters = options.submitting ? format("%so:", SHORT_OPTIONS) : SHORT_OPTIONS;
   for (;;) {
     const char *word = argv[optind];
-    int code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+    int code = getopt_long(argc, argv, letters, options.submitting ? all : LONG_OPTIONS, NULL);
     if (code < 0) break;
     take(&options, code, word);
   }
@@ -172,8 +219,10 @@ struct options parse_options(int argc, char **argv) {
       misused(&options, format("--%s needs --detach", long_name(INPUT + fd)));
   }
   options.command = optind < argc ? argv + optind : default_command(&options);
-  const char *path = options.clear_environment ? NULL : getenv("PATH");
-  path = last_path(&options.kept, last_path(&options.environment, path));
-  require_runnable(options.command[0], path);
+  if (!options.submitting) {
+    require_runnable(options.command[0], search_path_of(&options));
+  } else if (!is(argv[optind - 1], "--")) {
+    misused(&options, format("'%s' is not an option; a command goes after --", argv[optind]));
+  }
   return options;
 }

@@ -26,13 +26,6 @@ static int open_or_fail(const char *path, int flags) {
   return fd;
 }
 
-static void forget_callers_signals(void) {
-  sigset_t none;
-  sigemptyset(&none);
-  for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
-  sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 /* The agent will serve later callers, which this one's `taskset` or `ulimit` was not meant for. */
 static void forget_callers_limits(void) {
   static const int LIMITS[] = {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NPROC};
@@ -88,7 +81,7 @@ static _Noreturn void become_agent(const struct address *address, int ready, int
   dup2(lock, LOCK_FD);
   fcntl(LOCK_FD, F_SETFD, 0);
   close_from(LOCK_FD + 1);
-  forget_callers_signals();
+  reset_signals();
   forget_callers_limits();
   leave_callers_directory(address);
   const char *arguments[] = {"agent", "--personal", "--socket", address->socket,

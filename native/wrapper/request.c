@@ -40,6 +40,16 @@ static bool is_waiting(const struct job *job, const struct wait *wait) {
   return (job->progress->number[0] || wait->put_off_at) && !refuses_to_wait(job);
 }
 
+/* A submission that went unanswered may be on the agent's disk. */
+static bool may_be_queued(const struct job *job, const struct wait *wait) {
+  return job->options.submitting && wait->losses > 0;
+}
+
+static const char *outcome_unanswered(const struct job *job) {
+  return job->options.submitting ? "it is unknown whether the job was queued; `allot queue` will tell"
+                                 : "the job was not run";
+}
+
 static void heed_timeout(const struct address *address, const struct wait *wait) {
   if (wait->expires_at && now_ms() >= wait->expires_at)
     fail(EXIT_NOT_NOW, "the time to wait ran out while the agent at %s was down", address->socket);
@@ -53,8 +63,9 @@ static int connect_to_agent(const struct job *job, struct wait *wait) {
     return connection;
   }
   set_adoption(job, false);
+  bool keeps_trying = is_waiting(job, wait) || may_be_queued(job, wait);
   connection = connect_starting_personal_agent(&job->address, job->options.quiet,
-                                               is_waiting(job, wait) ? &wait->restarts : NULL);
+                                               keeps_trying ? &wait->restarts : NULL);
   set_adoption(job, true);
   return connection;
 }
@@ -85,8 +96,9 @@ static void await_first_answer(const struct job *job, int connection, const stru
     if (silent_ms == SILENCE_NOTICE_MS && !job->options.quiet)
       say("the agent at %s has not answered yet", job->address.socket);
     if (silent_ms == SILENCE_LIMIT_MS && !is_waiting(job, wait))
-      fail(EXIT_REFUSED, "the agent at %s gave no answer in %d minutes, so the job was not run; "
-           "it may be stopped or hung", job->address.socket, SILENCE_LIMIT_MS / 60000);
+      fail(EXIT_REFUSED, "the agent at %s gave no answer in %d minutes, so %s; "
+           "it may be stopped or hung", job->address.socket, SILENCE_LIMIT_MS / 60000,
+           outcome_unanswered(job));
   }
 }
 
@@ -138,6 +150,8 @@ static enum outcome converse(const struct job *job, int connection, struct wait 
   while (frame_receive(answer, connection)) {
     if (frame_is(answer, "refused") && frame_get(answer, "retry_ms")) return PUT_OFF;
     if (frame_is(answer, "refused")) exit_refused(answer);
+    if (job->options.submitting && (frame_is(answer, "ok") || frame_is(answer, "unqueued")))
+      return GRANTED;
     if (!frame_is(answer, "go") && !frame_is(answer, "waiting"))
       fail(EXIT_REFUSED, "%s is not the socket of an agent of this version", job->address.socket);
     note_acceptance(job, answer);
@@ -160,13 +174,15 @@ static void note_loss(const struct job *job, struct wait *wait) {
   wait->loss_reported = true;
 }
 
-static _Noreturn void give_up(const struct address *address, const struct wait *wait, int error) {
-  if (error == EACCES)
+static _Noreturn void give_up(const struct job *job, const struct wait *wait, int error) {
+  const struct address *address = &job->address;
+  if (error == EACCES && !may_be_queued(job, wait))
     fail(EXIT_REFUSED, "cannot reach the agent at %s: %s", address->socket, strerror(error));
   if (wait->losses > 0)
-    fail(EXIT_REFUSED, "the agent at %s did not come back in %d minutes; the job was not run",
-         address->socket, RECONNECT_MS / 60000);
-  fail(EXIT_REFUSED, "no agent listens at %s, so the job was not run; %s", address->socket,
+    fail(EXIT_REFUSED, "the agent at %s did not come back in %d minutes; %s",
+         address->socket, RECONNECT_MS / 60000, outcome_unanswered(job));
+  fail(EXIT_REFUSED, "no agent listens at %s, so the job was not %s; %s", address->socket,
+       job->options.submitting ? "queued" : "run",
        address->kind == SYSTEM_AGENT ? "`allot doctor` says how to start it"
                                      : "start one there, or correct ALLOT_SOCKET");
 }
@@ -177,14 +193,15 @@ static void pause_or_give_up(const struct job *job, struct wait *wait, int error
   if (!outage->give_up_at)
     *outage = (struct outage){now + (wait->losses ? RECONNECT_MS : BRIEF_WAIT_MS), FIRST_PAUSE_MS};
   heed_timeout(&job->address, wait);
-  if (now >= outage->give_up_at && !is_waiting(job, wait)) give_up(&job->address, wait, error);
+  if (now >= outage->give_up_at && !is_waiting(job, wait)) give_up(job, wait, error);
   sleep_ms(outage->pause_ms);
   outage->pause_ms *= 2;
   if (outage->pause_ms > LONGEST_PAUSE_MS) outage->pause_ms = LONGEST_PAUSE_MS;
 }
 
 struct frame request_slot(const struct job *job) {
-  struct wait wait = {0};
+  /* The agent that spawned a wrapper is waited for like one that has been lost. */
+  struct wait wait = {.losses = job->options.submitted};
   struct frame answer = {0};
   for (;;) {
     cleanup_close int connection = connect_to_agent(job, &wait);

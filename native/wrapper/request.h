@@ -3,5 +3,5 @@
 
 #include "job.h"
 
-/* Returns the agent's `go`. Exits with a message on a refusal. */
+/* Returns the agent's `go`, or its answer to a submission. Exits with a message on a refusal. */
 struct frame request_slot(const struct job *job);

@@ -109,8 +109,16 @@ static struct obstacle examine(const char *file, const char *search_path, int de
   return cut_short ? NONE : examine_script(start + 2, search_path, depth);
 }
 
+static struct obstacle obstacle_to(const char *program, const char *search_path) {
+  return search(program, search_path ? search_path : "/bin:/usr/bin", 0);
+}
+
+const char *why_not_runnable(const char *program, const char *search_path) {
+  return obstacle_to(program, search_path).cause;
+}
+
 void require_runnable(const char *program, const char *search_path) {
-  struct obstacle found = search(program, search_path ? search_path : "/bin:/usr/bin", 0);
+  struct obstacle found = obstacle_to(program, search_path);
   if (found.status) fail(found.status, "%s: %s", program, found.cause);
 }
 

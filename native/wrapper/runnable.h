@@ -5,4 +5,7 @@
  * `search_path` is the PATH that the job will have, or NULL. */
 void require_runnable(const char *program, const char *search_path);
 
+/* The cause for which it would exit, or NULL. */
+const char *why_not_runnable(const char *program, const char *search_path);
+
 _Noreturn void execute(char **command);

@@ -12,6 +12,7 @@
 #include "frame.h"
 #include "launch.h"
 #include "runnable.h"
+#include "submit.h"
 
 enum { MOST_CAPTURED = 1 << 16 };
 
@@ -83,11 +84,34 @@ static void run_wrapper(const struct frame *request, int channel) {
   frame_send(&answer, channel);
 }
 
+/* In a child, whose failure has told the user why. */
+static void relay_submission(int channel) {
+  cleanup_frame struct frame message = {0};
+  if (!frame_receive_for_sending(&message, channel)) _exit(0);
+  pid_t child = fork_waitable();
+  if (child == 0) {
+    struct frame answer = submit_message(message);
+    frame_forward(&answer, channel);
+    _exit(0);
+  }
+  int status;
+  if (child < 0 || waitpid(child, &status, 0) < 0) fail(EXIT_REFUSED, "cannot submit: %m");
+  if (status == 0) return;
+  cleanup_frame struct frame refusal = frame_begin("refused");
+  cleanup_free char *code = format("%d", WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_REFUSED);
+  frame_add(&refusal, "status", code);
+  frame_send(&refusal, channel);
+}
+
 static _Noreturn void serve(int channel) {
   struct frame request = {0};
   while (frame_receive(&request, channel)) {
     if (frame_is(&request, "exec")) become_command(&request);
-    run_wrapper(&request, channel);
+    if (frame_is(&request, "relay")) {
+      relay_submission(channel);
+    } else {
+      run_wrapper(&request, channel);
+    }
   }
   _exit(0);
 }

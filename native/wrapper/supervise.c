@@ -7,11 +7,13 @@
 
 #include "command.h"
 #include "finish.h"
+#include "redirect.h"
 #include "relay.h"
 #include "subreaper.h"
 
 /* The shortest jobs end before this, and so pay nothing for a probe. */
 static const struct timespec PROBE_DELAY = {0, 15000000};
+enum { LATE_SHUTDOWN_NS = 200000000 };
 
 /* Leaves every signal blocked here, and the caller's mask and dispositions in the child. */
 static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
@@ -27,6 +29,8 @@ static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != wrapper) _exit(EXIT_REFUSED);
+  /* Its `kill 0` must not reach the wrapper, which would take that for a shutdown. */
+  if (job->options.submitted) setpgid(0, 0);
   sigprocmask(SIG_SETMASK, callers_mask, NULL);
   become_job(job);
 }
@@ -53,7 +57,7 @@ static bool reap(struct relay *relay, int *status) {
 static int await_end(const struct job *job, struct relay *relay) {
   sigset_t all;
   sigfillset(&all);
-  for (bool probed = false;;) {
+  for (bool probed = job->options.submitted;;) {
     siginfo_t received;
     int status;
     bool started = job->progress->started;
@@ -71,6 +75,16 @@ static int await_end(const struct job *job, struct relay *relay) {
   }
 }
 
+/* A shutdown signals one process after another, and may reach the job before its wrapper. */
+static void note_late_shutdown(struct relay *relay, int status) {
+  sigset_t signals = only_signal(SIGTERM);
+  sigaddset(&signals, SIGHUP);
+  int cause = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+  struct timespec wait = {0, cause == SIGTERM || cause == SIGHUP ? LATE_SHUTDOWN_NS : 0};
+  int number = sigtimedwait(&signals, NULL, &wait);
+  if (number > 0) relay->interruption = (struct interruption){number, false, now_ms()};
+}
+
 static _Noreturn void end_like(int status) {
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   prctl(PR_SET_DUMPABLE, 0); /* our core would overwrite the job's */
@@ -86,11 +100,13 @@ void supervise(const struct job *job) {
   sigset_t callers_mask;
   struct relay relay = {.job = fork_job(job, &callers_mask)};
   let_go_of_descriptors();
+  if (job->options.description) redirect_messages(job);
   keep_state_from_ageing(&job->address);
   int status = await_end(job, &relay);
   probe_stop(&relay.probe);
   if (job->progress->started) {
     reclaim_terminal(relay.job);
+    if (job->options.submitted) note_late_shutdown(&relay, status);
     status = finish(job, status, relay.interruption, &callers_mask);
   } else if (job->progress->number[0] && may_be_agents_doing(status)) {
     status = finish_unstarted(job, status);

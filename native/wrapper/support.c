@@ -15,6 +15,7 @@
 int message_fd = STDERR_FILENO;
 bool (*may_write_message)(void);
 const char *refusal_file;
+char *failure_text;
 
 void close_pointed_to(int *fd) {
   int saved = errno;
@@ -50,6 +51,12 @@ void say(const char *pattern, ...) {
 void fail(int status, const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
+  if (failure_text) {
+    va_list copy;
+    va_copy(copy, arguments);
+    vsnprintf(failure_text, FAILURE_BYTES, pattern, copy);
+    va_end(copy);
+  }
   bool refused = status == EXIT_REFUSED || status == EXIT_NOT_NOW;
   write_message(refused ? refusal_file : NULL, pattern, arguments);
   va_end(arguments);
@@ -97,7 +104,10 @@ void wipe(char *text) { memset(text, 0, strlen(text)); }
 
 char *read_file(const char *path, size_t limit, size_t *size) {
   cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  if (fd < 0) return NULL;
+  return fd < 0 ? NULL : read_rest(fd, limit, size);
+}
+
+char *read_rest(int fd, size_t limit, size_t *size) {
   char *bytes = resize(NULL, limit + 1);
   size_t used = 0;
   ssize_t got;
@@ -155,6 +165,16 @@ pid_t fork_waitable(void) {
   pid_t child = fork();
   if (child == 0 && caller_ignores) signal(SIGCHLD, SIG_IGN);
   return child;
+}
+
+void reset_signals(void) {
+  /* Through the kernel, since glibc keeps two numbers to itself, which posix_spawn ignores. */
+  static const unsigned long DEFAULT_ACTION[4];
+  for (int number = 1; number < NSIG; number++)
+    syscall(SYS_rt_sigaction, number, DEFAULT_ACTION, NULL, NSIG / 8);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 sigset_t only_signal(int number) {

@@ -30,6 +30,10 @@ extern bool (*may_write_message)(void);
 /* If set, fail() repeats its message in this file for "not now" and for a refusal. */
 extern const char *refusal_file;
 
+/* If set, fail() copies its message there. */
+enum { FAILURE_BYTES = 1024 };
+extern char *failure_text;
+
 /* Writes "allot: ", the text and a newline. */
 PRINTF(1) void say(const char *pattern, ...);
 PRINTF(2) _Noreturn void fail(int status, const char *pattern, ...);
@@ -56,6 +60,7 @@ void wipe(char *text);
 
 /* Reads until the end or `limit` bytes, and adds a NUL. NULL, with errno set, on failure. */
 char *read_file(const char *path, size_t limit, size_t *size);
+char *read_rest(int fd, size_t limit, size_t *size);
 bool write_all(int fd, const void *bytes, size_t size);
 bool readable_within(int fd, int duration_ms);
 bool same_file(const char *one, const char *other);
@@ -68,6 +73,9 @@ void close_from(int first);
  * the caller's disposition. */
 pid_t fork_waitable(void);
 sigset_t only_signal(int number);
+
+/* Leaves no signal ignored or blocked. */
+void reset_signals(void);
 
 int64_t now_ms(void);
 void sleep_ms(int64_t duration);

@@ -102,6 +102,15 @@ public final class Accounts {
     }
   }
 
+  /** Asks the name service again. The answer is empty if an outage hides the account. */
+  public void refresh(int uid, Consumer<Optional<Account>> then) {
+    answers.computeIfPresent(uid, (same, last) -> new Cached(last.answer(), System.nanoTime()));
+    find(
+        uid,
+        answer ->
+            then.accept(answer.doubt() == null ? Optional.of(answer.account()) : Optional.empty()));
+  }
+
   private void lookUp(int uid) {
     asking.add(uid);
     EventLoop.Timer deadline =

@@ -4,6 +4,7 @@ import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.core.Text;
 import allot.core.job.EndCause;
 import allot.core.job.UsageReport;
 import allot.core.lifecycle.Event;
@@ -31,6 +32,7 @@ public final class JobTerminator {
   private static final Logger JOB_LOG = LoggerFactory.getLogger("jobs");
 
   private static final long DESTROY_MILLIS = 10_000;
+  private static final int MOST_FAILURE_CHARS = 1024;
 
   /**
    * A wrapper that has reported its job's exit.
@@ -65,6 +67,10 @@ public final class JobTerminator {
     long graceMillis = engine.machine().settings().killingTimeoutSeconds() * 1000;
     Interruption signal = JobMessages.interruptionIn(message, graceMillis);
     int group = signal.toGroup() && job.supervisor != null ? job.supervisor.group() : 0;
+    message
+        .text("failure")
+        .map(text -> Text.printable(text.substring(0, Math.min(text.length(), MOST_FAILURE_CHARS))))
+        .ifPresent(text -> engine.post(job, new Event.LaunchFailed(text)));
     job.finish = new Finish(wrapper, message.isYes("usage"), group);
     engine.post(job, new Event.ExitReported(JobMessages.exitIn(message), signal, isAlone(job)));
   }

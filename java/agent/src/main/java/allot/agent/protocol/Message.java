@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** One message of the socket protocol: a kind, then named fields. See docs/protocol.md. */
 public final class Message {
@@ -119,6 +120,14 @@ public final class Message {
       }
     }
     return texts;
+  }
+
+  /** The same, as they were sent. */
+  public List<byte[]> allBytes(String key) {
+    return IntStream.range(0, keys.size())
+        .filter(i -> keys.get(i).equals(key))
+        .mapToObj(values::get)
+        .toList();
   }
 
   /** The whole frame, its length included. */

@@ -44,11 +44,26 @@ public final class Starter {
     return ask("check", request);
   }
 
+  /**
+   * Has the starter send a {@code submit} to the agent, with its own token, directory and
+   * environment added, and returns the answer. A refusal with no message has been printed already.
+   */
+  public static Message submit(Message submit) throws IOException {
+    StarterProcess starter = StarterProcess.get();
+    starter.send(new Message("relay").encode());
+    starter.send(submit.encode());
+    return receive(starter);
+  }
+
+  private static Message receive(StarterProcess starter) throws IOException {
+    int length = ByteBuffer.wrap(starter.receive(Message.LENGTH_BYTES)).getInt();
+    return Message.decode(ByteBuffer.wrap(starter.receive(length)));
+  }
+
   private static Outcome ask(String kind, Request request) throws IOException {
     StarterProcess starter = StarterProcess.get();
     starter.send(frame(kind, request));
-    int length = ByteBuffer.wrap(starter.receive(Message.LENGTH_BYTES)).getInt();
-    Message answer = Message.decode(ByteBuffer.wrap(starter.receive(length)));
+    Message answer = receive(starter);
     return new Outcome(
         answer.kind().equals("ok"),
         answer.text("job").orElse("").strip(),

@@ -12,6 +12,8 @@ public enum EndCause {
   ENDED("ended, status unknown", false),
   UNSEEN("ended while no agent ran", false),
   NOT_STARTED("never started", false),
+  /** It had its slot, but its directory, a stream or its program could not be used. */
+  LAUNCH_FAILED("could not be launched", false),
   MEMORY("out of memory", true),
   /** Within its own limit, when the machine or the job around it ran out. */
   MEMORY_SHORTAGE("memory ran out around it", true),

@@ -48,6 +48,9 @@ public sealed interface Event {
 
   record WrapperExited() implements Event {}
 
+  /** Its first process has ended without executing the command. The exit status follows. */
+  record LaunchFailed(String message) implements Event {}
+
   /** Its wrapper has seen the first process end, and waits to hear that the slot is free. */
   record ExitReported(@Nullable Exit exit, Interruption interruption, boolean alone)
       implements Event {}

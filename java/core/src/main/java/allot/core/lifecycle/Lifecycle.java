@@ -116,6 +116,10 @@ public final class Lifecycle {
     } else if (event instanceof Event.ExitReported report) {
       JobOutcome outcome = job.outcome().reported(report.exit(), report.interruption());
       return job.withoutProcess().with(Wrapper.ASKING).with(outcome);
+    } else if (event instanceof Event.LaunchFailed failure) {
+      StopReason reason =
+          new StopReason(EndCause.LAUNCH_FAILED, failure.message(), OptionalLong.empty(), 0, 0);
+      return job.with(job.outcome().stopped(reason));
     } else if (event instanceof Event.Noted note) {
       return job.with(job.outcome().noted(note.remark(), note.memoryKill()));
     } else if (event instanceof Event.Timeout) {

@@ -19,6 +19,9 @@ public final class Names {
   /** Holds the process that keeps a systemd scope alive. */
   static final String KEEPER = "allot-keeper";
 
+  /** Holds the wrappers of submitted jobs, which must not end with the agent's own cgroup. */
+  static final String WRAPPERS = "allot-wrappers";
+
   /** Exists for a moment at start, to try the limits on. */
   public static final String PROBE = "allot-probe";
 
@@ -44,7 +47,7 @@ public final class Names {
 
   /** Whether it is one of those in which allot keeps processes that are no job's. */
   public static boolean isAside(String name) {
-    return name.equals(KEEPER) || name.equals(OUTSIDE);
+    return name.equals(KEEPER) || name.equals(OUTSIDE) || name.equals(WRAPPERS);
   }
 
   static boolean isSystemAgent(Path stateDirectory) {

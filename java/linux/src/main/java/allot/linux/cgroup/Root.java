@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class Root {
   public static final String SUBTREE_CONTROL = "cgroup.subtree_control";
 
+  /** A wrapper outlives its job by a moment. */
+  private static final int LAST_WRAPPER_MILLIS = 2000;
+
   /** Another agent has the root. Unlike other failures, this is no reason to do without one. */
   static final class Taken extends IOException {
     Taken(Cgroup root) {
@@ -123,6 +126,14 @@ public final class Root {
     prepare(group, !group.exists());
   }
 
+  /** Makes the cgroup for the wrappers of submitted jobs, unless it is there. */
+  public synchronized Cgroup makeWrapperCgroup() throws IOException {
+    prepare(cgroup, !cgroup.exists());
+    Cgroup wrappers = cgroup.child(Names.WRAPPERS);
+    wrappers.make();
+    return wrappers;
+  }
+
   private synchronized void prepare(Cgroup group, boolean again) throws IOException {
     if (!again && groups.contains(group)) {
       return;
@@ -158,6 +169,11 @@ public final class Root {
       if (isOurs && !Names.isAside(name) && (child.isPopulated() || !child.removeTree())) {
         throw new IOException("cannot remove the cgroup " + child + ": it still holds processes");
       }
+    }
+    Cgroup wrappers = cgroup.child(Names.WRAPPERS);
+    if (wrappers.exists()) {
+      wrappers.awaitEmpty(LAST_WRAPPER_MILLIS);
+      wrappers.remove();
     }
     if (scope != null) {
       if (cgroup.exists()) {

@@ -108,6 +108,16 @@ public final class Enforcer {
     return locator.locate(caller.process(), movableCgroups);
   }
 
+  /** What holds the caller, to follow "inside", if no child of ours may be started for it. */
+  public Optional<String> holderOf(Caller caller, List<String> movableCgroups) throws IOException {
+    return Optional.ofNullable(locator.holderOf(caller.process().id().pid(), movableCgroups));
+  }
+
+  /** The directory of the cgroup that a submitted job's wrapper joins, if there is a root. */
+  public Optional<String> wrapperCgroup() throws IOException {
+    return tree == null ? Optional.empty() : Optional.of(tree.root.makeWrapperCgroup().toString());
+  }
+
   /** Says that a job is likely to be moved in a moment. It never blocks, and may be in vain. */
   public void expectMove(Executor elsewhere) {
     if (tree != null) {

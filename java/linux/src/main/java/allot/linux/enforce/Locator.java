@@ -58,6 +58,24 @@ final class Locator {
     return found;
   }
 
+  /** As {@link #locate}, where the process to be moved is a child of ours and not the caller. */
+  @Nullable String holderOf(int pid, List<String> movableCgroups) throws IOException {
+    ProcessCgroups theirs = ProcessCgroups.of(pid);
+    Cgroup cgroup = hierarchy == null ? null : hierarchy.resolve(theirs.unified());
+    if (root != null && cgroup != null && inTree(root, cgroup) != null) {
+      return null;
+    }
+    String holder = holder(pid, theirs, cgroup, movableCgroups);
+    String obstacle = holder != null ? holder : obstacle(theirs, cgroup);
+    // A user's own agent cannot move a process out of a login session, but its children are in none.
+    boolean freeToMove =
+        holder == null
+            && Self.uid() != 0
+            && hierarchy != null
+            && obstacle(ours, hierarchy.cgroupOf(Self.pid())) == null;
+    return obstacle == null || freeToMove ? null : Text.printable(obstacle);
+  }
+
   private CallerLocation confined(String holder, int pid, ProcessCgroups theirs)
       throws IOException {
     List<Host.Bound> limits = OuterLimits.above(hierarchy, theirs);

@@ -1,5 +1,6 @@
 package allot.linux.process;
 
+import allot.linux.sys.Descriptor;
 import allot.linux.sys.Errno;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
@@ -55,6 +56,11 @@ public final class Installation {
     Objects.requireNonNull(Object.class.getResource("Object.class"));
     Objects.requireNonNull(Security.getProperty("security.provider.1"));
     Objects.requireNonNull(ExtendedSocketOptions.TCP_KEEPIDLE);
+  }
+
+  /** The wrapper as it is now, so that the one that the agent starts is of its own version. */
+  public static Descriptor holdWrapper() throws IOException {
+    return Descriptor.open(installed().resolveSibling("bin/allot").toString(), Native.PATH_ONLY);
   }
 
   /** A class loader opens a jar when a search first reaches it, and this one reaches them all. */

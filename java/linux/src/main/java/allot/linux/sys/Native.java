@@ -138,6 +138,18 @@ public final class Native {
 
   public static native int peerPidfd(int fd);
 
+  /** Stores the peer's gid and then its supplementary groups, and returns how many that is. */
+  public static native int peerGroups(int fd, int[] gids);
+
+  /**
+   * Executes an open program, and returns its pid. Stores a pidfd for it, and then a blocking
+   * socket whose other end is its standard input.
+   */
+  public static native int spawn(int program, byte[] name, byte[] argument, int[] descriptors);
+
+  /** Waits for a child, and returns its wait status. */
+  public static native int reap(int pid);
+
   public static native int eventfd();
 
   public static native int epollCreate();

@@ -112,7 +112,8 @@ public final class Users implements NameService {
     }
   }
 
-  private static int[] groupIds(String user, int gid) throws IOException {
+  /** The groups that the name service gives a user whose primary group is this one. */
+  public static List<Integer> groupIds(String user, int gid) throws IOException {
     int[] ids;
     int count = 64;
     do {
@@ -120,6 +121,6 @@ public final class Users implements NameService {
       count =
           Errno.check(Native.groupList(Native.bytes(user), gid, ids), "find the groups of", user);
     } while (count > ids.length);
-    return Arrays.copyOf(ids, count);
+    return Arrays.stream(ids, 0, count).boxed().toList();
   }
 }

@@ -1,0 +1,128 @@
+package allot.agent.spawn;
+
+import allot.agent.loop.Errors;
+import allot.agent.loop.EventLoop;
+import allot.agent.protocol.Message;
+import allot.core.Text;
+import allot.linux.enforce.Enforcer;
+import allot.linux.process.ChildProcess;
+import allot.linux.process.Installation;
+import allot.linux.process.ProcessId;
+import allot.linux.process.Self;
+import allot.linux.sys.Descriptor;
+import allot.linux.user.Account;
+import allot.linux.user.Users;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Starts the wrappers of submitted jobs. {@code native/wrapper/spawned.c} is the other side. */
+public final class Spawner {
+  private static final long RETRY_MILLIS = 1000;
+
+  /** Looks an account up afresh, and answers on the loop: with none if that cannot be told. */
+  public interface AccountLookup {
+    void refresh(int uid, Consumer<Optional<Account>> then);
+  }
+
+  private record Spawned(ChildProcess wrapper, byte[] instructions) {}
+
+  private final EventLoop loop;
+  private final Enforcer enforcer;
+  private final Path socket;
+  private final AccountLookup accounts;
+  private final Descriptor program;
+
+  public Spawner(EventLoop loop, Enforcer enforcer, Path socket, AccountLookup accounts)
+      throws IOException {
+    this.loop = loop;
+    this.enforcer = enforcer;
+    this.socket = socket;
+    this.accounts = accounts;
+    this.program = Installation.holdWrapper();
+  }
+
+  /**
+   * Starts a wrapper. Both callbacks run on the loop, and neither before this returns.
+   *
+   * @param spawned gets the wrapper's id, before its child can connect
+   * @param ended is called once, when the wrapper has ended or could not be started. Its text says
+   *     why, and means something only if the job never had its {@code go}
+   */
+  public void run(
+      SubmitterContext context,
+      SpawnRequest request,
+      Consumer<ProcessId> spawned,
+      Consumer<String> ended) {
+    Consumer<Optional<Account>> start =
+        account ->
+            loop.offload(
+                () -> spawn(account.isEmpty() ? context : current(context, account.get()), request),
+                child -> instruct(child, spawned, ended),
+                error -> ended.accept(Errors.describe(error)));
+    if (Self.uid() == 0) {
+      accounts.refresh(context.account().uid(), start);
+    } else {
+      start.accept(Optional.empty());
+    }
+  }
+
+  /** The context, less what its user has lost since. */
+  private static SubmitterContext current(SubmitterContext context, Account now)
+      throws IOException {
+    Account then = context.account();
+    if (!now.name().equals(then.name())) {
+      boolean gone = now.name().equals(Account.nameless(now.uid()).name());
+      throw new IOException(
+          gone
+              ? "the account " + then.name() + " no longer exists"
+              : "the uid of its submitter " + then.name() + " now belongs to " + now.name());
+    }
+    // A login may hold groups that no database lists, so those go only with a listed one.
+    return now.groups().containsAll(then.groups())
+        ? context
+        : context.limitedTo(Users.groupIds(now.name(), now.gid()), now.gid());
+  }
+
+  private Spawned spawn(SubmitterContext context, SpawnRequest request) throws IOException {
+    Message instructions = new Message("spawn").add("socket", socket.toString());
+    enforcer.wrapperCgroup().ifPresent(cgroup -> instructions.add("cgroup", cgroup));
+    byte[] frame = request.addTo(context.addTo(instructions)).encode();
+    return new Spawned(ChildProcess.spawn(program, "allot", "--run-submitted-job"), frame);
+  }
+
+  private void instruct(Spawned child, Consumer<ProcessId> spawned, Consumer<String> ended) {
+    ChildProcess wrapper = child.wrapper();
+    spawned.accept(wrapper.handle().id());
+    // A write fails only if the wrapper has ended, and its end says why.
+    Runnable watch = () -> new Reaper(wrapper, ended).watch();
+    loop.perform(() -> wrapper.send(child.instructions()), watch, error -> watch.run());
+  }
+
+  /** Waits on the loop for one wrapper's end. */
+  private final class Reaper {
+    private final ChildProcess wrapper;
+    private final Consumer<String> ended;
+    private Optional<EventLoop.Watch> watch = Optional.empty();
+
+    Reaper(ChildProcess wrapper, Consumer<String> ended) {
+      this.wrapper = wrapper;
+      this.ended = ended;
+    }
+
+    void watch() {
+      try {
+        watch = Optional.of(loop.watch(wrapper.handle().fd(), this::reap));
+      } catch (IOException outOfMemory) {
+        loop.after(RETRY_MILLIS, this::watch);
+      }
+    }
+
+    private void reap() {
+      watch.ifPresent(EventLoop.Watch::cancel);
+      String lastLine = wrapper.reap().lines().reduce("", (earlier, later) -> later);
+      ended.accept(Text.printable(lastLine.replaceFirst("^allot: ", "")));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+#include "spawned.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "identity.h"
+#include "launch.h"
+#include "supervise.h"
+
+/* Returns the socket to the agent, which is all that stays open. */
+static int shed_descriptors(void) {
+  close_from(STDERR_FILENO + 1);
+  int agent = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (agent < 0) _exit(EXIT_REFUSED);
+  for (int fd = 0; fd < 3; fd++) close(fd);
+  message_fd = agent;
+  plug_standard_descriptors(0);
+  return agent;
+}
+
+void run_submitted_job(void) {
+  int agent = shed_descriptors();
+  reset_signals();
+  /* Until the job has its files, a message to an agent that has gone must not end it. */
+  signal(SIGPIPE, SIG_IGN);
+  prctl(PR_SET_NAME, "allot");
+  if (chdir("/") < 0) fail(EXIT_REFUSED, "cannot enter /: %m");
+  struct frame instructions = {0};
+  if (!frame_receive(&instructions, agent) || !frame_is(&instructions, "spawn"))
+    fail(EXIT_REFUSED, "the wrapper was given no job");
+
+  struct list notices = become_submitter(&instructions);
+
+  struct job job = {
+      .options = {.supervised = true, .submitted = true, .quiet = true, .notices = notices},
+      .address = {NAMED_AGENT, frame_require(&instructions, "socket"), NULL},
+      .token = frame_require(&instructions, "token"),
+      .request = frame_begin("start"),
+      .progress = share_progress(),
+  };
+  describe_job(&job.options, &instructions);
+  FOR_EACH_VALUE(assignment, &instructions, "keep") list_add(&job.options.kept, assignment);
+  frame_add(&job.request, "job", frame_require(&instructions, "job"));
+  frame_add(&job.request, "token", job.token);
+  supervise(&job);
+}
