@@ -6,7 +6,9 @@
  *
  *   no-mig     card 7 is a plain card
  *   driver     "unloaded", "mismatch", or "upgraded", which also swaps the minors in pairs
- *   cardN      "fail", "hang", "crash", "hidden" or "remapped"
+ *   records    the bytes in a process record: 16 or 32 in place of 24
+ *   cardN      "fail", "hang", "crash", "hidden", "remapped", "remap-failed", "retiring",
+ *              "recovering", "prohibited", "exclusive", "no-fabric" or "integrated"
  *   xidN       a number, raised once
  *   drawingN   the id of a process that holds 200 MiB for graphics
  *   use-UUID   lines of "PID MIB PERCENT"; the last for each living process counts
@@ -64,6 +66,22 @@ struct event {
   unsigned gpu_instance, compute_instance;
 };
 
+struct field {
+  unsigned id, scope;
+  int64_t timestamp, latency;
+  int type, code;
+  uint64_t value;
+};
+
+struct fabric_v2 {
+  unsigned version;
+  unsigned char cluster[16];
+  int status;
+  unsigned clique;
+  unsigned char state;
+  unsigned health;
+};
+
 struct client {
   unsigned pid, mib, percent;
 };
@@ -71,6 +89,7 @@ struct client {
 _Static_assert(sizeof(struct pci) == 68 && sizeof(struct process) == 24, "NVML's layout");
 _Static_assert(sizeof(struct memory_v2) == 40 && sizeof(struct attributes) == 40, "NVML's layout");
 _Static_assert(sizeof(struct sample) == 32 && sizeof(struct event) == 32, "NVML's layout");
+_Static_assert(sizeof(struct field) == 40 && sizeof(struct fabric_v2) == 36, "NVML's layout");
 
 static const unsigned MINORS[CARDS] = {2, 3, 0, 1, 6, 7, 4, 5};
 static const struct device ALL[DEVICES] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0},
@@ -98,6 +117,10 @@ static const char *told(const char *stem, int number) {
 }
 
 static bool is(const char *word, const char *other) { return strcmp(word, other) == 0; }
+
+static bool card_is(const struct device *d, const char *word) {
+  return is(told("card", d->card), word);
+}
 
 static bool has_instances(const struct device *d) {
   return d->card == MIG_CARD && access(beside("no-mig"), F_OK) != 0;
@@ -234,11 +257,38 @@ int nvmlDeviceGetMaxClockInfo(const struct device *d, unsigned clock, unsigned *
 
 int nvmlDeviceGetRemappedRows(const struct device *d, unsigned *corrected, unsigned *uncorrected,
                               unsigned *pending, unsigned *failed) {
-  *corrected = *uncorrected = *failed = 0;
-  ANSWER(d, give(pending, is(told("card", d->card), "remapped")));
+  *corrected = *uncorrected = 0;
+  *failed = card_is(d, "remap-failed");
+  ANSWER(d, give(pending, card_is(d, "remapped")));
+}
+
+int nvmlDeviceGetRetiredPagesPendingStatus(const struct device *d, unsigned *out) {
+  ANSWER(d, give(out, card_is(d, "retiring")));
+}
+
+int nvmlDeviceGetComputeMode(const struct device *d, unsigned *out) {
+  ANSWER(d, give(out, card_is(d, "prohibited") ? 2 : card_is(d, "exclusive") ? 3 : 0));
+}
+
+/* It knows only the recovery action, and leaves a stray value beside any other code. */
+int nvmlDeviceGetFieldValues(const struct device *d, int count, struct field *fields) {
+  for (int i = 0; i < count; i++) {
+    bool known = fields[i].id == 230 && d->card != OLD_CARD;
+    fields[i].code = known ? OK : NOT_SUPPORTED;
+    fields[i].value = !known || card_is(d, "recovering");
+  }
+  return trouble(d);
+}
+
+int nvmlDeviceGetGpuFabricInfoV(const struct device *d, struct fabric_v2 *out) {
+  if (out->version != (sizeof *out | 2 << 24)) return WRONG_VERSION;
+  out->status = OK;
+  out->state = d->card >= OLD_CARD ? 0 : card_is(d, "no-fabric") ? 2 : 3;
+  return trouble(d);
 }
 
 int nvmlDeviceGetMemoryInfo(const struct device *d, uint64_t out[3]) {
+  if (card_is(d, "integrated")) return NOT_SUPPORTED;
   out[0] = mib_of(d) << 20;
   out[2] = (total_of(d).mib + 512ull) << 20; /* this version counts what the driver reserves */
   out[1] = out[0] - out[2];
@@ -247,6 +297,7 @@ int nvmlDeviceGetMemoryInfo(const struct device *d, uint64_t out[3]) {
 
 int nvmlDeviceGetMemoryInfo_v2(const struct device *d, struct memory_v2 *out) {
   if (out->version != (sizeof *out | 2 << 24)) return WRONG_VERSION;
+  if (card_is(d, "integrated")) return NOT_SUPPORTED;
   out->total = mib_of(d) << 20;
   out->reserved = 512ull << 20;
   out->used = (uint64_t)total_of(d).mib << 20;
@@ -316,8 +367,11 @@ int nvmlDeviceGetComputeRunningProcesses_v3(const struct device *d, unsigned *co
   struct client all[MOST_CLIENTS];
   unsigned room = *count;
   *count = clients_of(d, all);
-  for (unsigned i = 0; i < *count && i < room; i++)
-    out[i] = (struct process){all[i].pid, (uint64_t)all[i].mib << 20, ~0u, ~0u};
+  size_t size = *told("records", -1) ? (size_t)atoi(told("records", -1)) : sizeof *out;
+  for (unsigned i = 0; i < *count && i < room; i++) {
+    struct process record[2] = {{all[i].pid, (uint64_t)all[i].mib << 20, ~0u, ~0u}};
+    memcpy((char *)out + i * size, record, size);
+  }
   ANSWER(d, *count > room ? TOO_SMALL : OK);
 }
 

@@ -2,6 +2,7 @@ package allot.cli;
 
 import allot.core.Text;
 import allot.core.config.NearMiss;
+import allot.linux.enforce.Usage;
 import allot.linux.files.FileNames;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -43,6 +44,8 @@ public final class Catalog {
     add("explain", ExplainCommand.class, "say whether a request would run");
     add("cancel", CancelCommand.class, "end jobs, running or waiting");
     add("quota", QuotaCommand.class, "show the quotas, and users' fair share");
+    add("offline", OfflineCommand.class, "keep a card or a resource from jobs");
+    add("online", OnlineCommand.class, "give it to jobs again");
     add("drain", DrainCommand.class, "let the machine, or some CPUs, empty");
     add("reserve", ReserveCommand.class, "keep resources for a user or group");
     add("doctor", DoctorCommand.class, "say what can be enforced, and why");

@@ -118,7 +118,7 @@ public final class Router {
       case "history", "report" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
       case "cancel" -> client.answer(cancel(message, account));
-      case "set", "unset", "reload", "drain" -> {
+      case "set", "unset", "reload", "drain", "offline", "online" -> {
         requireAdministrator(account, message.kind());
         administration.carryOut(account, message, client::answer);
       }

@@ -16,10 +16,12 @@ import allot.classad.SyntaxException;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
+import allot.core.gpu.Cards;
 import allot.core.machine.CardHealth;
 import allot.core.machine.CronAds;
 import allot.core.machine.Host;
 import allot.core.machine.Layout;
+import allot.core.machine.OfflineList;
 import allot.core.machine.Setup;
 import allot.core.slot.Features;
 import allot.core.slot.Machine;
@@ -104,6 +106,7 @@ public final class LiveConfig {
   private final JobFiles files;
   private final CronRunner cron;
   private volatile Loaded loaded;
+  private volatile OfflineList offline = OfflineList.EMPTY;
   private Runnable onReload = () -> {};
   private CronAds cronAds = CronAds.NONE;
   private Consumer<Machine> onAttributes = machine -> {};
@@ -166,8 +169,27 @@ public final class LiveConfig {
 
   private Machine machineOf(Loaded of, CronAds ads) {
     ClassAd published = levels.addTo(of.published().toBuilder()).build();
-    Layout layout = CardHealth.apply(gpuDriver().cards(), of.setup().layout());
+    Layout layout = layoutOf(of, offline);
     return Machine.of(host, layout, of.setup().settings(), published, ads, clock.now());
+  }
+
+  private Layout layoutOf(Loaded of, OfflineList list) {
+    Cards cards = gpuDriver().cards();
+    return list.applyTo(CardHealth.apply(cards, of.setup().layout()), cards);
+  }
+
+  /** The layout that would be in force with this list. */
+  public Layout layoutUnder(OfflineList list) {
+    return layoutOf(loaded, list);
+  }
+
+  public OfflineList offline() {
+    return offline;
+  }
+
+  public void see(OfflineList list) {
+    offline = list;
+    onAttributes.accept(machine());
   }
 
   private void publish(CronAds ads) {

@@ -39,7 +39,7 @@ final class DeviceGuard {
     return table;
   }
 
-  private boolean isFiltered(LiveJob job) {
+  boolean isFiltered(LiveJob job) {
     return job.grant().cgroup() != null
         && engine.services.enforcer().capabilities().devices() == Level.KERNEL;
   }

@@ -26,17 +26,20 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps waiting jobs, and grants them slots when the scheduler says so. */
 public final class JobQueue {
   /** The calendar is looked at this often whatever its timers say, since the clock may jump. */
   private static final long CALENDAR_SECONDS = 30;
 
-  private static final String CHARGING = "it has a slot, and is asking the pool for its quota";
+  private static final String CHARGING =
+      "it has a slot, and is waiting for a check of its cards or of the pool's quota";
 
   private final JobRegistry registry;
   private final Engine engine;
   private final StoppedWaiters stopped;
+  private @Nullable GrantCheck grantCheck;
   private Consumer<Drain> whenDrained = drain -> {};
 
   /** Jobs that are being adopted may yet be booked, so until then nothing is scheduled. */
@@ -73,6 +76,10 @@ public final class JobQueue {
   public void remember(RecentUse use, Runnable whenChanged) {
     registry.change(schedulerState -> schedulerState.with(use));
     registry.whenUseChanges = whenChanged;
+  }
+
+  public void checkGrantsWith(GrantCheck check) {
+    grantCheck = check;
   }
 
   public void usePool(PoolQuotaCheck check) {
@@ -129,7 +136,12 @@ public final class JobQueue {
   void grant(LiveJob job, Claim claim) {
     registry.claim(claim);
     job.bookedAtJudgement = judgements;
-    engine.post(job, new Event.Granted(registry.poolCheck != null && !capsOn(job).isEmpty()));
+    boolean checked = grantCheck != null && grantCheck.appliesTo(claim);
+    engine.post(job, new Event.Granted(checked || isUnderPoolCap(job)));
+  }
+
+  private boolean isUnderPoolCap(LiveJob job) {
+    return registry.poolCheck != null && !capsOn(job).isEmpty();
   }
 
   private Map<Meter, Long> capsOn(LiveJob job) {
@@ -137,7 +149,29 @@ public final class JobQueue {
     return allocations.quotaUsage().capsOn(allocations.chargesOf(job.number).keySet());
   }
 
+  /** The grant is checked first, so that the pool is charged only for a job that can start. */
+  @SuppressWarnings("ReferenceEquality") // an equal claim would be a later grant
   void charge(LiveJob job) {
+    Claim claim = Objects.requireNonNull(registry.allocations().claimOf(job.number));
+    if (grantCheck == null || !grantCheck.appliesTo(claim)) {
+      askPool(job);
+      return;
+    }
+    grantCheck.check(
+        claim,
+        usable -> {
+          if (registry.allocations().claimOf(job.number) != claim) {
+            return;
+          }
+          if (usable && isUnderPoolCap(job)) {
+            askPool(job);
+          } else {
+            engine.post(job, new Event.Charged(usable));
+          }
+        });
+  }
+
+  private void askPool(LiveJob job) {
     Consumer<Boolean> answer =
         yes -> engine.loop().post(() -> engine.post(job, new Event.Charged(yes)));
     Objects.requireNonNull(registry.poolCheck)

@@ -53,10 +53,11 @@ record LaunchEnvironment(
     return Features.ofJob(machine, grant.claim(), grant.scratch() != null, secondsLeft);
   }
 
-  Message go() {
+  Message go(boolean filtered) {
     boolean hasCpusets = services.enforcer().capabilities().cpus() == Level.KERNEL;
     JobEnvironment environment =
-        JobEnvironment.of(machine, grant.claim(), paths(), hasCpusets && grant.cgroup() != null);
+        JobEnvironment.of(
+            machine, grant.claim(), paths(), hasCpusets && grant.cgroup() != null, filtered);
     Message go =
         new Message("go")
             .add("job", grant.claim().job().number())
@@ -69,6 +70,7 @@ record LaunchEnvironment(
     addAssignments(go, "unset_above", environment.hints().unsetAbove());
     addAssignments(go, "raise", environment.hints().raised());
     addAssignments(go, "default", environment.hints().defaults());
+    addAssignments(go, "prepend", environment.hints().prepended());
     return go;
   }
 

@@ -20,6 +20,7 @@ import allot.core.slot.Claim;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
+import allot.linux.cgroup.Cgroup;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
 import allot.linux.enforce.OomScore;
@@ -228,7 +229,7 @@ final class Launcher {
   void go(LiveJob job) {
     awaitingDisk.remove(job);
     if (job.client != null) {
-      Message go = environmentOf(job).go();
+      Message go = environmentOf(job).go(engine.devices.isFiltered(job));
       engine.devices.brief(job, go.addAll("notice", job.notices));
       job.notices.clear();
       job.answer(go);

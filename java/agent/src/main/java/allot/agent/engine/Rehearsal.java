@@ -55,7 +55,7 @@ public final class Rehearsal {
             new JobRecord.Requester("boot", 0, 0, "token", new ProcessId(1, 1), null);
         OptionalLong none = OptionalLong.empty();
         RecordFormat.write(new JobRecord(nobody, job, OptionalLong.of(0), none, null, grant, null));
-        new LaunchEnvironment(services, machine, grant, false).go().encode();
+        new LaunchEnvironment(services, machine, grant, false).go(false).encode();
         SlotAds.claimed(machine, start.claim()).build().toLong();
       }
     }

@@ -6,6 +6,7 @@ import allot.agent.engine.LiveJob;
 import allot.agent.loop.Errors;
 import allot.classad.ClassAd;
 import allot.core.gpu.Card;
+import allot.core.gpu.GpuShares;
 import allot.core.gpu.Reading;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
@@ -15,7 +16,6 @@ import allot.core.resource.Gpus;
 import allot.core.resource.Share;
 import allot.core.submit.Sizes;
 import allot.linux.enforce.Enclosure;
-import allot.linux.gpu.Driver;
 import allot.linux.gpu.Sampler;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,10 +24,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,21 +54,19 @@ public final class GpuMonitor implements JobHook {
     }
   }
 
-  /** A process on a card that none of the card's holders accounts for. */
-  public record Outsider(String id, Reading.Client client, String command, String user) {}
-
   private final Engine engine;
   private @Nullable Sampler sampler;
   private Runnable afterReading = () -> {};
   private boolean ticking;
+  private boolean owed;
 
   public GpuMonitor(Engine engine) {
     this.engine = engine;
   }
 
   /** Until this is called, nothing is read. The listener runs after each round of readings. */
-  public void readFrom(Driver driver, Runnable listener) {
-    sampler = new Sampler(driver);
+  public void readFrom(Sampler source, Runnable listener) {
+    sampler = source;
     afterReading = listener;
     wake();
   }
@@ -84,8 +80,16 @@ public final class GpuMonitor implements JobHook {
 
   /** Starts reading if a job holds a card that NVML shows. */
   public void wake() {
+    if (sampler != null && !ticking && !holdings().isEmpty()) {
+      readOnceMore();
+    }
+  }
+
+  /** Even with no card held, since that is what closes cards which the sampler has examined. */
+  public void readOnceMore() {
     Sampler source = sampler;
-    if (source != null && !ticking && !holdings().isEmpty()) {
+    owed = true;
+    if (source != null && !ticking) {
       ticking = true;
       tickLater(source);
     }
@@ -97,11 +101,12 @@ public final class GpuMonitor implements JobHook {
   }
 
   private void tick(Sampler source, long since) {
+    owed = false;
     List<Holding> holdings = holdings();
     Runnable next =
         () -> {
           afterReading.run();
-          if (holdings.isEmpty()) {
+          if (holdings.isEmpty() && !owed) {
             ticking = false;
             wake();
           } else {
@@ -132,8 +137,7 @@ public final class GpuMonitor implements JobHook {
         for (String id : new TreeSet<>(share.idsOf(gpus.name()))) {
           ClassAd card = gpus.properties(id);
           long held = share.thousandthsOf(gpus.name(), id);
-          long memory = Card.number(card, Card.MEMORY);
-          long limit = held < Share.WHOLE && memory > 0 ? memory * held / Share.WHOLE : -1;
+          long limit = held < Share.WHOLE ? GpuShares.memoryOf(card, held) : -1;
           Card.uuidOf(id, card)
               .ifPresent(
                   uuid -> holdings.add(new Holding(job, job.enclosure(), id, uuid, held, limit)));
@@ -195,7 +199,7 @@ public final class GpuMonitor implements JobHook {
           && reading.usedMib() - leaving(holding, readings) > holding.limitMib()) {
         String message =
             ("job %s was killed: it held %s of GPU memory, and its %s of %s allows %s; ask for a"
-                    + " larger share with -g, or have it allocate less")
+                    + " larger share with -g or --gpu-memory, or have it allocate less")
                 .formatted(
                     job.number,
                     Sizes.formatMib(reading.usedMib()),
@@ -217,33 +221,5 @@ public final class GpuMonitor implements JobHook {
       }
     }
     return mib;
-  }
-
-  /** Finds the outsiders among readings, which are by id, and hands them over on the loop. */
-  public void findOutsiders(Map<String, Reading> readings, Consumer<List<Outsider>> found) {
-    List<Holding> holdings = holdings();
-    Consumer<Exception> none = error -> found.accept(List.of());
-    engine.loop().offload(() -> outsiders(readings, holdings), found, none);
-  }
-
-  private static List<Outsider> outsiders(Map<String, Reading> readings, List<Holding> holdings) {
-    List<Outsider> outsiders = new ArrayList<>();
-    readings.forEach(
-        (id, reading) -> {
-          Set<Integer> inside = new HashSet<>();
-          holdings.stream()
-              .filter(holding -> holding.id().equals(id))
-              .forEach(holding -> inside.addAll(pidsOf(holding)));
-          for (Reading.Client client : reading.clients()) {
-            Optional<ProcessHandle> process =
-                inside.contains(client.pid()) ? Optional.empty() : ProcessHandle.of(client.pid());
-            if (process.isPresent()) {
-              ProcessHandle.Info info = process.get().info();
-              String command = info.command().orElse("?");
-              outsiders.add(new Outsider(id, client, command, info.user().orElse("?")));
-            }
-          }
-        });
-    return outsiders;
   }
 }

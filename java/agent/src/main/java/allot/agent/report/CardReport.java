@@ -1,6 +1,6 @@
 package allot.agent.report;
 
-import allot.agent.monitor.GpuMonitor;
+import allot.agent.devices.Outsiders;
 import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.Text;
@@ -10,6 +10,7 @@ import allot.core.gpu.Reading;
 import allot.core.job.JobAds;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
+import allot.core.machine.OfflineList;
 import allot.core.resource.Gpus;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
@@ -46,6 +47,8 @@ public final class CardReport {
         properties.toBuilder()
             .put("Id", id)
             .put("Online", properties.lookup(CustomResource.FAULT) == null);
+    Cards known = driver.cards();
+    known.find(id, properties).ifPresent(card -> ad.put("Index", known.labelOf(card)));
     long booked = 0;
     List<String> holders = new ArrayList<>();
     for (Claim claim : allocations.claims()) {
@@ -77,15 +80,17 @@ public final class CardReport {
     List<String> faults = new ArrayList<>();
     for (CustomResource gpus : machine.layout().gpus()) {
       for (String id : gpus.failedAmong(gpus.ids())) {
-        faults.add(
-            "%s is offline: %s; see dmesg, repair or reset the card, and run `allot reload`"
-                .formatted(id, gpus.faultOf(id)));
+        if (gpus.properties(id).lookup(OfflineList.CAUSE) == null) {
+          faults.add(
+              "%s is offline: %s; dmesg may say more, and `allot reload` checks the card again"
+                  .formatted(id, gpus.faultOf(id)));
+        }
       }
     }
     return faults;
   }
 
-  public static List<String> outsiders(List<GpuMonitor.Outsider> outsiders) {
+  public static List<String> outsiders(List<Outsiders.Outsider> outsiders) {
     return outsiders.stream()
         .filter(outsider -> ProcessHandle.of(outsider.client().pid()).isPresent())
         .map(CardReport::describe)
@@ -93,11 +98,16 @@ public final class CardReport {
         .toList();
   }
 
-  private static String describe(GpuMonitor.Outsider outsider) {
+  private static String describe(Outsiders.Outsider outsider) {
     String held = Sizes.formatMib(outsider.client().mib());
-    return ("process %s (%s, of %s) holds %s on %s outside any slot of that card; end it, or start"
+    return ("process %s (%s, of %s%s) holds %s on %s outside any slot of that card; end it, or start"
             + " it with `allot run -g 1`")
         .formatted(
-            outsider.client().pid(), outsider.command(), outsider.user(), held, outsider.id());
+            outsider.client().pid(),
+            outsider.command(),
+            outsider.user(),
+            outsider.container().map(container -> ", in " + container).orElse(""),
+            held,
+            outsider.id());
   }
 }

@@ -13,6 +13,7 @@ import allot.agent.config.LiveConfig;
 import allot.agent.config.Locations;
 import allot.agent.devices.CardService;
 import allot.agent.devices.FenceService;
+import allot.agent.devices.OfflineService;
 import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.Rehearsal;
@@ -44,6 +45,7 @@ import allot.agent.state.StoredAccounts;
 import allot.agent.state.StoredCalendar;
 import allot.agent.state.StoredCards;
 import allot.agent.state.StoredLingering;
+import allot.agent.state.StoredOffline;
 import allot.agent.state.StoredSettings;
 import allot.agent.state.StoredUse;
 import allot.classad.ClassAd;
@@ -161,6 +163,7 @@ public final class Agent {
     JobFiles files = new JobFiles(state);
     LiveConfig liveConfig = new LiveConfig(loop, source, loaded, host, levels, files);
     opened.push(liveConfig::stop);
+    liveConfig.see(storedOffline().read());
 
     ExitFiles exits = new ExitFiles(state, Self.uid() == 0);
     Services services =
@@ -193,7 +196,9 @@ public final class Agent {
     jobs.addHook(metrics);
     GpuMonitor gpus = addMonitors(jobs, report.audit());
     CalendarCommands calendar = new CalendarCommands(jobs, new StoredCalendar(locations.state()));
-    AdminCommands admin = new AdminCommands(liveConfig, calendar);
+    OfflineService offline = new OfflineService(jobs, liveConfig, storedOffline());
+    CardService cards = new CardService(jobs, storedCards(), liveConfig, gpus, offline);
+    AdminCommands admin = new AdminCommands(liveConfig, calendar, offline);
     Optional<PoolRequests> pool = PoolRequests.open(jobs, admin, locations.state());
     SocketBinder socket = new SocketBinder(locations, lifetime);
     opened.push(socket);
@@ -219,7 +224,7 @@ public final class Agent {
           logins.follow(machine.settings().logins());
           return warning;
         });
-    new CardService(jobs, storedCards(), liveConfig, gpus).start();
+    cards.start();
     Router router = new Router(jobs, accounts, new Queries(jobs, history, report::ad), admin, pool);
     EventLoop loop = jobs.services().loop();
     Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
@@ -247,6 +252,10 @@ public final class Agent {
             logouts)
         .forEach(jobs::addHook);
     return gpus;
+  }
+
+  private StoredOffline storedOffline() throws IOException {
+    return new StoredOffline(options.locations().state(), Self.bootId());
   }
 
   private StoredCards storedCards() throws IOException {

@@ -28,6 +28,7 @@ public final class StateDirectory {
   static final String POOL_CAPS = "pool-caps";
   public static final String LOADED = "loaded";
   static final String CARDS = "cards";
+  static final String OFFLINE = "offline";
   static final String RECENT_USE = "recent-use";
   static final String SETTINGS = "settings";
   static final String POOL_IDENTITY = "pool-identity";
@@ -46,6 +47,7 @@ public final class StateDirectory {
           SETTINGS,
           CALENDAR,
           CARDS,
+          OFFLINE,
           ACCOUNTS,
           POOL_CAPS,
           LOADED,

@@ -1,6 +1,7 @@
 package allot.cli.view;
 
 import allot.core.gpu.Card;
+import allot.core.machine.OfflineList;
 import java.util.List;
 
 /** The cards, as {@code allot status} lists them below the slots. */
@@ -9,6 +10,7 @@ final class CardTable {
 
   static List<String> render(List<AdView> cards) {
     Table<AdView> table = new Table<>(cards);
+    table.left("#", card -> card.textOr("Index", "-"));
     table.left("GPU", card -> card.text("Id"));
     table.left("Model", card -> card.textOr(Card.NAME, "-"));
     table.right("Booked", card -> card.amount("Booked"));
@@ -22,6 +24,16 @@ final class CardTable {
     return table.lines("  ");
   }
 
+  /** The number that {@code top} gives a card: nvidia-smi's, or else its place in the list. */
+  static String numberOf(AdView card, List<AdView> all) {
+    return card.textOr("Index", Integer.toString(all.indexOf(card)));
+  }
+
+  /** Of a card that is not granted. */
+  static String state(AdView card) {
+    return card.textOr(OfflineList.CAUSE, "").equals("outsider") ? "busy" : "offline";
+  }
+
   private static String memory(AdView card) {
     return (card.has("MemoryUsedMb") ? Long.toString(card.number("MemoryUsedMb")) : "-")
         + (card.has(Card.MEMORY) ? "/" + card.number(Card.MEMORY) + " MiB" : "");
@@ -29,7 +41,7 @@ final class CardTable {
 
   private static String health(AdView card) {
     if (!card.isTrue("Online")) {
-      return "offline: " + card.text("OfflineReason");
+      return state(card) + ": " + card.text("OfflineReason");
     }
     return card.has("MemoryUsedMb") ? "ok" : "not checked";
   }

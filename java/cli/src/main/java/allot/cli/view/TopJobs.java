@@ -51,7 +51,7 @@ record TopJobs(List<AdView> cards, int width) {
     List<String> ids = cards.stream().map(card -> card.text("Id")).toList();
     List<String> names = new ArrayList<>();
     for (String id : running.cardIds()) {
-      names.add(ids.contains(id) ? Integer.toString(ids.indexOf(id)) : id);
+      names.add(ids.contains(id) ? CardTable.numberOf(cards.get(ids.indexOf(id)), cards) : id);
     }
     if (names.isEmpty()) {
       return "-";

@@ -115,7 +115,7 @@ record TopMachine(List<AdView> slots, List<RunningJob> running, List<AdView> car
   /** A line for each card, under the number that the list of jobs gives it. */
   List<String> cardLines() {
     Table<AdView> table = new Table<>(cards);
-    table.left("", card -> label("GPU " + cards.indexOf(card)).substring(0, LABEL - 2));
+    table.left("", card -> "%-6s".formatted("GPU " + CardTable.numberOf(card, cards)));
     table.left("", this::holdersOf);
     table.right(
         "", card -> card.has("Utilization") ? Cells.percent(card.real("Utilization")) : "?");
@@ -138,7 +138,7 @@ record TopMachine(List<AdView> slots, List<RunningJob> running, List<AdView> car
   /** Only who holds each card, for a screen with few rows. */
   List<String> cardsInBrief() {
     List<String> words = new ArrayList<>();
-    cards.forEach(card -> words.add(cards.indexOf(card) + ":" + holdersOf(card)));
+    cards.forEach(card -> words.add(CardTable.numberOf(card, cards) + ":" + holdersOf(card)));
     return cards.isEmpty()
         ? List.of()
         : Cells.wrap(label("GPUs") + String.join(" ", words), width, 2);
@@ -152,7 +152,7 @@ record TopMachine(List<AdView> slots, List<RunningJob> running, List<AdView> car
       }
     }
     if (!card.isTrue("Online")) {
-      return marks.isEmpty() ? "offline" : marks + ",offline";
+      return (marks.isEmpty() ? "" : marks + ",") + CardTable.state(card);
     }
     return marks.isEmpty() ? "free" : marks.toString();
   }

@@ -43,6 +43,9 @@ public record Card(String uuid, String board, int index, ClassAd facts, @Nullabl
   /** The major number of {@code /dev/nvidiaN}. */
   public static final int MAJOR = 195;
 
+  /** Ends each fault that the driver clears only when the card is reset. */
+  public static final String NEEDS_RESET = ", and needs a reset";
+
   private static final String UNKNOWN = "unknown-";
 
   /** Stands for a card that has never said who it is, so that the slots can be laid out. */
@@ -57,6 +60,11 @@ public record Card(String uuid, String board, int index, ClassAd facts, @Nullabl
 
   public Card withFault(@Nullable String other) {
     return new Card(uuid, board, index, facts, other);
+  }
+
+  /** The card itself, or the one that this MIG instance is on. */
+  public Card physical() {
+    return new Card(board, board, index, facts, fault);
   }
 
   Card at(int other) {

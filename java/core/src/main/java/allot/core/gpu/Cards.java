@@ -107,6 +107,12 @@ public record Cards(List<Card> all, @Nullable String driverFault) {
         : uuid;
   }
 
+  /** The index that nvidia-smi shows; for a MIG instance, a dot and its place on the card too. */
+  public String labelOf(Card card) {
+    List<Card> siblings = all.stream().filter(other -> other.board().equals(card.board())).toList();
+    return card.index() + (card.uuid().equals(card.board()) ? "" : "." + siblings.indexOf(card));
+  }
+
   /** The one card that an id means, going by the UUID among its properties if it has one. */
   public Optional<Card> find(String id, ClassAd properties) {
     String name = Card.uuidOf(id, properties).orElse(id);

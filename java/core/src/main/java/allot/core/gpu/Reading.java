@@ -15,8 +15,12 @@ public record Reading(
     long percent, long usedMib, List<Client> clients, List<Long> xids, boolean isIdle) {
   public static final long UNKNOWN = -1;
 
-  /** Those that a faulty program raises on a sound card. */
-  private static final Set<Long> APPLICATION_XIDS = Set.of(13L, 31L, 43L, 45L, 68L, 109L);
+  /** Those that a faulty program raises, and memory errors that the card has dealt with itself. */
+  private static final Set<Long> HARMLESS_XIDS =
+      Set.of(8L, 11L, 13L, 31L, 43L, 45L, 63L, 68L, 92L, 94L, 109L);
+
+  /** More than a desktop needs, or than NVML leaves unexplained on an empty card. */
+  private static final long DESKTOP_MIB = 2048;
 
   /** The driver keeps some memory on an unused MIG instance, but less than this. */
   private static final long EMPTY_MIB = 128;
@@ -31,11 +35,34 @@ public record Reading(
         percent == 0 || (percent == UNKNOWN && clients.isEmpty() && usedMib < EMPTY_MIB));
   }
 
-  /** A process that has the card open. Its percentage too may be {@link #UNKNOWN}. */
-  public record Client(int pid, long mib, long percent) {}
+  /**
+   * A process that has the card open. Its percentage too may be {@link #UNKNOWN}.
+   *
+   * @param mib 0 where the driver cannot tell
+   * @param draws whether it uses the card for graphics
+   */
+  public record Client(int pid, long mib, long percent, boolean draws) {}
+
+  /** With these of its processes, and only their memory. */
+  public Reading only(List<Client> some) {
+    return new Reading(percent, some.stream().mapToLong(Client::mib).sum(), some, xids);
+  }
+
+  /**
+   * Whether all this leaves the card unfit for a job.
+   *
+   * @param toleratedMib what processes that compute may hold together
+   * @param exclusive whether the first of them shuts out any other
+   */
+  public boolean occupies(long toleratedMib, boolean exclusive) {
+    List<Client> computing = clients.stream().filter(client -> !client.draws()).toList();
+    long mib =
+        computing.stream().mapToLong(each -> each.mib() > 0 ? each.mib() : DESKTOP_MIB).sum();
+    return mib > (exclusive ? 0 : toleratedMib) || usedMib > Math.max(toleratedMib, DESKTOP_MIB);
+  }
 
   public Optional<Long> hardwareXid() {
-    return xids.stream().filter(xid -> !APPLICATION_XIDS.contains(xid)).findFirst();
+    return xids.stream().filter(xid -> !HARMLESS_XIDS.contains(xid)).findFirst();
   }
 
   /**

@@ -2,6 +2,8 @@ package allot.core.machine;
 
 import allot.classad.ClassAd;
 import allot.classad.Expr;
+import allot.core.resource.Amounts;
+import allot.core.resource.Share;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param ids empty if it is only counted; without the offline ones, as is the total
  * @param variables what a job is told of its ids
  * @param unassigned the value of those variables for a job that holds no id
+ * @param countFault why a resource that is only counted is offline, if it is
  */
 public record CustomResource(
     String name,
@@ -24,7 +27,8 @@ public record CustomResource(
     List<String> offline,
     List<Variable> variables,
     Optional<String> unassigned,
-    Map<String, ClassAd> propertiesById) {
+    Map<String, ClassAd> propertiesById,
+    @Nullable String countFault) {
 
   /** The property of an id that has failed. It stays among the ids, and is not granted. */
   public static final String FAULT = "OfflineReason";
@@ -46,11 +50,23 @@ public record CustomResource(
   /** With these ids, whose number becomes the total. */
   public CustomResource withIds(List<String> online, List<String> others) {
     return new CustomResource(
-        name, online.size(), online, others, variables, unassigned, propertiesById);
+        name, online.size(), online, others, variables, unassigned, propertiesById, countFault);
   }
 
   public CustomResource withProperties(Map<String, ClassAd> byId) {
-    return new CustomResource(name, total, ids, offline, variables, unassigned, byId);
+    return new CustomResource(name, total, ids, offline, variables, unassigned, byId, countFault);
+  }
+
+  public CustomResource withCountFault(String reason) {
+    return new CustomResource(
+        name, total, ids, offline, variables, unassigned, propertiesById, reason);
+  }
+
+  /** The part of a slot's share of this resource that has failed or has been taken offline. */
+  public Share failedIn(Share share) {
+    return countFault == null
+        ? Share.of(name, failedAmong(share.idsOf(name)))
+        : Share.NONE.withAmounts(Amounts.NONE.with(name, share.amounts().get(name)));
   }
 
   /** The variables to set for a job. Any other of {@link #variables} is to be removed. */

@@ -1,12 +1,15 @@
 package allot.core.match;
 
 import allot.core.gpu.GpuShares;
+import allot.core.machine.CustomResource;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.slot.Offer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The words for a shortage of GPUs, where shares, MIG and failed cards make a count misleading. */
 final class CardReasons {
@@ -24,15 +27,12 @@ final class CardReasons {
 
   /** What to add to a count of the cards that the job could have. */
   static String remarks(Obstacle.Shortage shortage, Offer offer, String resource) {
-    if (!Quantities.isGpu(resource)) {
-      return "";
-    }
     List<String> remarks = new ArrayList<>();
     long part = largestPart(shortage, offer, resource);
     if (part > 0) {
       remarks.add("the most on any one card is " + Gpus.format(part));
     }
-    if (GpuShares.memoryWanted(shortage.sizing().ad()) > 0) {
+    if (Quantities.isGpu(resource) && GpuShares.memoryWanted(shortage.sizing().ad()) > 0) {
       remarks.add("`allot status` shows each card's memory");
     }
     if (shortage.asked().get(resource) > 1
@@ -40,13 +40,27 @@ final class CardReasons {
         && offer.free().idsOf(resource).stream().anyMatch(id -> id.startsWith("MIG-"))) {
       remarks.add("several MIG instances are given only to a require_gpus that names MIG");
     }
-    List<String> failed =
-        new ArrayList<>(offer.home().spec().ids().getOrDefault(resource, List.of()));
-    failed.removeAll(offer.home().share().idsOf(resource));
-    failed.removeAll(offer.whole().idsOf(resource));
-    if (!failed.isEmpty() && offer.kind() != Offer.Kind.ENCLOSING) {
-      remarks.add("offline: " + String.join(", ", failed));
+    for (CustomResource custom : shortage.layout().resources()) {
+      if (custom.name().equalsIgnoreCase(resource) && offer.kind() != Offer.Kind.ENCLOSING) {
+        remarks.addAll(offline(custom, offer));
+      }
     }
     return remarks.isEmpty() ? "" : " (" + String.join("; ", remarks) + ")";
+  }
+
+  private static List<String> offline(CustomResource resource, Offer offer) {
+    if (resource.countFault() != null) {
+      return List.of("offline: " + resource.countFault());
+    }
+    Map<String, List<String>> byReason = new LinkedHashMap<>();
+    for (String id : offer.home().spec().ids().getOrDefault(resource.name(), List.of())) {
+      String reason = resource.faultOf(id);
+      if (reason != null && !offer.whole().idsOf(resource.name()).contains(id)) {
+        byReason.computeIfAbsent(reason, first -> new ArrayList<>()).add(id);
+      }
+    }
+    return byReason.entrySet().stream()
+        .map(each -> "offline: " + String.join(", ", each.getValue()) + ": " + each.getKey())
+        .toList();
   }
 }

@@ -5,13 +5,13 @@ import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.machine.CustomResource;
 import allot.core.machine.SlotPolicy;
+import allot.core.machine.SlotSpec;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
 import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
-import java.util.ArrayList;
-import java.util.List;
+import allot.core.topology.CpuSet;
 
 /** Tries jobs on one slot: sizes each, asks START and its Requirements, and carves its share. */
 public final class Matcher {
@@ -50,14 +50,11 @@ public final class Matcher {
     Share whole = offer.whole();
     if (offer.kind() != Offer.Kind.ENCLOSING) {
       for (CustomResource resource : machine.layout().resources()) {
-        String name = resource.name();
-        List<String> offline =
-            new ArrayList<>(
-                resource.failedAmong(offer.home().spec().ids().getOrDefault(name, List.of())));
+        SlotSpec spec = offer.home().spec();
+        whole = whole.plus(resource.failedIn(new Share(spec.amounts(), CpuSet.EMPTY, spec.ids())));
         if (offer.kind() == Offer.Kind.PARTITIONABLE) {
-          offline.addAll(resource.offline());
+          whole = whole.plus(Share.of(resource.name(), resource.offline()));
         }
-        whole = whole.plus(Share.of(name, offline));
       }
     }
     return new Matcher(machine, offer.withShares(whole, whole), false, availableMib, kept.emptied());
@@ -125,7 +122,7 @@ public final class Matcher {
       acceptable = kept.takeFrom(acceptable, sizing, wanted);
     }
     if (!acceptable.amounts().covers(wanted)) {
-      return new Obstacle.Shortage(sizing, wanted, acceptable.amounts());
+      return new Obstacle.Shortage(sizing, wanted, acceptable.amounts(), machine.layout());
     }
     Share share = offer.kind() == Offer.Kind.STATIC ? offer.whole() : carver.take(acceptable);
     ClassAd proposed = SlotAds.proposed(machine, offer, share);

@@ -3,6 +3,7 @@ package allot.core.match;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.classad.Value;
+import allot.core.machine.Layout;
 import allot.core.resource.Amounts;
 
 /** Why a job cannot have a slot. It holds the facts, and is put into words only when asked. */
@@ -18,7 +19,7 @@ public sealed interface Obstacle extends Outcome {
    *
    * @param free counting only those ids that the job would accept
    */
-  record Shortage(Sizing sizing, Amounts asked, Amounts free) implements Obstacle {}
+  record Shortage(Sizing sizing, Amounts asked, Amounts free, Layout layout) implements Obstacle {}
 
   /** The machine's START is not true for this job. */
   record Start(Expr expr, ClassAd slot, ClassAd job) implements Obstacle {}

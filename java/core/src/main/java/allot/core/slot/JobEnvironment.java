@@ -45,10 +45,6 @@ public record JobEnvironment(
       @Nullable String scratch,
       boolean inheritsScratch) {}
 
-  public static JobEnvironment of(Machine machine, Claim claim, Paths paths, boolean inCpuset) {
-    return of(machine, claim, paths, inCpuset, inCpuset);
-  }
-
   /**
    * The environment of one job.
    *

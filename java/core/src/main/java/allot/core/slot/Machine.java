@@ -65,8 +65,7 @@ public record Machine(
       Share share =
           new Share(spec.amounts(), cpus.getOrDefault(spec.id(), CpuSet.EMPTY), spec.ids());
       for (CustomResource resource : layout.resources()) {
-        List<String> failed = resource.failedAmong(share.idsOf(resource.name()));
-        share = share.minus(Share.of(resource.name(), failed));
+        share = share.minus(resource.failedIn(share));
       }
       capacity = capacity.plus(share.amounts());
       partitions.add(new Partition(name, spec, share, inherited));

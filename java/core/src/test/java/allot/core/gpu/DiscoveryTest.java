@@ -139,7 +139,7 @@ class DiscoveryTest {
   void aCardWhoseUseCannotBeMeasuredIsIdleOnlyWithNoProcess() {
     Reading open =
         new Reading(
-            Reading.UNKNOWN, 5, List.of(new Reading.Client(1, 5, Reading.UNKNOWN)), List.of());
+            Reading.UNKNOWN, 5, List.of(new Reading.Client(1, 5, Reading.UNKNOWN, false)), List.of());
     GpuUse use = GpuUse.NONE.then(List.of(open.of(Set.of(2), Set.of(1, 2))), 3000);
     assertThat(use.idleMillis()).isEqualTo(3000);
     assertThat(use.then(List.of(open), 1000).idleMillis()).isZero();
@@ -152,7 +152,7 @@ class DiscoveryTest {
   void workThatNoHolderAccountsForKeepsAShareFromLookingIdle() {
     Set<Integer> own = Set.of(1);
     List<Reading.Client> clients =
-        List.of(new Reading.Client(1, 500, 0), new Reading.Client(7, 30, 90));
+        List.of(new Reading.Client(1, 500, 0, false), new Reading.Client(7, 30, 90, false));
     Reading busy = new Reading(90, 530, clients, List.of());
     assertThat(busy.of(own, Set.of(1, 7)).isIdle()).as("beside a busy neighbour").isTrue();
     assertThat(busy.of(own, own).isIdle()).as("through an MPS server").isFalse();

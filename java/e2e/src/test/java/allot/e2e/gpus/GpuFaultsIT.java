@@ -87,7 +87,8 @@ class GpuFaultsIT {
 
     gpus.tell("card0", "").tell("card1", "").tell("card2", "remapped");
     agent.allot("reload").run().succeeded();
-    assertThat(awaitOffline(agent, id(2)).get(id(2))).contains("reset");
+    assertThat(awaitOffline(agent, id(2), id(3)).get(id(2))).contains("reset");
+    agent.allot("online", "3").run().succeeded();
     agent.job("--no-wait -g 7", "true").run().succeeded();
   }
 

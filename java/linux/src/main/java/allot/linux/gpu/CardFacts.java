@@ -3,6 +3,7 @@ package allot.linux.gpu;
 import allot.classad.ClassAd;
 import allot.core.gpu.Card;
 import allot.core.topology.CpuSet;
+import allot.linux.sys.KernelText;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.util.ArrayList;
@@ -26,9 +27,9 @@ record CardFacts(Nvml nvml, Pointer device) {
       throw new Nvml.Failure("nvmlDeviceGetUUID", Nvml.NOT_SUPPORTED);
     }
     ClassAd board = board(uuid);
-    String fault = awaitsReset() ? "it has remapped faulty memory, and needs a reset" : null;
-    int[] mig = new int[1];
-    if (!nvml.ask("nvmlDeviceGetMigMode", device, mig, new int[1]) || mig[0] == 0) {
+    CardFaults faults = new CardFaults(nvml, device);
+    String fault = faults.first();
+    if (!faults.isInMigMode()) {
       return List.of(new Card(uuid, uuid, index, board, fault));
     }
     List<Card> instances = new ArrayList<>();
@@ -77,6 +78,9 @@ record CardFacts(Nvml nvml, Pointer device) {
     if (nvml.ask("nvmlDeviceGetCpuAffinity", device, MASK_WORDS, mask)) {
       ad.put(Card.NEAR_CPUS, CpuSet.ofMask(mask).toString());
     }
+    if (nvml.number("nvmlDeviceGetComputeMode", device) == CardFaults.EXCLUSIVE_PROCESS) {
+      ad.put(Card.EXCLUSIVE, true);
+    }
     addMemory(device, ad);
     return ad.put(Card.PEERS, String.join(",", peers())).build();
   }
@@ -85,6 +89,11 @@ record CardFacts(Nvml nvml, Pointer device) {
     Memory memory = Nvml.struct(24);
     if (nvml.ask("nvmlDeviceGetMemoryInfo", of, memory)) {
       ad.put(Card.MEMORY, memory.getLong(0) >> 20);
+    } else if (of.equals(device)
+        && nvml.call("nvmlDeviceGetMemoryInfo", of, memory) == Nvml.NOT_SUPPORTED) {
+      // An integrated GPU has no memory of its own, and CUDA reports the machine's.
+      long kib = KernelText.number(KernelText.readOrEmpty("/proc/meminfo"), "MemTotal:");
+      ad.put(Card.MEMORY, kib >> 10).put("UnifiedMemory", true);
     }
   }
 
@@ -107,13 +116,6 @@ record CardFacts(Nvml nvml, Pointer device) {
   private static String address(Pointer pci) {
     return String.format(
         Locale.ROOT, "%04X:%02X:%02X.0", pci.getInt(16), pci.getInt(20), pci.getInt(24));
-  }
-
-  private boolean awaitsReset() throws Nvml.Failure {
-    int[] pending = new int[1];
-    return nvml.ask(
-            "nvmlDeviceGetRemappedRows", device, new int[1], new int[1], pending, new int[1])
-        && pending[0] != 0;
   }
 
   private ClassAd instance(Pointer handle, String uuid, ClassAd board) throws Nvml.Failure {

@@ -6,8 +6,10 @@ import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class CardMeter {
   private static final long XID_EVENTS = 0x8;
   private static final int MEMORY_V2 = 0x02000028;
+  private static final int LARGEST_RECORD = 32;
+  private static final int MOST_PID = 1 << 22;
   private static final int MOST_EVENTS = 1000;
   private static final long FIRST_WINDOW_MICROS = 1_000_000;
 
@@ -27,12 +31,8 @@ final class CardMeter {
     this.nvml = nvml;
   }
 
-  /** Goes by PCI address where there is one: a search by UUID wakes other cards, dead ones too. */
   Reading read(String uuid, String board, String bus) throws Nvml.Failure {
-    Pointer card =
-        bus.isEmpty()
-            ? nvml.device("nvmlDeviceGetHandleByUUID", board)
-            : nvml.device("nvmlDeviceGetHandleByPciBusId_v2", bus);
+    Pointer card = nvml.card(board, bus);
     Pointer device = uuid.equals(board) ? card : nvml.instances(card).get(uuid);
     if (device == null) {
       throw new Nvml.Failure("nvmlDeviceGetMigDeviceHandleByIndex", Nvml.NOT_FOUND);
@@ -56,21 +56,50 @@ final class CardMeter {
 
   private List<Reading.Client> clients(String uuid, Pointer device) throws Nvml.Failure {
     Map<Integer, Long> mibs = new TreeMap<>();
+    Set<Integer> drawing = new HashSet<>();
     for (String kind : List.of("Compute", "Graphics", "MPSCompute")) {
-      // Older drivers have only the second version, whose elements are the same.
       String stem = "nvmlDeviceGet" + kind + "RunningProcesses";
       String function = stem + (nvml.has(stem + "_v3") ? "_v3" : "_v2");
       List<Pointer> processes =
-          Nvml.array(function, 24, (array, count) -> nvml.call(function, device, count, array));
+          Nvml.array(
+              function,
+              LARGEST_RECORD,
+              (array, count) -> nvml.call(function, device, count, array),
+              CardMeter::recordBytes);
       for (Pointer process : processes == null ? List.<Pointer>of() : processes) {
         // A process of two kinds is listed twice with the same memory, which is -1 if unknown.
         mibs.merge(process.getInt(0), Math.max(0, process.getLong(8)) >> 20, Math::max);
+        if (kind.equals("Graphics")) {
+          drawing.add(process.getInt(0));
+        }
       }
     }
     List<Pointer> samples = mibs.isEmpty() ? null : samples(uuid, device);
     List<Reading.Client> clients = new ArrayList<>();
-    mibs.forEach((pid, mib) -> clients.add(new Reading.Client(pid, mib, percentOf(pid, samples))));
+    mibs.forEach(
+        (pid, mib) ->
+            clients.add(
+                new Reading.Client(pid, mib, percentOf(pid, samples), drawing.contains(pid))));
     return clients;
+  }
+
+  /**
+   * A process record has 24 bytes, but some drivers write 16 or 32 under the same function's name.
+   * The right size is the least that has a process id at the start of each record, and nothing
+   * after the last.
+   */
+  private static int recordBytes(Memory array, int count) {
+    for (int size = 16; size <= LARGEST_RECORD; size += 8) {
+      boolean fits = true;
+      for (long at = 0; at < (long) count * LARGEST_RECORD; at += Integer.BYTES) {
+        int word = array.getInt(at);
+        fits &= at >= (long) count * size ? word == 0 : at % size > 0 || (word > 0 && word <= MOST_PID);
+      }
+      if (fits) {
+        return size;
+      }
+    }
+    return 24;
   }
 
   private @Nullable List<Pointer> samples(String uuid, Pointer device) throws Nvml.Failure {
@@ -79,7 +108,10 @@ final class CardMeter {
     lastRead.put(uuid, now);
     String function = "nvmlDeviceGetProcessUtilization";
     return Nvml.array(
-        function, 32, (array, count) -> nvml.call(function, device, array, count, since));
+        function,
+        32,
+        (array, count) -> nvml.call(function, device, array, count, since),
+        (array, count) -> 32);
   }
 
   private static long percentOf(int pid, @Nullable List<Pointer> samples) {

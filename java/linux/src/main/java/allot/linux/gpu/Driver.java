@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +20,6 @@ import org.jspecify.annotations.Nullable;
  * nothing, and has cost a look at a few paths.
  */
 public final class Driver implements Closeable {
-  /**
-   * A card that has raised a hardware Xid may answer well at once, so it stays offline for this
-   * many probes.
-   */
-  private static final int PROBES_AFTER_AN_XID = 10;
-
   private static final List<String> SIGNS_OF_A_LOADED_DRIVER =
       List.of("/proc/driver/nvidia/version", "/dev/nvidiactl");
 
@@ -39,10 +32,8 @@ public final class Driver implements Closeable {
           "/usr/lib/aarch64-linux-gnu",
           "/usr/lib/wsl/lib");
 
-  private record Quarantine(String reason, long untilNanos) {}
-
   private final Object oneProbeAtATime = new Object();
-  private final Map<String, Quarantine> quarantined = new HashMap<>();
+  private final Map<String, Long> xids = new HashMap<>();
   private final Map<String, Reading> readings = new ConcurrentHashMap<>();
   private final List<NvmlSession> helpers = new ArrayList<>();
   private @Nullable Probe probe;
@@ -84,11 +75,7 @@ public final class Driver implements Closeable {
   }
 
   public synchronized Cards cards() {
-    Cards cards = probed;
-    for (Map.Entry<String, Quarantine> entry : quarantined.entrySet()) {
-      cards = cards.withFault(entry.getKey(), entry.getValue().reason());
-    }
-    return cards;
+    return probed;
   }
 
   /** The latest reading of a card, from a probe or a {@link Sampler}. */
@@ -140,7 +127,6 @@ public final class Driver implements Closeable {
             failure == null || noHardware ? null : failure.reason());
     readings.putAll(found.readings());
     readings.keySet().retainAll(found.readings().keySet());
-    quarantined.values().removeIf(quarantine -> System.nanoTime() - quarantine.untilNanos() > 0);
     for (Card card : found.cards()) {
       note(card, Objects.requireNonNull(found.readings().get(card.uuid())));
     }
@@ -148,16 +134,7 @@ public final class Driver implements Closeable {
 
   synchronized void note(Card card, Reading reading) {
     readings.put(card.uuid(), reading);
-    long seconds = PROBES_AFTER_AN_XID * settings.map(NvmlSettings::probeSeconds).orElse(0L);
-    reading
-        .hardwareXid()
-        .ifPresent(
-            xid ->
-                quarantined.put(
-                    card.board(),
-                    new Quarantine(
-                        "it raised Xid " + xid,
-                        System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds))));
+    reading.hardwareXid().ifPresent(xid -> xids.putIfAbsent(card.board(), xid));
   }
 
   /** Takes a card offline until a probe finds it well. */
@@ -185,8 +162,10 @@ public final class Driver implements Closeable {
     }
   }
 
-  /** Forgets the Xids so far, as after a card has been reset. */
-  public synchronized void clearXids() {
-    quarantined.clear();
+  /** The first fatal Xid of each physical card since the last call, by UUID. */
+  public synchronized Map<String, Long> takeXids() {
+    Map<String, Long> raised = Map.copyOf(xids);
+    xids.clear();
+    return raised;
   }
 }

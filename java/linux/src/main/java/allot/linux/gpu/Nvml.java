@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,6 +126,13 @@ final class Nvml {
     return handle.getValue();
   }
 
+  /** Goes by PCI address where there is one: a search by UUID wakes other cards, dead ones too. */
+  Pointer card(String uuid, String bus) throws Failure {
+    return bus.isEmpty()
+        ? device("nvmlDeviceGetHandleByUUID", uuid)
+        : device("nvmlDeviceGetHandleByPciBusId_v2", bus);
+  }
+
   /** A card's MIG instances, by UUID. */
   Map<String, Pointer> instances(Pointer card) throws Failure {
     Map<String, Pointer> instances = new LinkedHashMap<>();
@@ -144,8 +152,14 @@ final class Nvml {
     int fill(Memory array, int[] count);
   }
 
-  /** The elements of such an array; null if the function has no answer. */
-  static @Nullable List<Pointer> array(String function, int elementBytes, Filler filler)
+  /**
+   * The elements of such an array; null if the function has no answer.
+   *
+   * @param elementBytes the most that one can take
+   * @param stride what one does take, given the filled array and their number
+   */
+  static @Nullable List<Pointer> array(
+      String function, int elementBytes, Filler filler, ToIntBiFunction<Memory, Integer> stride)
       throws Failure {
     int[] count = {0};
     int code = INSUFFICIENT_SIZE;
@@ -162,8 +176,9 @@ final class Nvml {
       return null;
     }
     List<Pointer> elements = new ArrayList<>();
+    int size = stride.applyAsInt(array, count[0]);
     for (long i = 0; i < count[0]; i++) {
-      elements.add(array.share(i * elementBytes, elementBytes));
+      elements.add(array.share(i * size, size));
     }
     return elements;
   }

@@ -8,12 +8,14 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
  * The child process in which NVML runs. It first says how many cards there are, and then answers
- * {@code describe INDEX} and {@code read UUID BOARD [BUS]}, until its input ends.
+ * {@code describe INDEX}, {@code read UUID BOARD [BUS]} and {@code fault UUID BOARD [BUS]}, until
+ * its input ends.
  */
 public final class NvmlHelper {
   private NvmlHelper() {}
@@ -55,10 +57,13 @@ public final class NvmlHelper {
 
   private static ClassAd answer(List<String> question, Nvml nvml, CardMeter meter) {
     try {
+      String bus = question.size() > 3 ? question.get(3) : "";
       if (question.get(0).equals("read")) {
-        return Wire.ofReading(
-            meter.read(
-                question.get(1), question.get(2), question.size() > 3 ? question.get(3) : ""));
+        return Wire.ofReading(meter.read(question.get(1), question.get(2), bus));
+      }
+      if (question.get(0).equals("fault")) {
+        String fault = new CardFaults(nvml, nvml.card(question.get(2), bus)).first();
+        return ClassAd.builder().put(Wire.FAULT, Objects.requireNonNullElse(fault, "")).build();
       }
       int index = Integer.parseInt(question.get(1));
       return Wire.ofCards(

@@ -106,8 +106,16 @@ final class NvmlSession implements AutoCloseable {
   }
 
   Reading read(Card card) throws Failure {
-    return Wire.reading(
-        ask("read " + card.uuid() + " " + card.board() + " " + Card.text(card.facts(), Card.BUS)));
+    return Wire.reading(ask("read", card));
+  }
+
+  /** Why a card that answers is unusable; empty if it is sound. */
+  String fault(Card card) throws Failure {
+    return Card.text(ask("fault", card), Wire.FAULT);
+  }
+
+  private ClassAd ask(String what, Card card) throws Failure {
+    return ask(String.join(" ", what, card.uuid(), card.board(), Card.text(card.facts(), Card.BUS)));
   }
 
   /** Still true after {@link #close} if the driver holds it in a call that nothing interrupts. */

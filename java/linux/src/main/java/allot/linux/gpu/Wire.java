@@ -60,6 +60,7 @@ final class Wire {
                   .put("Pid", (long) client.pid())
                   .put("Mib", client.mib())
                   .put("Percent", client.percent())
+                  .put("Draws", client.draws() ? 1L : 0L)
                   .build()));
     }
     return ClassAd.builder()
@@ -79,7 +80,10 @@ final class Wire {
       ClassAd ad = ((Value.AdValue) element).ad();
       clients.add(
           new Reading.Client(
-              (int) Card.number(ad, "Pid"), Card.number(ad, "Mib"), Card.number(ad, "Percent")));
+              (int) Card.number(ad, "Pid"),
+              Card.number(ad, "Mib"),
+              Card.number(ad, "Percent"),
+              Card.number(ad, "Draws") > 0));
     }
     List<Long> xids =
         list(answer, "Xids").stream().map(xid -> (long) xid.number().orElse(0)).toList();

@@ -28,7 +28,7 @@ final class AllocatedGpus {
       long total = ids.isEmpty() ? limit : ids.size();
       resources.add(
           new CustomResource(
-              Host.GPUS, total, ids, List.of(), List.of(), Optional.empty(), Map.of()));
+              Host.GPUS, total, ids, List.of(), List.of(), Optional.empty(), Map.of(), null));
     }
     return resources;
   }

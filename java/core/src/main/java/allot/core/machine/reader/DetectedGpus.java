@@ -10,6 +10,7 @@ import allot.core.gpu.NvmlSettings;
 import allot.core.machine.CustomResource;
 import allot.core.machine.Host;
 import allot.core.resource.Gpus;
+import allot.core.submit.Sizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ record DetectedGpus(Cards cards) {
         new NvmlSettings(
             knobs.absolutePath("NVML_LIBRARY"),
             knobs.seconds("NVML_TIMEOUT", 1).orElse(15),
-            knobs.seconds("GPU_PROBE_INTERVAL", 1).orElse(60));
+            knobs.seconds("GPU_PROBE_INTERVAL", 1).orElse(60),
+            knobs.size("GPU_OUTSIDE_MEMORY", Sizes.MIB).orElse(256));
     // HTCondor takes options for its discovery program here, or a word that turns it off.
     boolean wanted =
         !knobs.verbatim(DETECT).orElse("").matches("(?i)false|no|off|0")

@@ -183,6 +183,6 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
             ? ids.size()
             : Math.max(0, Math.min(MOST_COUNT, (long) counted));
     Optional<String> unassigned = knobs.verbatim("ENVIRONMENT_VALUE_FOR_UnAssigned" + tag);
-    return new CustomResource(tag, total, ids, offline, variables, unassigned, properties);
+    return new CustomResource(tag, total, ids, offline, variables, unassigned, properties, null);
   }
 }
