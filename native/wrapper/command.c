@@ -9,6 +9,7 @@
 
 #include "devices.h"
 #include "environment.h"
+#include "notices.h"
 #include "redirect.h"
 #include "request.h"
 #include "runnable.h"
@@ -28,6 +29,9 @@ static void note_start(const struct job *job, const struct frame *go) {
   const char *directory = frame_get(go, "exit_directory");
   if (directory && strlen(directory) < sizeof job->progress->exit_directory)
     strcpy(job->progress->exit_directory, directory);
+  const char *notices = frame_get(go, "notice_file");
+  if (notices && strlen(notices) < sizeof job->progress->notice_file)
+    strcpy(job->progress->notice_file, notices);
   job->progress->started = true;
   /* If the wrapper dies from now on, the agent needs the job alive to find its descendants. */
   prctl(PR_SET_PDEATHSIG, 0);
@@ -43,6 +47,8 @@ void become_job(const struct job *job) {
   }
   close_devices(&go);
   advertise_memory(&go);
+  const char *notices = frame_get(&go, "notice_file");
+  if (notices && !job->options.supervised) start_notice_printer(notices);
   change_environment(&job->options, &go);
   if (job->options.description) require_runnable(job->options.command[0], getenv("PATH"));
   execute(job->options.command);

@@ -14,6 +14,7 @@ struct progress {
   atomic_bool wake_at_start; /* set by a wrapper that has stopped looking at `started` */
   char exit_directory[2048]; /* where to leave the job's status if the agent does not take it */
   char failure[FAILURE_BYTES]; /* why a job from `allot submit` could not execute its command */
+  char notice_file[2048];
   atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
   atomic_bool adopting;
 };

@@ -77,7 +77,9 @@ void empty_outputs(const struct job *job) {
       continue;
     }
     cleanup_free char *link = format("/proc/self/fd/%d", fd);
-    cleanup_close int emptied = open(link, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    /* Or the job would write over what the wrapper tells its owner meanwhile. */
+    int append = holds("self", STDERR_FILENO, link) ? O_APPEND : 0;
+    cleanup_close int emptied = open(link, O_WRONLY | O_TRUNC | O_CLOEXEC | append);
     if (emptied < 0 || dup2(emptied, fd) < 0) say("cannot empty %s: %m", job->options.streams[fd]);
   }
 }

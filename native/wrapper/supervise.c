@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "finish.h"
+#include "notices.h"
 #include "redirect.h"
 #include "relay.h"
 #include "subreaper.h"
@@ -57,6 +58,7 @@ static bool reap(struct relay *relay, int *status) {
 static int await_end(const struct job *job, struct relay *relay) {
   sigset_t all;
   sigfillset(&all);
+  off_t notices_printed = 0;
   for (bool probed = job->options.submitted;;) {
     siginfo_t received;
     int status;
@@ -70,6 +72,8 @@ static int await_end(const struct job *job, struct relay *relay) {
     }
     if (received.si_signo != SIGCHLD) relay_signal(relay, &received);
     if (reap(relay, &status)) return status;
+    /* The agent sends SIGCHLD when it has added one. */
+    if (job->progress->started) print_notices(job->progress->notice_file, &notices_printed);
     update_adoption(job->progress);
     if (relay->stopped_by) relay_stop(relay);
   }

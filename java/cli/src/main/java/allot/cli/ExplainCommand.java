@@ -30,6 +30,7 @@ final class ExplainCommand extends BaseCommand {
   static final int MAX_FILE_BYTES = 1 << 20;
 
   private static final String WHOLE_CORES = "--whole-cores";
+  private static final List<String> FLAGS = List.of(WHOLE_CORES, "--gpu-numbers", "--preemptible");
 
   @Option(
       names = {"-f", "--file"},
@@ -51,6 +52,11 @@ final class ExplainCommand extends BaseCommand {
       command.addOption(
           OptionSpec.builder("--gpu-numbers").description("Cards by number, not UUID.").build());
       add(command, "TIME", "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.", "-t", "--time");
+      add(command, "NAME@TIME", "A signal that long before the time limit.", "--signal");
+      command.addOption(
+          OptionSpec.builder("--preemptible")
+              .description("May use what is kept for others, and gives it back.")
+              .build());
       add(command, "NAME", "The accounting group.", "-G", "--group");
       add(command, "TEXT", "A name to show in the queue.", "--name");
       add(command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
@@ -120,10 +126,8 @@ final class ExplainCommand extends BaseCommand {
         Iterator<String> typed =
             values.computeIfAbsent(name, first -> option.originalStringValues().iterator());
         options.add(name + "=" + typed.next());
-      } else if (option.longestName().equals(WHOLE_CORES)) {
-        options.add("whole-cores=yes");
-      } else if (option.longestName().equals("--gpu-numbers")) {
-        options.add("gpu-numbers=yes");
+      } else if (FLAGS.contains(option.longestName())) {
+        options.add(option.longestName().substring("--".length()) + "=yes");
       }
     }
     return options;

@@ -87,6 +87,12 @@ public final class DrainMonitor implements JobHook {
     told = due;
   }
 
+  /** When the drain will stop a job, in seconds since 1970. */
+  OptionalLong deadlineOf(LiveJob job) {
+    Long by = told.get(job.number);
+    return by == null ? OptionalLong.empty() : OptionalLong.of(by);
+  }
+
   private void applyDeadline(LiveJob job, Drain drain, Map<Long, Long> due) {
     long now = engine.clock().now();
     long by = drain.by().orElse(now);

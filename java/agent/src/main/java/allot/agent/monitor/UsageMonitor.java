@@ -4,19 +4,13 @@ import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.JobMessages;
 import allot.agent.engine.LiveJob;
-import allot.agent.engine.RunningAds;
 import allot.agent.loop.BatchExecutor;
 import allot.agent.loop.Errors;
-import allot.classad.Allowance;
-import allot.classad.ClassAd;
-import allot.classad.Evaluator;
-import allot.classad.Expr;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
 import allot.core.job.Use;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.State;
-import allot.core.match.Clause;
 import allot.core.submit.Durations;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.Usage;
@@ -43,7 +37,6 @@ public final class UsageMonitor implements JobHook {
   /** Sampling slows down so as to take about one part in this many of a core. */
   private static final long IDLE_PARTS = 50;
 
-  private static final long STEPS_FOR_A_REASON = 500_000;
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   /** One measurement, and what the next needs to know of it. */
@@ -54,6 +47,7 @@ public final class UsageMonitor implements JobHook {
 
   private final Engine engine;
   private final OomVictimChooser oomVictims;
+  private final PreemptPolicy preemptPolicy;
   private final BatchExecutor batch;
   private final ScopeMonitor scopes;
   private final Map<LiveJob, Sample> lastSamples = new HashMap<>();
@@ -62,6 +56,7 @@ public final class UsageMonitor implements JobHook {
   public UsageMonitor(Engine engine) throws IOException {
     this.engine = engine;
     this.oomVictims = new OomVictimChooser(engine);
+    this.preemptPolicy = new PreemptPolicy(engine);
     this.batch = new BatchExecutor(engine.loop());
     this.scopes = new ScopeMonitor(engine.loop(), job -> sampleAfter(0, job));
   }
@@ -91,6 +86,7 @@ public final class UsageMonitor implements JobHook {
     lastSamples.remove(job);
     unmeasurable.remove(job);
     scopes.remove(job);
+    preemptPolicy.forget(job);
   }
 
   private void outOfTime(LiveJob job, long seconds) {
@@ -168,23 +164,7 @@ public final class UsageMonitor implements JobHook {
       String message = JobMessages.outOfProcesses(job, "was killed for passing");
       engine.post(job, new Event.Kill(EndCause.PROCESSES, message));
     } else if (askPolicy && job.parent == null && job.state() instanceof State.Running) {
-      askPreempt(job);
-    }
-  }
-
-  private void askPreempt(LiveJob job) {
-    Expr preempt = engine.machine().homeOf(job.claim()).spec().policy().preempt();
-    if (preempt instanceof Expr.Literal constant && !constant.value().isTrue()) {
-      return;
-    }
-    long now = engine.clock().now();
-    ClassAd slot = RunningAds.ofSlot(engine, job).build();
-    ClassAd ad = RunningAds.ofJob(engine.machine(), job);
-    if (Evaluator.evaluate(preempt, slot, ad, now).isTrue()) {
-      String why =
-          Clause.whyTrue(preempt, slot, ad, new Allowance(STEPS_FOR_A_REASON, now)).describe();
-      String message = "job " + job.number + " was stopped by the machine's PREEMPT policy: " + why;
-      engine.post(job, new Event.Stop(EndCause.PREEMPT_POLICY, message));
+      preemptPolicy.apply(job);
     }
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +114,27 @@ public final class JobFiles {
 
   public void reviseFeature(long job, String name, OptionalLong value) throws IOException {
     revise(features(job), name, value);
+  }
+
+  /** The lines that a job's wrapper prints as they come. */
+  public String notices(long job) {
+    return features(job) + "/notices";
+  }
+
+  public void addNotice(long job, String notice) throws IOException {
+    if (Files.notExists(Path.of(notices(job)))) {
+      SmallFiles.write(notices(job), new byte[0]); // readable whatever the agent's umask
+    }
+    Files.writeString(Path.of(notices(job)), notice + "\n", StandardOpenOption.APPEND);
+  }
+
+  /** Notes that something has been done for a job, and returns whether that is news. */
+  public boolean mark(long job, String name) throws IOException {
+    return Path.of(features(job), "." + name).toFile().createNewFile();
+  }
+
+  public void unmark(long job, String name) throws IOException {
+    Files.deleteIfExists(Path.of(features(job), "." + name));
   }
 
   /** Replaces a file whole, since running jobs may be reading it, or with no value removes it. */

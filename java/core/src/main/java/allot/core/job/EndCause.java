@@ -71,6 +71,11 @@ public enum EndCause {
     };
   }
 
+  /** Whether the machine took the slot away, at a moment that the job could not foresee. */
+  public boolean isPreemption() {
+    return this == PREEMPTED || this == PREEMPT_POLICY || this == IDLE_GPU;
+  }
+
   /** Whether allot, or a limit that it set, ended the job. */
   public boolean isKill() {
     return kill;

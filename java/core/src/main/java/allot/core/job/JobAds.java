@@ -134,8 +134,10 @@ public final class JobAds {
     } else if (defaultMaxRuntime.isPresent()) {
       fixed.put(MAX_RUNTIME, Math.min(defaultMaxRuntime.getAsLong(), LONGEST_RUNTIME_SECONDS));
     }
-    if (ad.lookup(WholeCores.ATTRIBUTE) != null) {
-      fixed.put(WholeCores.ATTRIBUTE, truth(WholeCores.ATTRIBUTE, ad, now));
+    for (String flag : List.of(WholeCores.ATTRIBUTE, Preemptible.ATTRIBUTE)) {
+      if (ad.lookup(flag) != null) {
+        fixed.put(flag, truth(flag, ad, now));
+      }
     }
     boolean whole =
         ad.lookup(OOM_KILLS_WHOLE_JOB) == null

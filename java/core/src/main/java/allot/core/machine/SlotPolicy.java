@@ -16,6 +16,7 @@ import java.util.Map;
 public record SlotPolicy(
     Expr start,
     Expr preempt,
+    Expr retirement,
     Expr slotWeight,
     Map<String, Expr> modifyRequest,
     boolean mustModify,

@@ -3,6 +3,7 @@ package allot.core.schedule;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
+import allot.core.job.Preemptible;
 import allot.core.quota.Membership;
 import allot.core.slot.Machine;
 import java.util.Collection;
@@ -49,6 +50,10 @@ public record Backlog(
 
     boolean isNested() {
       return oldest().job().origin() instanceof Origin.InsideJob;
+    }
+
+    boolean isPreemptible() {
+      return Preemptible.is(oldest().job());
     }
   }
 
@@ -106,6 +111,16 @@ public record Backlog(
     TreePMap<String, Line> left =
         line.byAge().isEmpty() ? byKind.minus(line.kind()) : byKind.plus(line.kind(), line);
     return new Backlog(signature, byNumber.minus(job), left, suspended);
+  }
+
+  /** With the lines of ordinary jobs only, so that no other job is tried. */
+  Backlog withoutPreemptible() {
+    List<String> kinds = lines().stream().filter(Line::isPreemptible).map(Line::kind).toList();
+    return new Backlog(signature, byNumber, byKind.minusAll(kinds), suspended);
+  }
+
+  boolean hasPreemptible() {
+    return lines().stream().anyMatch(Line::isPreemptible);
   }
 
   Collection<Line> lines() {

@@ -1,9 +1,11 @@
 package allot.core.schedule;
 
 import allot.core.slot.Claim;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalLong;
 
 /** When waiting jobs would start if no more came and every job ran to its time limit. */
@@ -24,8 +26,7 @@ public final class Forecast {
     for (int step = 0;
         step < MAX_STEPS && tries < MAX_TRIES && !future.backlog().isEmpty();
         step++) {
-      Map.Entry<Long, List<Claim>> ending =
-          EndTimes.inOrder(future.allocations(), moment).firstEntry();
+      Map.Entry<Long, List<Claim>> ending = endings(future, moment).firstEntry();
       long change = future.calendar().nextChange(moment).orElse(EndTimes.NEVER);
       moment = Math.min(change, ending == null ? EndTimes.NEVER : ending.getKey());
       if (moment == EndTimes.NEVER) {
@@ -44,5 +45,20 @@ public final class Forecast {
     OptionalLong reserved = new DecisionEvaluator(state, now).reservedStart();
     reserved.ifPresent(at -> starts.putIfAbsent(state.reservedFor().orElse(0), at));
     return starts;
+  }
+
+  /** Victims are taken to need all of their grace. */
+  private static NavigableMap<Long, List<Claim>> endings(SchedulerState state, long now) {
+    NavigableMap<Long, List<Claim>> ends = EndTimes.inOrder(state.allocations(), now);
+    long stopped = now + state.allocations().machine().settings().killingTimeoutSeconds();
+    for (Preemption.Nomination nomination : state.preemption().nominations()) {
+      for (long job : nomination.victims().plusAll(nomination.awaited())) {
+        Claim claim = state.allocations().claimOf(job);
+        if (claim != null && !state.preemption().in(Preemption.Condition.RETIRING).contains(job)) {
+          ends.computeIfAbsent(stopped, moment -> new ArrayList<>()).add(claim);
+        }
+      }
+    }
+    return ends;
   }
 }

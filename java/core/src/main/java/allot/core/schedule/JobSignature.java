@@ -44,6 +44,7 @@ record JobSignature(Set<String> names) {
                 "owner",
                 "acctgroup",
                 "niceuser",
+                "preemptible",
                 "concurrencylimits",
                 "requirements",
                 "wantgpusmemory",

@@ -34,8 +34,8 @@ public final class Scheduler {
   private final SchedulingRound round;
   private final long now;
 
-  private Scheduler(SchedulerState state, long now) {
-    this.round = SchedulingRound.budgeted(state, now);
+  private Scheduler(SchedulingRound round, long now) {
+    this.round = round;
     this.now = now;
   }
 
@@ -45,17 +45,47 @@ public final class Scheduler {
     if (current.backlog().isEmpty()) {
       return new Pass(current, List.of());
     }
-    Scheduler scheduler = new Scheduler(current, now);
+    SchedulingRound round = SchedulingRound.budgeted(current, now);
+    Scheduler scheduler = new Scheduler(round, now);
     scheduler.backfill(true, Backlog.OLDEST);
     if (state.pause().reason() == null) {
-      scheduler.noteOverdue();
-      scheduler.reviewReservations();
-      scheduler.serveInTurn();
-      scheduler.reserveFurther();
-      scheduler.backfill(
-          false, state.ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
+      if (current.preemption().isActive() || current.backlog().hasPreemptible()) {
+        return passWithPreemption(round, now);
+      }
+      scheduler.serve();
     }
-    return new Pass(scheduler.round.state(), scheduler.round.started());
+    return new Pass(round.state(), round.started());
+  }
+
+  private static Pass passWithPreemption(SchedulingRound round, long now) {
+    Preemptor preemptor = new Preemptor(round, now);
+    preemptor.reviewNominations();
+    Scheduler ordinary;
+    do {
+      ordinary = new Scheduler(preemptor.entitled(), now);
+      ordinary.serve();
+      preemptor.keepPrecedenceOf(ordinary.round);
+    } while (ordinary.reclaimIdleCards(preemptor));
+    new PreemptibleScheduler(preemptor, now).serve();
+    List<Claim> started = new ArrayList<>(round.started());
+    started.addAll(preemptor.started());
+    return new Pass(preemptor.state(), started);
+  }
+
+  private void serve() {
+    noteOverdue();
+    reviewReservations();
+    serveInTurn();
+    reserveFurther();
+    backfill(false, round.state().ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
+  }
+
+  /** For the first job in turn that they would let start. */
+  private boolean reclaimIdleCards(Preemptor preemptor) {
+    return !round.state().preemption().in(Preemption.Condition.IDLE).isEmpty()
+        && positions().stream()
+            .sorted(QueuePosition.ORDER)
+            .anyMatch(first -> preemptor.reclaimIdleCardsFor(first.job().job(), round));
   }
 
   private Backlog backlog() {

@@ -3,6 +3,7 @@ package allot.core.schedule;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
+import allot.core.job.Preemptible;
 import allot.core.machine.Ordering;
 import allot.core.quota.Meter;
 import allot.core.quota.RemoteUsage;
@@ -25,7 +26,8 @@ public record SchedulerState(
     RecentUse use,
     Calendar calendar,
     AdmissionPause pause,
-    Precedence precedence) {
+    Precedence precedence,
+    Preemption preemption) {
   private static final int LINES_A_SECOND = 256;
 
   /**
@@ -101,13 +103,17 @@ public record SchedulerState(
 
   /** With these jobs running, and no queue, usage history, calendar or pause. */
   public static SchedulerState of(Allocations allocations) {
+    Preemption preemption = Preemption.NONE;
+    for (Claim claim : allocations.claims()) {
+      preemption = preemption.started(claim);
+    }
     return new SchedulerState(
         allocations,
         Backlog.empty(allocations.machine()),
         RecentUse.NONE,
         Calendar.EMPTY,
         AdmissionPause.NONE,
-        Precedence.NONE);
+        Precedence.NONE, preemption);
   }
 
   public Ordering ordering() {
@@ -128,18 +134,50 @@ public record SchedulerState(
     return Math.abs(now - precedence.searchedAt()) >= backlog.lines().size() / LINES_A_SECOND;
   }
 
-  /** Whether a job that has just been queued calls for a pass, to be given a reservation. */
+  /** Whether a job that has just been queued calls for a pass, to get a reservation or victims. */
   public boolean wouldReserveFor(Job job, long now) {
+    if (job.origin() instanceof Origin.InsideJob || Preemptible.is(job)) {
+      return false;
+    }
     SchedulingRound round = new SchedulingRound(this, now);
-    return !(job.origin() instanceof Origin.InsideJob)
-        && (precedence.reservations().isEmpty()
-            ? round.waitsOnlyForRoom(job, allocations)
-            : isDueForSearch(now) && round.needsFurtherReservation(job));
+    if (preemption.isActive()) {
+      round = new Preemptor(round, now).entitled();
+      if (round.claimFor(job).isPresent() || !preemption.in(Preemption.Condition.IDLE).isEmpty()) {
+        return true;
+      }
+    }
+    return precedence.reservations().isEmpty()
+        ? round.waitsOnlyForRoom(job, round.state().allocations())
+        : isDueForSearch(now) && round.needsFurtherReservation(job);
+  }
+
+  /** With what the agent knows of the running jobs. */
+  public SchedulerState observing(Map<Long, Preemption.Condition> conditions) {
+    return with(preemption.observing(conditions));
+  }
+
+  /** Plans are made for the machine as ordinary jobs see it, which this may change. */
+  SchedulerState with(Preemption other) {
+    boolean same =
+        other.conditions().equals(preemption.conditions())
+            && other.nominations().equals(preemption.nominations());
+    return new SchedulerState(
+        allocations, backlog, use, calendar, pause, same ? precedence : precedence.unplanned(), other);
+  }
+
+  /** To the reservations, a nominated job has started. */
+  SchedulerState nominating(Preemption.Nomination nomination, Claim claim) {
+    Precedence rest = precedence.without(nomination.job()).changing(each -> each.afterStart(claim));
+    return with(rest).with(preemption.plus(nomination));
+  }
+
+  SchedulerState seenAs(Allocations held, Backlog waiting) {
+    return new SchedulerState(held, waiting, use, calendar, pause, precedence, preemption);
   }
 
   public SchedulerState on(Machine machine) {
     return new SchedulerState(
-        allocations.on(machine), backlog.on(machine), use, calendar, pause, precedence.unplanned());
+        allocations.on(machine), backlog.on(machine), use, calendar, pause, precedence.unplanned(), preemption);
   }
 
   public SchedulerState beside(RemoteUsage pool) {
@@ -148,34 +186,34 @@ public record SchedulerState(
 
   /** With the same jobs, on allocations that have been corrected. */
   public SchedulerState corrected(Allocations other) {
-    return new SchedulerState(other, backlog, use, calendar, pause, precedence.unplanned());
+    return new SchedulerState(other, backlog, use, calendar, pause, precedence.unplanned(), preemption);
   }
 
   public SchedulerState with(RecentUse other) {
-    return new SchedulerState(allocations, backlog, other, calendar, pause, precedence);
+    return new SchedulerState(allocations, backlog, other, calendar, pause, precedence, preemption);
   }
 
   public SchedulerState with(Calendar other) {
-    return new SchedulerState(allocations, backlog, use, other, pause, precedence);
+    return new SchedulerState(allocations, backlog, use, other, pause, precedence, preemption);
   }
 
   public SchedulerState with(AdmissionPause other) {
-    return new SchedulerState(allocations, backlog, use, calendar, other, precedence);
+    return new SchedulerState(allocations, backlog, use, calendar, other, precedence, preemption);
   }
 
   SchedulerState with(Precedence other) {
-    return new SchedulerState(allocations, backlog, use, calendar, pause, other);
+    return new SchedulerState(allocations, backlog, use, calendar, pause, other, preemption);
   }
 
   /** A job that is suspended keeps its place, but cannot start and holds nothing back. */
   public SchedulerState suspending(long job, boolean suspend) {
     Precedence rest = suspend ? precedence.without(job) : precedence.yieldingTo(job);
     return new SchedulerState(
-        allocations, backlog.suspending(job, suspend), use, calendar, pause, rest);
+        allocations, backlog.suspending(job, suspend), use, calendar, pause, rest, preemption);
   }
 
   public SchedulerState queued(Job job) {
-    return new SchedulerState(allocations, backlog.with(job), use, calendar, pause, precedence);
+    return new SchedulerState(allocations, backlog.with(job), use, calendar, pause, precedence, preemption);
   }
 
   /** Allocates a job's claim, and takes the job from the queue if it was there. */
@@ -183,10 +221,13 @@ public record SchedulerState(
     long number = claim.job().number();
     Allocations after = allocations.with(claim);
     Precedence rest = precedence.without(number);
-    rest = claim.depth() == 0 ? rest.changing(each -> each.afterStart(claim)) : rest;
+    if (claim.depth() == 0 && !Preemptible.is(claim.job())) {
+      rest = rest.changing(each -> each.afterStart(claim));
+    }
     RecentUse used =
         useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at()));
-    return new SchedulerState(after, backlog.without(number), used, calendar, pause, rest);
+    return new SchedulerState(after, backlog.without(number), used, calendar, pause, rest, preemption)
+        .with(preemption.started(claim));
   }
 
   /** Takes a job from the queue, or releases its claim. */
@@ -194,12 +235,12 @@ public record SchedulerState(
     Claim claim = allocations.claimOf(job);
     if (claim == null) {
       return new SchedulerState(
-          allocations, backlog.without(job), use, calendar, pause, precedence.without(job));
+          allocations, backlog.without(job), use, calendar, pause, precedence.without(job), preemption).with(preemption.without(job));
     }
     Allocations after = allocations.without(job);
     Precedence rest =
         claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence;
-    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, pause, rest);
+    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, pause, rest, preemption.without(job));
   }
 
   private RecentUse useAfter(Claim claim, Allocations after, long now) {

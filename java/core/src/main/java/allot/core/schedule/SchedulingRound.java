@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,8 @@ final class SchedulingRound {
   /** Every start is checked against each of them. */
   private static final int MAX_RESERVATIONS = 16;
 
+  private static final String LENT = "; a --preemptible job may use what is kept for it";
+
   private final long now;
   private final Map<Origin, Admission> admissions = new HashMap<>();
   private final Map<Long, Bottleneck> bottlenecks = new HashMap<>();
@@ -34,6 +37,13 @@ final class SchedulingRound {
 
   /** In a pass, the evaluation steps that each user's jobs have left between them. */
   private final @Nullable Map<String, Allowance> budgets;
+
+  private Placer placer = (job, due, allowed) -> Optional.of(due);
+
+  /** Finds the slot of a job whose turn has come, where the round does not see the whole machine. */
+  interface Placer {
+    Optional<Claim> place(Job job, Claim due, Predicate<Claim> allowed);
+  }
 
   SchedulingRound(SchedulerState state, long now) {
     this(state, now, null);
@@ -54,6 +64,11 @@ final class SchedulingRound {
   /** For another state, with what is left of the same budgets. */
   SchedulingRound on(SchedulerState other) {
     return new SchedulingRound(other, now, budgets);
+  }
+
+  SchedulingRound placingBy(Placer other) {
+    placer = other;
+    return this;
   }
 
   private Allowance stepsFor(Job job) {
@@ -95,7 +110,7 @@ final class SchedulingRound {
 
   /** Starts the job if it fits and is in nobody's way. */
   boolean tryToStart(Job job) {
-    Optional<Claim> claim = claimFor(job);
+    Optional<Claim> claim = claimFor(job).flatMap(due -> placer.place(job, due, this::allows));
     if (claim.isPresent()) {
       started.add(claim.get());
       state = state.started(claim.get());
@@ -106,13 +121,21 @@ final class SchedulingRound {
   }
 
   Optional<Claim> claimFor(Job job) {
+    return claimFor(job, this::allows);
+  }
+
+  boolean allows(Claim claim) {
+    return obstacle(claim).isEmpty();
+  }
+
+  /** With another test in place of the calendar and the reservations. */
+  Optional<Claim> claimFor(Job job, Predicate<Claim> allowed) {
     Allowance steps = stepsFor(job);
     return state.pause().covers(job)
             || state.backlog().isSuspended(job.number())
             || !mayTry(job, steps)
         ? Optional.empty()
-        : admission(job)
-            .claimFor(job, claim -> obstacle(claim).isEmpty() && isEligible(claim), steps);
+        : admission(job).claimFor(job, allowed.and(this::isEligible), steps);
   }
 
   private boolean isEligible(Claim claim) {
@@ -181,7 +204,7 @@ final class SchedulingRound {
       if (!admitted && !yields(plan.job(), claim)) {
         String cure = Calendar.unlessShorter(held ? 0 : plan.longestPassing(now));
         return Optional.of(
-            "it could delay job " + plan.job().number() + ", which has the reservation" + cure);
+            "it could delay job " + plan.job().number() + ", which has the reservation" + cure + LENT);
       }
     }
     return Optional.empty();

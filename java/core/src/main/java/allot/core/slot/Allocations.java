@@ -1,6 +1,8 @@
 package allot.core.slot;
 
+import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.job.Preemptible;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.quota.Charges;
@@ -115,7 +117,7 @@ public final class Allocations {
 
   private SortedMap<Meter, Long> computeCharges(Claim claim) {
     Origin origin = claim.job().origin();
-    if (!(origin instanceof Origin.InsideJob)) {
+    if (!(origin instanceof Origin.InsideJob) && !isOutsideQuotas(claim.job())) {
       return Charges.of(claim.job().ad(), claim.share(), Weights.of(machine, claim));
     }
     SortedMap<Meter, Long> limits = Charges.limitsOf(claim.job().ad());
@@ -127,11 +129,17 @@ public final class Allocations {
     return limits;
   }
 
+  /** Whether it is charged to no user and no group. Licences and the like still count. */
+  public boolean isOutsideQuotas(Job job) {
+    return machine.settings().lending().overQuota() && Preemptible.is(job);
+  }
+
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Allocations on(Machine other) {
     QuotaUsage under = quotaUsage.under(other.settings().quotas(), Weights.ofWhole(other));
     Allocations moved = new Allocations(other, held, under, withheld, unavailable);
-    if (Weights.areTheSame(machine, other)) {
+    if (Weights.areTheSame(machine, other)
+        && machine.settings().lending().overQuota() == other.settings().lending().overQuota()) {
       return moved;
     }
     Allocations reweighed = moved.emptied();

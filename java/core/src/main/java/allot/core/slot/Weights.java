@@ -19,7 +19,7 @@ public final class Weights {
     return Charges.thousandths(weight >= 0 ? weight : 1);
   }
 
-  static long of(Machine machine, Claim claim) {
+  public static long of(Machine machine, Claim claim) {
     // The default needs no ad to be made.
     if (machine.homeOf(claim).spec().policy().slotWeight() instanceof Expr.Reference name
         && name.name().equalsIgnoreCase(Amounts.CPUS)) {

@@ -6,6 +6,8 @@ import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Line;
 import allot.core.gpu.GpuShares;
+import allot.core.job.Preemptible;
+import allot.core.job.WarningSignal;
 import allot.core.job.WholeCores;
 import allot.core.slot.GpuEnvironment;
 import java.util.ArrayList;
@@ -57,6 +59,10 @@ final class Options {
                 GpuEnvironment.NUMBERS, Value.of(value.equals("yes")), Place.of("--gpu-numbers"));
         case "resource" -> resource(value, resources, builder);
         case "time" -> time(value, builder);
+        case "signal" -> signal(value, builder);
+        case "preemptible" ->
+            builder.put(
+                Preemptible.ATTRIBUTE, Value.of(value.equals("yes")), Place.of("--preemptible"));
         case "group" -> group(value, builder);
         case "name" -> builder.put(JobAdBuilder.BATCH_NAME, Value.of(value), Place.of("--name"));
         case "requirements" -> requirements(value, Place.of("--requirements"), builder);
@@ -167,6 +173,16 @@ final class Options {
           "no job can run in no time; write a time like 15m, or leave the option out");
     }
     builder.put(JobAdBuilder.MAX_RUNTIME, Value.of(seconds), place);
+  }
+
+  private static void signal(String text, JobAdBuilder builder) throws InputException {
+    Place place = Place.of("--signal");
+    String[] parts = text.split("@", 2);
+    WarningSignal.Name name = WarningSignal.Name.parse(parts[0], place);
+    // Slurm's default, for those who know the option from there.
+    long seconds = parts.length < 2 ? 60 : Durations.parseSeconds(parts[1], place);
+    builder.put(WarningSignal.NAME, Value.of(name.name()), place);
+    builder.put(WarningSignal.TIME, Value.of(seconds), place);
   }
 
   private static void group(String text, JobAdBuilder builder) throws InputException {

@@ -18,6 +18,7 @@ final class Vocabulary {
         request_cpus request_memory request_disk request_gpus requirements accounting_group
         accounting_group_user nice_user concurrency_limits concurrency_limits_expr batch_name
         description allowed_execute_duration allowed_job_duration priority prio max_retries hold
+        max_job_retirement_time
         """),
     /** The same, but only beside a request for GPUs. */
     GPU(
@@ -54,7 +55,7 @@ final class Vocabulary {
         on_exit_hold on_exit_hold_reason on_exit_hold_subcode on_exit_remove periodic_hold
         periodic_hold_reason periodic_hold_subcode periodic_release periodic_remove periodic_vacate
         leave_in_queue next_job_start_delay keep_claim_idle job_lease_duration job_max_vacate_time
-        max_job_retirement_time want_graceful_removal kill_sig remove_kill_sig hold_kill_sig
+        want_graceful_removal kill_sig remove_kill_sig hold_kill_sig
         kill_sig_timeout max_materialize max_idle deferral_window deferral_prep_time cron_window
         cron_prep_time coresize stack_size image_size run_as_owner load_profile job_machine_attrs
         job_machine_attrs_history_length job_ad_information_attrs match_list_length want_io_proxy

@@ -86,6 +86,13 @@ public final class Termination {
     }
   }
 
+  /** Signals the processes of a job that have a handler, and returns whether there are any. */
+  public static boolean signalHandlers(Enclosure job, int signal) throws IOException {
+    List<ProcessStat> due = job.findAll().stream().filter(each -> each.catches(signal)).toList();
+    signal(due, signal);
+    return !due.isEmpty();
+  }
+
   private static void signal(List<ProcessStat> processes, int signal) throws IOException {
     for (ProcessStat process : processes) {
       Pidfd.trySignal(process.id(), signal);

@@ -48,6 +48,7 @@ final class BareNames {
       if (seen.add(slot.policy())) {
         follow(slot, "START", slot.policy().start());
         follow(slot, "PREEMPT", slot.policy().preempt());
+        follow(slot, "MAXJOBRETIREMENTTIME", slot.policy().retirement());
         follow(slot, "SLOT_WEIGHT", slot.policy().slotWeight());
       }
     }

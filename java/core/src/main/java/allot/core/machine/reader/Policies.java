@@ -68,10 +68,19 @@ final class Policies {
             .expression(start)
             .orElseThrow(() -> knobs.wrong(start, "it is empty; write True to admit every job")),
         expression(prefixes, "PREEMPT").orElse(Expr.of(Value.of(false))),
+        retirement(prefixes),
         expression(prefixes, "SLOT_WEIGHT").orElse(new Expr.Reference(Expr.Scope.NONE, "Cpus")),
         modify,
         knobs.truth(effective(prefixes, "MUST_MODIFY_REQUEST_EXPRS"), false),
         attributes(prefixes));
+  }
+
+  /** An expression, as in HTCondor, or a time with its unit. */
+  private Expr retirement(List<String> prefixes) throws InputException {
+    String knob = effective(prefixes, "MAXJOBRETIREMENTTIME");
+    return Knobs.hasUnit(knobs.verbatim(knob).orElse(""))
+        ? Expr.of(Value.of(knobs.seconds(knob, 0).orElse(0)))
+        : knobs.expression(knob).orElse(Expr.of(Value.of(0)));
   }
 
   private String effective(List<String> prefixes, String knob) throws InputException {

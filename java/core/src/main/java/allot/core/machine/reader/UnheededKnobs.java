@@ -20,14 +20,13 @@ final class UnheededKnobs {
           new Family(
               "SUSPEND WANT_SUSPEND CONTINUE WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA",
               "jobs are never suspended; PREEMPT can end them"),
-          new Family("RANK", "no job displaces another; START can choose among them"),
+          new Family("RANK", "only a --preemptible job is displaced; START can choose among jobs"),
           new Family(
               "IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA",
               "START and SUBMIT_REQUIREMENT_* decide which jobs run"),
           new Family(
               "KILL KILL_VANILLA WANT_VACATE WANT_VACATE_VANILLA MachineMaxVacateTime MaxVacateTime",
               "a job has KILLING_TIMEOUT between SIGTERM and SIGKILL"),
-          new Family("MaxJobRetirementTime", "a job is ended as soon as PREEMPT is true"),
           new Family(
               "WANT_HOLD PREEMPT_VANILLA SYSTEM_PERIODIC_HOLD SYSTEM_PERIODIC_REMOVE",
               "jobs are never held; only PREEMPT ends them"),
@@ -97,7 +96,7 @@ final class UnheededKnobs {
       // A site's own macro, such as MEMORY_LIMIT, may only look like one of a family.
       boolean lookalike =
           used.contains(Words.upper(knob)) && names().stream().noneMatch(knob::equalsIgnoreCase);
-      if (instead.isPresent() && !lookalike && !isHarmless(definition, knobs)) {
+      if (instead.isPresent() && !lookalike && !isHarmless(definition)) {
         knobs.lookup.warn(
             definition.place(),
             "allot does not act on " + definition.name() + ": " + instead.get());
@@ -106,16 +105,12 @@ final class UnheededKnobs {
   }
 
   /** Templates spell out much that only says what allot does anyway. */
-  private static boolean isHarmless(Definition definition, Knobs knobs) throws InputException {
+  private static boolean isHarmless(Definition definition) {
     String text = definition.text();
     return !definition.isHandWritten()
         && switch (Words.upper(definition.knob())) {
           case "SUSPEND", "KILL" -> text.equals("False");
           case "WANT_SUSPEND", "CONTINUE", "WANT_VACATE", "IS_OWNER" -> true;
-          case "MAXJOBRETIREMENTTIME" ->
-              text.equals("0")
-                  || text.endsWith(",-1,0)")
-                  || knobs.verbatim("PREEMPT").orElse("False").equals("False");
           default -> false;
         };
   }
