@@ -24,14 +24,16 @@ static const char *const ALLOCATION_VARIABLES[] = {
     "PBS_JOBID", "LSB_JOBID", "SGE_JOB_SPOOL_DIR", "CORES", "MEMORY", "DISK", "GPUS",
     "CUDA_VISIBLE_DEVICES",
 };
-enum { VARIABLES_THAT_IMPLY_CPUS = 9 }; /* as far as CORES */
+enum { VARIABLES_OF_BATCH_JOBS = 8 }; /* those before CORES */
 
-bool cpus_are_allocated(void) {
-  for (size_t i = 0; i < VARIABLES_THAT_IMPLY_CPUS; i++) {
+bool is_in_batch_job(void) {
+  for (size_t i = 0; i < VARIABLES_OF_BATCH_JOBS; i++) {
     if (variable(ALLOCATION_VARIABLES[i])) return true;
   }
   return false;
 }
+
+bool cpus_are_allocated(void) { return is_in_batch_job() || variable("CORES"); }
 
 static bool may_exist(const char *path) { return access(path, F_OK) == 0 || errno != ENOENT; }
 

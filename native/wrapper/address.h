@@ -8,7 +8,7 @@ enum agent_kind { NAMED_AGENT, SYSTEM_AGENT, PERSONAL_AGENT };
 struct address {
   enum agent_kind kind;
   const char *socket;
-  const char *directory; /* a personal agent's: its socket, state, lock and log are there */
+  const char *directory; /* a personal agent's: its socket, lock, log and jobs' ads are there */
 };
 
 /* How long a client waits for an agent that is down, unless it holds a place in the queue. */
@@ -21,6 +21,8 @@ void secure_personal_directories(void);
 
 /* A connection, or -1 with errno set if the agent is down or shuts us out. Exits otherwise. */
 int try_connect(const struct address *address);
+
+bool is_in_batch_job(void);
 
 /* Whether a batch system or a pilot chose the caller's CPUs, as its variables show. */
 bool cpus_are_allocated(void);

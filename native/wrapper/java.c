@@ -135,6 +135,7 @@ static void add_properties(struct list *line, const char *home, const struct add
   list_add(line, format("-Dallot.socket.kind=%s", KINDS[address->kind]));
   if (address->directory)
     list_add(line, format("-Dallot.personal.state=%s/state", address->directory));
+  if (address->directory && is_in_batch_job()) list_add(line, "-Dallot.personal.batch=true");
 }
 
 /* The JVM takes the encoding of arguments and file names from the locale alone. The property

@@ -35,7 +35,7 @@ final class QueueCommand extends BaseCommand {
     return 0;
   }
 
-  /** A personal agent leaves when it has no jobs, so one is started only if records are left. */
+  /** A personal agent leaves when it has no jobs, so none is started just to say that. */
   private static List<AdView> ask(Message query) throws IOException {
     AgentClient agent = AgentClient.find();
     try {
@@ -44,10 +44,7 @@ final class QueueCommand extends BaseCommand {
       if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
         throw e;
       }
-      String[] records = agent.address().socket().resolveSibling("state/records").toFile().list();
-      return records == null || records.length == 0
-          ? List.of()
-          : Query.JOBS.ads(agent.askOrStart(query));
+      return List.of();
     }
   }
 }

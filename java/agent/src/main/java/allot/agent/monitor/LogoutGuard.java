@@ -101,14 +101,19 @@ public final class LogoutGuard implements JobHook, Closeable {
     Runnable next =
         () -> {
           reviewing = false;
-          if (!users.isEmpty() || !usersWithJobs().isEmpty()) {
+          // A job that is submitted on hold reaches no hook, so a user's own agent keeps looking.
+          if (Self.uid() != 0 || !users.isEmpty() || !usersWithJobs().isEmpty()) {
             scheduled();
           }
         };
     engine.loop().perform(() -> follow(users), next, error -> next.run());
   }
 
+  /** A user's own agent must itself outlast a logout while submitted jobs wait. */
   private Set<Integer> usersWithJobs() {
+    if (Self.uid() != 0) {
+      return engine.isEmpty() ? Set.of() : Set.of(Self.uid());
+    }
     return engine.registry().jobs().stream()
         .filter(job -> !job.state().hasEnded())
         .map(LiveJob::uid)

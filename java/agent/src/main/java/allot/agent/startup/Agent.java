@@ -59,6 +59,7 @@ import allot.core.topology.CpuSet;
 import allot.linux.enforce.Enforcer;
 import allot.linux.event.Poller;
 import allot.linux.files.Directories;
+import allot.linux.files.PersonalDirectories;
 import allot.linux.gpu.Driver;
 import allot.linux.host.HostProbe;
 import allot.linux.process.Installation;
@@ -113,6 +114,9 @@ public final class Agent {
       Running running = agent.start(lifetime);
       lifetime.begin(running);
       running.loop().run();
+      if (options.locations().isPersonal() && running.jobs().isEmpty()) {
+        PersonalDirectories.markIdle(options.locations().state());
+      }
       return lifetime.exitStatus();
     } finally {
       agent.close();
@@ -139,6 +143,7 @@ public final class Agent {
     LiveConfig.Loaded loaded = source.loadStored();
     lifetime.catchSignals(loop);
     opened.push(StateDirectory.claim(state, Self.uid() == 0, locations.enclosing() != null));
+    PersonalDirectories.markBusy(state);
     ScratchSpace scratchSpace = ScratchSpace.open(source.loader().execute(loaded.setup()));
     opened.push(new DirectoryLocks(loop, locations, scratchSpace.execute()));
     RecordStore store = new RecordStore(state);
@@ -160,7 +165,7 @@ public final class Agent {
     Installation.hold(state.resolve(StateDirectory.LOADED));
     Accounts accounts =
         new Accounts(loop, health, new StoredAccounts(state), loaded.setup().settings());
-    JobFiles files = new JobFiles(state);
+    JobFiles files = new JobFiles(locations.jobFiles());
     LiveConfig liveConfig = new LiveConfig(loop, source, loaded, host, levels, files);
     opened.push(liveConfig::stop);
     liveConfig.see(storedOffline().read());

@@ -1,6 +1,7 @@
 package allot.agent.startup;
 
 import allot.agent.config.Locations;
+import allot.agent.state.JobFiles;
 import allot.agent.state.StateDirectory;
 import allot.linux.event.Listener;
 import allot.linux.files.SmallFiles;
@@ -99,6 +100,7 @@ final class SocketBinder implements Closeable {
       stateLock.close();
       stateLock = StateDirectory.recreate(locations.state(), Self.uid() == 0);
     }
+    JobFiles.makeDirectories(locations.jobFiles());
   }
 
   @Override

@@ -33,9 +33,14 @@ public final class JobFiles {
   public JobFiles(Path state) throws IOException {
     jobs = state + "/" + StateDirectory.JOBS;
     machineFeatures = state + "/" + StateDirectory.MACHINE_FEATURES;
-    for (String directory : List.of(jobs, machineFeatures)) {
-      if (!Files.isDirectory(Path.of(directory))) {
-        SmallFiles.mkdir(directory);
+    makeDirectories(state);
+  }
+
+  /** Makes those that are missing, as after a cleaning of /tmp. */
+  public static void makeDirectories(Path state) throws IOException {
+    for (String name : List.of("", StateDirectory.JOBS, StateDirectory.MACHINE_FEATURES)) {
+      if (!Files.isDirectory(state.resolve(name))) {
+        SmallFiles.mkdir(state.resolve(name).toString());
       }
     }
   }

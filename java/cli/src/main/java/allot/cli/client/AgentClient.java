@@ -3,6 +3,7 @@ package allot.cli.client;
 import allot.agent.protocol.Message;
 import allot.cli.view.AdView;
 import allot.core.job.ExitStatus;
+import allot.linux.files.PersonalDirectories;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -46,7 +47,7 @@ public record AgentClient(AgentAddress address, Duration timeout) {
   }
 
   /**
-   * Asks an agent that is already running.
+   * Asks an agent that is already running, or a personal one that has jobs left to run.
    *
    * @throws NoAgentException if there is none
    * @throws RefusedException if it answers {@code refused}
@@ -56,6 +57,19 @@ public record AgentClient(AgentAddress address, Duration timeout) {
   }
 
   private Answer ask(Message question, boolean identify) throws IOException {
+    try {
+      return askOnce(question, identify);
+    } catch (NoAgentException e) {
+      if (address.kind() != AgentAddress.Kind.PERSONAL
+          || !PersonalDirectories.fromWrapper().hasWork()) {
+        throw e;
+      }
+      startPersonalAgent();
+      return askOnce(question, identify);
+    }
+  }
+
+  private Answer askOnce(Message question, boolean identify) throws IOException {
     Message answer;
     boolean sameUser;
     Timer watchdog = new Timer("timeout", true);

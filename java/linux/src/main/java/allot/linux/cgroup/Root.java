@@ -68,6 +68,11 @@ public final class Root {
     }
     if (scope != null) {
       scope.settleKeeper(cgroup);
+      try {
+        scope.leaveSession();
+      } catch (IOException noBus) {
+        // It serves from the session then, and tells those who submit that it cannot queue.
+      }
     }
   }
 

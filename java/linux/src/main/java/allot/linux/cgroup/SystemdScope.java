@@ -4,6 +4,7 @@ import allot.linux.process.Self;
 import java.io.File;
 import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A delegated scope, apart from the agent's own unit so that jobs outlive a restart. systemd
@@ -12,6 +13,9 @@ import java.util.Map;
 final class SystemdScope {
   /** Leaves a keeper behind, detached from us, and says where it is. */
   private static final String KEEPER = "sleep infinity >/dev/null 2>&1 & cat /proc/self/cgroup";
+
+  private static final int LEAVE_TRIES = 1000;
+  private static final long LEAVE_PAUSE_NANOS = 10_000_000;
 
   private final Hierarchy hierarchy;
   private final String unit;
@@ -91,6 +95,31 @@ final class SystemdScope {
       }
       Systemd.finish(shell, "the keeper");
     }
+  }
+
+  /**
+   * Has a user's systemd take this process from its login session into a scope of its own. A logout
+   * then leaves it running, and it may move its children into the scope of its jobs.
+   */
+  void leaveSession() throws IOException {
+    if (Self.uid() == 0 || !isInSession()) {
+      return;
+    }
+    String name = unit.replace(".scope", "-agent" + Self.pid() + ".scope");
+    String call =
+        "busctl --user call org.freedesktop.systemd1 /org/freedesktop/systemd1"
+            + " org.freedesktop.systemd1.Manager StartTransientUnit ssa(sv)a(sa(sv)) %s fail 3"
+            + " PIDs au 1 %d Description s allot CollectMode s inactive-or-failed 0";
+    systemd.run(call.formatted(name, Self.pid()).split(" ", -1));
+    // The call only queues the job.
+    for (int tries = 0; tries < LEAVE_TRIES && isInSession(); tries++) {
+      LockSupport.parkNanos(LEAVE_PAUSE_NANOS);
+    }
+  }
+
+  private boolean isInSession() throws IOException {
+    Cgroup own = hierarchy.cgroupOf(Self.pid());
+    return own != null && own.name().startsWith("session-");
   }
 
   /** Returns once the scope is gone. */
