@@ -28,7 +28,8 @@ public record AdView(ClassAd ad, long nowSeconds) {
   }
 
   public boolean has(String name) {
-    return ad.lookup(name) != null;
+    Expr expr = ad.lookup(name);
+    return expr != null && !expr.equals(Expr.of(Value.UNDEFINED));
   }
 
   public String text(String name) {
@@ -39,7 +40,7 @@ public record AdView(ClassAd ad, long nowSeconds) {
     return (long) real(name);
   }
 
-  double real(String name) {
+  public double real(String name) {
     return value(name).number().orElse(0);
   }
 

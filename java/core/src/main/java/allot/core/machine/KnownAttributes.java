@@ -21,7 +21,7 @@ public final class KnownAttributes {
           DiskEnforcement DeviceEnforcement Draining DrainReason
           """);
 
-  /** Those of the agent's that a slot lacks until a job runs in it, and that a request may set. */
+  /** Those of the agent's that a slot lacks until a job runs in it. */
   private static final Set<String> WHILE_CLAIMED =
       names(
           "LoadAvg EnteredCurrentState EnteredCurrentActivity JobStart TotalJobRunTime RemoteOwner");
@@ -42,6 +42,7 @@ public final class KnownAttributes {
           KeyboardIdle ConsoleIdle CondorLoadAvg TotalLoadAvg TotalCondorLoadAvg CpuBusyValue
           CpuBusyTime CpuIsBusy KFlops Mips ChildCpus ChildMemory
           DaemonStartTime MonitorSelfAge NumDynamicSlots TotalSlots VirtualMemory
+          CurrentRank RemoteUser TotalClaimRunTime TotalTimeUnclaimedIdle IsLocalStartd
           """);
 
   private KnownAttributes() {}
@@ -67,6 +68,11 @@ public final class KnownAttributes {
       }
     }
     return false;
+  }
+
+  /** Whether it is the machine's although a slot may lack it, so that no job may stand in. */
+  public static boolean isNeverAJobs(String name) {
+    return isOnlyWhileClaimed(name) || isOnlyHtcondors(name) || name.matches("(?i)Drain(ing|Reason)");
   }
 
   public static boolean isAJobs(String name) {

@@ -68,7 +68,7 @@ public record Machine(
         share = share.minus(resource.failedIn(share));
       }
       capacity = capacity.plus(share.amounts());
-      partitions.add(new Partition(name, spec, share, inherited));
+      partitions.add(new Partition(name, spec, share, AbsentAttributes.addTo(inherited, spec.policy())));
     }
     return new Machine(
         host, layout, settings, List.copyOf(resources), List.copyOf(partitions), capacity);

@@ -168,7 +168,7 @@ class PolicyTest {
           n = 4~PREEMPT = MY.n => true => it is undefined; add it to STARTD_ATTRS
           SETTABLE_ATTRS_CONFIG = n~START = n => true => give it a value and add it
           START = KeyboardIdle > 60 => true => allot does not measure it
-          START = LoadAvg < 4 => true => a job could supply it; a slot has it only while a job runs
+          START = LoadAvg < 4 => true => it is undefined; a slot has it only while a job runs
           START = Healthy => false => write TARGET.Healthy if it is the job's, or MY.Healthy
           START = Memry > 1 => false => did you mean Memory?
           """)

@@ -8,6 +8,7 @@ import allot.core.Text;
 import allot.core.config.Configuration;
 import allot.core.config.Definition;
 import allot.core.config.NearMiss;
+import allot.core.machine.Host;
 import allot.core.machine.KnownAttributes;
 import allot.core.machine.Layout;
 import allot.core.machine.Settings;
@@ -74,7 +75,7 @@ final class BareNames {
               finding(slot, knob, reference)
                   + "; a slot has it only while a job runs there, so test what a STARTD_CRON script publishes instead");
         } else if (!KnownAttributes.isTheAgents(name)
-            && !KnownAttributes.isAboutOneOf(layout.totals().names(), name)) {
+            && !KnownAttributes.isAboutOneOf(layout.totals().with(Host.GPUS, 0).names(), name)) {
           judge(slot, knob, reference);
         }
       }
@@ -108,7 +109,8 @@ final class BareNames {
 
   private String finding(SlotSpec slot, String knob, Expr.Reference reference) {
     String effect =
-        reference.scope() == Expr.Scope.NONE ? "a job could supply it" : "it is undefined";
+        reference.scope() == Expr.Scope.NONE && !KnownAttributes.isNeverAJobs(reference.name())
+            ? "a job could supply it" : "it is undefined";
     return "%s: %s uses %s, which the slot does not define, so %s"
         .formatted(place(slot, knob), knob, Text.printable(reference.name()), effect);
   }

@@ -43,6 +43,11 @@ final class Divider {
     return slots;
   }
 
+  int id(int index) {
+    SlotType type = slots.get(index);
+    return type.firstId() + index - slots.indexOf(type);
+  }
+
   Amounts amounts(int index) {
     Amounts result = Amounts.NONE;
     for (Map.Entry<String, long[]> resource : amounts.entrySet()) {
@@ -98,7 +103,7 @@ final class Divider {
     return knobs.wrong(
         slots.get(index).knob(),
         "slot%s needs %s, but the other slots leave %s of the machine's %s"
-                .formatted(index + 1, format(resource, needed), left, format(resource, total))
+                .formatted(id(index), format(resource, needed), left, format(resource, total))
             + (resource.equals(Amounts.CPUS) ? " (a part of a CPU uses up a whole one)" : "")
             + "; ask for less, or for fewer slots");
   }
@@ -135,7 +140,7 @@ final class Divider {
           throw knobs.wrong(
               slots.get(i).knob(),
               "slot%s needs %s %s with %s, but only %s such are free"
-                      .formatted(i + 1, counts[i], resource.name(), condition, taken.size())
+                      .formatted(id(i), counts[i], resource.name(), condition, taken.size())
                   + "; ask for fewer, or relax the condition");
         }
         bound.set(i, taken);

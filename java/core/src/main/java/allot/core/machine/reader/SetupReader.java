@@ -72,12 +72,12 @@ public final class SetupReader {
       int index = slots.size();
       slots.add(
           new SlotSpec(
-              index + 1,
+              divider.id(index),
               type.number(),
               type.partitionable(),
               divider.amounts(index),
               divider.ids(index),
-              policies.of(index + 1, type.number())));
+              policies.of(divider.id(index), type.number())));
     }
     boolean oversubscribed = all.cpus() > host.topology().cpus().size();
     Layout layout = new Layout(totals, host.swapKib(), oversubscribed, resources.all(), slots);

@@ -6,6 +6,7 @@ import java.util.Map;
 /**
  * One SLOT_TYPE_n and the number of its slots.
  *
+ * @param firstId of its slots, as HTCondor numbers them
  * @param knob the one to blame if they do not fit
  * @param shares by the resource's proper name
  * @param otherwise the share of each resource that is not listed
@@ -13,6 +14,7 @@ import java.util.Map;
  */
 record SlotType(
     int number,
+    int firstId,
     String knob,
     int count,
     boolean partitionable,

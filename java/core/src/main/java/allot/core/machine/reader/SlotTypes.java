@@ -29,6 +29,7 @@ record SlotTypes(Knobs knobs, Amounts totals) {
 
   List<SlotType> read() throws InputException {
     List<SlotType> types = new ArrayList<>();
+    List<SlotType> backfill = new ArrayList<>();
     long highest = knobs.integer("MAX_SLOT_TYPES", 1, MOST_TYPES).orElse(10);
     int slots = 0;
     for (int number = 1; number <= highest; number++) {
@@ -40,10 +41,12 @@ record SlotTypes(Knobs knobs, Amounts totals) {
             countKnob, "there are more than " + MOST_SLOTS + " slots; use a partitionable one");
       }
       if (count > 0) {
-        types.add(type(number, count));
+        boolean isBackfill = knobs.truth("SLOT_TYPE_" + number + "_BACKFILL", false);
+        (isBackfill ? backfill : types).add(type(number, slots - count + 1, count));
       }
     }
-    return types.isEmpty() ? List.of(equalSlots()) : types;
+    // Backfill slots divide the same resources a second time, and allot books each only once.
+    return !types.isEmpty() ? types : !backfill.isEmpty() ? backfill : List.of(equalSlots());
   }
 
   private SlotType equalSlots() throws InputException {
@@ -53,10 +56,10 @@ record SlotTypes(Knobs knobs, Amounts totals) {
       count = partitionable ? 1 : Math.min(totals.cpus(), MOST_SLOTS);
     }
     String knob = knobs.isAssigned("NUM_SLOTS") ? "NUM_SLOTS" : "SLOT_TYPE_0_PARTITIONABLE";
-    return new SlotType(0, knob, (int) count, partitionable, Map.of(), ShareSpec.AUTO, Map.of());
+    return new SlotType(0, 1, knob, (int) count, partitionable, Map.of(), ShareSpec.AUTO, Map.of());
   }
 
-  private SlotType type(int number, int count) throws InputException {
+  private SlotType type(int number, int firstId, int count) throws InputException {
     String knob = "SLOT_TYPE_" + number;
     String text = knobs.text(knob).orElse("");
     if (Pattern.compile("\\d,\\d{3}\\b(?!\\s*[%/])").matcher(text).find() && !text.contains(":")) {
@@ -88,7 +91,7 @@ record SlotTypes(Knobs knobs, Amounts totals) {
     }
     boolean partitionable = knobs.truth(knob + "_PARTITIONABLE", false);
     String blamed = text.isEmpty() ? "NUM_SLOTS_TYPE_" + number : knob;
-    return new SlotType(number, blamed, count, partitionable, shares, otherwise, constraints);
+    return new SlotType(number, firstId, blamed, count, partitionable, shares, otherwise, constraints);
   }
 
   /** Lines and commas divide items. So do spaces, where the text has neither. */
