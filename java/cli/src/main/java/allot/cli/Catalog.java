@@ -57,6 +57,7 @@ public final class Catalog {
     add("forget", ForgetCommand.class, "take a silent machine out of the pool");
     add("eval", EvalCommand.class, "evaluate ClassAd expressions");
     add("config", ConfigCommand.class, "show or check the configuration");
+    add("htcondor", HtcondorCommand.class, "set allot up in HTCondor, or take it out");
     add("startd-cron", StartdCronCommand.class, "print the state for HTCondor");
     add("agent", AgentCommand.class, "run the agent");
   }

@@ -3,6 +3,8 @@ package allot.cli;
 import allot.cli.client.AgentClient;
 import allot.cli.client.NoAgentException;
 import allot.cli.client.Query;
+import allot.cli.htcondor.CondorTools;
+import allot.cli.htcondor.StartdCheck;
 import allot.cli.view.AdView;
 import allot.cli.view.Checkup;
 import allot.linux.host.HostProbe;
@@ -19,6 +21,7 @@ import picocli.CommandLine.Option;
     description = {
       "Checks the kernel, controllers, delegation, GPU driver, socket and configuration, and says"
           + " what can be enforced and why. For a fault it gives the cure, and exits 1.",
+      "Beside HTCondor, it also names each difference between the agent and the live startd.",
       "With no agent running it tries what one would, as you, and leaves nothing behind."
     })
 final class DoctorCommand extends BaseCommand {
@@ -43,6 +46,7 @@ final class DoctorCommand extends BaseCommand {
       AdView agent = Query.AGENT.ads(answer.message()).get(0);
       describeAgent(agent);
       inspect.runningAgent(agent);
+      new StartdCheck(new CondorTools(""), client, HtcondorCommand.home(), checkup).run();
       // A configuration can run commands, so the agent's own word for who it is will not do.
       if (answer.fromSameUser()) {
         inspect.rereadConfiguration(agent);

@@ -10,6 +10,9 @@ import java.util.List;
 
 /** Describes slots under HTCondor's attribute names. */
 public final class SlotAds {
+  /** In the ads of an HTCondor job and of its slot: the name of its slot in HTCondor. */
+  public static final String HTCONDOR_SLOT = "HTCondorSlot";
+
   private static final String PARTITIONABLE = "Partitionable";
   private static final String DYNAMIC = "Dynamic";
   private static final String STATIC = "Static";
@@ -42,6 +45,10 @@ public final class SlotAds {
             .put("JobId", claim.job().number())
             .put("RemoteOwner", JobAds.owner(claim.job().ad()))
             .put("CpusShared", claim.cpusShared());
+    Expr inHtcondor = claim.job().ad().lookup(HTCONDOR_SLOT);
+    if (inHtcondor != null) {
+      ad.put(HTCONDOR_SLOT, inHtcondor);
+    }
     return claim.isStatic()
         ? ad
         : ad.put("ParentSlot", claim.source()).put("SlotDepth", depthOf(claim.slot()));

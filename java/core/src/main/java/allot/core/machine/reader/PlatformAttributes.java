@@ -2,9 +2,10 @@ package allot.core.machine.reader;
 
 import allot.classad.ClassAd;
 import allot.core.InputException;
+import allot.core.htcondor.DemandState;
 import java.util.List;
 
-/** The startd's attributes for the distribution and the time of day, which policy often tests. */
+/** Attributes that every slot has: the distribution, the time of day, and HTCONDOR_DEMAND. */
 final class PlatformAttributes {
   private static final List<String> TEXTS =
       List.of("OpSysAndVer", "OpSysName", "OpSysShortName", "OpSysLongName");
@@ -19,6 +20,9 @@ final class PlatformAttributes {
     }
     for (String name : NUMBERS) {
       knobs.expression(name).ifPresent(number -> ad.put(name, number));
+    }
+    if (knobs.truth("HTCONDOR_DEMAND", false)) {
+      ad.put(DemandState.ENABLED, true);
     }
     // As expressions, they are never stale.
     String minute = "60 * getHours(absTime(time())) + getMinutes(absTime(time()))";
