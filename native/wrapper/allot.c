@@ -1,4 +1,5 @@
-/* allot: handles `run`, `exec` and `submit -- COMMAND` without a JVM, and hands every other command to Java. */
+/* allot: handles `run`, `exec`, `attach` and `submit -- COMMAND` itself, and hands the rest to Java. */
+#include "attach.h"
 #include "environment.h"
 #include "java.h"
 #include "launch.h"
@@ -16,6 +17,7 @@ int main(int argc, char **argv) {
   const char *command = argc > 1 ? argv[1] : "help";
   if (is(command, "run") || is(command, "exec")) launch(parse_options(argc - 1, argv + 1));
   if (is(command, "submit") && submits_command(argv + 1)) submit_command(argc - 1, argv + 1);
+  if (is(command, "attach")) attach(argv + 1);
   if (is(command, "--run-submitted-job")) run_submitted_job();
 
   plug_standard_descriptors(0);

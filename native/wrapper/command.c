@@ -38,6 +38,16 @@ static void note_start(const struct job *job, const struct frame *go) {
   if (job->progress->wake_at_start) kill(getppid(), SIGCHLD);
 }
 
+void run_in_slot(const struct job *job, const struct frame *go) {
+  close_devices(go);
+  advertise_memory(go);
+  const char *notices = frame_get(go, "notice_file");
+  if (notices && !job->options.supervised && !frame_get(go, "process")) start_notice_printer(notices);
+  change_environment(&job->options, go);
+  if (job->options.description) require_runnable(job->options.command[0], getenv("PATH"));
+  execute(job->options.command);
+}
+
 void become_job(const struct job *job) {
   struct frame go = request_slot(job);
   if (job->options.supervised) note_start(job, &go);
@@ -45,11 +55,5 @@ void become_job(const struct job *job) {
     failure_text = job->progress->failure;
     enter_and_redirect(job, &go);
   }
-  close_devices(&go);
-  advertise_memory(&go);
-  const char *notices = frame_get(&go, "notice_file");
-  if (notices && !job->options.supervised) start_notice_printer(notices);
-  change_environment(&job->options, &go);
-  if (job->options.description) require_runnable(job->options.command[0], getenv("PATH"));
-  execute(job->options.command);
+  run_in_slot(job, &go);
 }

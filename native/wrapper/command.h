@@ -4,3 +4,6 @@
 #include "job.h"
 
 _Noreturn void become_job(const struct job *job);
+
+/* The last part of that, for a process that the agent has put into a slot. */
+_Noreturn void run_in_slot(const struct job *job, const struct frame *go);

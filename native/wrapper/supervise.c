@@ -89,7 +89,7 @@ static void note_late_shutdown(struct relay *relay, int status) {
   if (number > 0) relay->interruption = (struct interruption){number, false, now_ms()};
 }
 
-static _Noreturn void end_like(int status) {
+void end_like(int status) {
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   prctl(PR_SET_DUMPABLE, 0); /* our core would overwrite the job's */
   suffer_signal(WTERMSIG(status));

@@ -4,3 +4,6 @@
 #include "job.h"
 
 _Noreturn void supervise(const struct job *job);
+
+/* Ends this process as the one with this wait status did. */
+_Noreturn void end_like(int status);

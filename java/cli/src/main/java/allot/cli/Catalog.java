@@ -35,6 +35,7 @@ public final class Catalog {
   static {
     SUMMARIES.put("run", "wait for a slot, then run a command in it and supervise it");
     SUMMARIES.put("exec", "wait for a slot, then become the command: same process id");
+    SUMMARIES.put("attach", "run a shell or a command inside your running job");
     add("status", StatusCommand.class, "show the slots and what is free");
     add("queue", QueueCommand.class, "show the jobs, and why each one waits");
     add("top", TopCommand.class, "watch who holds what, and who waits");

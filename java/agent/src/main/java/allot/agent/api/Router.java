@@ -2,6 +2,7 @@ package allot.agent.api;
 
 import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
+import allot.agent.engine.JobAttacher;
 import allot.agent.engine.JobIntake;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.ParsedRequest;
@@ -113,6 +114,7 @@ public final class Router {
     switch (message.kind()) {
       case "request" ->
           parse(client, message, request -> intake.request(client, account, message, request));
+      case "attach" -> new JobAttacher(jobs).attach(client, jobNumber(field(message, "job")));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), message);
       case "history", "report" -> queries.history(client, viewer(account), message);

@@ -229,11 +229,17 @@ final class Launcher {
   void go(LiveJob job) {
     awaitingDisk.remove(job);
     if (job.client != null) {
-      Message go = environmentOf(job).go(engine.devices.isFiltered(job));
-      engine.devices.brief(job, go.addAll("notice", job.notices));
+      Message go = instructions(job).addAll("notice", job.notices);
       job.notices.clear();
       job.answer(go);
     }
+  }
+
+  /** What a process in the job's slot must do before it executes a command. */
+  Message instructions(LiveJob job) {
+    Message go = environmentOf(job).go(engine.devices.isFiltered(job));
+    engine.devices.brief(job, go);
+    return go;
   }
 
   void refuse(LiveJob job) {

@@ -1,6 +1,7 @@
 package allot.linux.cgroup;
 
 import allot.linux.sys.Descriptor;
+import allot.linux.sys.Errno;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -129,6 +130,18 @@ public final class Root {
   /** Makes a group's directory, with every controller, unless it is there. */
   public void makeGroup(Cgroup group) throws IOException {
     prepare(group, !group.exists());
+  }
+
+  /** Moves a process below the root, even from a login session that only systemd may write. */
+  public void attach(int pid, Cgroup destination) throws IOException {
+    try {
+      destination.adopt(pid);
+    } catch (Errno e) {
+      if (scope == null || !Errno.isDenied(e.code())) {
+        throw e;
+      }
+      scope.attach(pid, cgroup.relativize(destination));
+    }
   }
 
   /** Makes the cgroup for the wrappers of submitted jobs, unless it is there. */

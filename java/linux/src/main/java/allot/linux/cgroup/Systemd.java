@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Runs systemd's commands, for the system's manager or this user's. */
@@ -22,6 +23,20 @@ public final class Systemd {
 
   public static boolean isRunning() {
     return new File("/run/systemd/system").exists();
+  }
+
+  /**
+   * With no v2 hierarchy, systemd knows a service's processes by a v1 hierarchy that has no
+   * controller. Makes a cgroup there, outside every unit, if this is root's service.
+   */
+  public static Optional<Cgroup> legacyWrapperCgroup() throws IOException {
+    String own = ProcessCgroups.of(Self.pid()).legacyPath("name=systemd");
+    if (own == null || !own.endsWith(".service") || Self.uid() != 0 || !isRunning()) {
+      return Optional.empty();
+    }
+    Cgroup wrappers = new Cgroup("/sys/fs/cgroup/systemd/" + Names.WRAPPERS);
+    wrappers.make();
+    return Optional.of(wrappers);
   }
 
   String run(String... command) throws IOException {

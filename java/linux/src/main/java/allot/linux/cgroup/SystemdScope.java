@@ -106,15 +106,25 @@ final class SystemdScope {
       return;
     }
     String name = unit.replace(".scope", "-agent" + Self.pid() + ".scope");
-    String call =
-        "busctl --user call org.freedesktop.systemd1 /org/freedesktop/systemd1"
-            + " org.freedesktop.systemd1.Manager StartTransientUnit ssa(sv)a(sa(sv)) %s fail 3"
-            + " PIDs au 1 %d Description s allot CollectMode s inactive-or-failed 0";
-    systemd.run(call.formatted(name, Self.pid()).split(" ", -1));
+    callManager(
+        "StartTransientUnit ssa(sv)a(sa(sv)) %s fail 3 PIDs au 1 %s".formatted(name, Self.pid())
+            + " Description s allot CollectMode s inactive-or-failed 0");
     // The call only queues the job.
     for (int tries = 0; tries < LEAVE_TRIES && isInSession(); tries++) {
       LockSupport.parkNanos(LEAVE_PAUSE_NANOS);
     }
+  }
+
+  /** Has systemd move a process to this path below the scope. */
+  void attach(int pid, String path) throws IOException {
+    callManager("AttachProcessesToUnit ssau %s /%s 1 %s".formatted(unit, path, pid));
+  }
+
+  /** No name of a unit or of one of our cgroups holds a space. */
+  private void callManager(String call) throws IOException {
+    String object = "org.freedesktop.systemd1 /org/freedesktop/systemd1";
+    String line = "busctl %s call %s org.freedesktop.systemd1.Manager %s";
+    systemd.run(line.formatted(manager, object, call).split(" ", -1));
   }
 
   private boolean isInSession() throws IOException {

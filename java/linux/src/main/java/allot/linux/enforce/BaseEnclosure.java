@@ -42,6 +42,9 @@ abstract class BaseEnclosure implements Enclosure {
 
   abstract void admit(Pidfd process) throws IOException;
 
+  /** Puts an attached process where the job's others are. */
+  void gather(Pidfd process) throws IOException {}
+
   /** The job's living processes. */
   abstract List<ProcessStat> members() throws IOException;
 
@@ -59,6 +62,20 @@ abstract class BaseEnclosure implements Enclosure {
       }
       processTree.begin();
       admit(process);
+    }
+  }
+
+  @Override
+  public final void attach(Pidfd process) throws IOException {
+    synchronized (lifeCycle) {
+      ProcessStat stat = ProcessStat.read(process.id());
+      if (closed || stat == null) {
+        throw new IOException(closed ? "the job has ended" : "the process has ended");
+      }
+      gather(process);
+      tune(process);
+      deserted = false;
+      processTree.attach(stat);
     }
   }
 

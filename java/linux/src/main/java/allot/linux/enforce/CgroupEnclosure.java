@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +100,22 @@ final class CgroupEnclosure extends BaseEnclosure {
     } catch (IOException e) {
       undo(origin, e);
       throw e;
+    }
+  }
+
+  @Override
+  void gather(Pidfd process) throws IOException {
+    int pid = process.id().pid();
+    requireAlive(process);
+    tree.root.attach(pid, leaf);
+    ProcessStat moved = ProcessStat.read(pid);
+    if (moved != null && !moved.id().equals(process.id())) {
+      // The pid had passed to a stranger, who came from its parent's cgroup.
+      Objects.requireNonNullElse(hierarchy.cgroupOf(moved.parent()), hierarchy.top()).adopt(pid);
+    }
+    requireAlive(process);
+    if (!leaf.equals(hierarchy.cgroupOf(pid))) {
+      throw new IOException("process " + pid + " did not arrive in " + leaf);
     }
   }
 

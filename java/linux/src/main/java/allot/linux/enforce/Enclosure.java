@@ -20,6 +20,9 @@ public interface Enclosure {
    */
   void enter(Pidfd process) throws IOException;
 
+  /** Makes one more process part of the running job. */
+  void attach(Pidfd process) throws IOException;
+
   /** Replaces the devices that it cannot open. Without a cgroup, nothing keeps it from any. */
   default void denyDevices(DeviceSet devices) throws IOException {}
 

@@ -6,6 +6,7 @@ import allot.linux.cgroup.Hierarchy;
 import allot.linux.cgroup.Names;
 import allot.linux.cgroup.Root;
 import allot.linux.cgroup.RootFinder;
+import allot.linux.cgroup.Systemd;
 import allot.linux.process.Caller;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
@@ -113,9 +114,11 @@ public final class Enforcer {
     return Optional.ofNullable(locator.holderOf(caller.process().id().pid(), movableCgroups));
   }
 
-  /** The directory of the cgroup that a submitted job's wrapper joins, if there is a root. */
+  /** The directory of the cgroup that a submitted job's wrapper joins, if it should leave ours. */
   public Optional<String> wrapperCgroup() throws IOException {
-    return tree == null ? Optional.empty() : Optional.of(tree.root.makeWrapperCgroup().toString());
+    Optional<Cgroup> cgroup =
+        tree == null ? Systemd.legacyWrapperCgroup() : Optional.of(tree.root.makeWrapperCgroup());
+    return cgroup.map(Cgroup::toString);
   }
 
   /** Says that a job is likely to be moved in a moment. It never blocks, and may be in vain. */

@@ -39,6 +39,9 @@ final class ProcessTree {
    */
   private volatile boolean hasOlderChildren;
 
+  /** Whether a process has joined the job whose orphans the wrapper does not adopt. */
+  private volatile boolean hasAttached;
+
   private boolean soughtLostSinceTheEnd;
   private List<ProcessStat> living = List.of();
   private long cpuTicks;
@@ -68,12 +71,18 @@ final class ProcessTree {
   boolean wrapperHasNoOrphans() throws IOException {
     ProcessStat wrapper = wrapper();
     return wrapper != null
+        && !hasAttached
         && List.of(first.pid()).containsAll(new Children().of(wrapper))
         && hasWrapper();
   }
 
   boolean hasWrapper() throws IOException {
     return wrapper() != null;
+  }
+
+  void attach(ProcessStat process) {
+    hasAttached = true;
+    include(List.of(process));
   }
 
   /** Adds processes that are known to be the job's. */
@@ -101,7 +110,7 @@ final class ProcessTree {
 
   /** As {@link #find}, with the orphans that only a look at every process can show. */
   synchronized List<ProcessStat> findAll() throws IOException {
-    if (!soughtLostSinceTheEnd && !hasWrapper()) {
+    if (!soughtLostSinceTheEnd && (hasAttached || !hasWrapper())) {
       ProcessStat leader = ProcessStat.read(first);
       soughtLostSinceTheEnd = leader == null || !leader.isAlive();
       includeMarked(Processes.all());
@@ -125,7 +134,7 @@ final class ProcessTree {
       return false;
     }
     // Asked again, since a wrapper that died meanwhile has let go of the orphans that it had.
-    if (wrapper() != null) {
+    if (wrapper() != null && !hasAttached) {
       return true;
     }
     includeMarked(Processes.all());
