@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,7 +29,11 @@ static struct frame write_finish(const struct job *job, int status) {
   struct frame message = frame_begin("finish");
   frame_add(&message, "job", job->progress->number);
   frame_add(&message, "token", job->token);
-  if (job->options.usage) frame_add(&message, "usage", "yes");
+  struct rusage children;
+  if (job->options.usage && getrusage(RUSAGE_CHILDREN, &children) == 0) {
+    frame_add(&message, "usage", "yes");
+    add_number(&message, "largest_process_mib", (int)((children.ru_maxrss + 1023) / 1024));
+  }
   if (job->progress->failure[0]) frame_add(&message, "failure", job->progress->failure);
   add_number(&message, kind_of(status), number_of(status));
   return message;

@@ -55,7 +55,19 @@ public class SlotLifeBenchmark extends Stage {
     Enclosure enclosure =
         enforcer.enclosure(
             new EnclosureSpec(
-                slot, cpu, 0, 128, 1024, true, 0, DeviceSet.EMPTY, 0, handle.id(), null, "A=b"));
+                slot,
+                cpu,
+                0,
+                128,
+                128,
+                1024,
+                true,
+                0,
+                DeviceSet.EMPTY,
+                0,
+                handle.id(),
+                null,
+                "A=b"));
     enclosure.enter(handle);
     return enclosure.destroy(TIMEOUT_MILLIS).orElseThrow();
   }

@@ -2,7 +2,6 @@ package allot.cli;
 
 import allot.core.Text;
 import allot.core.config.NearMiss;
-import allot.linux.enforce.Usage;
 import allot.linux.files.FileNames;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -44,6 +43,9 @@ public final class Catalog {
     add("submit", SubmitCommand.class, "start a submit file's jobs");
     add("explain", ExplainCommand.class, "say whether a request would run");
     add("cancel", CancelCommand.class, "end jobs, running or waiting");
+    add("suspend", SuspendCommand.class, "make running jobs stand still");
+    add("resume", ResumeCommand.class, "let suspended jobs go on");
+    add("update", UpdateCommand.class, "change a job's CPUs, memory or time");
     add("quota", QuotaCommand.class, "show the quotas, and users' fair share");
     add("offline", OfflineCommand.class, "keep a card or a resource from jobs");
     add("online", OnlineCommand.class, "give it to jobs again");

@@ -75,14 +75,19 @@ final class ExplainCommand extends BaseCommand {
 
     static CommandSpec addResources(CommandSpec command) {
       add(command, "N", "CPUs.", "-c", "--cpus");
-      add(command, "SIZE", "512M, 1.5G, 2GiB; a bare number is MiB.", "-m", "--memory");
+      add(
+          command,
+          "SIZE",
+          "512M, 1.5G; a bare number is MiB. MIN..MAX or auto follows use.",
+          "-m",
+          "--memory");
       add(command, "SIZE", "Scratch space.", "-d", "--disk");
       add(command, "N", "GPUs.", "-g", "--gpus");
       add(command, "NAME=N", "Any other resource of the machine.", "-r", "--resource");
       return command;
     }
 
-    private static void add(CommandSpec command, String label, String help, String... names) {
+    static void add(CommandSpec command, String label, String help, String... names) {
       command.addOption(
           OptionSpec.builder(names)
               .type(String[].class)

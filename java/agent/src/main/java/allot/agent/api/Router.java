@@ -124,6 +124,11 @@ public final class Router {
         requireAdministrator(account, message.kind());
         administration.carryOut(account, message, client::answer);
       }
+      case "suspend" -> control(client, account).suspend(message);
+      case "resume" -> control(client, account).resume(message);
+      case "update" ->
+          parse(
+              client, message, request -> control(client, account).update(message, request.get()));
       case "reserve" -> reserve(client, account, message);
       case "pick" -> pick(client, account, message);
       case "forward", "forget", "drain-pool" -> {
@@ -133,6 +138,10 @@ public final class Router {
       }
       default -> throw new InputException("the agent knows no " + Text.quoted(message.kind()));
     }
+  }
+
+  private JobControl control(Client client, Account account) {
+    return new JobControl(jobs, client, account, isAdministrator(account));
   }
 
   private PoolRequests pool() throws InputException {

@@ -29,8 +29,7 @@ record ClaimWriter(Engine engine) {
     }
     job.executor.run(
         "cannot rewrite the ads of job " + job.number, engine.launcher.environmentOf(job)::rewrite);
-    engine.hooks.forEach(hook -> hook.changed(job));
-    engine.queue.scheduleSoon();
+    announceBooking(job);
     for (LiveJob sub : job.children()) {
       if (sub.state().isActive()
           && !sub.grant().dueBy(job.grant().deadline()).deadline().equals(sub.grant().deadline())) {
@@ -39,5 +38,11 @@ record ClaimWriter(Engine engine) {
         announce(sub);
       }
     }
+  }
+
+  /** For a change that the job's files do not show: they have its ceiling, not its booking. */
+  void announceBooking(LiveJob job) {
+    engine.hooks.forEach(hook -> hook.changed(job));
+    engine.queue.scheduleSoon();
   }
 }

@@ -1,6 +1,7 @@
 package allot.agent.engine;
 
 import allot.agent.state.JobRecord;
+import allot.core.job.MemoryEstimates;
 import allot.core.quota.Meter;
 import allot.core.quota.RemoteUsage;
 import allot.core.slot.Allocations;
@@ -55,6 +56,10 @@ public record Corrections(Engine engine) {
     if (!memory.equals(engine.allocations().unavailable())) {
       correct(engine.allocations().lacking(memory));
     }
+  }
+
+  public void expect(MemoryEstimates estimates) {
+    engine.registry.change(state -> state.corrected(state.allocations().expecting(estimates)));
   }
 
   /** What ended jobs have left charged to their groups. */

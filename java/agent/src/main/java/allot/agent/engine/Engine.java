@@ -39,6 +39,7 @@ public final class Engine {
   final JobTerminator terminator;
   final ScratchRemover scratch;
   final Suspender suspender = new Suspender(this);
+  final Resizer resizer = new Resizer(this);
 
   public Engine(Services services, Machine machine) {
     this.services = services;
@@ -144,6 +145,7 @@ public final class Engine {
   }
 
   private void afterRelease(LiveJob job) {
+    resizer.released(job);
     hooks.forEach(hook -> hook.released(job));
     if (job.parent != null && job.parent.children.isEmpty()) {
       post(job.parent, new Event.SubJobsEnded());
@@ -254,6 +256,10 @@ public final class Engine {
 
   public JobRegistry registry() {
     return registry;
+  }
+
+  public Resizer resizer() {
+    return resizer;
   }
 
   public JobQueue queue() {

@@ -5,6 +5,7 @@ import allot.classad.ClassAd;
 import allot.core.explain.Timeline;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
+import allot.core.job.MemoryEstimates;
 import allot.core.job.Use;
 import allot.core.lifecycle.Exit;
 import allot.core.lifecycle.JobOutcome;
@@ -90,7 +91,8 @@ public record FinishedJob(
     List<String> reasons = outcome.reasons();
     JobRecord.Grant grant = cause == EndCause.NOT_STARTED ? null : record.grant();
     ClassAd asked = withoutOutcomes(record.job().ad());
-    ClassAd.Builder ad = grant == null ? asked.toBuilder() : granted(asked, grant.claim());
+    ClassAd.Builder ad =
+        grant == null ? asked.toBuilder() : granted(asked, grant.claim().atCeiling());
     long queuedAt = JobAds.queuedAt(asked);
     long waitedUntil = grant == null ? endedAt : grant.claim().startedAt();
     ad.put("JobStatus", grant == null || cause == EndCause.CANCELLED ? REMOVED : COMPLETED)
@@ -159,6 +161,9 @@ public record FinishedJob(
       ad.put("MemoryUsage", mib(peak))
           .put("ResidentSetSize", peak / 1024)
           .put("ImageSize", peak / 1024);
+      if (measured.last().averageMemoryBytes() > 0) {
+        ad.put(MemoryEstimates.AVERAGE, mib(measured.last().averageMemoryBytes()));
+      }
     } else {
       ad.remove("MemoryUsage").remove("ResidentSetSize").remove("ImageSize");
     }

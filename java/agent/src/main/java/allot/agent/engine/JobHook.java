@@ -45,6 +45,9 @@ public interface JobHook {
   /** Once for each job that was given a number, whether or not it started. */
   default void ended(FinishedJob job) {}
 
+  /** Before each pass of the scheduler. */
+  default void scheduling() {}
+
   /** After each pass of the scheduler. */
   default void scheduled() {}
 

@@ -10,6 +10,7 @@ import allot.core.job.ExitStatus;
 import allot.core.job.InteractiveJobs;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
+import allot.core.job.MemoryRange;
 import allot.core.job.Origin;
 import allot.core.lifecycle.Event;
 import allot.core.machine.Settings;
@@ -107,8 +108,11 @@ public record JobIntake(Engine engine) {
     OptionalLong runtime =
         origin instanceof Origin.InsideJob
             ? OptionalLong.empty()
-            : settings.shortJobs().defaultMaxRuntime(submitted, settings.defaultMaxRuntimeSeconds());
+            : settings
+                .shortJobs()
+                .defaultMaxRuntime(submitted, settings.defaultMaxRuntimeSeconds());
     ClassAd ad = JobAds.withLimits(submitted, runtime, settings.oomKillsWholeJob(), now);
+    ad = MemoryRange.settled(ad, settings.memoryFollowsUse(), now);
     Job job = new Job(number, Charges.withFixedLimits(ad, now), origin);
     LiveJob parent = engine.registry.parentOf(job);
     Job enrolled =

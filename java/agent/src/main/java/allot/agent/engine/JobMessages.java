@@ -40,7 +40,7 @@ public final class JobMessages {
         : Interruption.NONE;
   }
 
-  private static long numberIn(Message message, String key) {
+  static long numberIn(Message message, String key) {
     try {
       return message.text(key).map(Integer::parseInt).orElse(-1);
     } catch (NumberFormatException e) {
@@ -88,10 +88,10 @@ public final class JobMessages {
     if (limitOf == null) {
       return ("%s because the machine, or a cgroup around allot's, ran out of memory; the job's own"
               + " limit of %s was not reached")
-          .formatted(victim, Sizes.formatMib(job.claim().share().amounts().memoryMib()));
+          .formatted(victim, Sizes.formatMib(job.claim().memoryLimitMib()));
     }
     Claim claim = limitOf.claim();
-    long limit = claim.share().amounts().memoryMib();
+    long limit = claim.memoryLimitMib();
     String size = Sizes.formatMib(limit) + (claim.defaultMemory() ? " (the default)" : "");
     String more = "-m or --memory, as in " + Quantities.option(Amounts.MEMORY, 2 * limit);
     return limitOf.number == job.number
@@ -142,7 +142,7 @@ public final class JobMessages {
   }
 
   static String summary(LiveJob job, Usage total) {
-    Amounts amounts = job.claim().share().amounts();
+    Amounts amounts = job.claim().atCeiling().share().amounts();
     List<String> remarks = job.outcome().remarks();
     return "job "
         + job.number

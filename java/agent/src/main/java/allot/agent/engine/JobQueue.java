@@ -4,6 +4,7 @@ import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.core.InputException;
 import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.lifecycle.Event;
@@ -17,6 +18,7 @@ import allot.core.schedule.Drain;
 import allot.core.schedule.RecentUse;
 import allot.core.schedule.Scheduler;
 import allot.core.schedule.SchedulerState;
+import allot.core.schedule.SubmitRequirements;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import java.util.ArrayList;
@@ -142,6 +144,20 @@ public final class JobQueue {
 
   private boolean isUnderPoolCap(LiveJob job) {
     return registry.poolCheck != null && !capsOn(job).isEmpty();
+  }
+
+  /** Gives a job that waits another request. It keeps its age, but not its reservation. */
+  public void amend(LiveJob job, Job changed) throws InputException {
+    SubmitRequirements.check(changed, registry.allocations(), engine.clock().now());
+    if (evaluator().on(changed) instanceof Decision.Refuse refusal) {
+      throw new InputException("it could never run here: " + refusal.reason());
+    }
+    registry.unclaim(job.number);
+    JobRecord record = job.record.with(changed);
+    registry.amend(job, record);
+    job.executor.run(
+        "cannot record job " + job.number, () -> engine.services.records().write(record));
+    scheduleSoon();
   }
 
   private Map<Meter, Long> capsOn(LiveJob job) {
@@ -277,6 +293,7 @@ public final class JobQueue {
     if (!open) {
       return;
     }
+    engine.hooks.forEach(JobHook::scheduling);
     passOwed = false;
     stopped.recheckSuspended();
     Optional<Drain> drain = registry.schedulerState().calendar().drain();

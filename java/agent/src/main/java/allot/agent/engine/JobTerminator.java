@@ -4,6 +4,7 @@ import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
 import allot.core.Text;
 import allot.core.job.EndCause;
 import allot.core.job.UsageReport;
@@ -37,9 +38,10 @@ public final class JobTerminator {
   /**
    * A wrapper that has reported its job's exit.
    *
+   * @param largestProcessMib the kernel's figure, which has any peak that fell between samples
    * @param group its process group, if a signal has been sent to that
    */
-  record Finish(Client wrapper, boolean wantsUsage, int group) {}
+  record Finish(Client wrapper, boolean wantsUsage, long largestProcessMib, int group) {}
 
   private final Engine engine;
   private final Services services;
@@ -71,7 +73,12 @@ public final class JobTerminator {
         .text("failure")
         .map(text -> Text.printable(text.substring(0, Math.min(text.length(), MOST_FAILURE_CHARS))))
         .ifPresent(text -> engine.post(job, new Event.LaunchFailed(text)));
-    job.finish = new Finish(wrapper, message.isYes("usage"), group);
+    job.finish =
+        new Finish(
+            wrapper,
+            message.isYes("usage"),
+            JobMessages.numberIn(message, "largest_process_mib"),
+            group);
     engine.post(job, new Event.ExitReported(JobMessages.exitIn(message), signal, isAlone(job)));
   }
 
@@ -252,7 +259,9 @@ public final class JobTerminator {
     if (job.state().isStuck()) {
       done.add("message", JobMessages.stuck(job));
     } else if (finish.wantsUsage() && job.total != null) {
-      done.addAll("message", UsageReport.of(describe(job).ad()));
+      ClassAd ad = describe(job).ad();
+      long earlier = engine.allocations().estimates().peak(ad);
+      done.addAll("message", UsageReport.of(ad, Math.max(earlier, finish.largestProcessMib())));
     }
     job.outcome().status().ifPresent(status -> done.add("status", status));
     finish.wrapper().answer(done);

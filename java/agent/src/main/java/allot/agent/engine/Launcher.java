@@ -18,9 +18,7 @@ import allot.core.machine.Host;
 import allot.core.quota.Quotas;
 import allot.core.slot.Claim;
 import allot.core.slot.JobEnvironment;
-import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
-import allot.linux.cgroup.Cgroup;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.EnclosureSpec;
 import allot.linux.enforce.OomScore;
@@ -60,27 +58,29 @@ final class Launcher {
   }
 
   void book(LiveJob job) {
-    JobRecord.Grant grant = job.grant();
-    Claim claim = grant.claim();
-    long weight =
-        Math.min(EnclosureSpec.MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
-    EnclosureSpec spec =
-        new EnclosureSpec(
-            grant.cgroup() == null ? null : grant.cgroup().path(),
-            claim.share().cpus(),
-            claim.cpusShared() ? (int) weight : 0,
-            claim.share().amounts().memoryMib(),
-            grant.maxProcesses(),
-            JobAds.oomKillsWholeJob(claim.job().ad()),
-            oomProtection(claim),
-            engine.devices.deniedTo(job),
-            claim.depth(),
-            job.record.requester().process(),
-            job.record.requester().supervisor(),
-            JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number));
-    job.enclosure = services.enforcer().enclosure(spec);
+    job.enclosure = services.enforcer().enclosure(specOf(job, job.claim()));
     engine.registry.book(job);
     engine.hooks.forEach(hook -> hook.booked(job));
+  }
+
+  EnclosureSpec specOf(LiveJob job, Claim claim) {
+    JobRecord.Grant grant = job.grant();
+    long weight =
+        Math.min(EnclosureSpec.MAX_WEIGHT, WEIGHT_PER_CPU * claim.share().amounts().cpus());
+    return new EnclosureSpec(
+        grant.cgroup() == null ? null : grant.cgroup().path(),
+        claim.share().cpus(),
+        claim.cpusShared() ? (int) weight : 0,
+        claim.memoryLimitMib(),
+        claim.share().amounts().memoryMib(),
+        grant.maxProcesses(),
+        JobAds.oomKillsWholeJob(claim.job().ad()),
+        oomProtection(claim),
+        engine.devices.deniedTo(job),
+        claim.depth(),
+        job.record.requester().process(),
+        job.record.requester().supervisor(),
+        JobEnvironment.JOB_AD + "=" + services.files().jobAd(job.number));
   }
 
   /** Inside another engine's job, protection would turn the OOM killer on that job's processes. */
@@ -92,24 +92,23 @@ final class Launcher {
   }
 
   private JobRecord.Grant grantFor(LiveJob job, Claim claim) {
-    Machine machine = engine.machine();
     long grantedAt = services.clock().bootMillis();
     ClassAd jobAd = claim.job().ad();
     boolean wantsDisk =
         Evaluator.attribute("RequestDisk", jobAd, ClassAd.EMPTY, 0).number().orElse(0) > 0;
-    ClassAd slot = SlotAds.claimed(machine, claim).build();
-    double processes =
-        Evaluator.evaluate(machine.settings().maxProcesses(), slot, jobAd, claim.startedAt())
-            .number()
-            .orElse(0);
     return new JobRecord.Grant(
             claim,
             cgroupFor(job, claim),
             wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
-            Math.min(EnclosureSpec.MAX_PROCESSES, (long) processes),
+            maxProcesses(claim),
             grantedAt,
             OptionalLong.empty())
         .dueBy(job.enclosingDeadline());
+  }
+
+  long maxProcesses(Claim claim) {
+    return Math.min(
+        EnclosureSpec.MAX_PROCESSES, SlotAds.maxProcesses(engine.machine(), claim.atCeiling()));
   }
 
   private JobRecord.@Nullable Cgroup cgroupFor(LiveJob job, Claim claim) {
@@ -191,7 +190,8 @@ final class Launcher {
 
   LaunchEnvironment environmentOf(LiveJob job) {
     boolean inheritsScratch = job.parent != null && job.parent.grant().scratch() != null;
-    return new LaunchEnvironment(services, engine.machine(), job.grant(), inheritsScratch);
+    return new LaunchEnvironment(
+        services, engine.machine(), job.grant().with(job.claim().atCeiling()), inheritsScratch);
   }
 
   private void failed(LiveJob job, Exception error, boolean entered) {
@@ -254,6 +254,7 @@ final class Launcher {
   void monitor(LiveJob job) {
     engine.hooks.forEach(hook -> hook.running(job));
     engine.suspender.followParent(job);
+    engine.resizer.confirm(job);
     engine.setTimer(job, "copy", COPY_AFTER_MILLIS, () -> copyRecord(job));
   }
 

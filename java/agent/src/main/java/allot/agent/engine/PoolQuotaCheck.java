@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 /** Asks a pool whether a job under one of its caps may start. It is called on the loop's thread. */
 public interface PoolQuotaCheck {
   /**
-   * Asks about a job that has been booked here, before anything is recorded or applied.
+   * Asks about a job that has been booked here, before anything is recorded or applied. For a job
+   * that runs and is to grow, the charges are the increase.
    *
    * @param caps of those of its meters that have one
    * @param answer to be called on the loop's thread. After false the job is back in the queue, and

@@ -111,6 +111,13 @@ public final class EventLoop {
     return new Watch(fd, token);
   }
 
+  public Watch watchChanges(int fd, Runnable whenChanged) throws IOException {
+    long token = ++lastToken;
+    poller.addChanges(fd, token);
+    handlers.put(token, whenChanged);
+    return new Watch(fd, token);
+  }
+
   /** A timer that is not set yet. */
   public Timer timer(Runnable action) {
     return new Timer(action);

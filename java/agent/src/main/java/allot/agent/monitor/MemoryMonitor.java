@@ -88,6 +88,17 @@ public final class MemoryMonitor implements JobHook {
   }
 
   @Override
+  public void changed(LiveJob job) {
+    booked(job);
+    engine
+        .loop()
+        .perform(
+            this::protect,
+            () -> {},
+            error -> LOG.warn("cannot protect the grants: {}", Errors.describe(error)));
+  }
+
+  @Override
   public void prepare(JobRecord record) throws IOException {
     protect();
   }

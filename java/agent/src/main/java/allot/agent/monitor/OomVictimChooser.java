@@ -37,7 +37,7 @@ final class OomVictimChooser {
   }
 
   static long limitBytes(LiveJob job) {
-    return job.claim().share().amounts().memoryMib() << 20;
+    return job.enclosure().memoryLimitBytes();
   }
 
   /** Takes a job that was over its limit when it was last measured. */

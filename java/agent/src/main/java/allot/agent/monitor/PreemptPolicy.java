@@ -11,6 +11,7 @@ import allot.classad.Expr;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
 import allot.core.match.Clause;
+import allot.core.resource.Amounts;
 import allot.core.submit.Durations;
 import java.util.HashMap;
 import java.util.Map;
@@ -59,7 +60,8 @@ final class PreemptPolicy {
       return Optional.empty();
     }
     long now = engine.clock().now();
-    ClassAd slot = RunningAds.ofSlot(engine, job).build();
+    ClassAd slot =
+        RunningAds.ofSlot(engine, job).put(Amounts.MEMORY, job.claim().memoryLimitMib()).build();
     ClassAd ad = RunningAds.ofJob(engine.machine(), job);
     Allowance steps = new Allowance(STEPS_FOR_A_REASON, now);
     return Evaluator.evaluate(preempt, slot, ad, now).isTrue()

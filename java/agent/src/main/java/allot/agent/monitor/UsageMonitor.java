@@ -40,7 +40,7 @@ public final class UsageMonitor implements JobHook {
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   /** One measurement, and what the next needs to know of it. */
-  private record Sample(Use use, long costNanos, Slow slow) {}
+  private record Sample(Use use, long costNanos, Slow slow, long takenAt) {}
 
   /** The CPU time that is noted only now and then, for an average. */
   private record Slow(long takenAt, long cpuMicros) {}
@@ -65,7 +65,7 @@ public final class UsageMonitor implements JobHook {
   public void running(LiveJob job) {
     long grantedAt = job.grant().grantedAt();
     changed(job);
-    lastSamples.put(job, new Sample(Use.NONE, 0, new Slow(grantedAt, 0)));
+    lastSamples.put(job, new Sample(Use.NONE, 0, new Slow(grantedAt, 0), grantedAt));
     scopes.add(job);
     sampleAfter(QUICKEST_MILLIS, job);
   }
@@ -105,8 +105,9 @@ public final class UsageMonitor implements JobHook {
   private void sample(LiveJob job) {
     Enclosure enclosure = job.enclosure();
     Sample last = Objects.requireNonNull(lastSamples.get(job));
+    long grantedAt = job.grant().grantedAt();
     batch.offload(
-        () -> measure(enclosure, last),
+        () -> measure(enclosure, last, grantedAt),
         sample -> {
           if (!job.state().isEnding()) {
             Use before = job.use();
@@ -126,7 +127,7 @@ public final class UsageMonitor implements JobHook {
   }
 
   /** Runs on a worker. */
-  private Sample measure(Enclosure enclosure, Sample last) throws IOException {
+  private Sample measure(Enclosure enclosure, Sample last, long grantedAt) throws IOException {
     long began = System.nanoTime();
     Usage usage = enclosure.sample();
     long cost = System.nanoTime() - began;
@@ -140,7 +141,10 @@ public final class UsageMonitor implements JobHook {
     }
     long peak = Math.max(last.use().peakMemoryBytes(), usage.peakMemoryBytes());
     Use use = new Use(usage.memoryBytes(), peak, 0, usage.cpuMicros(), cpus, usage.processes());
-    return new Sample(use, cost, slow);
+    long average = last.use().averageMemoryBytes();
+    double weight = (double) (now - last.takenAt()) / Math.max(1, now - grantedAt);
+    average += (long) (weight * (usage.memoryBytes() - average));
+    return new Sample(use.withAverageMemory(average), cost, slow, now);
   }
 
   private long pause(LiveJob job, Sample sample) {

@@ -14,12 +14,10 @@ import allot.core.schedule.QuotaDemand;
 import allot.core.schedule.SchedulerState;
 import allot.core.slot.Allocations;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  * answers.
  */
 final class EtcdQuotaCheck implements PoolQuotaCheck {
-  private record Pending(LocalState.Ask ask, Consumer<Boolean> answer) {}
+  private record Pending(LocalState.Ask ask, Map<Meter, Long> charges, Consumer<Boolean> answer) {}
 
   private final EventLoop loop;
   private final Engine jobs;
   private final Consumer<LongFunction<LocalState>> synchronizer;
   private final Map<Long, Pending> pending = new LinkedHashMap<>();
-  private final Set<Long> refused = new HashSet<>();
+  private final Map<Long, Map<Meter, Long>> refused = new HashMap<>();
   private Map<String, Long> wanted = Map.of();
   private @Nullable Allocations reported;
   private long lastAsk;
@@ -54,7 +52,7 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
   @Override
   public void ask(
       long job, SortedMap<Meter, Long> charges, Map<Meter, Long> caps, Consumer<Boolean> answer) {
-    pending.put(job, new Pending(new LocalState.Ask(++lastAsk, byKey(charges)), answer));
+    pending.put(job, new Pending(new LocalState.Ask(++lastAsk, byKey(charges)), charges, answer));
     report();
   }
 
@@ -94,7 +92,7 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
       wanted.keySet().removeAll(asked.ask().charges().keySet());
     } else {
       // It keeps its allocation until the answer has been handled, but must not count meanwhile.
-      refused.add(job);
+      refused.put(job, asked.charges());
     }
     asked.answer().accept(yes);
     loop.post(
@@ -139,14 +137,15 @@ final class EtcdQuotaCheck implements PoolQuotaCheck {
   /** It takes only values, so the rest of the work can be done on the synchronizer's thread. */
   LongFunction<LocalState> localState() {
     Allocations allocations = jobs.allocations();
-    List<Long> unanswered =
-        Stream.concat(pending.keySet().stream(), refused.stream()).distinct().toList();
+    // A running job that asks for more still counts with what it had.
+    Map<Long, Map<Meter, Long>> unanswered = new HashMap<>(refused);
+    pending.forEach((job, asked) -> unanswered.put(job, asked.charges()));
     List<LocalState.Ask> asks = pending.values().stream().map(Pending::ask).toList();
     Map<String, Long> wants = wanted;
     return weightBeside -> {
       QuotaUsage usage = allocations.quotaUsage();
-      for (long job : unanswered) {
-        usage = allocations.claimOf(job) == null ? usage : usage.minus(allocations.chargesOf(job));
+      for (Map.Entry<Long, Map<Meter, Long>> job : unanswered.entrySet()) {
+        usage = allocations.claimOf(job.getKey()) == null ? usage : usage.minus(job.getValue());
       }
       Quotas quotas = usage.quotas();
       long weight = usage.ownWeight() + weightBeside;

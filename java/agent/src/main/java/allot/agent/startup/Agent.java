@@ -20,6 +20,7 @@ import allot.agent.engine.Rehearsal;
 import allot.agent.engine.Services;
 import allot.agent.health.Health;
 import allot.agent.history.History;
+import allot.agent.history.MemoryLearner;
 import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.metrics.Metrics;
@@ -29,6 +30,7 @@ import allot.agent.monitor.GpuMonitor;
 import allot.agent.monitor.GroupMemoryMonitor;
 import allot.agent.monitor.LoginLimiter;
 import allot.agent.monitor.LogoutGuard;
+import allot.agent.monitor.MemoryGrowthMonitor;
 import allot.agent.monitor.MemoryMonitor;
 import allot.agent.monitor.RecentUseWriter;
 import allot.agent.monitor.UsageMonitor;
@@ -175,6 +177,7 @@ public final class Agent {
         new Services(loop, enforcer, store, files, exits, scratchSpace, health, Self.bootId());
     Engine jobs = new Engine(services, liveConfig.machine());
     jobs.addHook(history);
+    jobs.addHook(new MemoryLearner(jobs, history));
 
     Rehearsal.run(jobs.machine(), services);
     Audit audit = new Audit(jobs);
@@ -251,6 +254,7 @@ public final class Agent {
             new GroupMemoryMonitor(jobs),
             new MemoryMonitor(jobs),
             new UsageMonitor(jobs),
+            new MemoryGrowthMonitor(jobs),
             new DiskMonitor(jobs),
             new DrainMonitor(jobs),
             gpus,

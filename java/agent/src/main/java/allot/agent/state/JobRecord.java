@@ -58,6 +58,12 @@ public record JobRecord(
       return new Grant(other, cgroup, scratch, maxProcesses, grantedAt, deadline);
     }
 
+    /** The limit never comes down, since the processes that it allowed may be there. */
+    public Grant allowing(long processes) {
+      return new Grant(
+          claim, cgroup, scratch, Math.max(maxProcesses, processes), grantedAt, deadline);
+    }
+
     /**
      * With the deadline that its limit and its suspensions now give, or an earlier one around it.
      */

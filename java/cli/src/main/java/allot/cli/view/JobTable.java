@@ -1,5 +1,7 @@
 package allot.cli.view;
 
+import allot.core.job.JobAds;
+import allot.core.job.MemoryRange;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
@@ -21,7 +23,7 @@ public final class JobTable {
     Table<AdView> table = new Table<>(jobs);
     table.right("JOB", job -> job.number("ClusterId"));
     table.left("OWNER", job -> job.text("Owner"));
-    table.left("STATE", job -> runs(job) ? "running" : "waiting");
+    table.left("STATE", job -> state(job));
     table.right("TIME", job -> job.timeSince(runs(job) ? "JobStartDate" : "QDate"));
     table.right("CPUS", job -> amount(job, Amounts.CPUS));
     table.right("MEMORY", job -> amount(job, Amounts.MEMORY));
@@ -37,7 +39,14 @@ public final class JobTable {
   }
 
   private static boolean runs(AdView job) {
-    return job.number("JobStatus") == RUNNING;
+    return job.number("JobStatus") == RUNNING || job.number("JobStatus") == JobAds.SUSPENDED;
+  }
+
+  private static String state(AdView job) {
+    if (job.has("SuspendReason")) {
+      return job.text("SuspendReason").startsWith("paused") ? "paused" : "suspended";
+    }
+    return runs(job) ? "running" : "waiting";
   }
 
   /** What was granted, or else asked for. A request that depends on the slot has no size yet. */
@@ -87,6 +96,10 @@ public final class JobTable {
   }
 
   private static String slot(AdView job) {
-    return job.text("RemoteHost").split("@", -1)[0];
+    String slot = job.text("RemoteHost").split("@", -1)[0];
+    if (job.has(MemoryRange.CEILING)) {
+      slot += ", up to " + Quantities.amount(Amounts.MEMORY, job.number(MemoryRange.CEILING));
+    }
+    return job.has("SuspendReason") ? slot + ": " + job.text("SuspendReason") : slot;
   }
 }

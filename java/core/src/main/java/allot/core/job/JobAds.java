@@ -46,6 +46,9 @@ public final class JobAds {
           "suspendreason",
           "totalsuspensions",
           "cumulativesuspensiontime",
+          "memoryceiling",
+          "averagememoryusage",
+          "updatedate",
           "stopdate",
           "stopreason",
           "expectedstart",
@@ -146,7 +149,7 @@ public final class JobAds {
     return fixed.put(OOM_KILLS_WHOLE_JOB, whole).build();
   }
 
-  private static boolean truth(String name, ClassAd ad, long now) throws InputException {
+  static boolean truth(String name, ClassAd ad, long now) throws InputException {
     Value value = Evaluator.attribute(name, ad, ClassAd.EMPTY, now);
     if (!(value instanceof Value.Bool) && value.number().isEmpty()) {
       throw notA(name, value, "true or false");

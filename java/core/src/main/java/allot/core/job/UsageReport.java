@@ -26,15 +26,19 @@ public final class UsageReport {
   private final long limitMib;
   private final double seconds;
 
-  private UsageReport(ClassAd ad) {
+  private final long knownPeakMib;
+
+  private UsageReport(ClassAd ad, long knownPeakMib) {
+    this.knownPeakMib = knownPeakMib;
     this.ad = ad;
     this.cpus = (long) number("CpusProvisioned");
     this.limitMib = (long) number("MemoryProvisioned");
     this.seconds = number("RemoteWallClockTime");
   }
 
-  public static List<String> of(ClassAd finalAd) {
-    return new UsageReport(finalAd).lines();
+  /** The advice is never below {@code knownPeakMib}, a peak that the job's samples may not show. */
+  public static List<String> of(ClassAd finalAd, long knownPeakMib) {
+    return new UsageReport(finalAd, knownPeakMib).lines();
   }
 
   private List<String> lines() {
@@ -98,10 +102,10 @@ public final class UsageReport {
   }
 
   private long enoughMemoryMib() {
-    if (!has("MemoryUsage")) {
+    if (!has("MemoryUsage") && knownPeakMib <= limitMib) {
       return limitMib;
     }
-    long needed = (long) Math.ceil(MEMORY_MARGIN * number("MemoryUsage"));
+    long needed = (long) Math.ceil(MEMORY_MARGIN * Math.max(knownPeakMib, number("MemoryUsage")));
     // Four to eight steps to a power of two give round sizes, and add at most a quarter.
     long step = Math.max(LEAST_MEMORY_MIB, Long.highestOneBit(needed) / 4);
     long round = roundUp(needed, step);

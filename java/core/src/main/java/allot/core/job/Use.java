@@ -16,7 +16,8 @@ public record Use(
     long cpuMicros,
     double cpusInUse,
     int processes,
-    GpuUse gpu) {
+    GpuUse gpu,
+    long averageMemoryBytes) {
   public static final Use NONE = new Use(0, 0, 0, 0, 0, 0);
 
   private static final long MIB = 1 << 20;
@@ -29,15 +30,36 @@ public record Use(
       long cpuMicros,
       double cpusInUse,
       int processes) {
-    this(memoryBytes, peakMemoryBytes, diskBytes, cpuMicros, cpusInUse, processes, GpuUse.NONE);
+    this(memoryBytes, peakMemoryBytes, diskBytes, cpuMicros, cpusInUse, processes, GpuUse.NONE, 0);
   }
 
   public Use withGpu(GpuUse other) {
-    return new Use(memoryBytes, peakMemoryBytes, diskBytes, cpuMicros, cpusInUse, processes, other);
+    return new Use(
+        memoryBytes,
+        peakMemoryBytes,
+        diskBytes,
+        cpuMicros,
+        cpusInUse,
+        processes,
+        other,
+        averageMemoryBytes);
   }
 
   public Use withDisk(long bytes) {
-    return new Use(memoryBytes, peakMemoryBytes, bytes, cpuMicros, cpusInUse, processes, gpu);
+    return new Use(
+        memoryBytes,
+        peakMemoryBytes,
+        bytes,
+        cpuMicros,
+        cpusInUse,
+        processes,
+        gpu,
+        averageMemoryBytes);
+  }
+
+  public Use withAverageMemory(long bytes) {
+    return new Use(
+        memoryBytes, peakMemoryBytes, diskBytes, cpuMicros, cpusInUse, processes, gpu, bytes);
   }
 
   public long memoryMib() {

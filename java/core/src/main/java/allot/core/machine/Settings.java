@@ -28,6 +28,7 @@ public record Settings(
     long killingTimeoutSeconds,
     Expr maxProcesses,
     boolean oomKillsWholeJob,
+    Expr memoryFollowsUse,
     boolean deviceFence,
     Map<String, Expr> defaultRequests,
     List<String> threadVariables,

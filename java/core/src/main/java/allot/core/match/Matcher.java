@@ -3,6 +3,8 @@ package allot.core.match;
 import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
+import allot.core.job.MemoryEstimates;
+import allot.core.job.MemoryRange;
 import allot.core.machine.CustomResource;
 import allot.core.machine.SlotPolicy;
 import allot.core.machine.SlotSpec;
@@ -12,6 +14,7 @@ import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
 import allot.core.topology.CpuSet;
+import java.util.OptionalLong;
 
 /** Tries jobs on one slot: sizes each, asks START and its Requirements, and carves its share. */
 public final class Matcher {
@@ -24,10 +27,17 @@ public final class Matcher {
   private final long availableMib;
 
   private final KeptGpus kept;
+  private final MemoryEstimates estimates;
 
   private Matcher(
-      Machine machine, Offer offer, boolean asksStart, long availableMib, KeptGpus kept) {
+      Machine machine,
+      Offer offer,
+      boolean asksStart,
+      long availableMib,
+      KeptGpus kept,
+      MemoryEstimates estimates) {
     this.kept = kept;
+    this.estimates = estimates;
     this.machine = machine;
     this.offer = offer;
     this.asksStart = asksStart;
@@ -36,13 +46,20 @@ public final class Matcher {
   }
 
   /** For the slot as it is now, with at most this much memory there to grant. */
-  public static Matcher of(Machine machine, Offer offer, long availableMib, KeptGpus kept) {
-    return new Matcher(machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib, kept);
+  public static Matcher of(
+      Machine machine, Offer offer, long availableMib, KeptGpus kept, MemoryEstimates estimates) {
+    return new Matcher(
+        machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib, kept, estimates);
   }
 
   /** For the slot once every job in it has ended. */
   public Matcher emptied() {
-    return of(machine, offer.withShares(offer.whole(), offer.whole()), availableMib, kept.emptied());
+    return of(
+        machine,
+        offer.withShares(offer.whole(), offer.whole()),
+        availableMib,
+        kept.emptied(),
+        estimates);
   }
 
   /** For the slot at its best: empty, with its devices on line, and START agreeing. */
@@ -57,14 +74,15 @@ public final class Matcher {
         }
       }
     }
-    return new Matcher(machine, offer.withShares(whole, whole), false, availableMib, kept.emptied());
+    return new Matcher(
+        machine, offer.withShares(whole, whole), false, availableMib, kept.emptied(), estimates);
   }
 
   /** Words for a job that would fit but for what is kept for short jobs, and otherwise nothing. */
   public String remarkOnKeptGpus(ClassAd job, Allowance steps) {
     boolean wouldFit =
         kept.appliesTo(job)
-            && of(machine, offer, availableMib, kept.emptied()).match(job, steps)
+            && of(machine, offer, availableMib, kept.emptied(), estimates).match(job, steps)
                 instanceof Outcome.Fit;
     return wouldFit ? "; " + kept.reason() : "";
   }
@@ -115,7 +133,28 @@ public final class Matcher {
         : carve(asked, asked.usable(), steps);
   }
 
-  private Outcome carve(Sizing sizing, Amounts wanted, Allowance steps) {
+  private Outcome carve(Sizing sizing, Amounts limits, Allowance steps) {
+    long ceiling = limits.memoryMib();
+    // A ceiling that the slot could never give is a shortage like any other.
+    if (!MemoryRange.isAskedBy(sizing.ad())
+        || offer.kind() == Offer.Kind.STATIC
+        || ceiling > offer.whole().amounts().memoryMib()) {
+      return carve(sizing.withCeiling(OptionalLong.empty()), limits, limits, steps);
+    }
+    MemoryRange range = MemoryRange.of(sizing.ad(), ceiling);
+    long booking =
+        range.clamp(
+            Math.min(
+                availableMib,
+                estimates.booking(sizing.ad(), range, offer.whole().amounts().memoryMib(), 0)));
+    return carve(
+        sizing.withCeiling(OptionalLong.of(ceiling)),
+        limits.with(Amounts.MEMORY, booking),
+        limits,
+        steps);
+  }
+
+  private Outcome carve(Sizing sizing, Amounts wanted, Amounts limits, Allowance steps) {
     Carver carver = new Carver(machine, offer, sizing, wanted);
     Share acceptable = carver.acceptable(steps);
     if (offer.kind() == Offer.Kind.PARTITIONABLE) {
@@ -125,7 +164,8 @@ public final class Matcher {
       return new Obstacle.Shortage(sizing, wanted, acceptable.amounts(), machine.layout());
     }
     Share share = offer.kind() == Offer.Kind.STATIC ? offer.whole() : carver.take(acceptable);
-    ClassAd proposed = SlotAds.proposed(machine, offer, share);
+    ClassAd proposed =
+        SlotAds.proposed(machine, offer, wanted.equals(limits) ? share : share.withAmounts(limits));
     Expr requirements = sizing.ad().lookup(Sizing.REQUIREMENTS);
     if (requirements != null && !steps.evaluate(requirements, sizing.ad(), proposed).isTrue()) {
       return new Obstacle.Requirements(requirements, sizing.ad(), proposed);

@@ -6,6 +6,7 @@ import allot.classad.Expr;
 import allot.classad.Value;
 import allot.core.gpu.Card;
 import allot.core.gpu.GpuShares;
+import allot.core.job.MemoryRange;
 import allot.core.job.WholeCores;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,6 +150,16 @@ public record Sizing(ClassAd ad, Amounts amounts, boolean defaultMemory, @Nullab
     }
     ClassAd job = ad.overlay().put(requestFor(Amounts.MEMORY), mib).build();
     return new Sizing(job, amounts.with(Amounts.MEMORY, mib), true, fault);
+  }
+
+  /** With the ceiling of a booking that follows use, or with none. */
+  Sizing withCeiling(OptionalLong mib) {
+    if (mib.isEmpty() && ad.lookup(MemoryRange.CEILING) == null) {
+      return this;
+    }
+    ClassAd.Builder job = ad.toBuilder().remove(MemoryRange.CEILING);
+    mib.ifPresent(ceiling -> job.put(MemoryRange.CEILING, ceiling));
+    return new Sizing(job.build(), amounts, defaultMemory, fault);
   }
 
   /** The same request after the MODIFY_REQUEST_EXPR_* of a slot's type. */

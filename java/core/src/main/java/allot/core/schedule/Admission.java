@@ -64,7 +64,8 @@ public final class Admission {
               ? offer.whole().amounts()
               : allocations.machine().layout().totals();
       long availableMib = all.memoryMib() - allocations.unavailable().mibFor(origin);
-      matchers.add(Matcher.of(allocations.machine(), offer, availableMib, kept));
+      matchers.add(
+          Matcher.of(allocations.machine(), offer, availableMib, kept, allocations.estimates()));
     }
   }
 

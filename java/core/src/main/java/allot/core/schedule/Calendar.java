@@ -114,7 +114,7 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
       long moment = Math.max(now, booking.from());
       if (booking.holdsAt(moment)
           && moment < EndTimes.of(claim)
-          && crowds(allocations, claim, moment, now)) {
+          && crowds(allocations, allocations.with(claim), moment, now)) {
         for (Booking other : inOrder) {
           if (other.holdsAt(moment) && !other.serves(claim)) {
             String when =
@@ -142,10 +142,20 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
         .anyMatch(each -> each.getValue() > capacity.get(each.getKey()) * Meter.UNIT);
   }
 
-  private boolean crowds(Allocations allocations, Claim claim, long moment, long now) {
+  /** A booking that would be left short if a running job had this claim in place of its own. */
+  Optional<Booking> crowdedBy(Allocations allocations, Claim changed, long now) {
+    return bookings.stream()
+        .filter(each -> each.to() > now)
+        .filter(
+            each ->
+                crowds(allocations, allocations.amended(changed), Math.max(now, each.from()), now))
+        .findFirst();
+  }
+
+  private boolean crowds(Allocations allocations, Allocations changed, long moment, long now) {
     Map<String, Long> before = demand(allocations, moment, now);
     Amounts capacity = allocations.machine().capacity();
-    return demand(allocations.with(claim), moment, now).entrySet().stream()
+    return demand(changed, moment, now).entrySet().stream()
         .anyMatch(
             after ->
                 after.getValue() > before.getOrDefault(after.getKey(), 0L)

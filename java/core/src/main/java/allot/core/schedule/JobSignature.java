@@ -5,6 +5,8 @@ import allot.classad.Expr;
 import allot.classad.Exprs;
 import allot.classad.Syntax;
 import allot.core.job.Job;
+import allot.core.job.MemoryEstimates;
+import allot.core.job.MemoryRange;
 import allot.core.slot.Machine;
 import allot.core.slot.Partition;
 import java.util.ArrayDeque;
@@ -79,6 +81,12 @@ record JobSignature(Set<String> names) {
       if (expr != null) {
         kind.append('\n').append(name).append('=').append(expr.unparse(Syntax.NEW));
       }
+    }
+    if (MemoryRange.isAskedBy(job.ad())) {
+      kind.append('\n')
+          .append(MemoryEstimates.kindOf(job.ad()))
+          .append(' ')
+          .append(job.ad().lookup(MemoryRange.MIN));
     }
     return kind.toString();
   }

@@ -40,7 +40,9 @@ final class SchedulingRound {
 
   private Placer placer = (job, due, allowed) -> Optional.of(due);
 
-  /** Finds the slot of a job whose turn has come, where the round does not see the whole machine. */
+  /**
+   * Finds the slot of a job whose turn has come, where the round does not see the whole machine.
+   */
   interface Placer {
     Optional<Claim> place(Job job, Claim due, Predicate<Claim> allowed);
   }
@@ -145,14 +147,15 @@ final class SchedulingRound {
   /** Why a job may not have a slot that is free and within its quotas. */
   Optional<String> obstacle(Claim claim) {
     if (claim.depth() > 0) {
-      return Optional.empty();
+      return DeadlockAvoidance.obstacle(state.allocations(), claim);
     }
     Allocations allocations = state.allocations();
     return state
         .calendar()
         .obstacle(allocations, claim, now)
         .or(() -> keptForOverdue(allocations, claim))
-        .or(() -> delayedBy(claim));
+        .or(() -> delayedBy(claim))
+        .or(() -> DeadlockAvoidance.obstacle(allocations, claim));
   }
 
   private Optional<String> keptForOverdue(Allocations allocations, Claim claim) {
@@ -204,7 +207,11 @@ final class SchedulingRound {
       if (!admitted && !yields(plan.job(), claim)) {
         String cure = Calendar.unlessShorter(held ? 0 : plan.longestPassing(now));
         return Optional.of(
-            "it could delay job " + plan.job().number() + ", which has the reservation" + cure + LENT);
+            "it could delay job "
+                + plan.job().number()
+                + ", which has the reservation"
+                + cure
+                + LENT);
       }
     }
     return Optional.empty();

@@ -1,6 +1,7 @@
 package allot.core.slot;
 
 import allot.core.job.Job;
+import allot.core.job.MemoryEstimates;
 import allot.core.job.Origin;
 import allot.core.job.Preemptible;
 import allot.core.machine.CardNames;
@@ -18,7 +19,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,7 @@ public final class Allocations {
   private final QuotaUsage quotaUsage;
   private final Withheld withheld;
   private final UnavailableMemory unavailable;
+  private final MemoryEstimates estimates;
 
   /** Admission checks a claim's charges just before it is allocated, which needs them again. */
   private volatile @Nullable CachedCharges lastCharges;
@@ -60,21 +64,24 @@ public final class Allocations {
       Held held,
       QuotaUsage quotaUsage,
       Withheld withheld,
-      UnavailableMemory unavailable) {
+      UnavailableMemory unavailable,
+      MemoryEstimates estimates) {
     this.machine = machine;
     this.held = held;
     this.quotaUsage = quotaUsage;
     this.withheld = withheld;
     this.unavailable = unavailable;
+    this.estimates = estimates;
   }
 
   public static Allocations empty(Machine machine) {
     QuotaUsage usage = QuotaUsage.empty(machine.settings().quotas(), Weights.ofWhole(machine));
-    return new Allocations(machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE);
+    return new Allocations(
+        machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE, MemoryEstimates.NONE);
   }
 
   private Allocations with(Held other, QuotaUsage usage) {
-    return new Allocations(machine, other, usage, withheld, unavailable);
+    return new Allocations(machine, other, usage, withheld, unavailable, estimates);
   }
 
   /** As if every job had ended. */
@@ -137,7 +144,7 @@ public final class Allocations {
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Allocations on(Machine other) {
     QuotaUsage under = quotaUsage.under(other.settings().quotas(), Weights.ofWhole(other));
-    Allocations moved = new Allocations(other, held, under, withheld, unavailable);
+    Allocations moved = new Allocations(other, held, under, withheld, unavailable, estimates);
     if (Weights.areTheSame(machine, other)
         && machine.settings().lending().overQuota() == other.settings().lending().overQuota()) {
       return moved;
@@ -163,7 +170,7 @@ public final class Allocations {
   }
 
   public Allocations withholding(Withheld other) {
-    return new Allocations(machine, held, quotaUsage, other, unavailable);
+    return new Allocations(machine, held, quotaUsage, other, unavailable, estimates);
   }
 
   public UnavailableMemory unavailable() {
@@ -171,7 +178,30 @@ public final class Allocations {
   }
 
   public Allocations lacking(UnavailableMemory other) {
-    return new Allocations(machine, held, quotaUsage, withheld, other);
+    return new Allocations(machine, held, quotaUsage, withheld, other, estimates);
+  }
+
+  public MemoryEstimates estimates() {
+    return estimates;
+  }
+
+  public Allocations expecting(MemoryEstimates other) {
+    return new Allocations(machine, held, quotaUsage, withheld, unavailable, other);
+  }
+
+  /** What a running job would be charged with this claim, beyond what it has been. */
+  public SortedMap<Meter, Long> extraChargesFor(Claim claim) {
+    SortedMap<Meter, Long> extra = new TreeMap<>(chargesFor(claim));
+    chargesOf(claim.job().number()).forEach((meter, paid) -> extra.merge(meter, -paid, Long::sum));
+    extra.values().removeIf(amount -> amount <= 0);
+    return extra;
+  }
+
+  /** The slot that a claim was carved from, as it is now. Empty if a reload has removed it. */
+  public Optional<Offer> offerFor(Claim claim) {
+    return offersTo(claim.job().origin()).stream()
+        .filter(offer -> offer.name().equals(claim.source()))
+        .findFirst();
   }
 
   /** With a running job's claim replaced. Its sub-slots keep their numbering. */
@@ -237,7 +267,7 @@ public final class Allocations {
   public List<Offer> offersTo(Origin origin) {
     if (origin instanceof Origin.InsideJob inside) {
       Claim enclosing = claimOf(inside.number());
-      return enclosing == null ? List.of() : List.of(within(enclosing));
+      return enclosing == null ? List.of() : List.of(within(enclosing.atCeiling()));
     }
     List<Offer> offers = new ArrayList<>(machine.partitions().size());
     for (Partition partition : machine.partitions()) {

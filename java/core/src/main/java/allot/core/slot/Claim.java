@@ -4,11 +4,14 @@ import allot.classad.ClassAd;
 import allot.classad.Value;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
+import allot.core.job.MemoryRange;
 import allot.core.job.Suspension;
+import allot.core.resource.Amounts;
 import allot.core.resource.Gpus;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.topology.CpuSet;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -106,5 +109,29 @@ public record Claim(
           .put("SuspendReason", suspension.reason());
     }
     return depth > 0 ? ad.put("EnclosingSlot", source) : ad;
+  }
+
+  public Claim resized(Share other, boolean stillDefaultMemory) {
+    return new Claim(
+        job, slot, source, depth, other, cpusShared, stillDefaultMemory, startedAt, suspension);
+  }
+
+  public Claim withMemory(long mib) {
+    return with(share.withAmounts(share.amounts().with(Amounts.MEMORY, mib)));
+  }
+
+  /** Present if its memory follows its use. Its share then has what is booked now. */
+  public Optional<MemoryRange> memoryRange() {
+    return MemoryRange.grantedTo(job.ad());
+  }
+
+  /** The memory past which it is killed. */
+  public long memoryLimitMib() {
+    return memoryRange().map(MemoryRange::max).orElse(share.amounts().memoryMib());
+  }
+
+  /** As the job itself sees it, with all the memory that it may come to use. */
+  public Claim atCeiling() {
+    return memoryRange().map(range -> withMemory(range.max())).orElse(this);
   }
 }

@@ -6,6 +6,7 @@ import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Line;
 import allot.core.gpu.GpuShares;
+import allot.core.job.MemoryRange;
 import allot.core.job.Preemptible;
 import allot.core.job.WarningSignal;
 import allot.core.job.WholeCores;
@@ -101,7 +102,29 @@ final class Options {
   }
 
   private static void memory(String text, Place place, JobAdBuilder builder) throws InputException {
-    long mib = Sizes.parseMib(text, place);
+    builder.remove(MemoryRange.FOLLOWS);
+    builder.remove(MemoryRange.MIN);
+    if (text.strip().equalsIgnoreCase("auto")) {
+      builder.put(MemoryRange.FOLLOWS, Value.of(true), place);
+      builder.put(
+          JobAdBuilder.MEMORY, new Command("memory", "TotalSlotMemory", place).expression(), place);
+      return;
+    }
+    int dots = text.indexOf("..");
+    String most = text.substring(dots < 0 ? 0 : dots + 2);
+    if (dots >= 0 && (most.isBlank() || text.substring(0, dots).isBlank())) {
+      throw place.error(Text.quoted(text) + " lacks one end; write a range like 1G..8G, or auto");
+    }
+    long mib = Sizes.parseMib(most, place);
+    if (dots >= 0) {
+      long least = Sizes.parseMib(text.substring(0, dots), place);
+      if (least > mib) {
+        throw place.error(
+            Text.quoted(text) + " runs backwards; write the smaller size first, as in 1G..8G");
+      }
+      builder.put(MemoryRange.FOLLOWS, Value.of(true), place);
+      builder.put(MemoryRange.MIN, Value.of(least), place);
+    }
     if (mib == 0) {
       throw place.error(
           "no job can run in no memory; write a size like 512M, or leave the option out");

@@ -16,7 +16,7 @@ class UsageReportTest {
             "[ClusterId = 7; RemoteHost = \"slot1_7@n1\"; WaitTime = 65; CpusProvisioned = 8;"
                 + " MemoryProvisioned = 16384; RemoteWallClockTime = 754.2; RemoteUserCpu = 1433.0;"
                 + " CpusUsage = 1.9; MemoryUsage = 1100; EndCause = \"exited\"; ExitCode = 0]");
-    return UsageReport.of(usual.toBuilder().putAll(ClassAd.parse("[" + changes + "]")).build());
+    return UsageReport.of(usual.toBuilder().putAll(ClassAd.parse("[" + changes + "]")).build(), 0);
   }
 
   @Test

@@ -240,6 +240,11 @@ public final class Cgroup {
     }
   }
 
+  /** Null if the file or the cgroup is missing. */
+  public @Nullable Descriptor open(String file) throws IOException {
+    return openIfPresent(directory + "/" + file, 0);
+  }
+
   /** Null if it is missing. */
   public @Nullable Descriptor openDirectory() throws IOException {
     return openIfPresent(directory, Native.DIRECTORY);

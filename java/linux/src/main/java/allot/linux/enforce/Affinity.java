@@ -47,6 +47,18 @@ final class Affinity {
     }
   }
 
+  /** Threads that had all of the job's CPUs get all of its new ones. */
+  static void move(List<ProcessStat> processes, CpuSet from, CpuSet to) throws IOException {
+    for (ProcessStat process : processes) {
+      for (int thread : Processes.threads(process)) {
+        if (Processes.affinity(thread).equals(from)) {
+          Native.setAffinity(thread, to.toMask());
+        }
+      }
+    }
+    putBack(processes, to);
+  }
+
   /** A thread may narrow its affinity as it likes, but not go beyond the job's CPUs. */
   static void putBack(List<ProcessStat> processes, CpuSet cpus) throws IOException {
     for (ProcessStat process : processes) {

@@ -99,6 +99,31 @@ abstract class BaseEnclosure implements Enclosure {
   }
 
   @Override
+  public final void resize(EnclosureSpec next) throws IOException {
+    synchronized (lifeCycle) {
+      EnclosureSpec last = spec;
+      boolean lower = next.bookedMib() < last.bookedMib() || next.memoryMib() < last.memoryMib();
+      if (lower && watchesMemory()) {
+        MemoryMeter.requireRoom(sample().memoryBytes(), next);
+      }
+      applyLimits(last, next);
+      spec = next;
+      memory.limitBytes = next.memoryBytes();
+      if (!next.cpus().equals(last.cpus()) && (watchesCpus() || hasMovedProcesses())) {
+        Affinity.move(members(), last.cpus(), next.cpus());
+      }
+    }
+  }
+
+  /** Tells the kernel of new limits, where it holds the job to any. */
+  void applyLimits(EnclosureSpec last, EnclosureSpec next) throws IOException {}
+
+  @Override
+  public final long memoryLimitBytes() {
+    return spec.memoryBytes();
+  }
+
+  @Override
   public final boolean watchesCpus() {
     return cpus != Level.KERNEL;
   }

@@ -133,6 +133,28 @@ final class CgroupEnclosure extends BaseEnclosure {
   }
 
   @Override
+  void applyLimits(EnclosureSpec last, EnclosureSpec next) throws IOException {
+    boolean onlyBooking =
+        next.bookedMib() != last.bookedMib()
+            && next.memoryMib() == last.memoryMib()
+            && next.cpus().equals(last.cpus())
+            && next.cpuWeight() == last.cpuWeight();
+    if (memory() instanceof CgroupMemory kernel
+        && (next.bookedMib() < last.bookedMib() || next.memoryMib() < last.memoryMib())) {
+      kernel.squeeze(last, next);
+    }
+    if (!onlyBooking) {
+      tree.apply(next, slot, leaf);
+    }
+    if (memory() instanceof CgroupMemory) {
+      tree.book(next, slot, leaf);
+    }
+    if (moved.exist()) {
+      moved.throttle(outside(inside()), last.memoryBytes(), next.memoryBytes());
+    }
+  }
+
+  @Override
   public void freeze(boolean frozen) throws IOException {
     slot.write("cgroup.freeze", frozen ? "1" : "0");
     signalFreezer.set(frozen, () -> outside(inside()));
@@ -299,7 +321,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     List<ProcessStat> members = search || needsWatching() ? inside() : new ArrayList<>();
     List<ProcessStat> outside = search ? outside(members) : List.of();
     members.addAll(outside);
-    moved.throttle(outside);
+    moved.throttle(outside, spec.memoryBytes(), spec.memoryBytes());
     signalFreezer.keepStopped(outside);
     Affinity.putBack(watchesCpus() ? members : outside, spec.cpus());
     int count =

@@ -3,6 +3,7 @@ package allot.linux.enforce;
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Names;
 import allot.linux.process.ProcessStat;
+import allot.linux.sys.Descriptor;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.util.HashMap;
@@ -16,10 +17,12 @@ final class CgroupMemory extends MemoryMeter {
   /** Below this, telling a peak's cache from the rest is not worth reading the statistics. */
   private static final long SMALL_PEAK_BYTES = 8 << 20;
 
+  /** A job that had no room for its program and libraries would read them again and again. */
+  private static final long MOST_PROGRAM_BYTES = 256 << 20;
+
   private final Cgroup root;
   private final Cgroup slot;
   private final Cgroup leaf;
-  private final long limitBytes;
   private final SharedCharges chargesOfMoved;
   private final MemoryPeak peak = new MemoryPeak();
 
@@ -29,7 +32,7 @@ final class CgroupMemory extends MemoryMeter {
   private volatile boolean unsettled = true;
 
   CgroupMemory(EnclosureSpec spec, Cgroup root, Cgroup slot) {
-    this.limitBytes = spec.memoryBytes();
+    super(spec);
     this.chargesOfMoved = new SharedCharges(spec);
     this.root = root;
     this.slot = slot;
@@ -105,6 +108,49 @@ final class CgroupMemory extends MemoryMeter {
   @Override
   public boolean needsFrequentCounts() {
     return unsettled;
+  }
+
+  @Override
+  public long workingBytes() throws IOException {
+    return heldBytes(MOST_PROGRAM_BYTES);
+  }
+
+  /** What the kernel cannot take back, and at most so much of the files that are mapped. */
+  private long heldBytes(long mostMapped) throws IOException {
+    // Cache comes and goes between the reads, and the smaller total goes with either.
+    long before = KernelText.number(slot.read("memory.current"));
+    String statistics = slot.read("memory.stat");
+    long total = Math.min(before, KernelText.number(slot.read("memory.current")));
+    long cache = MemoryPeak.Reading.of(0, statistics).cache();
+    long mapped =
+        KernelText.number(statistics, "file_mapped") - KernelText.number(statistics, "shmem");
+    long kept =
+        KernelText.number(statistics, "unevictable") + Math.max(0, Math.min(mapped, mostMapped));
+    return Math.max(0, total - Math.max(0, cache - kept));
+  }
+
+  @Override
+  public @Nullable Descriptor openEvents() throws IOException {
+    return slot.open("memory.events.local");
+  }
+
+  /**
+   * Brings the cgroup down to a smaller booking with memory.high, which takes cache and slows the
+   * job. A memory.max below what it holds would kill at once.
+   */
+  void squeeze(EnclosureSpec last, EnclosureSpec next) throws IOException {
+    requireRoom(heldBytes(0), next);
+    try {
+      slot.write(Tree.THROTTLE, Long.toString(next.bookedBytes()));
+      requireRoom(heldBytes(0), next);
+      long spare = 1 << 20; // charges are batched for each CPU
+      if (KernelText.number(slot.read("memory.current")) > next.memoryBytes() + spare) {
+        throw new IOException("the files that it has written are not on disk yet; try again");
+      }
+    } catch (IOException e) {
+      slot.write(Tree.THROTTLE, Tree.throttleOf(last));
+      throw e;
+    }
   }
 
   @Override

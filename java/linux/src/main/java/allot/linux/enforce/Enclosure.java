@@ -29,6 +29,12 @@ public interface Enclosure {
   /** Gives a running job other CPUs. */
   void moveTo(CpuSet cpus) throws IOException;
 
+  /**
+   * Gives a running job the CPUs, the memory and the number of processes of another spec. It fails,
+   * and changes nothing, if the job holds more memory than that books.
+   */
+  void resize(EnclosureSpec next) throws IOException;
+
   /** Makes its processes stand still, or lets them go on. They can be killed either way. */
   void freeze(boolean frozen) throws IOException;
 
@@ -62,6 +68,9 @@ public interface Enclosure {
   boolean watchesProcesses();
 
   MemoryMeter memory();
+
+  /** The limit that is in force, which during a resize is not yet its claim's. */
+  long memoryLimitBytes();
 
   /** Measures the job, and puts back any thread that has left watched CPUs. */
   Usage sample() throws IOException;

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param cgroup relative to the root, such as {@code ungrouped/slot1_7/slot1_7_1}; null for a job
  *     that is held in place and found by ancestry
  * @param cpuWeight 0 unless slots share their CPUs
+ * @param memoryMib the job is killed past this
+ * @param bookedMib the same, or less for a job that is to be slowed until it is given more
  * @param maxProcesses threads count too
  * @param oomProtection {@link OomScore#covering} its memory, or 0 to leave it as exposed as its
  *     caller
@@ -25,6 +27,7 @@ public record EnclosureSpec(
     CpuSet cpus,
     int cpuWeight,
     long memoryMib,
+    long bookedMib,
     long maxProcesses,
     boolean oomKillsWholeJob,
     int oomProtection,
@@ -46,6 +49,7 @@ public record EnclosureSpec(
         other,
         cpuWeight,
         memoryMib,
+        bookedMib,
         maxProcesses,
         oomKillsWholeJob,
         oomProtection,
@@ -58,5 +62,9 @@ public record EnclosureSpec(
 
   long memoryBytes() {
     return Math.min(memoryMib, 1L << 42) << 20;
+  }
+
+  long bookedBytes() {
+    return Math.min(bookedMib, 1L << 42) << 20;
   }
 }

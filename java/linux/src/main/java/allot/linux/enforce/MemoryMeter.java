@@ -1,8 +1,11 @@
 package allot.linux.enforce;
 
+import allot.core.submit.Sizes;
 import allot.linux.process.ProcessStat;
+import allot.linux.sys.Descriptor;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the memory of one job, with its sub-jobs'. */
 public abstract class MemoryMeter {
@@ -14,6 +17,31 @@ public abstract class MemoryMeter {
    */
   record Count(long held, long peak, long cache) {
     static final Count NONE = new Count(0, 0, 0);
+  }
+
+  volatile long limitBytes;
+
+  MemoryMeter(EnclosureSpec spec) {
+    limitBytes = spec.memoryBytes();
+  }
+
+  static void requireRoom(long heldBytes, EnclosureSpec next) throws IOException {
+    if (heldBytes > next.bookedBytes()) {
+      throw new IOException(
+          "it uses %s of memory, which is more than %s"
+              .formatted(
+                  Sizes.formatMib((heldBytes >> 20) + 1), Sizes.formatMib(next.bookedMib())));
+    }
+  }
+
+  /** What its cgroup needs in order to run, which is quick to read; 0 without one. */
+  public long workingBytes() throws IOException {
+    return 0;
+  }
+
+  /** A file that changes whenever the kernel slows the job at its booking, if the kernel does. */
+  public @Nullable Descriptor openEvents() throws IOException {
+    return null;
   }
 
   /** Called just before the job's first process is let in. */

@@ -101,7 +101,7 @@ final class MovedProcesses {
    * Has the kernel slow down each scope that holds only these processes at the job's limit, so that
    * none can run far past it between two samples.
    */
-  void throttle(List<ProcessStat> moved) throws IOException {
+  void throttle(List<ProcessStat> moved, long lastLimit, long limit) throws IOException {
     Set<Integer> pids = new HashSet<>();
     Set<Cgroup> scopes = new HashSet<>();
     for (ProcessStat process : moved) {
@@ -115,10 +115,11 @@ final class MovedProcesses {
     }
     for (Cgroup scope : scopes) {
       String high = scope.readLine("memory.high");
-      if ((high.equals("max") || KernelText.number(high) > spec.memoryBytes())
+      long found = high.equals("max") ? Long.MAX_VALUE : KernelText.number(high);
+      if ((found > limit || (found == lastLimit && found != limit))
           && scope.mayWrite("memory.high")
           && pids.containsAll(scope.allProcesses())) {
-        scope.writeIfPresent("memory.high", Long.toString(spec.memoryBytes()));
+        scope.writeIfPresent("memory.high", Long.toString(limit));
       }
     }
   }

@@ -1,5 +1,6 @@
 package allot.linux.enforce;
 
+import allot.core.job.MemoryRange;
 import allot.core.topology.CpuSet;
 import allot.linux.cgroup.Cgroup;
 import allot.linux.cgroup.Names;
@@ -16,6 +17,8 @@ import org.slf4j.LoggerFactory;
 
 /** An agent's root with the controllers that proved to work there, and how limits are set in it. */
 final class Tree {
+
+  static final String THROTTLE = "memory.high";
 
   final Root root;
   final Capabilities capabilities;
@@ -114,12 +117,12 @@ final class Tree {
     String cpus = spec.cpus().toString();
     String memory = Long.toString(spec.memoryBytes());
     String pids = Long.toString(Math.min(spec.maxProcesses(), EnclosureSpec.MAX_PROCESSES));
-    limit(slot, cpus, memory, pids);
+    limit(slot, cpus, spec, pids);
     if (!subtreeControl.isEmpty()) {
       slot.write(Root.SUBTREE_CONTROL, subtreeControl);
     }
     leaf.make();
-    limit(leaf, cpus, memory, pids);
+    limit(leaf, cpus, spec, pids);
     if (spec.cpuWeight() > 0) {
       weigh(slot, Integer.toString(Math.min(spec.cpuWeight(), EnclosureSpec.MAX_WEIGHT)));
     }
@@ -132,19 +135,37 @@ final class Tree {
         leaf.write("memory.oom.group", "1");
       }
       readBack(slot, "memory.max", memory);
+      if (spec.bookedMib() < spec.memoryMib()) {
+        book(spec, slot, leaf);
+      }
     }
     if (capabilities.processes() == Level.KERNEL) {
       readBack(slot, "pids.max", pids);
     }
   }
 
-  private void limit(Cgroup cgroup, String cpus, String memory, String pids) throws IOException {
+  /** Only the slot is throttled: the leaf's limit is what runtimes size themselves by. */
+  void book(EnclosureSpec spec, Cgroup slot, Cgroup leaf) throws IOException {
+    slot.write(THROTTLE, throttleOf(spec));
+    readBack(slot, THROTTLE, throttleOf(spec));
+    slot.write(ReclaimProtection.FILE, Long.toString(spec.bookedBytes()));
+    leaf.write(ReclaimProtection.FILE, Long.toString(spec.bookedBytes()));
+  }
+
+  static String throttleOf(EnclosureSpec spec) {
+    return spec.bookedMib() < spec.memoryMib()
+        ? Long.toString(MemoryRange.throttleAt(spec.bookedMib()) << 20)
+        : "max";
+  }
+
+  private void limit(Cgroup cgroup, String cpus, EnclosureSpec spec, String pids)
+      throws IOException {
     if (capabilities.cpus() == Level.KERNEL) {
       cgroup.write("cpuset.cpus", cpus);
     }
     if (capabilities.memory() == Level.KERNEL) {
-      cgroup.write("memory.max", memory);
-      cgroup.write(ReclaimProtection.FILE, memory);
+      cgroup.write("memory.max", Long.toString(spec.memoryBytes()));
+      cgroup.write(ReclaimProtection.FILE, Long.toString(spec.bookedBytes()));
     }
     if (hasSwapLimit) {
       cgroup.write("memory.swap.max", "0");

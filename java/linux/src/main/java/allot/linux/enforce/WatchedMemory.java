@@ -16,7 +16,6 @@ final class WatchedMemory extends MemoryMeter {
   private static final long YOUNG_MILLIS = 50;
 
   private final int firstPid;
-  private final long limitBytes;
   private final SharedCharges charges;
   private volatile long earlierKills;
   private volatile long youngUntil;
@@ -26,8 +25,8 @@ final class WatchedMemory extends MemoryMeter {
   private long overlapExpires;
 
   WatchedMemory(EnclosureSpec spec) {
+    super(spec);
     firstPid = spec.process().pid();
-    limitBytes = spec.memoryBytes();
     charges = new SharedCharges(spec);
   }
 

@@ -40,6 +40,11 @@ public final class Poller implements Closeable {
     control(ADD, fd, Native.READABLE, token);
   }
 
+  /** Reports the token once for each change of a kernel file, which is always readable. */
+  public void addChanges(int fd, long token) throws IOException {
+    control(ADD, fd, Native.READABLE | EDGE_TRIGGERED, token);
+  }
+
   /** Whether to report the token also while the descriptor is writable. */
   public void setWritable(int fd, long token, boolean wanted) throws IOException {
     control(MODIFY, fd, Native.READABLE | (wanted ? Native.WRITABLE : 0), token);

@@ -45,6 +45,7 @@ class AncestryTest extends EnclosureContract {
               Processes.affinity(0),
               0,
               8,
+              8,
               10,
               true,
               0,

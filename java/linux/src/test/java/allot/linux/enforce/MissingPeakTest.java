@@ -30,6 +30,7 @@ class MissingPeakTest {
             CpuSet.of(0),
             0,
             64,
+            64,
             1,
             true,
             0,

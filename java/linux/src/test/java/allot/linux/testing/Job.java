@@ -34,6 +34,7 @@ public record Job(Process launcher, Peer peer, Caller caller) {
         cpus,
         weight,
         memoryMib,
+        memoryMib,
         MAX_PROCESSES,
         whole,
         0,

@@ -38,6 +38,7 @@ final class SettingsReader {
         knobs.seconds("KILLING_TIMEOUT", 0).orElse(30),
         maxProcesses(knobs),
         knobs.truth("OOM_KILLS_WHOLE_JOB", true),
+        knobs.expression("MEMORY_FOLLOWS_USE").orElse(Expr.of(Value.of(false))),
         knobs.truth("DEVICE_FENCE", false),
         defaultRequests(knobs, totals),
         threadVariables(knobs),
