@@ -8,7 +8,8 @@
 #include "runnable.h"
 
 enum {
-  NAME = 256, WHOLE_CORES, GPU_MEMORY, GPU_NUMBERS, REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
+  NAME = 256, WHOLE_CORES, GPU_MEMORY, GPU_NUMBERS, SIGNAL, PREEMPTIBLE,
+  REQUIREMENTS, WAIT, NO_WAIT, ENV, ENV_CLEAR, KEEP, REFUSAL_FILE,
   USAGE, DETACH, INPUT, OUTPUT, ERROR, /* for run alone */
   EACH, FIRST_HOW, /* for submit alone */
 };
@@ -24,6 +25,8 @@ static const struct option LONG_OPTIONS[] = {
     {"gpu-numbers", no_argument, NULL, GPU_NUMBERS},
     {"resource", required_argument, NULL, 'r'},
     {"time", required_argument, NULL, 't'},
+    {"signal", required_argument, NULL, SIGNAL},
+    {"preemptible", no_argument, NULL, PREEMPTIBLE},
     {"group", required_argument, NULL, 'G'},
     {"name", required_argument, NULL, NAME},
     {"requirements", required_argument, NULL, REQUIREMENTS},
@@ -77,6 +80,8 @@ static const char COMMON_HELP[] =
     "      --gpu-numbers        CUDA_VISIBLE_DEVICES as numbers, for programs that cannot read UUIDs\n"
     "  -r, --resource NAME=N    any other resource of the machine\n"
     "  -t, --time TIME          the time limit: 90, 90s, 15m, 2h, 1d or 1:30:00\n"
+    "      --signal NAME@TIME   a warning that long before the time limit, such as USR1@5m\n"
+    "      --preemptible        may use what is kept for others, and is stopped when they need it\n"
     "  -G, --group NAME         the accounting group\n"
     "      --name TEXT          a name to show in the queue\n"
     "      --requirements EXPR  a ClassAd expression that the slot must satisfy\n"
@@ -149,6 +154,7 @@ static void take(struct options *options, int code, const char *word) {
       print_help(options->supervised);
     case 'q': options->quiet = true; break;
     case WHOLE_CORES: list_add(&options->request, "whole-cores=yes"); break;
+    case PREEMPTIBLE: list_add(&options->request, "preemptible=yes"); break;
     case GPU_NUMBERS: list_add(&options->request, "gpu-numbers=yes"); break;
     case USAGE: options->usage = true; break;
     case DETACH: options->detach = true; break;

@@ -4,6 +4,7 @@ import allot.core.job.Job;
 import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import allot.core.quota.Quotas;
+import allot.core.slot.Allocations;
 import allot.linux.cgroup.Names;
 import java.util.Locale;
 
@@ -11,10 +12,11 @@ import java.util.Locale;
 public final class GroupPaths {
   private GroupPaths() {}
 
-  /** Where a new job's slot goes. */
-  static String of(Job job, Quotas quotas) {
+  /** Where a new job's slot goes. One that is outside its group's quota must not fill its cap. */
+  static String of(Job job, Allocations allocations) {
+    Quotas quotas = allocations.quotaUsage().quotas();
     return Membership.groupOf(job.ad())
-        .filter(group -> quotas.groups().containsKey(group))
+        .filter(group -> quotas.groups().containsKey(group) && !allocations.isOutsideQuotas(job))
         .map(group -> of(group, quotas))
         .orElse(Names.UNGROUPED);
   }

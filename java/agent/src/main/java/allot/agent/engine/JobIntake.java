@@ -12,6 +12,7 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.MemoryRange;
 import allot.core.job.Origin;
+import allot.core.job.WarningSignal;
 import allot.core.lifecycle.Event;
 import allot.core.machine.Settings;
 import allot.core.quota.Charges;
@@ -113,6 +114,7 @@ public record JobIntake(Engine engine) {
                 .defaultMaxRuntime(submitted, settings.defaultMaxRuntimeSeconds());
     ClassAd ad = JobAds.withLimits(submitted, runtime, settings.oomKillsWholeJob(), now);
     ad = MemoryRange.settled(ad, settings.memoryFollowsUse(), now);
+    ad = WarningSignal.fixedIn(ad, origin instanceof Origin.InsideJob);
     Job job = new Job(number, Charges.withFixedLimits(ad, now), origin);
     LiveJob parent = engine.registry.parentOf(job);
     Job enrolled =

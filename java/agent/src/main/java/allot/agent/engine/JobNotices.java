@@ -100,7 +100,7 @@ public record JobNotices(Engine engine) {
         : text;
   }
 
-  /** As in {@code 2030-01-31T18:00Z, in 2h}. */
+  /** As in {@code 2030-01-31 18:00:00, in 2h}. */
   public String moment(long millisFromNow) {
     long seconds = Math.max(0, Math.round(millisFromNow / 1000.0));
     return Moments.format(engine.clock().now() + seconds, ZoneId.systemDefault())

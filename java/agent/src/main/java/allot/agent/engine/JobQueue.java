@@ -15,6 +15,7 @@ import allot.core.schedule.Calendar;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Drain;
+import allot.core.schedule.Preemption;
 import allot.core.schedule.RecentUse;
 import allot.core.schedule.Scheduler;
 import allot.core.schedule.SchedulerState;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps waiting jobs, and grants them slots when the scheduler says so. */
@@ -43,6 +45,7 @@ public final class JobQueue {
   private final StoppedWaiters stopped;
   private @Nullable GrantCheck grantCheck;
   private Consumer<Drain> whenDrained = drain -> {};
+  private Supplier<Map<Long, Preemption.Condition>> conditions = Map::of;
 
   /** Jobs that are being adopted may yet be booked, so until then nothing is scheduled. */
   private boolean open;
@@ -84,6 +87,11 @@ public final class JobQueue {
     grantCheck = check;
   }
 
+  /** Asked before each pass, for the running jobs that could give up their room. */
+  public void observeWith(Supplier<Map<Long, Preemption.Condition>> source) {
+    conditions = source;
+  }
+
   public void usePool(PoolQuotaCheck check) {
     registry.poolCheck = check;
   }
@@ -108,7 +116,7 @@ public final class JobQueue {
   }
 
   /** One pass for all the changes of this moment, and before any newcomer is admitted. */
-  void scheduleSoon() {
+  public void scheduleSoon() {
     if (!passOwed) {
       passOwed = true;
       engine.loop().after(0, this::payOwedPass);
@@ -296,6 +304,7 @@ public final class JobQueue {
     engine.hooks.forEach(JobHook::scheduling);
     passOwed = false;
     stopped.recheckSuspended();
+    registry.change(schedulerState -> schedulerState.observing(conditions.get()));
     Optional<Drain> drain = registry.schedulerState().calendar().drain();
     Scheduler.Pass pass = Scheduler.pass(registry.schedulerState(), engine.clock().now());
     while (stopped.suspendIfAnyOf(pass.started())) {

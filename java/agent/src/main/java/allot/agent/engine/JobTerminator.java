@@ -8,6 +8,7 @@ import allot.classad.ClassAd;
 import allot.core.Text;
 import allot.core.job.EndCause;
 import allot.core.job.UsageReport;
+import allot.core.job.WarningSignal;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.Interruption;
 import allot.core.lifecycle.JobOutcome;
@@ -97,10 +98,31 @@ public final class JobTerminator {
     job.record = record;
     job.executor.run(
         "cannot record the stop of job " + job.number, () -> services.records().write(record));
+    new JobNotices(engine).stopping(job, stop.message());
+  }
+
+  /** A job that asked for a warning, and could not see its end coming, has that in its grace. */
+  void terminate(LiveJob job) {
+    StopReason stop = job.outcome().stop();
+    WarningSignal warning = WarningSignal.of(job.record.job().ad()).orElse(null);
+    if (stop == null
+        || !stop.cause().isPreemption()
+        || warning == null
+        || warning.name() == WarningSignal.Name.TERM) {
+      sendSigterm(job);
+      return;
+    }
+    Enclosure enclosure = job.enclosure();
+    long millis =
+        Math.min(warning.seconds() * 1000, (stop.killAt() - services.clock().bootMillis()) / 2);
+    job.executor.offload(
+        () -> Termination.signalHandlers(enclosure, warning.name().number),
+        handled -> engine.setTimer(job, "SIGTERM", handled ? millis : 0, () -> sendSigterm(job)),
+        error -> sendSigterm(job));
   }
 
   /** A sub-job's processes are left to its own stop, and its wrapper would pass a signal on. */
-  void terminate(LiveJob job) {
+  private void sendSigterm(LiveJob job) {
     Termination termination = new Termination(job.enclosure());
     for (LiveJob sub : job.children) {
       JobRecord.Requester requester = sub.record.requester();

@@ -15,7 +15,6 @@ import allot.core.lifecycle.Event;
 import allot.core.lifecycle.State;
 import allot.core.lifecycle.StopReason;
 import allot.core.machine.Host;
-import allot.core.quota.Quotas;
 import allot.core.slot.Claim;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.SlotAds;
@@ -119,10 +118,9 @@ final class Launcher {
           : new JobRecord.Cgroup(outer.root(), outer.path() + "/" + claim.slot());
     }
     String root = services.enforcer().root().orElse(null);
-    Quotas quotas = engine.allocations().quotaUsage().quotas();
     return root == null || claim.job().origin() instanceof Origin.InsideEngine
         ? null
-        : new JobRecord.Cgroup(root, GroupPaths.of(claim.job(), quotas) + "/" + claim.slot());
+        : new JobRecord.Cgroup(root, GroupPaths.of(claim.job(), engine.allocations()) + "/" + claim.slot());
   }
 
   void prepare(LiveJob job) {
@@ -230,6 +228,7 @@ final class Launcher {
     awaitingDisk.remove(job);
     if (job.client != null) {
       Message go = instructions(job).addAll("notice", job.notices);
+      new JobNotices(engine).brief(job, go);
       job.notices.clear();
       job.answer(go);
     }

@@ -9,19 +9,23 @@ import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.state.JobRecord;
 import allot.core.job.Origin;
+import allot.core.job.Preemptible;
 import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
 import allot.core.quota.Quotas;
 import allot.core.resource.Amounts;
+import allot.core.slot.Allocations;
 import allot.linux.cgroup.Names;
 import allot.linux.enforce.GroupLimits;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +50,9 @@ public final class GroupMemoryMonitor implements JobHook {
 
   /** Every group that has been seen, since one that a reload removes must lose its cap. */
   private final Map<String, Meter> known = new ConcurrentHashMap<>();
+
+  /** The group directories that each preemptible job lies in. */
+  private final Map<Long, Set<String>> preemptible = new ConcurrentHashMap<>();
 
   private boolean recountIsDue;
 
@@ -94,11 +101,31 @@ public final class GroupMemoryMonitor implements JobHook {
       QuotaUsage quotaUsage = engine.allocations().quotaUsage();
       for (Map.Entry<String, Meter> group : groups.entrySet()) {
         OptionalLong cap = quotaUsage.capOf(group.getValue());
+        long extra = unchargedMibIn(group.getKey());
         limits.cap(
             group.getKey(),
-            cap.isEmpty() ? cap : OptionalLong.of(cap.getAsLong() / Meter.UNIT),
-            quotaUsage.here(group.getValue()) / Meter.UNIT);
+            cap.isEmpty() ? cap : OptionalLong.of(cap.getAsLong() / Meter.UNIT + extra),
+            quotaUsage.here(group.getValue()) / Meter.UNIT + extra);
       }
+    }
+  }
+
+  /** Jobs that started before PREEMPTIBLE_OVER_QUOTA was set stay in their group's directory. */
+  private long unchargedMibIn(String directory) {
+    Allocations allocations = engine.allocations();
+    return preemptible.entrySet().stream()
+        .filter(job -> job.getValue().contains(directory))
+        .map(job -> allocations.claimOf(job.getKey()))
+        .filter(Objects::nonNull)
+        .filter(claim -> allocations.isOutsideQuotas(claim.job()))
+        .mapToLong(claim -> claim.share().amounts().memoryMib())
+        .sum();
+  }
+
+  @Override
+  public void booked(LiveJob job) {
+    if (Preemptible.is(job.record().job())) {
+      preemptible.put(job.number, groupsOf(job.record()).keySet());
     }
   }
 
@@ -143,6 +170,7 @@ public final class GroupMemoryMonitor implements JobHook {
   /** A limit that was held above its quota can come down. */
   @Override
   public void released(LiveJob job) {
+    preemptible.remove(job.number);
     Map<String, Meter> groups = groupsOf(job.record());
     if (!groups.isEmpty()) {
       noteLeftovers();

@@ -24,14 +24,17 @@ import allot.agent.history.MemoryLearner;
 import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.metrics.Metrics;
+import allot.agent.monitor.DeadlineWarnings;
 import allot.agent.monitor.DiskMonitor;
 import allot.agent.monitor.DrainMonitor;
 import allot.agent.monitor.GpuMonitor;
 import allot.agent.monitor.GroupMemoryMonitor;
+import allot.agent.monitor.IdleGpuMonitor;
 import allot.agent.monitor.LoginLimiter;
 import allot.agent.monitor.LogoutGuard;
 import allot.agent.monitor.MemoryGrowthMonitor;
 import allot.agent.monitor.MemoryMonitor;
+import allot.agent.monitor.PreemptionMonitor;
 import allot.agent.monitor.RecentUseWriter;
 import allot.agent.monitor.UsageMonitor;
 import allot.agent.recovery.Adoption;
@@ -249,6 +252,8 @@ public final class Agent {
     LogoutGuard logouts = new LogoutGuard(jobs, new StoredLingering(state));
     opened.push(logouts);
     GpuMonitor gpus = new GpuMonitor(jobs);
+    DrainMonitor drains = new DrainMonitor(jobs);
+    IdleGpuMonitor idleCards = new IdleGpuMonitor(jobs);
     List.of(
             audit,
             new GroupMemoryMonitor(jobs),
@@ -256,7 +261,10 @@ public final class Agent {
             new UsageMonitor(jobs),
             new MemoryGrowthMonitor(jobs),
             new DiskMonitor(jobs),
-            new DrainMonitor(jobs),
+            drains,
+            new DeadlineWarnings(jobs, drains),
+            idleCards,
+            new PreemptionMonitor(jobs, idleCards),
             gpus,
             logouts)
         .forEach(jobs::addHook);

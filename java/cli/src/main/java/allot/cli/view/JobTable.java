@@ -2,6 +2,7 @@ package allot.cli.view;
 
 import allot.core.job.JobAds;
 import allot.core.job.MemoryRange;
+import allot.core.job.Preemptible;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
@@ -11,6 +12,9 @@ import java.util.List;
 /** What {@code allot queue} prints: a line for each job, with its slot or what it waits for. */
 public final class JobTable {
   private static final int RUNNING = 2;
+  /** One reading can fall between two kernels. */
+  static final long LEAST_IDLE_SECONDS = 2;
+
   private static final int COMMAND_WIDTH = 30;
   private static final String REQUEST = "Request";
 
@@ -99,6 +103,12 @@ public final class JobTable {
     String slot = job.text("RemoteHost").split("@", -1)[0];
     if (job.has(MemoryRange.CEILING)) {
       slot += ", up to " + Quantities.amount(Amounts.MEMORY, job.number(MemoryRange.CEILING));
+    }
+    if (job.value(Preemptible.ATTRIBUTE).isTrue()) {
+      slot += ", preemptible";
+    }
+    if (job.number("GPUsIdleSeconds") >= LEAST_IDLE_SECONDS) {
+      slot += ", GPUs idle for " + Durations.format(job.number("GPUsIdleSeconds"));
     }
     return job.has("SuspendReason") ? slot + ": " + job.text("SuspendReason") : slot;
   }

@@ -59,7 +59,9 @@ record TopJobs(List<AdView> cards, int width) {
     AdView slot = running.slot();
     String busy =
         slot.has("GPUsUsage") ? Cells.percent(slot.real("GPUsUsage") / names.size()) : "?";
-    return busy + " on " + Cells.fit(String.join(",", names), 16);
+    long idle = slot.number("GPUsIdleSeconds");
+    String use = idle < JobTable.LEAST_IDLE_SECONDS ? busy : "idle " + Cells.age(idle);
+    return use + " on " + Cells.fit(String.join(",", names), 16);
   }
 
   private static String command(RunningJob running) {

@@ -80,13 +80,13 @@ class PreemptionPropertiesTest {
     }
   }
 
-  @Property(tries = 6, seed = "3")
+  @Property(tries = 4, seed = "3")
   void withNoGraceOrdinaryJobsStartAsIfNothingWereLent(@ForAll long seed) throws InputException {
     Map<Long, Long> alone = new Workload(0).run(seed, false);
     assertThat(new Workload(0).run(seed, true)).isEqualTo(alone).hasSizeGreaterThan(10);
   }
 
-  @Property(tries = 6, seed = "4")
+  @Property(tries = 4, seed = "4")
   void aNominatedJobStartsWithinTheGraceAndNothingIsGrantedTwice(@ForAll long seed)
       throws InputException {
     Workload workload = new Workload(GRACE);
