@@ -45,7 +45,7 @@ class CondorSharingIT {
       CondorJob child =
           pool.submit(UNTIL_TOLD, ITS_NUMBER, hog, "accounting_group = GROUP_B.x", "concurrency_limits = db");
       pool.shell(
-              "condor_submit executable=/bin/true accounting_group=group_b request_memory=3G -queue 1 /dev/null")
+              "echo queue | condor_submit executable=/bin/true accounting_group=group_b request_memory=3G -")
           .run()
           .exited(1)
           .said("the memory quota of group group_b, which is 2 GiB");
