@@ -14,7 +14,7 @@ public final class Preemptible {
     return isAskedIn(job.ad()) && !(job.origin() instanceof Origin.InsideJob);
   }
 
-  static boolean isAskedIn(ClassAd job) {
+  public static boolean isAskedIn(ClassAd job) {
     return job.lookup(ATTRIBUTE) != null
         && Evaluator.attribute(ATTRIBUTE, job, ClassAd.EMPTY, 0).isTrue();
   }

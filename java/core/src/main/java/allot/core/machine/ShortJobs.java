@@ -1,9 +1,9 @@
 package allot.core.machine;
 
 import allot.classad.ClassAd;
-import allot.classad.Evaluator;
 import allot.core.job.InteractiveJobs;
 import allot.core.job.JobAds;
+import allot.core.job.Preemptible;
 import java.util.OptionalLong;
 
 /**
@@ -24,7 +24,7 @@ public record ShortJobs(long keptGpus, long maxRuntimeSeconds, OptionalLong inte
   public boolean mayUseKeptGpus(ClassAd job) {
     long limit = JobAds.maxRuntimeSeconds(job).orElse(Long.MAX_VALUE);
     return limit <= maxRuntimeSeconds
-        || Evaluator.attribute("Preemptible", job, ClassAd.EMPTY, 0).isTrue()
+        || Preemptible.isAskedIn(job)
         || (InteractiveJobs.isInteractive(job)
             && limit <= interactiveSeconds.orElse(Long.MAX_VALUE));
   }

@@ -7,6 +7,7 @@ import allot.classad.Syntax;
 import allot.core.job.Job;
 import allot.core.job.MemoryEstimates;
 import allot.core.job.MemoryRange;
+import allot.core.machine.ShortJobs;
 import allot.core.slot.Machine;
 import allot.core.slot.Partition;
 import java.util.ArrayDeque;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names in lower case, those that the machine's expressions mention
  */
-record JobSignature(Set<String> names) {
+record JobSignature(Set<String> names, ShortJobs shortJobs) {
   /** With one of these, an expression can reach an attribute that it does not spell out. */
   private static final Set<String> OPEN_ENDED =
       Set.of(
@@ -57,7 +58,7 @@ record JobSignature(Set<String> names) {
       exprs.addAll(slot.spec().policy().modifyRequest().values());
     }
     collect(exprs, ClassAd.EMPTY, names);
-    return new JobSignature(Set.copyOf(names));
+    return new JobSignature(Set.copyOf(names), machine.settings().shortJobs());
   }
 
   /** Equal for two jobs only if every slot would treat them alike, time limits aside. */
@@ -87,6 +88,9 @@ record JobSignature(Set<String> names) {
           .append(MemoryEstimates.kindOf(job.ad()))
           .append(' ')
           .append(job.ad().lookup(MemoryRange.MIN));
+    }
+    if (shortJobs.keptGpus() > 0 && shortJobs.mayUseKeptGpus(job.ad())) {
+      kind.append("\nshort");
     }
     return kind.toString();
   }

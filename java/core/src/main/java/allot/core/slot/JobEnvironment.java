@@ -65,6 +65,10 @@ public record JobEnvironment(
     set.put(JOB_AD, paths.jobAd());
     set.put("JOBFEATURES", paths.jobFeatures());
     set.put("MACHINEFEATURES", paths.machineFeatures());
+    if (!machine.settings().logins().isUnlimited()) {
+      // Over that bus, podman and tmux would have systemd move them under the limits of logins.
+      set.put("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
+    }
     if (paths.cgroup() != null) {
       set.put("ALLOT_CGROUP", paths.cgroup());
     }

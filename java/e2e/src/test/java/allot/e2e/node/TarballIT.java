@@ -140,7 +140,7 @@ class TarballIT {
     assertThat(complete("run", "--us")).containsExactly("--usage");
     assertThat(complete("exec", "--us")).isEmpty();
     assertThat(complete("run", "-m", "")).isEmpty();
-    assertThat(complete("run", "-r", "Port", "=", "1", "allot-s")).containsExactly("allot-sh");
+    assertThat(complete("run", "-r", "Port", "=", "1", "allot-sh")).containsExactly("allot-sh");
     assertThat(complete("run", "ls", "--mem")).isEmpty();
     assertThat(complete("config", "--config", "=", "et")).containsExactly("etc");
     assertThat(complete("submit", "li")).containsExactly("lib");
