@@ -26,8 +26,19 @@ final class QuotaCommand extends BaseCommand {
   int call() throws IOException, InputException {
     listing.check();
     List<AdView> ads = new ArrayList<>(AgentClient.find().askOrStart(Query.QUOTAS));
+    // A name with no line of its own, or a user's, comes under the defaults.
+    boolean defaults =
+        names.stream()
+            .anyMatch(
+                name ->
+                    ads.stream()
+                        .filter(ad -> ad.text("Name").equalsIgnoreCase(name))
+                        .allMatch(ad -> ad.text("Kind").equals("user")));
     ads.removeIf(
-        ad -> !names.isEmpty() && names.stream().noneMatch(ad.text("Name")::equalsIgnoreCase));
+        ad ->
+            !names.isEmpty()
+                && !(defaults && ad.has("IsDefault"))
+                && names.stream().noneMatch(ad.text("Name")::equalsIgnoreCase));
     print(listing.render(ads, QuotaTable::render));
     return 0;
   }

@@ -28,6 +28,7 @@ import picocli.CommandLine.Option;
     description = {
       "Keeps resources for a user or an accounting group over a period. For administrators.",
       "Others' jobs may use them only if their time limit ends first. Nothing is stopped.",
+      "Cards come with their part of the CPUs and memory, and the holder's quota gives way.",
       "WHEN is +2h, 18:00 or 2030-01-31T18:00."
     },
     modelTransformer = ReserveCommand.ResourceOptions.class,
@@ -41,6 +42,12 @@ final class ReserveCommand extends BaseCommand {
 
   @Option(names = "--to", paramLabel = "WHEN", description = "Its end.")
   private @Nullable String to;
+
+  @Option(
+      names = "--cards",
+      paramLabel = "LIST",
+      description = "These cards, by index or id: 0,1,2,3. It takes the place of -g.")
+  private @Nullable String cards;
 
   @Option(names = "--list", description = "Show the reservations. Anyone may.")
   private boolean list;
@@ -61,7 +68,8 @@ final class ReserveCommand extends BaseCommand {
   @Override
   int call() throws IOException, InputException {
     List<String> options = ExplainCommand.requestOptions(spec);
-    boolean making = holder != null || to != null || !options.isEmpty();
+    boolean sized = cards != null || !options.isEmpty();
+    boolean making = holder != null || to != null || sized;
     if ((list ? 1 : 0) + (cancelled != null ? 1 : 0) + (making ? 1 : 0) > 1) {
       throw new InputException(
           "make a reservation, --list them or --cancel one, and only one of those");
@@ -72,7 +80,7 @@ final class ReserveCommand extends BaseCommand {
     if (!making) {
       return list();
     }
-    if (holder == null || to == null || options.isEmpty()) {
+    if (holder == null || to == null || !sized) {
       throw new InputException(
           "say what, for whom and until when, as in `allot reserve -c 8 -m 32G --for ana --from 9:00 --to 17:00`");
     }
@@ -80,6 +88,9 @@ final class ReserveCommand extends BaseCommand {
     long start = Moments.parse(from, Place.of("--from"), now, now, ZoneId.systemDefault());
     long end = Moments.parse(to, Place.of("--to"), now, start + 1, ZoneId.systemDefault());
     Message message = Message.fromClient("reserve").addAll("option", options).add("for", holder);
+    if (cards != null) {
+      message.add("cards", cards);
+    }
     return tell(message.add("from", start).add("to", end));
   }
 

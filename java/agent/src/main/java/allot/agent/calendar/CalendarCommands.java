@@ -5,24 +5,38 @@ import allot.agent.engine.Engine;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.agent.state.StoredCalendar;
+import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.config.Words;
+import allot.core.gpu.Card;
+import allot.core.gpu.Cards;
+import allot.core.machine.CustomResource;
+import allot.core.machine.Layout;
+import allot.core.machine.OfflineList;
+import allot.core.match.Sizing;
 import allot.core.quota.Group;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.schedule.Booking;
 import allot.core.schedule.Calendar;
 import allot.core.schedule.Drain;
+import allot.core.schedule.Entitlements;
 import allot.core.slot.Machine;
 import allot.core.submit.Durations;
 import allot.core.submit.Request;
 import allot.linux.user.Users;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,8 +53,11 @@ public final class CalendarCommands {
   private final SerialExecutor executor;
   private final StoredCalendar store;
   private final Engine jobs;
+  private final Supplier<Cards> known;
 
-  public CalendarCommands(Engine jobs, StoredCalendar store) throws IOException {
+  public CalendarCommands(Engine jobs, StoredCalendar store, Supplier<Cards> known)
+      throws IOException {
+    this.known = known;
     this.executor = new SerialExecutor(jobs.services().loop());
     this.store = store;
     this.jobs = jobs;
@@ -125,17 +142,52 @@ public final class CalendarCommands {
           "--to must be after --from and still to come; +TIME counts from now in both");
     }
     Machine machine = jobs.machine();
-    Amounts amounts = Booking.amountsFor(request.ad(), jobs.allocations(), now);
+    List<String> cards = cardsIn(message, machine.layout());
+    Amounts amounts = Booking.amountsFor(sized(request.ad(), cards), jobs.allocations(), now);
     String name = message.text("for").orElse("");
     Group group = machine.settings().quotas().groups().get(name);
     Edit edit =
         stored -> {
           String holder = group == null ? user(name) : group.name();
           Booking booking =
-              new Booking(stored.lastId() + 1, holder, group != null, amounts, from, to);
-          return stored.with(booking, machine.capacity());
+              new Booking(stored.lastId() + 1, holder, group != null, amounts, cards, from, to);
+          return stored.with(booking, machine.installed());
         };
     change(edit, this::outlook, answer);
+  }
+
+  private List<String> cardsIn(Message message, Layout layout) throws InputException {
+    Set<String> ids = new LinkedHashSet<>();
+    Place place = Place.of("--cards");
+    for (String name : Words.list(message.text("cards").orElse(""))) {
+      List<String> meant = new ArrayList<>();
+      for (CustomResource gpus : layout.gpus()) {
+        for (OfflineList.Target card : OfflineList.within(gpus, name, known.get())) {
+          meant.addAll(OfflineList.idsOf(card, gpus, known.get()));
+        }
+      }
+      // More than one is a card's MIG instances, or else the start of several UUIDs.
+      if (meant.isEmpty() || (meant.size() > 1 && !meant.get(0).startsWith("MIG-"))) {
+        throw place.error(Text.quoted(name) + " does not name one card; `allot status` lists them");
+      }
+      ids.addAll(meant);
+    }
+    if (ids.isEmpty() && message.text("cards").isPresent()) {
+      throw place.error("the list is empty; write one like 0,1");
+    }
+    return List.copyOf(ids);
+  }
+
+  /** The request, with a GPU for each named card. */
+  private ClassAd sized(ClassAd request, List<String> cards) throws InputException {
+    if (cards.isEmpty()) {
+      return request;
+    }
+    String name = Sizing.requestFor(jobs.machine().layout().gpus().get(0).name());
+    if (request.lookup(name) != null && Card.number(request, name) != cards.size()) {
+      throw Place.of("--cards").error("it names " + cards.size() + " GPUs, unlike -g; leave -g out");
+    }
+    return request.toBuilder().put(name, (long) cards.size()).build();
   }
 
   private static String user(String name) throws InputException, IOException {
@@ -149,11 +201,21 @@ public final class CalendarCommands {
     Booking booking = calendar.bookings().get(calendar.bookings().size() - 1);
     long now = jobs.services().clock().now();
     String length = Durations.format(booking.to() - booking.from());
-    return "%s holds %s for %s".formatted(booking.title(), booking.contents(), length)
-        + (booking.from() > now ? ", starting in " + Durations.format(booking.from() - now) : "")
-        + (calendar.isAtRisk(booking, jobs.allocations(), now)
-            ? "; jobs that run now may still hold some of that, and will not be stopped"
-            : "");
+    List<String> parts = new ArrayList<>();
+    parts.add(
+        "%s holds %s for %s".formatted(booking.title(), booking.contents(), length)
+            + (booking.from() > now ? ", starting in " + Durations.format(booking.from() - now) : ""));
+    parts.addAll(Entitlements.quotaRemarks(booking, jobs.allocations(), now));
+    List<String> inTheWay = calendar.jobsInTheWay(booking, jobs.allocations(), now);
+    if (!inTheWay.isEmpty()) {
+      parts.add(
+          "these jobs may still hold some of that, and will not be stopped: "
+              + String.join(", ", inTheWay));
+    }
+    if (calendar.isAtRisk(booking, jobs.allocations().emptied(), now)) {
+      parts.add("some of it is offline now, as `allot status` shows");
+    }
+    return String.join("; ", parts);
   }
 
   public void cancelReservation(String id, Consumer<Message> answer) {

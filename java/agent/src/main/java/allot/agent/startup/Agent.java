@@ -206,7 +206,8 @@ public final class Agent {
     opened.push(metrics);
     jobs.addHook(metrics);
     GpuMonitor gpus = addMonitors(jobs, report.audit());
-    CalendarCommands calendar = new CalendarCommands(jobs, new StoredCalendar(locations.state()));
+    CalendarCommands calendar =
+        new CalendarCommands(jobs, new StoredCalendar(locations.state()), gpuDriver::cards);
     OfflineService offline = new OfflineService(jobs, liveConfig, storedOffline());
     CardService cards = new CardService(jobs, storedCards(), liveConfig, gpus, offline);
     AdminCommands admin = new AdminCommands(liveConfig, calendar, offline);

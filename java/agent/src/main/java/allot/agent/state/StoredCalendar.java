@@ -1,5 +1,6 @@
 package allot.agent.state;
 
+import allot.core.config.Words;
 import allot.core.schedule.Booking;
 import allot.core.schedule.Calendar;
 import allot.core.schedule.Drain;
@@ -11,7 +12,7 @@ import java.util.Optional;
 
 /** The drain and the reservations, which have to survive a power cut. */
 public record StoredCalendar(Path state) {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final String HOLDER = "Holder.";
 
   public Calendar read() throws IOException {
@@ -29,6 +30,7 @@ public record StoredCalendar(Path state) {
               in.text(HOLDER + id),
               in.flag("ForGroup." + id),
               RecordFormat.readAmounts("Amount." + id + ".", in),
+              in.has("Cards." + id) ? Words.list(in.text("Cards." + id)) : List.of(),
               in.number("From." + id),
               in.number("To." + id)));
     }
@@ -57,6 +59,7 @@ public record StoredCalendar(Path state) {
       long id = booking.id();
       out.text(HOLDER + id, booking.holder())
           .flag("ForGroup." + id, booking.forGroup())
+          .text("Cards." + id, booking.cards().isEmpty() ? null : String.join(",", booking.cards()))
           .number("From." + id, booking.from())
           .number("To." + id, booking.to());
       RecordFormat.writeAmounts("Amount." + id + ".", booking.amounts(), out);

@@ -3,12 +3,19 @@ package allot.agent.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import allot.core.gpu.Cards;
+import allot.core.machine.OfflineList;
+import allot.core.resource.Amounts;
+import allot.core.schedule.Booking;
+import allot.core.schedule.Calendar;
 import allot.core.schedule.RecentUse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,11 +36,26 @@ class SharingFormatsTest {
     assertThat(store.read().bookings().get(0).contents())
         .isEqualTo("4 CPUs, 1 GPUs, 1 GiB of memory");
     store.write(store.read());
-    assertThat(state.resolve("calendar")).hasContent(sample);
+    assertThat(state.resolve("calendar")).hasContent(sample.replace("Version = 1", "Version = 2"));
+
+    Booking named = new Booking(9, "bo", false, Amounts.of(1, 1, 0), List.of("a", "b"), 1, 2);
+    store.write(new Calendar(Optional.empty(), List.of(named), 9));
+    assertThat(store.read().bookings()).containsExactly(named);
 
     Files.writeString(state.resolve("calendar"), sample.substring(0, 60));
     assertThatThrownBy(store::read)
         .hasMessageContainingAll("calendar", "cut short", "mend or move");
+  }
+
+  @Test
+  void aRebootEndsAnXidButNotAnAdministratorsEntry() throws IOException {
+    OfflineList.Target card = OfflineList.Target.card("GPU-1");
+    OfflineList.Entry fan = new OfflineList.Entry(card, OfflineList.Cause.ADMINISTRATOR, "\"fan\"");
+    OfflineList both = OfflineList.EMPTY.with(fan).after(Map.of("GPU-1", 79L), Cards.NONE);
+    new StoredOffline(state, "this").write(both);
+
+    assertThat(new StoredOffline(state, "this").read().entries()).hasSize(2).isEqualTo(both.entries());
+    assertThat(new StoredOffline(state, "next").read().entries()).containsExactly(fan);
   }
 
   @Test

@@ -50,7 +50,7 @@ public final class QuotaTable {
     table.left(
         "RESOURCE",
         meter -> meter.text("Resource").equals(Meter.COUNT) ? "-" : meter.text("Resource"));
-    table.right("USED", meter -> amount(meter, "Used"));
+    table.right("USED", meter -> meter.has("IsDefault") ? "-" : amount(meter, "Used"));
     table.right("QUOTA", meter -> meter.has("Quota") ? amount(meter, "Quota") : "none");
     table.right("HELD JOBS", meter -> meter.number("JobsHeld"));
     table.left("", QuotaTable::remarks);
@@ -59,6 +59,9 @@ public final class QuotaTable {
 
   private static String remarks(AdView meter) {
     StringJoiner remarks = new StringJoiner("; ");
+    if (meter.has("IsDefault")) {
+      remarks.add("for each " + meter.text("Kind") + " that has none of its own");
+    }
     if (meter.has("AcceptsSurplus")) {
       remarks.add("may use surplus");
     } else if (meter.has("Quota") && !meter.value("Quota").equals(meter.value("ConfiguredQuota"))) {

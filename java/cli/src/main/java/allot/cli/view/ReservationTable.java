@@ -19,7 +19,15 @@ public final class ReservationTable {
     table.left("FROM", each -> Moments.format(each.number("From"), zone));
     table.left("TO", each -> Moments.format(each.number("To"), zone));
     table.left("RESOURCES", each -> each.text("Description"));
-    table.left("", each -> each.isTrue("AtRisk") ? "(running jobs may hold some of it)" : "");
+    table.left("", ReservationTable::risk);
     return table.lines("  ");
+  }
+
+  private static String risk(AdView reservation) {
+    List<String> jobs = reservation.texts("JobsInTheWay");
+    if (!jobs.isEmpty()) {
+      return "(in its way: " + String.join(", ", jobs) + ")";
+    }
+    return reservation.isTrue("AtRisk") ? "(some of it is offline)" : "";
   }
 }

@@ -179,7 +179,8 @@ public record OfflineList(List<Entry> entries) {
                 : " could mean " + all + "; write one of those"));
   }
 
-  private static Set<Target> within(CustomResource resource, String name, Cards cards) {
+  /** What a name means among the ids of one resource. */
+  public static Set<Target> within(CustomResource resource, String name, Cards cards) {
     Set<Target> found = new LinkedHashSet<>();
     for (String id : resource.ids()) {
       Card card = cards.find(id, resource.properties(id)).orElse(null);

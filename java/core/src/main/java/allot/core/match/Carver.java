@@ -17,6 +17,7 @@ import allot.core.topology.CpuSet;
 import allot.core.topology.Placement;
 import allot.core.topology.Topology;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -91,12 +92,26 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
     return ClassAd.EMPTY;
   }
 
-  /** The cards of which the job would take least, and be charged least for. */
-  private List<GpuPlacement.Candidate> leastCostly(String name, Share free) {
-    List<GpuPlacement.Candidate> cards = candidates(name, free);
-    long least = cards.stream().mapToLong(card -> partOf(name, card.id())).min().orElse(0);
-    cards.removeIf(card -> partOf(name, card.id()) > least);
-    return cards;
+  /**
+   * Goes by reservations first, and then by which cards the job would take least of, and be charged
+   * least for. Among equals, {@link GpuPlacement} decides.
+   */
+  private List<GpuPlacement.Candidate> choose(String name, Share free, int count) {
+    if (count == 0) {
+      return List.of();
+    }
+    Comparator<GpuPlacement.Candidate> order =
+        Comparator.<GpuPlacement.Candidate>comparingLong(
+                card -> offer.reserved().rank(card.id(), sizing.ad()))
+            .thenComparingLong(card -> partOf(name, card.id()));
+    List<GpuPlacement.Candidate> all = candidates(name, free);
+    all.sort(order);
+    GpuPlacement.Candidate last = all.get(count - 1);
+    List<GpuPlacement.Candidate> chosen =
+        new ArrayList<>(all.stream().filter(card -> order.compare(card, last) < 0).toList());
+    all.removeIf(card -> order.compare(card, last) != 0);
+    chosen.addAll(GpuPlacement.cards(all, count - chosen.size(), free.cpus(), (int) wanted.cpus()));
+    return chosen;
   }
 
   /** Takes the job's share from an {@link #acceptable} one that covers it. */
@@ -112,8 +127,7 @@ record Carver(Machine machine, Offer offer, Sizing sizing, Amounts wanted) {
         ids.put(name, named.getValue().subList(0, count));
         continue;
       }
-      List<GpuPlacement.Candidate> cards =
-          GpuPlacement.cards(leastCostly(name, free), count, free.cpus(), (int) wanted.cpus());
+      List<GpuPlacement.Candidate> cards = choose(name, free, count);
       ids.put(name, cards.stream().map(GpuPlacement.Candidate::id).toList());
       long part = count == 1 ? partOf(name, cards.get(0).id()) : Share.WHOLE;
       if (part < Share.WHOLE) {

@@ -14,6 +14,8 @@ import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
 import allot.core.topology.CpuSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** Tries jobs on one slot: sizes each, asks START and its Requirements, and carves its share. */
@@ -85,6 +87,21 @@ public final class Matcher {
             && of(machine, offer, availableMib, kept.emptied(), estimates).match(job, steps)
                 instanceof Outcome.Fit;
     return wouldFit ? "; " + kept.reason() : "";
+  }
+
+  /** The cards that would suit the job once they are free, if too few are now; else none. */
+  public List<Share.Member> awaitedCards(ClassAd job, Allowance steps) {
+    Sizing sizing = size(job, steps);
+    Amounts wanted = sizing.usable();
+    Amounts free = new Carver(machine, offer, sizing, wanted).acceptable(steps).amounts();
+    Share suiting = new Carver(machine, emptied().offer, sizing, wanted).acceptable(steps);
+    List<Share.Member> cards = new ArrayList<>();
+    for (CustomResource gpus : machine.layout().gpus()) {
+      if (free.get(gpus.name()) < wanted.get(gpus.name())) {
+        suiting.idsOf(gpus.name()).forEach(id -> cards.add(new Share.Member(gpus.name(), id)));
+      }
+    }
+    return cards;
   }
 
   public Offer offer() {

@@ -12,6 +12,7 @@ import allot.core.match.Outcome;
 import allot.core.match.Reasons;
 import allot.core.quota.Meter;
 import allot.core.resource.Amounts;
+import allot.core.resource.Share;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Offer;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Decides, for callers in one place and at one moment, whether a job fits the free resources and
@@ -147,6 +149,14 @@ public final class Admission {
       }
     }
     return new Bottleneck(shortages);
+  }
+
+  /** The cards of a slot that would suit the job, if too few of them are free; else none. */
+  Set<Share.Member> awaitedCards(Job job, String slot) {
+    return matchers.stream()
+        .filter(matcher -> matcher.offer().name().equals(slot))
+        .flatMap(matcher -> matcher.awaitedCards(job.ad(), allowance()).stream())
+        .collect(Collectors.toSet());
   }
 
   /** The job's ad with the amounts that it would be given by default, for showing. */

@@ -1,6 +1,9 @@
 package allot.core.schedule;
 
 import allot.core.InputException;
+import allot.core.job.JobAds;
+import allot.core.job.Preemptible;
+import allot.core.machine.Layout;
 import allot.core.quota.Meter;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -9,6 +12,7 @@ import allot.core.slot.Claim;
 import allot.core.submit.Durations;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +44,13 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
   public Calendar with(Booking booking, Amounts capacity) throws InputException {
     if (bookings.size() >= MAX_BOOKINGS) {
       throw new InputException("there are " + MAX_BOOKINGS + " reservations already; cancel some");
+    }
+    for (Booking other : bookings) {
+      if (!Collections.disjoint(other.cards(), booking.cards())
+          && other.from() < booking.to()
+          && booking.from() < other.to()) {
+        throw new InputException(other.title() + " has some of those cards then; name others");
+      }
     }
     List<Booking> all = new ArrayList<>(bookings);
     all.add(booking);
@@ -114,19 +125,28 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
       long moment = Math.max(now, booking.from());
       if (booking.holdsAt(moment)
           && moment < EndTimes.of(claim)
+          && booking.losesCardTo(claim, allocations.machine().layout())) {
+        return Optional.of(taking(booking, moment, now));
+      }
+      if (booking.holdsAt(moment)
+          && moment < EndTimes.of(claim)
           && crowds(allocations, allocations.with(claim), moment, now)) {
         for (Booking other : inOrder) {
           if (other.holdsAt(moment) && !other.serves(claim)) {
-            String when =
-                moment > now
-                    ? " in " + Durations.format(moment - now) + unlessShorter(moment - now)
-                    : " for another " + Durations.format(other.to() - now);
-            return Optional.of("it would take what " + other.title() + " holds" + when);
+            return Optional.of(taking(other, moment, now));
           }
         }
       }
     }
     return Optional.empty();
+  }
+
+  private static String taking(Booking booking, long moment, long now) {
+    String when =
+        moment > now
+            ? " in " + Durations.format(moment - now) + unlessShorter(moment - now)
+            : " for another " + Durations.format(booking.to() - now);
+    return "it would take what " + booking.title() + " holds" + when;
   }
 
   /** Whether the claim lies wholly within what is being kept for its owner now. */
@@ -135,11 +155,44 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
         && demand(allocations.with(claim), now, now).equals(demand(allocations, now, now));
   }
 
-  /** Whether the running jobs may leave a booking short when it begins. */
+  /** Whether the running jobs, or what is offline, may leave a booking short when it begins. */
   public boolean isAtRisk(Booking booking, Allocations allocations, long now) {
+    Layout layout = allocations.machine().layout();
+    return !shortOf(booking, allocations, now).isEmpty()
+        || !jobsInTheWay(booking, allocations, now).isEmpty()
+        || layout.gpus().stream().anyMatch(gpus -> !gpus.failedAmong(booking.cardsIn(layout)).isEmpty());
+  }
+
+  /** Others' jobs that may still hold its cards, or what it is short of, when it begins. */
+  public List<String> jobsInTheWay(Booking booking, Allocations allocations, long now) {
+    Allocations lasting = allocations;
+    for (Claim claim : allocations.claims()) {
+      // A preemptible job gives way to the holder's.
+      lasting = Preemptible.is(claim.job()) ? lasting.without(claim.job().number()) : lasting;
+    }
+    List<String> lacking = shortOf(booking, lasting, now);
+    List<String> jobs = new ArrayList<>();
+    for (Claim claim : lasting.claims()) {
+      long end = EndTimes.of(claim, allocations, now);
+      if (claim.depth() == 0
+          && !booking.serves(claim)
+          && (booking.from() <= now || end > booking.from())
+          && (booking.losesCardTo(claim, allocations.machine().layout())
+              || lacking.stream().anyMatch(name -> claim.share().thousandthsOf(name) > 0))) {
+        String left = end == EndTimes.NEVER ? "no time limit" : Durations.format(end - now) + " left";
+        jobs.add("job %s (%s, %s)".formatted(claim.job().number(), JobAds.owner(claim.job().ad()), left));
+      }
+    }
+    return jobs;
+  }
+
+  private List<String> shortOf(Booking booking, Allocations allocations, long now) {
     Amounts capacity = allocations.machine().capacity();
     return demand(allocations, Math.max(now, booking.from()), now).entrySet().stream()
-        .anyMatch(each -> each.getValue() > capacity.get(each.getKey()) * Meter.UNIT);
+        .filter(each -> each.getValue() > capacity.get(each.getKey()) * Meter.UNIT)
+        .map(Map.Entry::getKey)
+        .filter(resource -> booking.amounts().get(resource) > 0)
+        .toList();
   }
 
   /** A booking that would be left short if a running job had this claim in place of its own. */

@@ -98,6 +98,12 @@ public final class DecisionEvaluator {
           ? new Decision.Refuse(never.get())
           : new Decision.Wait(obstacle(start));
     }
+    if (decision instanceof Decision.Refuse) {
+      return Entitlements.awaitedBy(job, actual.state(), now)
+          .<Decision>map(
+              booking -> new Decision.Wait("it is over its quota until " + booking.title() + " begins"))
+          .orElse(decision);
+    }
     if (!(decision instanceof Decision.Wait wait) || job.origin() instanceof Origin.InsideJob) {
       return decision;
     }

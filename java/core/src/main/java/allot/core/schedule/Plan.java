@@ -72,7 +72,7 @@ record Plan(
     // Slots come tightest first, so the last is the nearest to having room.
     Claim wanted = prospects.isEmpty() ? null : prospects.get(prospects.size() - 1);
     String slot = wanted == null ? "" : wanted.source();
-    Slack slack = wanted == null ? Slack.UNLIMITED : slack(lasting, booked, wanted);
+    Slack slack = wanted == null ? Slack.UNLIMITED : slack(lasting, booked, job, wanted, now);
     return new Plan(job, booked, EndTimes.NEVER, then, slot, slack, TreePSet.empty());
   }
 
@@ -101,7 +101,8 @@ record Plan(
         .isPresent();
   }
 
-  private static Slack slack(Allocations allocations, Calendar booked, Claim wanted) {
+  private static Slack slack(
+      Allocations allocations, Calendar booked, Job job, Claim wanted, long now) {
     List<Share> running = new ArrayList<>();
     for (Claim claim : allocations.claims()) {
       if (claim.depth() == 0 && claim.source().equals(wanted.source())) {
@@ -115,7 +116,10 @@ record Plan(
             .findFirst()
             .orElse(Share.NONE);
     return Slack.of(
-        wanted, free.withAmounts(free.amounts().minus(booked.keptFrom(wanted))), running);
+        wanted,
+        free.withAmounts(free.amounts().minus(booked.keptFrom(wanted))),
+        running,
+        new Admission(allocations, job.origin(), now).awaitedCards(job, wanted.source()));
   }
 
   /** The longest time limit with which any job may go first. */

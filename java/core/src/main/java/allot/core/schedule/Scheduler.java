@@ -41,7 +41,7 @@ public final class Scheduler {
 
   /** Goes through the queue. It is called after every change that may let a waiting job start. */
   public static Pass pass(SchedulerState state, long now) {
-    SchedulerState current = state.with(state.calendar().current(state.allocations(), now));
+    SchedulerState current = Entitlements.updated(state, now);
     if (current.backlog().isEmpty()) {
       return new Pass(current, List.of());
     }

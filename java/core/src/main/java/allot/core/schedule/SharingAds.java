@@ -1,6 +1,7 @@
 package allot.core.schedule;
 
 import allot.classad.ClassAd;
+import allot.classad.Value;
 import allot.core.job.Job;
 import allot.core.quota.Group;
 import allot.core.quota.Meter;
@@ -29,7 +30,7 @@ public final class SharingAds {
     meters.addAll(quotaUsage.leftovers().keySet());
     meters.addAll(quotaUsage.remoteUsage().charged().keySet());
     meters.addAll(quotaUsage.remoteUsage().caps().keySet());
-    meters.removeIf(Meter::isDefault);
+    meters.addAll(quotaUsage.quotas().defaultMeters());
     Map<Meter, Long> held = new HashMap<>();
     Set<String> users = new TreeSet<>(use.users().keySet());
     DecisionEvaluator evaluator = new DecisionEvaluator(state, now);
@@ -66,7 +67,9 @@ public final class SharingAds {
             .put("LeftInTmpfs", Meter.inUnits(quotaUsage.leftovers().getOrDefault(meter, 0L)));
     quotaUsage.capOf(meter).ifPresent(cap -> ad.put("Quota", Meter.inUnits(cap)));
     quotaUsage.ownCapOf(meter).ifPresent(cap -> ad.put("ConfiguredQuota", Meter.inUnits(cap)));
-    if (meter.resource().equals(Meter.WEIGHT) && meter.kind() == Meter.Kind.USER) {
+    if (meter.isDefault()) {
+      ad.put("IsDefault", true);
+    } else if (meter.resource().equals(Meter.WEIGHT) && meter.kind() == Meter.Kind.USER) {
       ad.put("RecentUse", use.of(meter.holder()).average());
     } else if (meter.resource().equals(Meter.WEIGHT)) {
       Group group = quotaUsage.quotas().groups().get(meter.holder());
@@ -91,6 +94,8 @@ public final class SharingAds {
               .put("From", booking.from())
               .put("To", booking.to())
               .put("Description", booking.contents())
+              .put("Cards", Value.ofTexts(booking.cards()))
+              .put("JobsInTheWay", Value.ofTexts(calendar.jobsInTheWay(booking, allocations, now)))
               .put("AtRisk", calendar.isAtRisk(booking, allocations, now));
       Amounts amounts = booking.amounts();
       amounts.names().forEach(name -> ad.put("Reserved" + name, amounts.get(name)));

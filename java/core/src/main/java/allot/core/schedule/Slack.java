@@ -1,5 +1,7 @@
 package allot.core.schedule;
 
+import allot.classad.ClassAd;
+import allot.core.gpu.GpuShares;
 import allot.core.job.WholeCores;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
@@ -9,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * How much of each resource a waiting job can do without, in whatever order the running jobs end.
@@ -17,11 +20,18 @@ import java.util.Map;
  * free that also free their other resources, and the least that they could free is counted on here.
  *
  * @param spare in thousandths; a resource that is absent does not matter to the job
+ * @param awaited cards that no further job may have a part of, since any may come free first
+ * @param choosy whether no further job may have all of one either
  */
-record Slack(Map<String, Long> spare) {
-  static final Slack UNLIMITED = new Slack(Map.of());
+record Slack(Map<String, Long> spare, Set<Share.Member> awaited, boolean choosy) {
+  static final Slack UNLIMITED = new Slack(Map.of(), Set.of(), false);
 
-  static Slack of(Claim wanted, Share free, List<Share> running) {
+  /**
+   * For a job that would get this claim in an empty slot.
+   *
+   * @param awaited the cards that would suit it, if too few of them are free
+   */
+  static Slack of(Claim wanted, Share free, List<Share> running, Set<Share.Member> awaited) {
     Share need = wanted.share();
     Map<String, Long> spare = new HashMap<>();
     for (String resource : need.amounts().names()) {
@@ -40,7 +50,11 @@ record Slack(Map<String, Long> spare) {
       // Even a spare thread may be part of the next core to come free.
       spare.put(Amounts.CPUS, 0L);
     }
-    return new Slack(spare);
+    ClassAd job = wanted.job().ad();
+    boolean choosy =
+        GpuShares.memoryWanted(job) > 0
+            || awaited.stream().anyMatch(card -> job.lookup("Require" + card.resource()) != null);
+    return new Slack(spare, awaited, choosy);
   }
 
   /** What one running job holds of the resource that is lacking, and of the one in question. */
@@ -87,6 +101,13 @@ record Slack(Map<String, Long> spare) {
   }
 
   boolean covers(Share share) {
+    // Sums say nothing here: eight cards that are each half free have no room for one whole.
+    for (Share.Member card : awaited) {
+      long taken = share.thousandthsOf(card.resource(), card.id());
+      if (taken > 0 && (choosy || taken < Share.WHOLE)) {
+        return false;
+      }
+    }
     for (Map.Entry<String, Long> entry : spare.entrySet()) {
       if (share.thousandthsOf(entry.getKey()) > Math.max(0, entry.getValue())) {
         return false;
@@ -99,6 +120,6 @@ record Slack(Map<String, Long> spare) {
   Slack plus(int sign, Share share) {
     Map<String, Long> changed = new HashMap<>(spare);
     changed.replaceAll((resource, amount) -> amount + sign * share.thousandthsOf(resource));
-    return new Slack(changed);
+    return new Slack(changed, awaited, choosy);
   }
 }

@@ -9,6 +9,7 @@ import allot.core.machine.CustomResource;
 import allot.core.quota.Charges;
 import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
+import allot.core.quota.Quotas;
 import allot.core.quota.RemoteUsage;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
@@ -55,6 +56,7 @@ public final class Allocations {
   private final Withheld withheld;
   private final UnavailableMemory unavailable;
   private final MemoryEstimates estimates;
+  private final ReservedCards reserved;
 
   /** Admission checks a claim's charges just before it is allocated, which needs them again. */
   private volatile @Nullable CachedCharges lastCharges;
@@ -65,23 +67,25 @@ public final class Allocations {
       QuotaUsage quotaUsage,
       Withheld withheld,
       UnavailableMemory unavailable,
-      MemoryEstimates estimates) {
+      MemoryEstimates estimates,
+      ReservedCards reserved) {
     this.machine = machine;
     this.held = held;
     this.quotaUsage = quotaUsage;
     this.withheld = withheld;
     this.unavailable = unavailable;
     this.estimates = estimates;
+    this.reserved = reserved;
   }
 
   public static Allocations empty(Machine machine) {
     QuotaUsage usage = QuotaUsage.empty(machine.settings().quotas(), Weights.ofWhole(machine));
     return new Allocations(
-        machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE, MemoryEstimates.NONE);
+        machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE, MemoryEstimates.NONE, ReservedCards.NONE);
   }
 
   private Allocations with(Held other, QuotaUsage usage) {
-    return new Allocations(machine, other, usage, withheld, unavailable, estimates);
+    return new Allocations(machine, other, usage, withheld, unavailable, estimates, reserved);
   }
 
   /** As if every job had ended. */
@@ -144,7 +148,7 @@ public final class Allocations {
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Allocations on(Machine other) {
     QuotaUsage under = quotaUsage.under(other.settings().quotas(), Weights.ofWhole(other));
-    Allocations moved = new Allocations(other, held, under, withheld, unavailable, estimates);
+    Allocations moved = new Allocations(other, held, under, withheld, unavailable, estimates, reserved);
     if (Weights.areTheSame(machine, other)
         && machine.settings().lending().overQuota() == other.settings().lending().overQuota()) {
       return moved;
@@ -165,12 +169,21 @@ public final class Allocations {
     return with(held, quotaUsage.withLeftovers(found));
   }
 
+  /** With the cards that reservations name, and the quotas as they leave them. This, if the same. */
+  public Allocations reserving(ReservedCards cards, Quotas quotas) {
+    if (cards.equals(reserved) && quotas.equals(quotaUsage.quotas())) {
+      return this;
+    }
+    QuotaUsage usage = quotaUsage.under(quotas, quotaUsage.ownWeight());
+    return new Allocations(machine, held, usage, withheld, unavailable, estimates, cards);
+  }
+
   public Withheld withheld() {
     return withheld;
   }
 
   public Allocations withholding(Withheld other) {
-    return new Allocations(machine, held, quotaUsage, other, unavailable, estimates);
+    return new Allocations(machine, held, quotaUsage, other, unavailable, estimates, reserved);
   }
 
   public UnavailableMemory unavailable() {
@@ -178,7 +191,7 @@ public final class Allocations {
   }
 
   public Allocations lacking(UnavailableMemory other) {
-    return new Allocations(machine, held, quotaUsage, withheld, other, estimates);
+    return new Allocations(machine, held, quotaUsage, withheld, other, estimates, reserved);
   }
 
   public MemoryEstimates estimates() {
@@ -186,7 +199,7 @@ public final class Allocations {
   }
 
   public Allocations expecting(MemoryEstimates other) {
-    return new Allocations(machine, held, quotaUsage, withheld, unavailable, other);
+    return new Allocations(machine, held, quotaUsage, withheld, unavailable, other, reserved);
   }
 
   /** What a running job would be charged with this claim, beyond what it has been. */
@@ -292,7 +305,8 @@ public final class Allocations {
         withheld.takeOfflineFrom(free, claim.cpusShared()),
         claim.cpusShared(),
         nextSlotIn(claim.slot()),
-        claim.depth() + 1);
+        claim.depth() + 1,
+        ReservedCards.NONE);
   }
 
   private Offer offerOf(Partition partition) {
@@ -307,7 +321,8 @@ public final class Allocations {
         divisible || free.amounts().covers(whole.amounts()) ? free : Share.NONE,
         machine.cpusShared(),
         divisible ? nextSlotIn(partition.name()) : partition.name(),
-        0);
+        0,
+        reserved);
   }
 
   /**

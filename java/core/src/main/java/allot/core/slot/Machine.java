@@ -79,6 +79,11 @@ public record Machine(
     return layout.oversubscribed();
   }
 
+  /** The {@link #capacity} with nothing failed or taken offline. */
+  public Amounts installed() {
+    return partitions.stream().map(each -> each.spec().amounts()).reduce(Amounts.NONE, Amounts::plus);
+  }
+
   public List<String> customResources() {
     return resources.subList(3, resources.size());
   }

@@ -7,6 +7,7 @@ import allot.core.resource.Share;
  *
  * @param nextSlot what the job's slot would be called
  * @param depth how many jobs would enclose it
+ * @param reserved which of its cards a job should be given first, and which last
  */
 public record Offer(
     String name,
@@ -16,7 +17,8 @@ public record Offer(
     Share free,
     boolean cpusShared,
     String nextSlot,
-    int depth) {
+    int depth,
+    ReservedCards reserved) {
 
   /** How the slot is handed out. */
   public enum Kind {
@@ -28,6 +30,6 @@ public record Offer(
   }
 
   public Offer withShares(Share newWhole, Share newFree) {
-    return new Offer(name, kind, home, newWhole, newFree, cpusShared, nextSlot, depth);
+    return new Offer(name, kind, home, newWhole, newFree, cpusShared, nextSlot, depth, reserved);
   }
 }

@@ -32,12 +32,21 @@ public final class Weights {
   static long ofWhole(Machine machine) {
     long total = 0;
     for (Partition slot : machine.partitions()) {
-      Share all = slot.share();
-      Offer whole =
-          new Offer(slot.name(), Offer.Kind.STATIC, slot, all, all, false, slot.name(), 0);
-      total += of(SlotAds.offered(machine, whole).build(), 0);
+      total += of(machine, slot, slot.share());
     }
     return total;
+  }
+
+  /** Of a slot with these amounts. */
+  public static long ofAmounts(Machine machine, Amounts amounts) {
+    return of(machine, machine.partitions().get(0), Share.NONE.withAmounts(amounts));
+  }
+
+  private static long of(Machine machine, Partition slot, Share all) {
+    Offer whole =
+        new Offer(
+            slot.name(), Offer.Kind.STATIC, slot, all, all, false, slot.name(), 0, ReservedCards.NONE);
+    return of(SlotAds.offered(machine, whole).build(), 0);
   }
 
   static boolean areTheSame(Machine one, Machine other) {

@@ -19,6 +19,7 @@ import allot.core.topology.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +64,7 @@ class WholeCoresTest {
 
     assertThat(node.waits(Origin.ANYWHERE, WHOLE)).contains("2 CPUs as 1 whole core", "0 free");
     Share free = node.allocations().offersTo(Origin.ANYWHERE).get(0).free();
-    assertThat(Slack.of(wanted, free, List.of()).covers(singles.get(0).share()))
+    assertThat(Slack.of(wanted, free, List.of(), Set.of()).covers(singles.get(0).share()))
         .as("whether a small job may pass it")
         .isFalse();
     node.end(singles.get(3));

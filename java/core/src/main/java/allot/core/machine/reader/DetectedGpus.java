@@ -23,12 +23,14 @@ record DetectedGpus(Cards cards) {
   /** Asks NVML, unless the configuration or an enclosing allocation wants no card. */
   static DetectedGpus read(Knobs knobs, SetupEnvironment environment, Host host)
       throws InputException {
+    // Inside an allocation, others on a card are neighbours that its manager has put there.
+    long tolerated = host.gpuLimit().isPresent() ? Long.MAX_VALUE : 256;
     NvmlSettings settings =
         new NvmlSettings(
             knobs.absolutePath("NVML_LIBRARY"),
             knobs.seconds("NVML_TIMEOUT", 1).orElse(15),
             knobs.seconds("GPU_PROBE_INTERVAL", 1).orElse(60),
-            knobs.size("GPU_OUTSIDE_MEMORY", Sizes.MIB).orElse(256));
+            knobs.size("GPU_OUTSIDE_MEMORY", Sizes.MIB).orElse(tolerated));
     // HTCondor takes options for its discovery program here, or a word that turns it off.
     boolean wanted =
         !knobs.verbatim(DETECT).orElse("").matches("(?i)false|no|off|0")

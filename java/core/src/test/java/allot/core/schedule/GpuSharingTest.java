@@ -1,0 +1,151 @@
+package allot.core.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import allot.classad.ClassAd;
+import allot.core.InputException;
+import allot.core.job.Job;
+import allot.core.job.Origin;
+import allot.core.slot.Allocations;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GpuSharingTest {
+  private static final int LONGEST_RUN = 10;
+
+  private final Simulation simulation =
+      new Simulation("NUM_CPUS = 64", "MEMORY = 65536", "MACHINE_RESOURCE_GPUs = a b c d");
+
+  GpuSharingTest() throws InputException {}
+
+  /** No job has a time limit, and a share of one card is held for good. */
+  @ParameterizedTest
+  @CsvSource({
+    "1, 0.25, true",
+    "3, 0.25, true",
+    "0.75, 0.25, true",
+    "0.9, 0.1, true",
+    "0.25, 1, true",
+    "0.5, 0.3, Id != \"d\"",
+    "1, 1, Id == \"b\" || Id == \"a\""
+  })
+  void noRequestStarvesInAStreamOfOthers(String wanted, String streamed, String test)
+      throws InputException {
+    for (int seed = 0; seed < 4; seed++) {
+      Random random = new Random(seed);
+      Simulation node =
+          new Simulation("NUM_CPUS = 64", "MACHINE_RESOURCE_GPUs = a b c d", "FAIR_SHARE = false");
+      node.starts("ana", "gpus=0.8", "append=require_gpus = Id == \"%s\"".formatted("abcd".charAt(seed)));
+      node.started.clear();
+      Map<Job, Long> ends = new LinkedHashMap<>();
+      Job waiter = null;
+      for (int step = 0; step < 3 * LONGEST_RUN && (waiter == null || !node.runs(waiter)); step++) {
+        while (node.state.backlog().jobs().size() < 3) {
+          node.submit(node.job("bo", Origin.ANYWHERE, "gpus=" + streamed));
+        }
+        if (step == LONGEST_RUN) {
+          String also = test.equals("true") ? "name=any" : "append=require_gpus = " + test;
+          waiter = node.job("cy", Origin.ANYWHERE, "gpus=" + wanted, also);
+          node.submit(waiter);
+        }
+        node.started.forEach(claim -> ends.put(claim.job(), node.now + 1 + random.nextInt(LONGEST_RUN / 2)));
+        node.started.clear();
+        node.after(1);
+        for (Job job : List.copyOf(ends.keySet())) {
+          if (ends.get(job) <= node.now && ends.remove(job) != null) {
+            node.end(job);
+          }
+        }
+      }
+      assertThat(node.runs(waiter)).as("with seed " + seed).isTrue();
+    }
+  }
+
+  private Booking reserve(String holder, long from, int gpus, String... cards)
+      throws InputException {
+    Allocations allocations = simulation.state.allocations();
+    ClassAd request = ClassAd.builder().put("RequestGPUs", (long) gpus).build();
+    Calendar calendar = simulation.state.calendar();
+    long start = simulation.now + from;
+    Booking booking =
+        new Booking(
+            calendar.lastId() + 1,
+            holder,
+            holder.equals("lab"),
+            Booking.amountsFor(request, allocations, simulation.now),
+            List.of(cards),
+            start,
+            start + 3600);
+    simulation.follow(calendar.with(booking, allocations.machine().installed()));
+    return booking;
+  }
+
+  private List<String> cardsOf(Job job) {
+    return simulation.state.allocations().claimOf(job.number()).share().idsOf("GPUs");
+  }
+
+  @Test
+  void reservedCardsComeWithTheirPartOfTheMachine() throws InputException {
+    reserve("ana", 0, 2);
+
+    simulation.waits("bo", "cpus=33", "memory=1G");
+    simulation.waits("bo", "memory=33G");
+    simulation.starts("ana", "gpus=2", "cpus=32", "memory=32G");
+  }
+
+  @Test
+  void namedCardsGoToTheirHolderAndToJobsThatEndInTime() throws InputException {
+    Job early = simulation.starts("cy", "gpus=1", "time=2h");
+    Booking booking = reserve("ana", 3600, 2, "a", "b");
+    assertThat(simulation.state.calendar().jobsInTheWay(booking, simulation.state.allocations(), simulation.now))
+        .containsExactly("job 1 (cy, 2h left)");
+    assertThatThrownBy(() -> reserve("bo", 1, 1, "b")).hasMessageContaining("reservation 1");
+    simulation.end(early);
+
+    assertThat(cardsOf(simulation.starts("bo", "gpus=0.5"))).containsExactly("c");
+    assertThat(cardsOf(simulation.starts("bo", "gpus=1"))).containsExactly("d");
+    Job endless = simulation.waits("bo", "gpus=1");
+    assertThat(simulation.reason(endless)).contains("reservation 1");
+    simulation.end(simulation.starts("bo", "gpus=2", "time=1h"));
+    simulation.after(3600);
+    assertThat(cardsOf(simulation.starts("ana", "gpus=0.5"))).containsExactly("a");
+    simulation.after(3600);
+    assertThat(cardsOf(endless)).containsExactly("b");
+  }
+
+  @Test
+  void aHoldersQuotaGivesWayForAsLongAsTheReservationHolds() throws InputException {
+    simulation.reconfigure(
+        "MACHINE_RESOURCE_GPUs = a b c d", "USER_GPUS_QUOTA = 1", "GROUP_NAMES = lab", "GROUP_GPUS_QUOTA_lab = 2");
+    Booking booking = reserve("ana", 60, 3);
+    assertThat(Entitlements.quotaRemarks(booking, simulation.state.allocations(), simulation.now))
+        .containsExactly(
+            "the GPUs quota of user ana, 1, is raised to 3 for as long",
+            "the GPUs quota of group lab, 2, still holds for the jobs under it");
+
+    assertThat(simulation.refused("ana", "gpus=4")).contains("quota");
+    assertThat(simulation.refused("bo", "gpus=2")).contains("quota");
+    Job ahead = simulation.waits("ana", "gpus=3");
+    assertThat(simulation.reason(ahead)).contains("reservation 1");
+    simulation.after(60);
+    assertThat(simulation.runs(ahead)).isTrue();
+    simulation.after(3600);
+    assertThat(simulation.refused("ana", "gpus=3")).contains("quota");
+  }
+
+  @Test
+  void aQuotaForEveryUserIsListedWhileNoJobRuns() throws InputException {
+    simulation.reconfigure("MACHINE_RESOURCE_GPUs = 8", "USER_GPUS_QUOTA = 2");
+
+    assertThat(SharingAds.quotas(simulation.state, simulation.now))
+        .singleElement()
+        .asString()
+        .contains("Name = \"*\"", "Quota = 2");
+  }
+}
