@@ -3,6 +3,7 @@ package allot.agent.history;
 import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobHook;
 import allot.agent.protocol.Message;
+import allot.agent.state.ExitFiles;
 import allot.agent.state.HistoryFiles;
 import allot.agent.state.HistoryReader;
 import allot.agent.state.JobRecord;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -73,21 +75,24 @@ public final class History implements JobHook, Closeable {
     writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     List<JobRecord> left = records.readRetired();
     if (!left.isEmpty()) {
-      recover(left, hostname, now);
+      recover(left, new ExitFiles(state, Self.uid() == 0).read(left), hostname, now);
     }
   }
 
   /**
    * A record is removed straight after its line is written, so only the newest lines can have one.
    */
-  private void recover(List<JobRecord> left, String hostname, long now) throws IOException {
+  private void recover(
+      List<JobRecord> left, Map<Long, ExitFiles.Status> exits, String hostname, long now)
+      throws IOException {
     List<String> newest =
         HistoryReader.read(files.directory(), files.end(), line -> true, MOST_IN_A_PAGE).lines();
     for (JobRecord record : left) {
       if (newest.stream().anyMatch(HistoryLine.ofAttempt(record.job().ad()))) {
         records.removeRetired(record.job().number());
       } else {
-        ended(FinishedJob.unseen(record, null, hostname, now));
+        ExitFiles.Status status = exits.get(record.job().number());
+        ended(FinishedJob.unseen(record, status == null ? null : status.exit(), hostname, now));
       }
     }
   }
