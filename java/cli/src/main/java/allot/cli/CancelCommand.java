@@ -1,5 +1,6 @@
 package allot.cli;
 
+import picocli.CommandLine.Mixin;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import java.io.IOException;
@@ -14,15 +15,14 @@ import picocli.CommandLine.Parameters;
       "A running job gets SIGTERM, and SIGKILL after KILLING_TIMEOUT seconds."
     })
 final class CancelCommand extends BaseCommand {
-  @Parameters(arity = "1..*", paramLabel = "JOB", description = "A number from `allot queue`.")
-  private List<String> jobs = List.of();
+  @Mixin private JobOptions jobs = new JobOptions();
 
   @Option(names = "--reason", paramLabel = "TEXT", description = "What their owners are told.")
   private String reason = "";
 
   @Override
   int call() throws IOException, InputException {
-    Message cancel = Message.fromClient("cancel").addAll("job", JobNumber.parseAll(jobs));
+    Message cancel = jobs.message("cancel");
     return tell(reason.isEmpty() ? cancel : cancel.add("reason", reason));
   }
 }

@@ -1,5 +1,6 @@
 package allot.cli;
 
+import allot.core.job.JobSelector;
 import allot.agent.protocol.Message;
 import allot.cli.client.AgentAddress;
 import allot.cli.client.AgentClient;
@@ -30,8 +31,9 @@ final class QueueCommand extends BaseCommand {
   int call() throws IOException, InputException {
     listing.check();
     Message query = Query.JOBS.message();
-    jobs.selector(all, List.of()).writeTo(query::add);
-    print(listing.render(ask(query), JobTable::render));
+    JobSelector selector = jobs.selector(all, List.of());
+    selector.writeTo(query::add);
+    print(listing.render(ask(query), ads -> JobTable.render(ads, selector.ranges().isEmpty())));
     return 0;
   }
 

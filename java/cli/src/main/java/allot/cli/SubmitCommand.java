@@ -1,5 +1,9 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
+import allot.cli.submit.QueueMessage;
+import allot.core.job.JobSelector;
+import java.util.stream.LongStream;
 import allot.agent.protocol.Starter;
 import allot.cli.client.AgentClient;
 import allot.cli.submit.CallerEnvironment;
@@ -27,19 +31,24 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    customSynopsis = "allot submit [--dry-run] FILE [NAME=VALUE]...",
+    customSynopsis = {
+      "allot submit [OPTION]... -- COMMAND...",
+      "       allot submit [OPTION]... FILE [NAME=VALUE]..."
+    },
     description = {
-      "Starts the jobs of an HTCondor submit file in the background, and prints their numbers.",
-      "Every job is checked before any starts. A FILE of - is standard input, and each NAME=VALUE"
-          + " is read as a line before the file's first."
-    })
+      "Queues a command, or the jobs of an HTCondor submit file, and prints their numbers. They are"
+          + " on disk by then, and run with your directory, environment, umask and limits.",
+      "A FILE of - is standard input, and each NAME=VALUE is read as a line before the file's"
+          + " first. Every job in it is checked before any is queued."
+    },
+    modelTransformer = SubmitFlags.Transformer.class)
 final class SubmitCommand extends BaseCommand {
   /** A thousand jobs that wait would otherwise each say so. */
   private static final int MOST_NOTICES = 5;
 
   @Option(
       names = {"--dry-run", "-dry-run"},
-      description = "Check the jobs and print the command for each, but start none.")
+      description = "Check a file's jobs and print the command for each, but queue none.")
   private boolean dryRun;
 
   @Parameters(hidden = true)
@@ -47,6 +56,8 @@ final class SubmitCommand extends BaseCommand {
 
   @Override
   int call() throws IOException, InputException {
+    List<String> how = SubmitFlags.typed(spec);
+    List<String> options = ExplainCommand.requestOptions(spec);
     String name = fileName();
     SourceFile file = read(name);
     List<String> definitions = new ArrayList<>(words);
@@ -62,15 +73,29 @@ final class SubmitCommand extends BaseCommand {
     submission.warnings().forEach(this::say);
     List<Job> jobs = submission.jobs();
     Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
-    JobLauncher launcher = new JobLauncher(base, caller.environment());
+    JobLauncher launcher = new JobLauncher(base, caller.environment(), options);
     launcher.requireExecutable(jobs);
-    machine.requireRunnable(jobs);
+    machine.requireRunnable(jobs, options);
 
     if (dryRun) {
       jobs.forEach(job -> out().println(shellLine(launcher, job)));
       return 0;
     }
-    return start(jobs, launcher);
+    if (jobs.isEmpty()) {
+      say(summary(0, 0));
+      return 0;
+    }
+    Message answer = Starter.submit(QueueMessage.of(jobs, launcher).addAll("how", how).addAll("option", options));
+    answer.all("message").forEach(message -> Complaints.print(err(), message));
+    if (answer.kind().equals("unqueued")) {
+      return start(jobs, launcher);
+    } else if (!answer.kind().equals("ok")) {
+      return AgentClient.exitStatus(answer, ExitStatus.REFUSED);
+    }
+    JobSelector.Range numbers = JobSelector.Range.parse(answer.text("line").orElse(""));
+    print(LongStream.rangeClosed(numbers.first(), numbers.last()).mapToObj(Long::toString).toList());
+    say(summary(jobs.size(), jobs.size()));
+    return 0;
   }
 
   /** A file's name may hold an = too. */
@@ -80,7 +105,7 @@ final class SubmitCommand extends BaseCommand {
       names = words.stream().filter(word -> Files.exists(FileNames.path(word))).toList();
     }
     if (names.size() != 1) {
-      throw new InputException("name one submit file; see `allot submit --help`");
+      throw new InputException("name one submit file, or put -- before a command; see `allot submit --help`");
     }
     return names.get(0);
   }
@@ -93,6 +118,7 @@ final class SubmitCommand extends BaseCommand {
     return new SourceFile(name, readFile(name, SubmitLimits.MAX_SOURCE_BYTES, ifDirectory));
   }
 
+  /** For a caller that the agent may start nothing for. */
   private int start(List<Job> jobs, JobLauncher launcher) throws IOException {
     Set<String> notices = new HashSet<>();
     int started = 0;

@@ -41,7 +41,8 @@ final class JobControl {
   private final Client client;
   private final Account asker;
   private final boolean administrator;
-  private final Message answer = new Message("ok");
+  private Message answer = new Message("ok");
+  private List<JobSelector.Range> dealtWith = List.of();
   private int unfinished;
 
   JobControl(Engine engine, Client client, Account asker, boolean administrator) {
@@ -59,11 +60,23 @@ final class JobControl {
     forEach(message, "resume", job -> job.suspension().isActive(), this::resume);
   }
 
-  void update(Message message, Request request) throws InputException {
-    if (message.text("priority").isPresent()) {
-      throw new InputException("--priority orders submitted jobs that wait");
+  /**
+   * Updates the jobs that the queue of submitted jobs has not.
+   *
+   * @param handled those that it has answered for
+   * @param said what it has said
+   */
+  void update(Message message, Request request, List<JobSelector.Range> handled, Message said)
+      throws InputException {
+    answer = said;
+    dealtWith = handled;
+    if (request.ad().names().isEmpty()) {
+      if (handled.isEmpty()) {
+        throw new InputException("--priority orders submitted jobs that wait, and none of these does");
+      }
+      client.answer(answer);
+      return;
     }
-    answer.addAll("message", request.warnings());
     forEach(
         message,
         "update",
@@ -82,9 +95,13 @@ final class JobControl {
     wanted.ranges().stream()
         .filter(range -> range.first() == range.last())
         .forEach(range -> named.add(range.first()));
+    if (!dealtWith.isEmpty()) {
+      named.removeIf(JobSelector.of(dealtWith)::hasNumber);
+    }
     List<LiveJob> jobs = new ArrayList<>();
     for (LiveJob job : engine.registry().jobs()) {
       if (!job.state().hasEnded()
+          && !job.isUnspawned()
           && wanted.hasNumber(job.number)
           && (named.remove(job.number) || applies.test(job))
           && wanted.matches(adOf(job), engine.clock().now())) {
@@ -92,11 +109,15 @@ final class JobControl {
       }
     }
     if (jobs.isEmpty() && named.isEmpty()) {
+      if (!dealtWith.isEmpty()) {
+        client.answer(answer);
+        return;
+      }
       throw new InputException(
           "there is no such job to " + verb + "; `allot queue` lists the jobs");
     }
     unfinished = jobs.size() + named.size();
-    named.forEach(number -> fail(Router.noSuchJob(number)));
+    named.forEach(number -> fail("there is no running job " + number + " to " + verb + "; `allot queue` lists the jobs"));
     jobs.forEach(job -> attempt(job, verb, action));
   }
 

@@ -1,5 +1,10 @@
 package allot.agent.api;
 
+import allot.classad.Evaluator;
+import allot.core.batch.BatchTable;
+import allot.core.batch.PendingJobs;
+import allot.core.batch.Segment;
+import allot.core.job.Origin;
 import allot.agent.engine.Engine;
 import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobIntake;
@@ -41,9 +46,11 @@ public final class Queries {
   private final JobIntake intake;
   private final Listings listings;
   private final History history;
+  private final Supplier<BatchTable> submitted;
   private final Supplier<ClassAd> agentAd;
 
-  public Queries(Engine jobs, History history, Supplier<ClassAd> agentAd) {
+  public Queries(Engine jobs, History history, Supplier<BatchTable> submitted, Supplier<ClassAd> agentAd) {
+    this.submitted = submitted;
     this.loop = jobs.services().loop();
     this.jobs = jobs;
     this.intake = new JobIntake(jobs);
@@ -71,10 +78,7 @@ public final class Queries {
 
   private Supplier<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
     JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
-    Supplier<List<ClassAd>> ads = listings.jobs();
-    long now = loop.clock().now();
-    return () ->
-        ads.get().stream().map(viewer::view).filter(ad -> wanted.matches(ad, now)).toList();
+    return listings.jobs(submitted.get(), wanted, viewer);
   }
 
   private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {
@@ -97,7 +101,17 @@ public final class Queries {
 
   void explainJob(Client client, Viewer viewer, long number) {
     LiveJob live = jobs.registry().job(number);
-    if (live == null) {
+    BatchTable table = submitted.get();
+    Optional<Segment> pending = table.find(number).filter(Segment::isPending);
+    if (pending.isPresent()) {
+      ClassAd ad = new PendingJobs(table, loop.clock().now(), ZoneId.systemDefault()).adOf(pending.get());
+      Optional<String> reason = Evaluator.attribute("WaitReason", ad, ClassAd.EMPTY, 0).string();
+      if (reason.isPresent()) {
+        client.answer(new Message("ok").add("line", "Job " + number + " waits: " + reason.get() + ".").addAll("line", eventsOf(ad)));
+      } else {
+        explain(client, new Job(number, viewer.view(ad), Origin.ANYWHERE), "Job " + number, List.of(), eventsOf(ad));
+      }
+    } else if (live == null) {
       answer(client, () -> explainEnded(viewer, number));
     } else if (live.state().hasEnded()) {
       client.answer(ended(number, jobs.describe(live).ad()));

@@ -1,5 +1,9 @@
 package allot.agent.api;
 
+import allot.agent.batch.BatchService;
+import allot.agent.engine.SubmittedAttempts;
+import allot.core.job.JobSelector;
+import allot.core.submit.Request;
 import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobAttacher;
@@ -35,6 +39,7 @@ public final class Router {
   private final Engine jobs;
   private final JobIntake intake;
   private final Queries queries;
+  private final BatchService batches;
   private final AdminCommands administration;
   private final Optional<PoolRequests> pool;
 
@@ -43,8 +48,10 @@ public final class Router {
       Accounts accounts,
       Queries queries,
       AdminCommands administration,
+      BatchService batches,
       Optional<PoolRequests> pool) {
     this.pool = pool;
+    this.batches = batches;
     this.accounts = accounts;
     this.requests =
         new RequestParser(
@@ -73,7 +80,7 @@ public final class Router {
   }
 
   private static boolean isRequest(Message message) {
-    return message.kind().equals("request");
+    return message.kind().equals("request") || message.kind().equals("submit");
   }
 
   /** One part of dealing with a message, which works on what the part before it found. */
@@ -99,6 +106,10 @@ public final class Router {
 
   private void route(Client client, Accounts.Answer caller, Message message)
       throws InputException, IOException {
+    if (caller.doubt() != null && message.kind().equals("submit")) {
+      client.putOff(message, "a submitted job goes by its user's name, and " + caller.doubt());
+      return;
+    }
     if (caller.doubt() != null
         && isRequest(message)
         && jobs.allocations().quotaUsage().needsNames()) {
@@ -119,7 +130,14 @@ public final class Router {
       case "query" -> query(client, viewer(account), message);
       case "history", "report" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
-      case "cancel" -> client.answer(cancel(message, account));
+      case "submit" -> batches.submissions().submit(client, account, message, RequestParser.sourcesOf(message));
+      case "start" -> new SubmittedAttempts(jobs).start(client, jobNumber(field(message, "job")), field(message, "token"));
+      case "progress" -> batches.queries().progress(client, viewer(account), JobSelector.read(message::all).changedBy(account.name()));
+      case "logs" -> batches.queries().logs(client, viewer(account), jobNumber(field(message, "job")));
+      case "hold" -> queued(client, account, message).hold();
+      case "release" -> queued(client, account, message).release();
+      case "retry" -> parse(client, message, request -> queued(client, account, message).retry(request.get()));
+      case "cancel" -> queued(client, account, message).cancel();
       case "set", "unset", "reload", "drain", "offline", "online" -> {
         requireAdministrator(account, message.kind());
         administration.carryOut(account, message, client::answer);
@@ -127,8 +145,7 @@ public final class Router {
       case "suspend" -> control(client, account).suspend(message);
       case "resume" -> control(client, account).resume(message);
       case "update" ->
-          parse(
-              client, message, request -> control(client, account).update(message, request.get()));
+parse(client, message, request -> update(client, account, message, request.get()));
       case "reserve" -> reserve(client, account, message);
       case "pick" -> pick(client, account, message);
       case "forward", "forget", "drain-pool" -> {
@@ -200,42 +217,15 @@ public final class Router {
         client.peer().uid(), message, resources, request -> attempt(client, then, request));
   }
 
-  private Message cancel(Message message, Account account) throws InputException {
-    String reason = CalendarCommands.reasonIn(message);
-    Message answer = new Message("ok");
-    boolean failed = false;
-    for (String name : message.all("job")) {
-      try {
-        long number = jobNumber(name);
-        cancel(number, account, reason);
-        answer.add("line", "job " + number + " is cancelled");
-      } catch (InputException e) {
-        answer.add("message", String.valueOf(e.getMessage()));
-        failed = true;
-      }
-    }
-    return failed ? answer.add("status", ExitStatus.REFUSED) : answer;
+  private void update(Client client, Account account, Message message, Request request)
+      throws InputException {
+    JobControl others = control(client, account);
+    queued(client, account, message)
+        .update(request, (handled, said) -> attempt(client, answer -> others.update(message, request, handled, answer), said));
   }
 
-  private void cancel(long number, Account asker, String reason) throws InputException {
-    LiveJob job = jobs.registry().job(number);
-    if (job == null || job.state().hasEnded()) {
-      throw new InputException(noSuchJob(number));
-    }
-    if (job.uid() != asker.uid() && !isAdministrator(asker)) {
-      throw new InputException(
-          "job %s belongs to %s; only its owner or an administrator may cancel it"
-              .formatted(number, JobAds.owner(job.record().job().ad())));
-    }
-    String message = "job " + number + " was cancelled by " + asker.name();
-    if (!reason.isEmpty()) {
-      message += ": " + reason;
-      if (job.outcome().stop() != null) {
-        // It is being stopped already, and the first cause stands.
-        jobs.post(job, new Event.Noted(message, null));
-      }
-    }
-    jobs.post(job, new Event.Stop(EndCause.CANCELLED, message));
+  private QueueRequests queued(Client client, Account account, Message message) throws InputException {
+    return new QueueRequests(batches.commands(), client, account, viewer(account), message);
   }
 
   static String noSuchJob(long number) {

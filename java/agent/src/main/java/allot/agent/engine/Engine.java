@@ -1,5 +1,7 @@
 package allot.agent.engine;
 
+import allot.core.batch.Segment.Status;
+import java.util.Objects;
 import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Client;
@@ -38,6 +40,7 @@ public final class Engine {
   final Launcher launcher;
   final JobTerminator terminator;
   final ScratchRemover scratch;
+  @Nullable AttemptSource source;
   final Suspender suspender = new Suspender(this);
   final Resizer resizer = new Resizer(this);
 
@@ -100,6 +103,7 @@ public final class Engine {
       case REQUEUE -> queue.requeue(job);
       case DEQUEUE -> registry.unclaim(job.number);
       case TELL_WAITING -> queue.tellAgain(job);
+      case SPAWN -> source().spawn(job);
       case PREPARE -> launcher.prepare(job);
       case GO -> launcher.go(job);
       case MONITOR -> launcher.monitor(job);
@@ -141,7 +145,12 @@ public final class Engine {
   }
 
   private void publish(FinishedJob finished) {
-    hooks.forEach(hook -> hook.ended(finished));
+    source().ended(finished, () -> hooks.forEach(hook -> hook.ended(finished)));
+  }
+
+  /** The queue of submitted jobs. */
+  public AttemptSource source() {
+    return Objects.requireNonNull(source);
   }
 
   private void afterRelease(LiveJob job) {
@@ -159,20 +168,23 @@ public final class Engine {
     LiveJob job = new LiveJob(record, registry.parentOf(record.job()), loop());
     registry.add(job);
     try {
-      if (process != null) {
-        job.process = new ProcessWatch(process);
-        job.process.start(
-            loop(), () -> post(job, new Event.ProcessExited(terminator.isAlone(job))));
-      }
-      if (supervisor != null) {
-        job.supervisor = new ProcessWatch(supervisor);
-        job.supervisor.start(loop(), () -> post(job, new Event.WrapperExited()));
-      }
+      watch(job, process, supervisor);
       return job;
     } catch (IOException e) {
       registry.release(job);
       registry.forget(job);
       throw e;
+    }
+  }
+
+  void watch(LiveJob job, @Nullable Pidfd process, @Nullable Pidfd supervisor) throws IOException {
+    if (process != null) {
+      job.process = new ProcessWatch(process);
+      job.process.start(loop(), () -> post(job, new Event.ProcessExited(terminator.isAlone(job))));
+    }
+    if (supervisor != null) {
+      job.supervisor = new ProcessWatch(supervisor);
+      job.supervisor.start(loop(), () -> post(job, new Event.WrapperExited()));
     }
   }
 
@@ -285,6 +297,6 @@ public final class Engine {
 
   /** Whether no job is left at all: none waits, and every wrapper has had its answer. */
   public boolean isEmpty() {
-    return registry.jobs().isEmpty() && scratch.isIdle();
+    return registry.jobs().isEmpty() && scratch.isIdle() && source().isIdle();
   }
 }

@@ -42,10 +42,7 @@ public record JobIntake(Engine engine) {
 
   public void request(Client client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
-    String token = message.text("token").orElse("");
-    if (token.isEmpty() || token.length() > MAX_TOKEN) {
-      throw new InputException("a request needs a token of 1 to " + MAX_TOKEN + " bytes");
-    }
+    String token = tokenIn(message);
     Caller caller = Caller.identify(client.peer(), message.isYes("supervised"));
     boolean kept = false;
     try {
@@ -70,6 +67,22 @@ public record JobIntake(Engine engine) {
     }
   }
 
+  public static String tokenIn(Message message) throws InputException {
+    String token = message.text("token").orElse("");
+    if (token.isEmpty() || token.length() > MAX_TOKEN) {
+      throw new InputException("a request needs a token of 1 to " + MAX_TOKEN + " bytes");
+    }
+    return token;
+  }
+
+  /** The job that a submitted request makes, but for its number. Any thread may call it. */
+  public Job describeSubmitted(Request request, Account account, List<String> command, List<String> notices)
+      throws InputException {
+    // This is how a submit description says `hold`, and the queue has heard it.
+    Request asked = new Request(request.ad().toBuilder().remove("JobStatus").build(), request.warnings());
+    return describe(asked, account, 0, 0, command, Origin.ANYWHERE, notices);
+  }
+
   /** The job that a request would make. Nothing is queued or booked. */
   public Job imagine(
       Client client, Account account, Message message, Request request, List<String> notices)
@@ -91,17 +104,21 @@ public record JobIntake(Engine engine) {
   private Job describe(
       Message message, Request request, Account account, Caller caller, List<String> notices)
       throws IOException, InputException {
+    int pid = caller.process().id().pid();
+    Origin origin = new CallerLocator(engine).of(caller);
+    return describe(request, account, engine.registry.nextNumber(), pid, message.all("argument"), origin, notices);
+  }
+
+  private Job describe(Request request, Account account, long number, int pid, List<String> command, Origin origin, List<String> notices)
+      throws InputException {
     Machine machine = engine.machine();
     notices.addAll(request.warnings());
     for (String forged : JobAds.forgedFacts(request.ad())) {
       notices.add("ignoring +" + forged + ": the agent sets that attribute itself");
     }
     long now = engine.clock().now();
-    long number = engine.registry.nextNumber();
-    int pid = caller.process().id().pid();
     JobAds.Caller facts =
-        new JobAds.Caller(account.name(), machine.host().hostname(), pid, commandOf(message));
-    Origin origin = new CallerLocator(engine).of(caller);
+        new JobAds.Caller(account.name(), machine.host().hostname(), pid, shortened(command));
     Settings settings = machine.settings();
     ClassAd submitted =
         InteractiveJobs.marked(JobAds.submitted(request.ad(), number, facts, now), facts.command());
@@ -207,7 +224,7 @@ public record JobIntake(Engine engine) {
     }
   }
 
-  private void attach(LiveJob job, Client client) {
+  void attach(LiveJob job, Client client) {
     Client earlier = job.client;
     job.client = client;
     if (earlier != null) {
@@ -221,10 +238,10 @@ public record JobIntake(Engine engine) {
         });
   }
 
-  private static List<String> commandOf(Message message) {
+  private static List<String> shortened(List<String> arguments) {
     List<String> command = new ArrayList<>();
     int room = MAX_COMMAND;
-    for (String argument : message.all("argument")) {
+    for (String argument : arguments) {
       if (room > 0) {
         command.add(argument.length() > room ? argument.substring(0, room) : argument);
         room -= argument.length() + 1;

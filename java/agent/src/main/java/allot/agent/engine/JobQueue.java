@@ -345,9 +345,11 @@ public final class JobQueue {
     Backlog backlog = registry.schedulerState().backlog();
     DecisionEvaluator evaluator = evaluator();
     List<String> found = new ArrayList<>();
+    List<Long> numbers = new ArrayList<>();
     for (Job job : backlog.jobs()) {
       if (evaluator.on(job) instanceof Decision.Refuse refusal) {
         found.add("job " + job.number() + ": " + refusal.reason());
+        numbers.add(job.number());
         // A stopped process reads nothing, and its connection must not fill.
         if (!backlog.isSuspended(job.number())) {
           tell(Objects.requireNonNull(registry.job(job.number())), reasonToWait(refusal));
@@ -355,7 +357,8 @@ public final class JobQueue {
       }
     }
     String warning = "%s waiting %s can never run as things are, but will stay in the queue (%s)";
-    String noun = found.size() == 1 ? "job" : "jobs";
-    return found.stream().findFirst().map(first -> warning.formatted(found.size(), noun, first));
+    long count = engine.source().countWithThoseBehind(numbers);
+    String noun = count == 1 ? "job" : "jobs";
+    return found.stream().findFirst().map(first -> warning.formatted(count, noun, first));
   }
 }

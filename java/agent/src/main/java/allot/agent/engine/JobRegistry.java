@@ -83,6 +83,10 @@ public final class JobRegistry {
     return lastNumber + 1;
   }
 
+  void useNumbersUpTo(long last) {
+    lastNumber = Math.max(lastNumber, last);
+  }
+
   public Collection<LiveJob> jobs() {
     return Collections.unmodifiableCollection(jobs.values());
   }
@@ -148,10 +152,17 @@ public final class JobRegistry {
     heap.take(job.uid(), job.heapBytes);
     jobs.put(job.number, job);
     byRequest.put(keyOf(job), job);
-    lastNumber = Math.max(lastNumber, job.number);
+    useNumbersUpTo(job.number);
     if (job.parent != null) {
       job.parent.children.add(job);
     }
+  }
+
+  /** A submitted job has got its processes. */
+  void rekey(LiveJob job, JobRecord.Requester requester) {
+    byRequest.remove(keyOf(job));
+    job.record = job.record.by(requester);
+    byRequest.put(keyOf(job), job);
   }
 
   /** Books a claim, unless the scheduler has. */

@@ -1,5 +1,6 @@
 package allot.agent.engine;
 
+import allot.core.job.JobAds;
 import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
@@ -207,6 +208,8 @@ public final class JobTerminator {
   void destroy(LiveJob job) {
     Enclosure enclosure = job.enclosure();
     JobRecord record = job.record;
+    // Then its files must be gone before the next attempt writes its own.
+    boolean mayRunAgain = record.job().ad().lookup(JobAds.QUEUE_PLACE) != null;
     job.executor.offload(
         () -> {
           FinalUsage usage =
@@ -214,9 +217,12 @@ public final class JobTerminator {
                   .destroy(DESTROY_MILLIS)
                   .orElseThrow(() -> new IOException("some of it is still there"));
           removeStored(record);
+          if (mayRunAgain) {
+            services.files().remove(job.number);
+          }
           return usage;
         },
-        usage -> destroyed(job, usage),
+        usage -> destroyed(job, usage, !mayRunAgain),
         error -> {
           if (!job.state().isStuck()) {
             LOG.warn("job {} cannot be removed: {}", job.number, Errors.describe(error));
@@ -225,18 +231,20 @@ public final class JobTerminator {
         });
   }
 
-  private void destroyed(LiveJob job, FinalUsage usage) {
+  private void destroyed(LiveJob job, FinalUsage usage, boolean hasFiles) {
     job.total = usage.usage();
     JobMessages.remarksOn(job, usage).forEach(remark -> engine.post(job, remark));
     engine.post(job, new Event.Cleaned());
     String summary = JobMessages.summary(job, usage.usage());
-    services.loop().detach(() -> tidyUp(job.number, summary));
+    services.loop().detach(() -> tidyUp(job.number, summary, hasFiles));
   }
 
-  private void tidyUp(long number, String summary) {
+  private void tidyUp(long number, String summary, boolean hasFiles) {
     JOB_LOG.info(summary);
     try {
-      services.files().remove(number);
+      if (hasFiles) {
+        services.files().remove(number);
+      }
     } catch (IOException e) {
       LOG.warn("job {} has left files behind: {}", number, Errors.describe(e));
     }

@@ -1,5 +1,6 @@
 package allot.agent.engine;
 
+import allot.linux.cgroup.Cgroup;
 import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
@@ -210,7 +211,7 @@ final class Launcher {
    */
   private boolean waitsForDisk(LiveJob job, Exception error) {
     Client client = job.client;
-    if ((!awaitingDisk.containsKey(job) && client != null && !client.hasWaited())
+    if ((!awaitingDisk.containsKey(job) && client != null && !client.hasWaited() && !job.queued)
         || job.record.waitUntil().orElse(Long.MAX_VALUE) < services.clock().bootMillis()) {
       return false;
     }

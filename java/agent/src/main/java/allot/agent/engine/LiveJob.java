@@ -1,5 +1,6 @@
 package allot.agent.engine;
 
+import java.util.Timer;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Client;
@@ -116,6 +117,11 @@ public final class LiveJob {
 
   public int uid() {
     return record.requester().uid();
+  }
+
+  /** Whether it is an attempt of a submitted job that has no process yet. */
+  public boolean isUnspawned() {
+    return attempt.wrapper() == Attempt.Wrapper.UNSPAWNED;
   }
 
   public boolean isGranted() {

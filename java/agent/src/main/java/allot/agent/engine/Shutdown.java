@@ -1,5 +1,6 @@
 package allot.agent.engine;
 
+import allot.core.job.JobSelector;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.lifecycle.Event;
@@ -16,7 +17,8 @@ public record Shutdown(Engine engine) {
 
   /** How many jobs wait or run. */
   public long unfinished() {
-    return engine.registry.jobs().stream().filter(job -> !job.state().isEnding()).count();
+    return engine.registry.jobs().stream().filter(job -> !job.state().isEnding()).count()
+        + engine.source().outstanding();
   }
 
   /** Why each job waits, if no job runs whose end could change that. Otherwise empty. */
@@ -35,7 +37,12 @@ public record Shutdown(Engine engine) {
 
   /** Stops the jobs that were not detached from their callers, and returns their numbers. */
   public List<Long> stopAttached(String why) {
-    return stop(job -> job.supervisor == null || !job.supervisor.leadsSession(), why);
+    return stop(job -> !job.isUnspawned() && (job.supervisor == null || !job.supervisor.leadsSession()), why);
+  }
+
+  /** Cancels the submitted jobs that are yet to start, and returns their numbers. */
+  public List<JobSelector.Range> cancelSubmitted(String why) {
+    return engine.source().cancelAll(why);
   }
 
   /** Stops every job, starts no more, and returns the numbers of those that it stopped. */

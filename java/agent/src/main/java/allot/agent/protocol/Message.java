@@ -18,6 +18,9 @@ public final class Message {
   /** A frame and each of its fields start with their length. */
   public static final int LENGTH_BYTES = Integer.BYTES;
 
+  /** Each takes far more memory than its bytes. */
+  private static final int MOST_FIELDS = 500_000;
+
   private final String kind;
   private final List<String> keys = new ArrayList<>();
   private final List<byte[]> values = new ArrayList<>();
@@ -43,6 +46,9 @@ public final class Message {
   public static Message decode(ByteBuffer body) throws ProtocolException {
     Message message = new Message(kindOf(body));
     while (body.hasRemaining()) {
+      if (message.keys.size() == MOST_FIELDS) {
+        throw new ProtocolException("it has over " + MOST_FIELDS + " fields");
+      }
       byte[] field = nextField(body);
       int equals = 0;
       while (equals < field.length && field[equals] != '=') {
@@ -128,6 +134,11 @@ public final class Message {
         .filter(i -> keys.get(i).equals(key))
         .mapToObj(values::get)
         .toList();
+  }
+
+  /** The bytes of its values. */
+  public long size() {
+    return values.stream().mapToLong(value -> value.length).sum();
   }
 
   /** The whole frame, its length included. */

@@ -1,11 +1,21 @@
 package allot.agent.report;
 
+import allot.classad.Evaluator;
+import allot.core.batch.BatchTable;
+import allot.core.batch.PendingJobs;
+import allot.core.batch.Segment;
+import allot.core.batch.Selection;
+import allot.core.job.JobSelector;
+import allot.core.job.Privacy;
+import java.time.ZoneId;
+import java.util.Comparator;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobQueue;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
 import allot.classad.ClassAd;
 import allot.core.job.Job;
+import allot.core.lifecycle.State;
 import allot.core.job.Origin;
 import allot.core.quota.Meter;
 import allot.core.schedule.Admission;
@@ -79,7 +89,7 @@ public record Listings(Engine engine) {
    * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
    * result does that on whatever thread calls it.
    */
-  public Supplier<List<ClassAd>> jobs() {
+  public Supplier<List<ClassAd>> jobs(BatchTable submitted, JobSelector wanted, Privacy.Viewer viewer) {
     SchedulerState schedulerState = engine.schedulerState();
     long now = engine.clock().now();
     SortedMap<Long, ClassAd> ads = new TreeMap<>();
@@ -87,15 +97,32 @@ public record Listings(Engine engine) {
     for (LiveJob live : engine.registry().jobs()) {
       if (holdsSlot(live)) {
         ads.put(live.number, RunningAds.ofJob(engine.machine(), live));
-      } else if (live.state().isWaiting()) {
-        waiting.add(live.record().job());
+      } else if (live.state() instanceof State.Spawning || (live.state().isWaiting() && !live.isUnspawned())) {
+        Job job = live.record().job();
+        if (live.isUnspawned()) {
+          ads.put(live.number, job.ad().overlay().put("WaitReason", "it is starting").build());
+        } else {
+          waiting.add(job);
+        }
       }
     }
     return () -> {
       DecisionEvaluator evaluator = new DecisionEvaluator(schedulerState, now);
       Map<Long, Long> starts = Forecast.starts(schedulerState, now);
       waiting.forEach(job -> ads.put(job.number(), waitingAd(job, evaluator, starts)));
-      return List.copyOf(ads.values());
+      PendingJobs pending = new PendingJobs(submitted, now, ZoneId.systemDefault());
+      List<ClassAd> listed = new ArrayList<>(ads.values());
+      listed.replaceAll(viewer::view);
+      listed.removeIf(ad -> !wanted.matches(ad, now));
+      for (Segment jobs : Selection.of(submitted.open(), wanted, viewer, now)) {
+        if (jobs.isPending()) {
+          Job job = new Job(jobs.first(), pending.adOf(jobs), Origin.ANYWHERE);
+          boolean hasReason = job.ad().lookup("WaitReason") != null;
+          listed.add(viewer.view(hasReason ? evaluator.admission(job).sized(job) : waitingAd(job, evaluator, starts)));
+        }
+      }
+      listed.sort(Comparator.comparingDouble(ad -> Evaluator.attribute("ClusterId", ad, ClassAd.EMPTY, now).number().orElse(0)));
+      return listed;
     };
   }
 

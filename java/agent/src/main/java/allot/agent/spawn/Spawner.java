@@ -1,5 +1,6 @@
 package allot.agent.spawn;
 
+import allot.core.InputException;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
@@ -44,23 +45,25 @@ public final class Spawner {
   }
 
   /**
-   * Starts a wrapper. Both callbacks run on the loop, and neither before this returns.
+   * Starts a wrapper. One of the callbacks runs, on the loop, and not before this returns.
    *
-   * @param spawned gets the wrapper's id, before its child can connect
-   * @param ended is called once, when the wrapper has ended or could not be started. Its text says
-   *     why, and means something only if the job never had its {@code go}
+   * @param ended when the wrapper has ended, or may not be started. Its text says why, and means
+   *     something only if the job never had its {@code go}
+   * @param failed if the machine could not start it just now
    */
-  public void run(
-      SubmitterContext context,
-      SpawnRequest request,
-      Consumer<ProcessId> spawned,
-      Consumer<String> ended) {
+  public void run(SubmitterContext context, SpawnRequest request, Consumer<String> ended, Consumer<Exception> failed) {
     Consumer<Optional<Account>> start =
         account ->
             loop.offload(
                 () -> spawn(account.isEmpty() ? context : current(context, account.get()), request),
-                child -> instruct(child, spawned, ended),
-                error -> ended.accept(Errors.describe(error)));
+                child -> instruct(child, ended),
+                error -> {
+                  if (error instanceof InputException) {
+                    ended.accept(String.valueOf(error.getMessage()));
+                  } else {
+                    failed.accept(error);
+                  }
+                });
     if (Self.uid() == 0) {
       accounts.refresh(context.account().uid(), start);
     } else {
@@ -70,11 +73,11 @@ public final class Spawner {
 
   /** The context, less what its user has lost since. */
   private static SubmitterContext current(SubmitterContext context, Account now)
-      throws IOException {
+      throws IOException, InputException {
     Account then = context.account();
     if (!now.name().equals(then.name())) {
       boolean gone = now.name().equals(Account.nameless(now.uid()).name());
-      throw new IOException(
+      throw new InputException(
           gone
               ? "the account " + then.name() + " no longer exists"
               : "the uid of its submitter " + then.name() + " now belongs to " + now.name());
@@ -92,9 +95,8 @@ public final class Spawner {
     return new Spawned(ChildProcess.spawn(program, "allot", "--run-submitted-job"), frame);
   }
 
-  private void instruct(Spawned child, Consumer<ProcessId> spawned, Consumer<String> ended) {
+  private void instruct(Spawned child, Consumer<String> ended) {
     ChildProcess wrapper = child.wrapper();
-    spawned.accept(wrapper.handle().id());
     // A write fails only if the wrapper has ended, and its end says why.
     Runnable watch = () -> new Reaper(wrapper, ended).watch();
     loop.perform(() -> wrapper.send(child.instructions()), watch, error -> watch.run());

@@ -1,5 +1,10 @@
 package allot.agent.startup;
 
+import allot.agent.batch.BatchService;
+import allot.agent.batch.BatchStore;
+import allot.agent.batch.QueueRecovery;
+import allot.agent.batch.StoredQueue;
+import allot.agent.spawn.Spawner;
 import allot.agent.api.Accounts;
 import allot.agent.api.AdminCommands;
 import allot.agent.api.PoolRequests;
@@ -154,6 +159,10 @@ public final class Agent {
     RecordStore store = new RecordStore(state);
     opened.push(store);
     List<JobRecord> records = store.readAll();
+    ExitFiles exits = new ExitFiles(state, Self.uid() == 0);
+    BatchStore batchStore = new BatchStore(state);
+    opened.push(batchStore);
+    StoredQueue queue = QueueRecovery.open(loop, batchStore, store, records, exits);
     Reporting reporting = loaded.setup().settings().reporting();
     History history = new History(state, store, reporting, host.hostname(), loop.clock().now());
     opened.push(history);
@@ -175,7 +184,6 @@ public final class Agent {
     opened.push(liveConfig::stop);
     liveConfig.see(storedOffline().read());
 
-    ExitFiles exits = new ExitFiles(state, Self.uid() == 0);
     Services services =
         new Services(loop, enforcer, store, files, exits, scratchSpace, health, Self.bootId());
     Engine jobs = new Engine(services, liveConfig.machine());
@@ -187,7 +195,7 @@ public final class Agent {
     AgentReport report =
         new AgentReport(
             options.facts(), locations, liveConfig, levels, enforcer.root(), jobs, audit, health);
-    return serve(lifetime, report, accounts, history, records);
+    return serve(lifetime, report, accounts, history, queue, records);
   }
 
   /** Adopts the last agent's jobs, starts what watches over them, and then lets clients in. */
@@ -196,6 +204,7 @@ public final class Agent {
       AgentReport report,
       Accounts accounts,
       History history,
+      StoredQueue queue,
       List<JobRecord> records)
       throws IOException, InputException {
     Locations locations = options.locations();
@@ -217,6 +226,8 @@ public final class Agent {
     report.log();
     metrics.start(liveConfig.setup().settings().reporting().metrics());
 
+    Spawner spawner = new Spawner(jobs.loop(), jobs.services().enforcer(), locations.socket(), accounts::refresh);
+    BatchService batches = BatchService.of(jobs, queue, spawner);
     Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
     noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && report.audit().strays().isEmpty();
@@ -237,7 +248,7 @@ public final class Agent {
           return warning;
         });
     cards.start();
-    Router router = new Router(jobs, accounts, new Queries(jobs, history, report::ad), admin, pool);
+    Router router = new Router(jobs, accounts, new Queries(jobs, history, queue::table, report::ad), admin, batches, pool);
     EventLoop loop = jobs.services().loop();
     Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
     Server server = new Server(loop, socket.listener(), router::receive, limits);

@@ -1,5 +1,7 @@
 package allot.agent.startup;
 
+import allot.core.batch.BatchTable;
+import allot.core.job.JobSelector;
 import static java.util.stream.Collectors.joining;
 
 import allot.agent.engine.Shutdown;
@@ -119,17 +121,30 @@ public final class CommandLifetime extends Lifetime {
 
   private void stopAll(String why, int status) {
     stopping = true;
+    boolean cancelled = cancelSubmitted(why);
     List<Long> stopped = new Shutdown(agent().jobs()).stopAll(why);
     reportStopped(stopped, why);
-    if (exitStatus == 0 && !stopped.isEmpty()) {
+    if (exitStatus == 0 && (cancelled || !stopped.isEmpty())) {
       exitStatus = status;
     }
+  }
+
+  private boolean cancelSubmitted(String why) {
+    List<JobSelector.Range> jobs = new Shutdown(agent().jobs()).cancelSubmitted(why);
+    if (!jobs.isEmpty()) {
+      String some = BatchTable.format(jobs.subList(0, Math.min(JOBS_NAMED, jobs.size())));
+      say("cancelling what has not started, " + some + (jobs.size() > JOBS_NAMED ? " and more: " : ": ") + why);
+    }
+    return !jobs.isEmpty();
   }
 
   private void awaitJobs() {
     Shutdown jobs = new Shutdown(agent().jobs());
     SortedMap<Long, Decision> blocked = jobs.blocked();
     if (jobs.unfinished() == 0 || (stopping && !blocked.isEmpty())) {
+      if (cancelSubmitted(ENDED + ", and nothing is left to release a held job") && exitStatus == 0) {
+        exitStatus = ExitStatus.REFUSED;
+      }
       drain(0);
       return;
     }

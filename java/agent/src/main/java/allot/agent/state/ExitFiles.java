@@ -1,5 +1,6 @@
 package allot.agent.state;
 
+import java.util.Optional;
 import allot.core.lifecycle.Exit;
 import allot.linux.files.Directories;
 import allot.linux.files.SmallFiles;
@@ -53,13 +54,35 @@ public final class ExitFiles {
         Matcher name = NAME.matcher(file.getFileName().toString());
         JobRecord.Requester requester = name.matches() ? requesters.get(jobIn(name)) : null;
         if (requester != null && requester.token().equals(name.group(2))) {
-          Exit exit = new Exit(name.group(3).equals("signal"), Long.parseLong(name.group(4)));
+          Exit exit = exitIn(name);
           dateIfOwnedBy(file, requester.uid())
               .ifPresent(date -> found.put(jobIn(name), new Status(exit, date)));
         }
       }
     }
     return found;
+  }
+
+  /** What the wrapper of one attempt has left. */
+  public Optional<Exit> find(long job, String token, int uid) throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "1." + job + "." + token + ".*")) {
+      for (Path file : files) {
+        Matcher name = NAME.matcher(file.getFileName().toString());
+        if (name.matches() && dateIfOwnedBy(file, uid).isPresent()) {
+          return Optional.of(exitIn(name));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  public void remove(long job, String token, Exit exit) throws IOException {
+    String status = (exit.bySignal() ? "signal." : "exit.") + exit.number();
+    SmallFiles.unlink(directory + "/1." + job + "." + token + "." + status);
+  }
+
+  private static Exit exitIn(Matcher name) {
+    return new Exit(name.group(3).equals("signal"), Long.parseLong(name.group(4)));
   }
 
   private static OptionalLong dateIfOwnedBy(Path file, int uid) {

@@ -88,6 +88,10 @@ public record JobRecord(
         requester, newGrant.claim().job(), queuedAt, waitUntil, waitedFor, newGrant, stop);
   }
 
+  public JobRecord by(Requester other) {
+    return new JobRecord(other, job, queuedAt, waitUntil, waitedFor, grant, stop);
+  }
+
   public JobRecord waiting(String reason) {
     return new JobRecord(requester, job, queuedAt, waitUntil, reason, grant, stop);
   }

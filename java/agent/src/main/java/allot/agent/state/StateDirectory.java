@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /** Takes a directory for an agent's state, with care for whatever else someone keeps in it. */
 public final class StateDirectory {
   static final String COUNTER = "last-job";
+  public static final String QUEUE = "queue";
   static final String RECORDS = "records";
   static final String HISTORY = "history";
   static final String TOTALS = "totals";
@@ -38,6 +39,7 @@ public final class StateDirectory {
           COUNTER,
           HISTORY,
           TOTALS,
+          QUEUE,
           RECORDS,
           RECORD_COPIES,
           JOBS,

@@ -23,8 +23,9 @@ import java.util.TreeMap;
  * Starts jobs through {@code allot run --detach}, so that each is the caller's own process.
  *
  * @param base the directory of submission
+ * @param options of the command line's request, each as {@code NAME=VALUE}
  */
-public record JobLauncher(Path base, Map<String, String> environment) {
+public record JobLauncher(Path base, Map<String, String> environment, List<String> options) {
   private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
 
   /** These two add to the request of {@code allot run}, but not to that of a submit file. */
@@ -81,9 +82,32 @@ public record JobLauncher(Path base, Map<String, String> environment) {
     // An ad holds text, so there a file name's other bytes become question marks.
     job.request()
         .forEach(line -> words.addAll(List.of("-a", new String(line.getBytes(UTF_8), UTF_8))));
-    words.addAll(List.of("--", absolute(launch.executable().value())));
-    words.addAll(launch.arguments());
+    options.forEach(option -> words.add("--" + option.replaceFirst("^(whole-cores|gpu-numbers|preemptible)=yes$", "$1")));
+    words.add("--");
+    words.addAll(command(job));
     return words;
+  }
+
+  List<String> command(Job job) {
+    List<String> words = new ArrayList<>(List.of(absolute(job.launch().executable().value())));
+    words.addAll(job.launch().arguments());
+    return words;
+  }
+
+  /** The job's own variables, each as {@code NAME=VALUE}. */
+  List<String> assignments(Job job) {
+    List<String> all = new ArrayList<>();
+    if (job.launch().inherits("PWD") || job.launch().inherits("ALLOT_SOCKET")) {
+      request(job).set().stream().filter(set -> job.launch().inherits(set.split("=", 2)[0])).forEach(all::add);
+    }
+    variables(job.launch()).forEach((name, word) -> {
+      if (!word.equals(name)) {
+        all.add(word);
+      } else if (all.stream().noneMatch(set -> set.startsWith(name + "="))) {
+        all.add(name + "=" + environment.get(name));
+      }
+    });
+    return all;
   }
 
   /** By name, each value of {@code --env}. */

@@ -1,5 +1,9 @@
 package allot.cli.view;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import static java.util.stream.Collectors.joining;
 import allot.core.job.JobAds;
 import allot.core.job.MemoryRange;
 import allot.core.job.Preemptible;
@@ -20,26 +24,54 @@ public final class JobTable {
 
   private JobTable() {}
 
-  public static List<String> render(List<AdView> jobs) {
+  /** An array is one row if it is to be joined, and otherwise one for each of its parts. */
+  public static List<String> render(List<AdView> jobs, boolean joinArrays) {
     if (jobs.isEmpty()) {
       return List.of("No jobs.");
     }
-    Table<AdView> table = new Table<>(jobs);
-    table.right("JOB", job -> job.number("ClusterId"));
-    table.left("OWNER", job -> job.text("Owner"));
-    table.left("STATE", job -> state(job));
-    table.right("TIME", job -> job.timeSince(runs(job) ? "JobStartDate" : "QDate"));
-    table.right("CPUS", job -> amount(job, Amounts.CPUS));
-    table.right("MEMORY", job -> amount(job, Amounts.MEMORY));
-    table.left("OTHER", JobTable::otherResources);
-    table.left("COMMAND", JobTable::command);
-    table.left("SLOT OR REASON", job -> runs(job) ? slot(job) : reason(job));
-    long running = jobs.stream().filter(JobTable::runs).count();
+    Table<List<AdView>> table = new Table<>(ArrayRows.of(jobs, joinArrays));
+    table.right("JOB", ArrayRows::numbers);
+    table.left("OWNER", row -> lead(row).text("Owner"));
+    table.left("STATE", row -> state(lead(row)));
+    table.right("TIME", row -> lead(row).timeSince(runs(lead(row)) ? "JobStartDate" : "QDate"));
+    table.right("CPUS", row -> amount(lead(row), Amounts.CPUS));
+    table.right("MEMORY", row -> amount(lead(row), Amounts.MEMORY));
+    table.left("OTHER", row -> otherResources(lead(row)));
+    table.left("COMMAND", row -> command(lead(row)));
+    table.left("SLOT OR REASON", JobTable::slotOrReason);
     List<String> lines = table.lines("  ");
     lines.add("");
-    String count = jobs.size() + (jobs.size() == 1 ? " job: " : " jobs: ");
-    lines.add(count + running + " running, " + (jobs.size() - running) + " waiting");
+    long all = count(jobs, job -> true);
+    long held = count(jobs, JobTable::isHeld);
+    long running = count(jobs, JobTable::runs);
+    lines.add(
+        "%s %s: %s running, %s waiting".formatted(all, all == 1 ? "job" : "jobs", running, all - running - held)
+            + (held == 0 ? "" : ", " + held + " held"));
     return lines;
+  }
+
+  /** The job that stands for a row. */
+  private static AdView lead(List<AdView> row) {
+    return row.stream().filter(JobTable::runs).findFirst().orElse(row.get(0));
+  }
+
+  private static long count(List<AdView> jobs, Predicate<AdView> which) {
+    return jobs.stream().filter(which).mapToLong(ArrayRows::count).sum();
+  }
+
+  private static String slotOrReason(List<AdView> row) {
+    AdView first = row.get(0);
+    if (count(row, job -> true) == 1) {
+      return runs(first) ? slot(first) : reason(first);
+    }
+    Map<String, Long> states = new LinkedHashMap<>();
+    row.forEach(job -> states.merge(state(job), ArrayRows.count(job), Long::sum));
+    return states.entrySet().stream().map(each -> each.getValue() + " " + each.getKey()).collect(joining(", "))
+        + row.stream().filter(job -> !runs(job)).findFirst().map(job -> ": " + reason(job)).orElse("");
+  }
+
+  private static boolean isHeld(AdView job) {
+    return job.has("HoldReason");
   }
 
   private static boolean runs(AdView job) {
@@ -50,7 +82,7 @@ public final class JobTable {
     if (job.has("SuspendReason")) {
       return job.text("SuspendReason").startsWith("paused") ? "paused" : "suspended";
     }
-    return runs(job) ? "running" : "waiting";
+    return runs(job) ? "running" : isHeld(job) ? "held" : "waiting";
   }
 
   /** What was granted, or else asked for. A request that depends on the slot has no size yet. */

@@ -37,7 +37,7 @@ public final class TopScreen {
     List<RunningJob> outermost = running.stream().filter(job -> !job.isSubJob()).toList();
     TopMachine machine = new TopMachine(state.slots(), outermost, cards, width);
 
-    List<String> lines = heading(state, running.size(), waiting.size(), width, zone);
+    List<String> lines = heading(state, running.size(), waiting.stream().mapToLong(ArrayRows::count).sum(), width, zone);
     lines.addAll(machine.resources());
     int forRunning = running.isEmpty() ? 0 : running.size() + 2;
     int forWaiting = waiting.isEmpty() ? 0 : jobs.waiting(waiting, height).size() + 1;
@@ -52,7 +52,7 @@ public final class TopScreen {
   }
 
   private static List<String> heading(
-      State state, int running, int waiting, int width, ZoneId zone) {
+      State state, int running, long waiting, int width, ZoneId zone) {
     String host = state.slots().isEmpty() ? "" : state.slots().get(0).text("Machine");
     String time =
         Instant.ofEpochSecond(state.agent().nowSeconds())

@@ -23,7 +23,7 @@ class JobTableTest {
             WaitReason="no Spindle is free"
             """);
 
-    assertThat(String.join("\n", JobTable.render(List.of(running, waiting))))
+    assertThat(String.join("\n", JobTable.render(List.of(running, waiting), true)))
         .isEqualTo(
             """
             JOB  OWNER  STATE          TIME  CPUS   MEMORY  OTHER                COMMAND                         SLOT OR REASON
@@ -38,6 +38,6 @@ class JobTableTest {
   void aUsersTextCanNeitherForgeALineNorDriveTheTerminal() {
     AdView job = Ads.of("JobStatus=1; JobBatchName=\"a\\n\\033[2J\"; WaitReason=\"b\\r\u202ec\"");
 
-    assertThat(JobTable.render(List.of(job)).get(1)).contains("a\\n\\x1b[2J", "b\\r\\u202ec");
+    assertThat(JobTable.render(List.of(job), true).get(1)).contains("a\\n\\x1b[2J", "b\\r\\u202ec");
   }
 }

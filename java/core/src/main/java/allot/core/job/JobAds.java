@@ -22,6 +22,13 @@ public final class JobAds {
   /** The {@code JobStatus} of a job that holds its slot and stands still. */
   public static final long SUSPENDED = 7;
 
+
+  /** Of a submitted job: the number behind which it stands in the queue, if not its own. */
+  public static final String QUEUE_PLACE = "QueuePlace";
+
+  /** Of a submitted job: since when only the scheduler has kept it waiting. */
+  public static final String ELIGIBLE_DATE = "EligibleDate";
+
   private static final long VANILLA = 5;
   private static final long WAITING = 1;
   private static final long RUNNING = 2;
@@ -38,6 +45,14 @@ public final class JobAds {
           "procid",
           "jobpid",
           "qdate",
+          "queueplace",
+          "eligibledate",
+          "numjobstarts",
+          "arrayid",
+          "arrayindex",
+          "lastclusterid",
+          "lastarrayindex",
+          "holdreason",
           "jobstatus",
           "jobstate",
           "jobuniverse",

@@ -21,6 +21,8 @@ public record Attempt(
   public enum Wrapper {
     /** There is none: the job runs under {@code allot exec}. */
     NONE,
+    /** The job was submitted, and the agent is yet to start one. */
+    UNSPAWNED,
     SUPERVISING,
     /** It has reported the exit, and awaits the answer. */
     ASKING,
@@ -31,6 +33,14 @@ public record Attempt(
   public static Attempt queued(boolean supervised) {
     Wrapper wrapper = supervised ? Wrapper.SUPERVISING : Wrapper.NONE;
     return new Attempt(new State.Queued(), NEVER, true, wrapper, JobOutcome.NONE, Suspension.NONE);
+  }
+
+  public static Attempt submitted() {
+    return queued(true).withoutProcess().with(Wrapper.UNSPAWNED);
+  }
+
+  Attempt spawned() {
+    return new Attempt(state, wakeAt, true, Wrapper.SUPERVISING, outcome, suspension);
   }
 
   Attempt in(State next, long nextWake) {

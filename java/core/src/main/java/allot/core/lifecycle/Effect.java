@@ -9,6 +9,8 @@ public enum Effect {
   DEQUEUE,
   /** Tell the caller why the job waits. */
   TELL_WAITING,
+  /** Start a submitted job's wrapper. Answers with {@link Event.Spawned}. */
+  SPAWN,
   /** Record, apply, read back and move. Answers with {@link Event.Prepared} or its failure. */
   PREPARE,
   /** Let the caller execute the command. */

@@ -12,6 +12,12 @@ public sealed interface Event {
   /** The pool's answer. */
   record Charged(boolean allowed) implements Event {}
 
+  /** The process that is to become a submitted job has connected. */
+  record Spawned() implements Event {}
+
+  /** A submitted job that has no process yet is taken back. It has not ended. */
+  record Withdraw() implements Event {}
+
   /** Its process is in its slot, under all its limits. */
   record Prepared() implements Event {}
 

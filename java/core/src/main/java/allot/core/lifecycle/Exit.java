@@ -13,7 +13,7 @@ public record Exit(boolean bySignal, long number) {
   }
 
   /** Whether somebody ended the process, as opposed to its finishing or crashing. */
-  boolean isInterruption() {
+  public boolean isInterruption() {
     return isKill()
         || (bySignal
             && (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM));

@@ -37,7 +37,7 @@ import java.util.OptionalLong;
  * The whole life of a job, as one pure function. It has a method for each state, in their order.
  *
  * <pre>
- * Queued → Charging → Preparing → Running → Finishing → Stopping → Cleaning → Ended or Refused
+ * Queued → Charging → Spawning → Preparing → Running → Finishing → Stopping → Cleaning → Ended or Refused
  * </pre>
  *
  * <p>Any state can be skipped but Cleaning, which alone frees the slot.
@@ -150,11 +150,20 @@ public final class Lifecycle {
 
   private Transition waiting() {
     boolean queued = job.state() instanceof State.Queued;
-    Transition prepare = to(job.in(new State.Preparing(false, false), NEVER), PREPARE);
+    boolean spawning = job.state() instanceof State.Spawning;
+    State preparing = new State.Preparing(false, false);
+    Transition prepare =
+        job.wrapper() == Wrapper.UNSPAWNED
+            ? to(job.in(new State.Spawning(), NEVER), Effect.SPAWN)
+            : to(job.in(preparing, NEVER), PREPARE);
     if (queued && event instanceof Event.Granted grant) {
       return grant.underPoolCap() ? to(job.in(new State.Charging(), NEVER), CHARGE) : prepare;
-    } else if (!queued && event instanceof Event.Charged answer) {
+    } else if (!queued && !spawning && event instanceof Event.Charged answer) {
       return answer.allowed() ? prepare : to(job.in(new State.Queued(), NEVER), REQUEUE);
+    } else if (spawning && event instanceof Event.Spawned) {
+      return to(job.spawned().in(preparing, NEVER), PREPARE);
+    } else if (event instanceof Event.Withdraw && job.wrapper() == Wrapper.UNSPAWNED) {
+      return forget().after(RELEASE).then(RESCHEDULE);
     } else if (event instanceof Event.CallerReturned) {
       return to(job, TELL_WAITING);
     }

@@ -8,6 +8,9 @@ public sealed interface State {
   /** It has a slot on this machine, and the pool is being asked for its quota. */
   record Charging() implements State {}
 
+  /** It was submitted and has a slot, and its processes are being started. */
+  record Spawning() implements State {}
+
   /**
    * Its limits are being applied.
    *
@@ -51,7 +54,7 @@ public sealed interface State {
   record Forgotten() implements State {}
 
   default boolean isWaiting() {
-    return this instanceof Queued || this instanceof Charging;
+    return this instanceof Queued || this instanceof Charging || this instanceof Spawning;
   }
 
   /** Whether its command has been let start, and may still have processes to hold to its limits. */

@@ -1,5 +1,7 @@
 package allot.core.schedule;
 
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
@@ -26,12 +28,26 @@ public record Backlog(
     TreePMap<Long, Waiting> byNumber,
     TreePMap<String, Line> byKind,
     TreePSet<Long> suspended) {
-  static final Comparator<Waiting> OLDEST = Comparator.comparingLong(each -> each.job().number());
+  static final Comparator<Waiting> OLDEST = Comparator.comparingLong(Waiting::place).thenComparingLong(each -> -each.priority()).thenComparingLong(each -> each.job().number());
   static final Comparator<Waiting> SHORTEST =
       Comparator.comparingLong(Waiting::limit).thenComparing(OLDEST);
 
   /** A job, and what its place depends on. */
-  record Waiting(Job job, String kind, long since, long limit) {}
+  record Waiting(Job job, String kind, long since, long limit, long place, long priority) {
+    Waiting(Job job, String kind) {
+      this(
+          job,
+          kind,
+          number(job, JobAds.ELIGIBLE_DATE, JobAds.queuedAt(job.ad())),
+          EndTimes.limitOf(job),
+          number(job, JobAds.QUEUE_PLACE, job.number()),
+          number(job, "JobPrio", 0));
+    }
+
+    private static long number(Job job, String attribute, long otherwise) {
+      return (long) Evaluator.attribute(attribute, job.ad(), ClassAd.EMPTY, 0).number().orElse((double) otherwise);
+    }
+  }
 
   /** Jobs of one kind, and so of one user, group and origin. It is never empty. */
   record Line(
@@ -92,7 +108,7 @@ public record Backlog(
       line = new Line(kind, owner, group, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
     }
     Waiting waiting =
-        new Waiting(job, line.kind(), JobAds.queuedAt(job.ad()), EndTimes.limitOf(job));
+        new Waiting(job, line.kind());
     TreePMap<Long, Waiting> more = byNumber.plus(job.number(), waiting);
     return suspend
         ? new Backlog(signature, more, byKind, suspended.plus(job.number()))

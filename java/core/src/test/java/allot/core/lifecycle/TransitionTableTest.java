@@ -43,6 +43,16 @@ class TransitionTableTest {
       Charging ProcessExitedAlone -> Discarding [DISCARD]
       Charging WrapperExited -> Discarding [DISCARD]
       Charging ExitReported -> Discarding [DISCARD]
+      Spawning Spawned -> Preparing [PREPARE]
+      Spawning Refuse -> Discarding [DISCARD]
+      Spawning Stop -> Discarding [DISCARD]
+      Spawning Kill -> Discarding [DISCARD]
+      Spawning CallerLost -> Discarding [DISCARD]
+      Spawning CallerReturned -> Spawning [TELL_WAITING]
+      Spawning ProcessExited -> Discarding [DISCARD]
+      Spawning ProcessExitedAlone -> Discarding [DISCARD]
+      Spawning WrapperExited -> Discarding [DISCARD]
+      Spawning ExitReported -> Discarding [DISCARD]
       Preparing Prepared -> Running [GO, MONITOR]
       Preparing FailedOutside -> Discarding [DISCARD]
       Preparing FailedInside -> Stopping [REFUSE]
@@ -100,6 +110,7 @@ class TransitionTableTest {
     return List.of(
         new State.Queued(),
         new State.Charging(),
+        new State.Spawning(),
         new State.Preparing(false, false),
         new State.Running(true),
         new State.Finishing(NOW + 1000, NOW, 0),
@@ -119,6 +130,8 @@ class TransitionTableTest {
     events.put("GrantedUnderCap", new Event.Granted(true));
     events.put("ChargeAllowed", new Event.Charged(true));
     events.put("ChargeDenied", new Event.Charged(false));
+    events.put("Spawned", new Event.Spawned());
+    events.put("Withdraw", new Event.Withdraw());
     events.put("Prepared", new Event.Prepared());
     events.put("FailedOutside", new Event.PrepareFailed("no", false, false));
     events.put("FailedInside", new Event.PrepareFailed("no", true, false));
@@ -151,6 +164,17 @@ class TransitionTableTest {
     assertThat(kinds(states().stream())).containsOnly(State.class.getPermittedSubclasses());
     assertThat(kinds(events().values().stream()))
         .containsOnly(Event.class.getPermittedSubclasses());
+  }
+
+  @Test
+  void aSubmittedJobGetsItsProcessesOnlyWithItsSlotAndCanBeWithdrawnUntilThen() {
+    Attempt spawning = Lifecycle.next(Attempt.submitted(), new Event.Granted(false), CONTEXT).attempt();
+
+    assertThat(result(Attempt.submitted(), new Event.Granted(false))).isEqualTo("Spawning [SPAWN]");
+    assertThat(result(spawning, new Event.Withdraw())).isEqualTo("Forgotten [RELEASE, FORGET, RESCHEDULE]");
+    Attempt spawned = Lifecycle.next(spawning, new Event.Spawned(), CONTEXT).attempt();
+    assertThat(result(spawned, new Event.Withdraw())).isEqualTo("Preparing []");
+    assertThat(result(spawned, new Event.ProcessExited(true))).isEqualTo("Destroying [DESTROY]");
   }
 
   @Test

@@ -46,10 +46,7 @@ public final class Terminal implements Closeable {
    * @return empty if that is no terminal, or one that cannot move its cursor
    */
   public static Optional<Terminal> open(PrintStream screen) throws IOException {
-    String type = System.getenv("TERM");
-    if (type == null
-        || type.equals("dumb")
-        || await(new ProcessBuilder("test", "-t", "1").inheritIO().start()) != 0) {
+    if (!isTerminal(1)) {
       return Optional.empty();
     }
     Terminal terminal;
@@ -61,6 +58,14 @@ public final class Terminal implements Closeable {
     Runtime.getRuntime().addShutdownHook(new Thread(terminal::close));
     terminal.enter();
     return Optional.of(terminal);
+  }
+
+  /** Whether this standard descriptor is a terminal that can move its cursor. */
+  public static boolean isTerminal(int fd) throws IOException {
+    String type = System.getenv("TERM");
+    return type != null
+        && !type.equals("dumb")
+        && await(new ProcessBuilder("test", "-t", Integer.toString(fd)).inheritIO().start()) == 0;
   }
 
   private synchronized void enter() throws IOException {

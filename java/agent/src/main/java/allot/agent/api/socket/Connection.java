@@ -1,5 +1,6 @@
 package allot.agent.api.socket;
 
+import java.util.Timer;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.AdBytes;
 import allot.agent.protocol.Client;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** One client: a single message in and answers out, without ever blocking the loop. */
 final class Connection implements Client {
   /** How long a client may take to send its message, or to read the last answer. */
+  /** A submission has an environment, and perhaps a list of items, and so may be this much longer. */
+  private static final int SUBMIT_FACTOR = 16;
+
+  private static final byte[] SUBMIT = new Message("submit").encode();
+
   private static final long PATIENCE_MILLIS = 60_000;
 
   private static final long RETRY_MILLIS = 100;
@@ -233,6 +239,9 @@ final class Connection implements Client {
     }
     int length = ByteBuffer.wrap(input).getInt();
     int most = connections.limits().requestBytes();
+    if (length > most && length / SUBMIT_FACTOR <= most && mayBeSubmit()) {
+      most = length;
+    }
     if (length < 0 || length > most) {
       throw new ProtocolException(
           "it is longer than MAX_REQUEST_SIZE, " + (most >> 10) + " KiB; shorten it");
@@ -247,6 +256,12 @@ final class Connection implements Client {
       input = Arrays.copyOf(input, Math.min(4 * input.length, Message.LENGTH_BYTES + length));
       connections.awaitMessage(this, input.length);
     }
+  }
+
+  /** Whether what has arrived of the message's kind is that of {@code submit}. */
+  private boolean mayBeSubmit() {
+    int end = Math.min(received, SUBMIT.length);
+    return Arrays.equals(input, Message.LENGTH_BYTES, end, SUBMIT, Message.LENGTH_BYTES, end);
   }
 
   private void flush() {

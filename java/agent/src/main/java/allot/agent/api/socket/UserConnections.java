@@ -95,8 +95,8 @@ final class UserConnections {
     }
     Line line =
         switch (kind) {
-          case "request" -> requests;
-          case "query", "explain", "history" -> questions;
+          case "request", "start" -> requests;
+          case "query", "progress", "logs", "explain", "history" -> questions;
           default -> commands;
         };
     if (line.queued.size() >= MOST_SECONDS_IN_LINE * limits().requestsPerSecond()) {

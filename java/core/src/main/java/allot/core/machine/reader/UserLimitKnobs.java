@@ -23,6 +23,7 @@ final class UserLimitKnobs {
     return new UserLimits(
         (int) knobs.integer("MAX_CONNECTIONS_PER_USER", 8, MOST).orElse(2048),
         (int) knobs.integer("MAX_WAITING_JOBS_PER_USER", 1, MOST).orElse(20_000),
+        knobs.integer("MAX_JOBS_PER_OWNER", 1, 10 * MOST).orElse(MOST),
         (int) (requestKib * Sizes.KIB),
         (int) knobs.integer("MAX_REQUEST_RATE_PER_USER", 1, MOST).orElse(5000));
   }

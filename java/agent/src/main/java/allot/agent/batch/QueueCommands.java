@@ -1,0 +1,93 @@
+package allot.agent.batch;
+
+import allot.agent.engine.Engine;
+import allot.agent.protocol.Message;
+import allot.core.InputException;
+import allot.core.batch.Attempts;
+import allot.core.batch.BatchTable;
+import allot.core.batch.Segment;
+import allot.core.batch.Selection;
+import allot.core.job.JobSelector;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import allot.core.job.JobSelector.Range;
+import allot.core.job.Privacy.Viewer;
+import allot.core.batch.Segment.Status;
+import allot.core.submit.Request;
+import allot.core.job.Job;
+/** {@code hold}, {@code release}, {@code retry}, and the queue's part of {@code update} and {@code cancel}. */
+public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher dispatcher) {
+  /** What a command does with the chosen jobs: those that have ended, or else those yet to start. */
+  public interface Action {
+    /** Returns those that it changed. */
+    List<Segment> apply(List<Segment> chosen) throws InputException;
+  }
+
+  public Action hold() {
+    return chosen -> change(chosen, jobs -> true, jobs -> jobs.in(new Status.Held()));
+  }
+
+  public Action release() {
+    return chosen -> change(chosen, jobs -> jobs.status() instanceof Status.Held, jobs -> jobs.in(new Status.Waiting()));
+  }
+
+  /** A job that succeeded runs again only if it is named alone, and a cancelled one is no failure. */
+  public Action retry(JobSelector selector, Revision revision) {
+    Set<Range> named = new HashSet<>(selector.ranges());
+    Predicate<Segment> wanted =
+        jobs ->
+            jobs.hasFailed()
+                ? !(selector.failed() && jobs.status().equals(Status.Ended.CANCELLED))
+                : jobs.count() == 1 && named.contains(jobs.numbers());
+    return chosen -> change(revision.of(chosen.stream().filter(wanted).toList()), jobs -> true, Attempts::retried);
+  }
+
+  public Action update(Revision revision) {
+    return chosen -> change(revision.of(chosen), jobs -> true, jobs -> jobs);
+  }
+
+  public Action cancel(String predicate) {
+    return chosen -> {
+      dispatcher.cancel(chosen, predicate);
+      return chosen;
+    };
+  }
+
+  /** For a running job that is being cancelled. */
+  public void allowNoFurtherAttempt(long number) {
+    queue.table().find(number).ifPresent(job -> queue.put(Attempts.cancelled(job, 0)));
+  }
+
+  public boolean isPending(long number) {
+    return queue.table().find(number).filter(Segment::isPending).isPresent();
+  }
+
+  private List<Segment> change(List<Segment> chosen, Predicate<Segment> wanted, UnaryOperator<Segment> change) {
+    List<Segment> changed = chosen.stream().filter(wanted).map(change).toList();
+    changed.forEach(dispatcher::change);
+    return changed;
+  }
+
+  /** Finds submitted jobs on a worker, and gives them as they are once that is done. */
+  public void choose(JobSelector selector, Viewer viewer, boolean endedToo, Consumer<List<Segment>> then, Consumer<Exception> failed) {
+    BatchTable table = queue.table();
+    long now = engine.clock().now();
+    engine.loop().offload(
+        () -> Selection.of(endedToo ? table.all() : table.open(), selector, viewer, now),
+        found -> then.accept(found.stream().flatMap(jobs -> queue.table().within(jobs.numbers()).stream()).toList()),
+        failed);
+  }
+
+  /** Passes an answer on once the changes so far are on disk. */
+  public void whenStored(Message answer, Consumer<Message> then) {
+    queue.sync(
+        failure -> {
+          failure.ifPresent(why -> answer.add("message", "this holds, but is lost if the agent stops before it can be stored: " + why));
+          then.accept(answer);
+        });
+  }
+}

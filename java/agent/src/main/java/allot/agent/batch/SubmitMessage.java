@@ -1,0 +1,171 @@
+package allot.agent.batch;
+
+import allot.agent.protocol.Message;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.InputException;
+import allot.core.batch.BatchAds;
+import allot.core.batch.Indices;
+import allot.core.batch.ItemList;
+import allot.core.batch.JobCommand;
+import allot.core.batch.SubmitOptions;
+import allot.core.config.Decoder;
+import allot.core.job.Job;
+import allot.core.submit.RequestReader;
+import allot.core.submit.RequestSources;
+import allot.core.submit.SubmitLimits;
+import allot.linux.files.FileNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import allot.core.submit.Request;
+/**
+ * A {@code submit} message, read and checked. Reading can be slow, so it is done on a worker.
+ *
+ * @param parts one for a command, or one for each job of a submit file
+ * @param onEnd the job that follows them all
+ */
+record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices) {
+  /** The request's options that an {@code --on-end} command takes over. */
+  private static final List<String> INHERITED = List.of("group=", "time=");
+
+  /**
+   * What becomes one batch.
+   *
+   * @param items one for each job, or none
+   */
+  record Part(
+      Job job, SubmitOptions options, JobCommand command, Optional<Indices> array, List<String> items) {
+    long count() {
+      return array.map(Indices::count).orElse(1L);
+    }
+  }
+
+  /** Makes the job that a request asks for, or refuses it. */
+  interface JobMaker {
+    Job make(Request request, List<String> command, List<String> notices) throws InputException;
+  }
+
+  static SubmitMessage read(Message message, RequestSources sources, List<String> resources, JobMaker maker)
+      throws InputException, IOException {
+    Reader reader = new Reader(message, resources, maker);
+    List<Part> parts = new ArrayList<>();
+    if (message.allBytes("job").size() > SubmitLimits.MAX_JOBS) {
+      throw new InputException("one submit file may queue " + SubmitLimits.MAX_JOBS + " jobs");
+    }
+    for (byte[] frame : message.allBytes("job")) {
+      parts.add(reader.ofFile(CommandFormat.nested(frame)));
+    }
+    if (parts.isEmpty()) {
+      parts.add(reader.ofCommand(sources));
+    }
+    return new SubmitMessage(parts, reader.onEnd(parts.get(0)), new LinkedHashSet<>(reader.notices));
+  }
+
+  long count() {
+    return parts.stream().mapToLong(Part::count).sum();
+  }
+
+  private static final class Reader {
+    private final Message message;
+    private final List<String> resources;
+    private final JobMaker maker;
+    private final List<String> notices = new ArrayList<>();
+    private final Map<List<String>, Request> requests = new HashMap<>();
+
+    Reader(Message message, List<String> resources, JobMaker maker) {
+      this.message = message;
+      this.resources = resources;
+      this.maker = maker;
+    }
+
+    Part ofCommand(RequestSources sources) throws InputException {
+      Request request = RequestReader.read(sources, resources);
+      SubmitOptions options = optionsOf(request, CommandFormat.names(message, "how"));
+      Optional<byte[]> file = message.bytes("each");
+      List<String> lines =
+          file.isEmpty() ? List.of() : ItemList.read(textOf(file.get()), message.text("each_name").orElse("--each"));
+      Optional<Indices> array = options.array(file.isEmpty() ? OptionalInt.empty() : OptionalInt.of(lines.size()));
+      List<String> items = new ArrayList<>();
+      for (long i = 0; file.isPresent() && i < array.orElseThrow().count(); i++) {
+        items.add(lines.get((int) array.orElseThrow().at(i) - 1));
+      }
+      JobCommand command = commandIn(message, options, array.isPresent());
+      ItemList.requireStaysText(command.arguments(), items);
+      return new Part(maker.make(request, message.all("argument"), notices), options, command, array, items);
+    }
+
+    /** What the command line says goes before what the file does. */
+    Part ofFile(Message job) throws InputException {
+      List<String> how = new ArrayList<>(CommandFormat.names(job, "how"));
+      how.addAll(CommandFormat.names(message, "how"));
+      List<String> asked = new ArrayList<>(job.all("option"));
+      asked.addAll(message.all("option"));
+      Request request = requests.get(asked);
+      if (request == null) {
+        // The file's own warnings have been given, with their places in it.
+        request = new Request(RequestReader.read(RequestSources.ofOptions(asked), resources).ad(), List.of());
+        requests.put(asked, request);
+      }
+      SubmitOptions options = optionsOf(request, how);
+      Job made = maker.make(request, job.all("argument"), notices);
+      return new Part(made, options, commandIn(job, options, false), Optional.empty(), List.of());
+    }
+
+    /** What a submit description says of the queue counts unless an option says otherwise. */
+    private static SubmitOptions optionsOf(Request request, List<String> how) throws InputException {
+      List<String> all = new ArrayList<>();
+      BiConsumer<String, String> add =
+          (attribute, option) ->
+              Evaluator.attribute(attribute, request.ad(), ClassAd.EMPTY, 0).number().ifPresent(number -> all.add(option + "=" + (long) number));
+      add.accept(BatchAds.PRIORITY, "priority");
+      add.accept("JobMaxRetries", "retries");
+      add.accept("JobStatus", "hold");
+      all.addAll(how);
+      return new SubmitOptions(all);
+    }
+
+    private JobCommand commandIn(Message job, SubmitOptions options, boolean array) throws InputException {
+      List<String> arguments = CommandFormat.names(job, "argument");
+      if (arguments.isEmpty()) {
+        throw new InputException("there is no command; put one after --");
+      }
+      return JobCommand.of(arguments, directoryOf(job), options, job.isYes("clear_environment"), CommandFormat.names(job, "set"), array);
+    }
+
+    private String directoryOf(Message job) throws InputException {
+      return job.bytes("directory")
+          .or(() -> message.bytes("directory"))
+          .map(FileNames::decode)
+          .filter(directory -> directory.startsWith("/"))
+          .orElseThrow(() -> new InputException("the message lacks an absolute directory"));
+    }
+
+    Optional<Part> onEnd(Part first) throws InputException {
+      Optional<String> script = first.options().text("on-end");
+      if (script.isEmpty()) {
+        return Optional.empty();
+      }
+      List<String> asked = new ArrayList<>(List.of("name=on-end"));
+      message.all("option").stream().filter(option -> INHERITED.stream().anyMatch(option::startsWith)).forEach(asked::add);
+      Request request = RequestReader.read(RequestSources.ofOptions(asked), resources);
+      List<String> arguments = List.of("/bin/sh", "-c", script.get());
+      SubmitOptions options = new SubmitOptions(List.of());
+      JobCommand command = JobCommand.of(arguments, directoryOf(message), options, false, List.of(), false);
+      return Optional.of(new Part(maker.make(request, arguments, notices), options, command, Optional.empty(), List.of()));
+    }
+
+    /** Items are file names as often as not, so bytes that are not UTF-8 are kept. */
+    private static String textOf(byte[] file) throws InputException {
+      String text = FileNames.decode(file);
+      return text.indexOf('\0') < 0 ? text.replaceFirst("^\ufeff", "") : Decoder.decode(file, "--each");
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package allot.agent.batch;
+
+import allot.agent.protocol.Message;
+import allot.agent.spawn.SpawnRequest;
+import allot.core.InputException;
+import allot.core.batch.JobCommand;
+import allot.core.batch.SubmitOptions;
+import allot.core.job.Origin;
+import allot.core.slot.Machine;
+import java.util.Optional;
+import java.util.OptionalLong;
+import allot.core.job.JobSelector.Range;
+/** The answer to a caller that starts its jobs itself, as parts of whatever holds it. */
+final class UnqueuedJobs {
+  /** Each is two processes from the start. */
+  private static final int MOST_JOBS = 1000;
+
+  private UnqueuedJobs() {}
+
+  /** The reason is absent if the caller could have queued them, but asked for {@code --inside}. */
+  static Message answer(SubmitMessage read, Optional<String> reason, Origin origin, Machine machine)
+      throws InputException {
+    SubmitOptions options = read.parts().get(0).options();
+    if (options.has("inside") && origin.equals(Origin.ANYWHERE) && reason.isEmpty()) {
+      throw new InputException("--inside divides the job around this command, and there is none; leave it out");
+    }
+    String why = reason.map(text -> text + ", so the agent cannot start jobs for it").orElse("the jobs of --inside are not queued on the machine");
+    if (read.count() > MOST_JOBS) {
+      throw new InputException(why + ", and the caller can itself start only " + MOST_JOBS + " at a time");
+    }
+    Message answer = new Message("unqueued");
+    if (!options.has("inside")) {
+      answer.add("message", why + "; they are the caller's own processes, as with --inside, and end with what holds it");
+    }
+    for (SubmitMessage.Part part : read.parts()) {
+      Optional<String> option = part.options().needingTheQueue();
+      if (option.isPresent()) {
+        throw new InputException(why + ", and " + option.get() + " needs the queue; leave it out, or submit from a login");
+      }
+      for (int i = 0; i < part.count(); i++) {
+        jobOf(part, i, machine.host().hostname()).addTo(answer);
+      }
+    }
+    return answer;
+  }
+
+  private static SpawnRequest jobOf(SubmitMessage.Part part, int position, String host) {
+    OptionalLong index = part.array().isEmpty() ? OptionalLong.empty() : OptionalLong.of(part.array().get().at(position));
+    JobCommand asked = part.command();
+    // No number is known yet by which to name a directory for the logs.
+    JobCommand command =
+        JobCommand.of(asked.arguments(), asked.directory(), part.options(), asked.clearEnvironment(), asked.set(), false)
+            .expand(
+                JobCommand.patterns(part.job().ad(), index, host),
+                index,
+                part.items().isEmpty() ? Optional.empty() : Optional.of(part.items().get(position)));
+    boolean append = part.array().isPresent() && part.command().sharesAFile();
+    return CommandFormat.spawning(position, "", command, append);
+  }
+}

@@ -1,0 +1,97 @@
+package allot.cli;
+
+import allot.cli.client.AgentClient;
+import allot.cli.client.PatientClient;
+import allot.cli.client.Query;
+import allot.cli.view.AdView;
+import allot.core.InputException;
+import allot.core.batch.Segment;
+import allot.core.job.EndCause;
+import allot.linux.terminal.Terminal;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Command;
+import allot.agent.protocol.Message;
+import allot.core.job.JobSelector.Range;
+import allot.core.lifecycle.Exit;
+import allot.cli.view.Progress;
+@Command(
+    description = {
+      "Waits until jobs have ended, and says how they did.",
+      "It exits with 0 if every one succeeded, and with 1 otherwise. It does not wait for a job that"
+          + " is held because one before it failed."
+    })
+final class WaitCommand extends BaseCommand {
+  private static final long FIRST_PAUSE_MILLIS = 20;
+  private static final long LONGEST_PAUSE_MILLIS = 1000;
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  @Mixin private JobOptions jobs = new JobOptions();
+
+  @Override
+  int call() throws IOException, InputException, InterruptedException {
+    Message question = jobs.message("progress");
+    boolean terminal = Terminal.isTerminal(2);
+    PatientClient agent = new PatientClient(AgentClient.find(), text -> say(text));
+    Set<String> notSubmitted = new HashSet<>();
+    for (long waited = 0; ; ) {
+      Message answer = agent.ask(question);
+      notSubmitted.addAll(answer.all("other_running"));
+      notSubmitted.addAll(answer.all("other_waiting"));
+      Progress progress = new Progress(answer);
+      if (terminal) {
+        err().append(CLEAR_LINE).append(progress.isOver() ? "" : progress.line()).flush();
+      }
+      if (progress.isOver()) {
+        addFromHistory(agent, answer.all("unknown"), notSubmitted, progress);
+        print(progress.summary());
+        return progress.allSucceeded() ? 0 : 1;
+      }
+      // So the answer is late by only a small part of the wait.
+      long pause = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS + waited / 50);
+      Thread.sleep(pause);
+      waited += pause;
+    }
+  }
+
+  /** The jobs that the queue does not have: those of {@code allot run}, and very old ones. */
+  private void addFromHistory(PatientClient agent, List<String> unknown, Set<String> seen, Progress progress)
+      throws IOException, InputException, InterruptedException {
+    if (unknown.isEmpty() && seen.isEmpty()) {
+      return;
+    }
+    NavigableSet<Long> found = new TreeSet<>();
+    Optional<String> before = Optional.empty();
+    do {
+      Message query = Message.fromClient("history");
+      jobs.selector().writeTo((key, value) -> { if (!key.equals("job")) { query.add(key, value); } });
+      query.addAll("job", unknown).addAll("job", List.copyOf(seen));
+      before.ifPresent(place -> query.add("before", place));
+      Message page = agent.ask(query);
+      for (AdView job : Query.JOBS.ads(page)) {
+        if (found.add(job.number("ClusterId"))) {
+          progress.add(endOf(job), 1, Long.toString(job.number("ClusterId")));
+        }
+      }
+      before = page.text("next");
+    } while (before.isPresent());
+    for (String text : jobs.selector().isByNumber() ? unknown : List.<String>of()) {
+      Range range = Range.parse(text);
+      if (found.subSet(range.first(), true, range.last(), true).isEmpty()) {
+        throw new InputException("there is no job " + range + "; `allot queue` lists the jobs");
+      }
+    }
+  }
+
+  private static String endOf(AdView job) {
+    boolean signalled = job.has("ExitSignal");
+    Exit exit = signalled || job.has("ExitCode") ? new Exit(signalled, job.number(signalled ? "ExitSignal" : "ExitCode")) : null;
+    return new Segment.Status.Ended(EndCause.of(job.text("EndCause")).orElse(EndCause.ENDED), exit).phrase();
+  }
+}

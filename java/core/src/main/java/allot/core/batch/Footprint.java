@@ -1,0 +1,24 @@
+package allot.core.batch;
+
+/** What one user's submitted jobs cost the agent, those that have ended included. */
+public record Footprint(long pendingJobs, long heapBytes, long diskBytes) {
+  public static final Footprint NONE = new Footprint(0, 0, 0);
+
+  /** The value, and its nodes in the table's indices. */
+  private static final long SEGMENT_BYTES = 250;
+
+  private static final long BATCH_BYTES = 250;
+
+  /** With these jobs added, or with a sign of -1 taken away. */
+  public Footprint plus(Segment jobs, int sign) {
+    Batch batch = jobs.batch();
+    // A batch is counted with its first job.
+    int batches = jobs.first() == batch.id() ? sign : 0;
+    long text = jobs.request().length() + batch.program().length() + batch.arguments().length();
+    long ranges = batch.after().size() + batch.afterAny().size();
+    return new Footprint(
+        pendingJobs + (jobs.isPending() ? sign * jobs.count() : 0),
+        heapBytes + sign * SEGMENT_BYTES + batches * (BATCH_BYTES + text + 32 * ranges),
+        diskBytes + batches * batch.storedBytes());
+  }
+}
