@@ -40,7 +40,12 @@ public final class Catalog {
     add("top", TopCommand.class, "watch who holds what, and who waits");
     add("history", HistoryCommand.class, "show how finished jobs went");
     add("report", ReportCommand.class, "add up who held and used what");
-    add("submit", SubmitCommand.class, "start a submit file's jobs");
+    add("submit", SubmitCommand.class, "queue a command, an array or a file");
+    add("wait", WaitCommand.class, "wait until jobs have ended");
+    add("logs", LogsCommand.class, "print a submitted job's output");
+    add("hold", HoldCommand.class, "keep submitted jobs from starting");
+    add("release", ReleaseCommand.class, "let held jobs start");
+    add("retry", RetryCommand.class, "queue failed jobs again");
     add("explain", ExplainCommand.class, "say whether a request would run");
     add("cancel", CancelCommand.class, "end jobs, running or waiting");
     add("suspend", SuspendCommand.class, "make running jobs stand still");
