@@ -42,7 +42,7 @@ final class DoctorCommand extends BaseCommand {
     Inspection inspect = new Inspection(checkup, survey, client.address());
     inspect.machine();
     try {
-      AgentClient.Answer answer = client.askAndIdentify(Query.AGENT.message());
+      AgentClient.Answer answer = client.askAndIdentify(Query.AGENT.freshMessage());
       AdView agent = Query.AGENT.ads(answer.message()).get(0);
       describeAgent(agent);
       inspect.runningAgent(agent);

@@ -38,7 +38,7 @@ final class StatusCommand extends BaseCommand {
     listing.check();
     AgentClient agent = AgentClient.find();
     Message answer =
-        pool ? agent.ask(Query.POOL.message()) : agent.askOrStart(Query.SLOTS.message());
+        pool ? agent.ask(Query.POOL.message()) : agent.askOrStart(Query.SLOTS.freshMessage());
     List<AdView> all = Query.SLOTS.ads(answer);
     List<AdView> slots = wanted == null ? all : named(wanted, all);
     if (pool || !listing.isTable()) {

@@ -81,7 +81,10 @@ final class TopCommand extends BaseCommand {
 
   private static TopScreen.State fetch(AgentClient agent) throws IOException {
     return new TopScreen.State(
-        agent.ask(Query.AGENT).get(0), agent.ask(Query.SLOTS), agent.ask(Query.JOBS), "");
+        Query.AGENT.ads(agent.ask(Query.AGENT.freshMessage())).get(0),
+        agent.ask(Query.SLOTS),
+        agent.ask(Query.JOBS),
+        "");
   }
 
   /** On a thread of its own, so that an agent that hangs cannot hold up q or a resize. */

@@ -43,6 +43,12 @@ public final class CardService implements GrantCheck {
   /** How often a card that an outsider uses is read, so that it is soon granted again. */
   private static final long OCCUPIED_MILLIS = 2000;
 
+  /** A person who looks at the cards gets a probe, but only so many in an interval. */
+  private static final long REFRESHES = 12;
+
+  /** A card that hangs must not hold up the commands that would show it. */
+  private static final long REFRESH_WAIT_MILLIS = 3000;
+
   private record Check(Claim claim, Consumer<Boolean> answer) {}
 
   private final EventLoop loop;
@@ -61,6 +67,8 @@ public final class CardService implements GrantCheck {
 
   private final List<Check> unchecked = new ArrayList<>();
   private @Nullable Sampler sampler;
+  private final List<Runnable> awaitingProbe = new ArrayList<>();
+  private long probedAt;
   private boolean examining;
   private EventLoop.@Nullable Timer nextProbe;
   private boolean probing;
@@ -88,6 +96,7 @@ public final class CardService implements GrantCheck {
     Health health = jobs.services().health();
     health.faults().addSource(() -> CardReport.faults(driver.cards(), jobs.machine()));
     health.notes().addSource(() -> CardReport.outsiders(outsiders()));
+    health.refreshWith(this::refresh);
     liveConfig.afterReload(this::probe);
     known = driver.cards().withoutFaults();
     if (!known.all().isEmpty()) {
@@ -126,6 +135,7 @@ public final class CardService implements GrantCheck {
 
   private void probed(Map<String, Outsiders.Held> before) {
     probing = false;
+    probedAt = loop.clock().bootMillis();
     publish();
     Optional<NvmlSettings> settings = driver.settings();
     if (settings.isEmpty()) {
@@ -137,8 +147,34 @@ public final class CardService implements GrantCheck {
     }
     // A card that an adopted job holds may only now have answered.
     gpus.wake();
-    findOutsiders(before, before.keySet(), this::examineSoon);
+    findOutsiders(
+        before,
+        before.keySet(),
+        () -> {
+          examineSoon();
+          List<Runnable> answers = List.copyOf(awaitingProbe);
+          awaitingProbe.clear();
+          answers.forEach(Runnable::run);
+        });
     nextProbe = loop.after(settings.get().probeSeconds() * 1000, this::probe);
+  }
+
+  private void refresh(Runnable then) {
+    long age = loop.clock().bootMillis() - probedAt;
+    if (driver.cards().all().isEmpty()
+        || driver.settings().filter(nvml -> age >= nvml.probeSeconds() * 1000 / REFRESHES).isEmpty()) {
+      then.run();
+      return;
+    }
+    awaitingProbe.add(then);
+    loop.after(
+        REFRESH_WAIT_MILLIS,
+        () -> {
+          if (awaitingProbe.remove(then)) {
+            then.run();
+          }
+        });
+    probe();
   }
 
   @Override

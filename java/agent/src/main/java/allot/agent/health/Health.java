@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What the parts of the agent want {@code allot doctor} to say. Any thread may add to it. */
@@ -41,6 +42,16 @@ public final class Health {
 
   private final Sentences faults = new Sentences();
   private final Sentences notes = new Sentences();
+  private Consumer<Runnable> refresh = Runnable::run;
+
+  /** Names what brings slow measurements up to date, and then runs its argument. On the loop. */
+  public void refreshWith(Consumer<Runnable> action) {
+    refresh = action;
+  }
+
+  public void afterRefresh(Runnable then) {
+    refresh.accept(then);
+  }
 
   /** What stops jobs or keeps resources from them. Each sentence ends with its cure. */
   public Sentences faults() {

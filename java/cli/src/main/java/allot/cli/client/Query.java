@@ -23,6 +23,11 @@ public enum Query {
     return Message.fromClient("query").add("what", name().toLowerCase(Locale.ROOT));
   }
 
+  /** For a person to look at: the agent probes its cards first, unless it has just done so. */
+  public Message freshMessage() {
+    return message().add("fresh", "yes");
+  }
+
   /** The ads in the agent's answer to this query. */
   public List<AdView> ads(Message answer) throws ProtocolException {
     long now = Instant.now().getEpochSecond();
