@@ -185,7 +185,8 @@ public final class CalendarCommands {
     }
     String name = Sizing.requestFor(jobs.machine().layout().gpus().get(0).name());
     if (request.lookup(name) != null && Card.number(request, name) != cards.size()) {
-      throw Place.of("--cards").error("it names " + cards.size() + " GPUs, unlike -g; leave -g out");
+      throw Place.of("--cards")
+          .error("it names " + cards.size() + " GPUs, unlike -g; leave -g out");
     }
     return request.toBuilder().put(name, (long) cards.size()).build();
   }
@@ -204,7 +205,9 @@ public final class CalendarCommands {
     List<String> parts = new ArrayList<>();
     parts.add(
         "%s holds %s for %s".formatted(booking.title(), booking.contents(), length)
-            + (booking.from() > now ? ", starting in " + Durations.format(booking.from() - now) : ""));
+            + (booking.from() > now
+                ? ", starting in " + Durations.format(booking.from() - now)
+                : ""));
     parts.addAll(Entitlements.quotaRemarks(booking, jobs.allocations(), now));
     List<String> inTheWay = calendar.jobsInTheWay(booking, jobs.allocations(), now);
     if (!inTheWay.isEmpty()) {

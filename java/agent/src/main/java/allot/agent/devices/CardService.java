@@ -162,7 +162,10 @@ public final class CardService implements GrantCheck {
   private void refresh(Runnable then) {
     long age = loop.clock().bootMillis() - probedAt;
     if (driver.cards().all().isEmpty()
-        || driver.settings().filter(nvml -> age >= nvml.probeSeconds() * 1000 / REFRESHES).isEmpty()) {
+        || driver
+            .settings()
+            .filter(nvml -> age >= nvml.probeSeconds() * 1000 / REFRESHES)
+            .isEmpty()) {
       then.run();
       return;
     }
@@ -262,7 +265,8 @@ public final class CardService implements GrantCheck {
                 Reading reading = uuids.contains(uuid) ? driver.reading(uuid) : null;
                 if (reading != null) {
                   found.put(
-                      uuid, Outsiders.on(before.getOrDefault(uuid, card), card, reading, tolerated));
+                      uuid,
+                      Outsiders.on(before.getOrDefault(uuid, card), card, reading, tolerated));
                 }
               });
           return found;

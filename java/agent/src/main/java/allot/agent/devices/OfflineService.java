@@ -69,7 +69,8 @@ public final class OfflineService {
         .forEach(entry -> LOG.warn("{} is not granted: {}", entry.target(), entry.reason()));
     before.entries().stream()
         .filter(entry -> !has(after, entry))
-        .forEach(entry -> LOG.info("{} is no longer kept back for: {}", entry.target(), entry.reason()));
+        .forEach(
+            entry -> LOG.info("{} is no longer kept back for: {}", entry.target(), entry.reason()));
     if (!lasting(after).equals(lasting(before))) {
       writes.run("cannot note what is offline", () -> store.write(lasting(after)));
     }

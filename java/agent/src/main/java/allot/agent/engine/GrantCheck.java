@@ -3,7 +3,9 @@ package allot.agent.engine;
 import allot.core.slot.Claim;
 import java.util.function.Consumer;
 
-/** Has a last look at what a job was granted before it starts. It is called on the loop's thread. */
+/**
+ * Has a last look at what a job was granted before it starts. It is called on the loop's thread.
+ */
 public interface GrantCheck {
   boolean appliesTo(Claim claim);
 

@@ -54,7 +54,9 @@ class SharingFormatsTest {
     OfflineList both = OfflineList.EMPTY.with(fan).after(Map.of("GPU-1", 79L), Cards.NONE);
     new StoredOffline(state, "this").write(both);
 
-    assertThat(new StoredOffline(state, "this").read().entries()).hasSize(2).isEqualTo(both.entries());
+    assertThat(new StoredOffline(state, "this").read().entries())
+        .hasSize(2)
+        .isEqualTo(both.entries());
     assertThat(new StoredOffline(state, "next").read().entries()).containsExactly(fan);
   }
 

@@ -38,7 +38,6 @@ public record Booking(
     this(id, holder, forGroup, amounts, List.of(), from, to);
   }
 
-
   boolean holdsAt(long moment) {
     return from <= moment && moment < to;
   }
@@ -100,9 +99,9 @@ public record Booking(
 
   public String contents() {
     return amounts.names().stream()
-        .filter(resource -> amounts.get(resource) > 0)
-        .map(resource -> Quantities.phrase(resource, amounts.get(resource)))
-        .collect(Collectors.joining(", "))
+            .filter(resource -> amounts.get(resource) > 0)
+            .map(resource -> Quantities.phrase(resource, amounts.get(resource)))
+            .collect(Collectors.joining(", "))
         + (cards.isEmpty() ? "" : " (" + String.join(", ", cards) + ")");
   }
 

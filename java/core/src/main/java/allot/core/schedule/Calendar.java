@@ -160,7 +160,8 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
     Layout layout = allocations.machine().layout();
     return !shortOf(booking, allocations, now).isEmpty()
         || !jobsInTheWay(booking, allocations, now).isEmpty()
-        || layout.gpus().stream().anyMatch(gpus -> !gpus.failedAmong(booking.cardsIn(layout)).isEmpty());
+        || layout.gpus().stream()
+            .anyMatch(gpus -> !gpus.failedAmong(booking.cardsIn(layout)).isEmpty());
   }
 
   /** Others' jobs that may still hold its cards, or what it is short of, when it begins. */
@@ -179,8 +180,11 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
           && (booking.from() <= now || end > booking.from())
           && (booking.losesCardTo(claim, allocations.machine().layout())
               || lacking.stream().anyMatch(name -> claim.share().thousandthsOf(name) > 0))) {
-        String left = end == EndTimes.NEVER ? "no time limit" : Durations.format(end - now) + " left";
-        jobs.add("job %s (%s, %s)".formatted(claim.job().number(), JobAds.owner(claim.job().ad()), left));
+        String left =
+            end == EndTimes.NEVER ? "no time limit" : Durations.format(end - now) + " left";
+        jobs.add(
+            "job %s (%s, %s)"
+                .formatted(claim.job().number(), JobAds.owner(claim.job().ad()), left));
       }
     }
     return jobs;

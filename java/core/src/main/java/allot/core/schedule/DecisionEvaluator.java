@@ -101,7 +101,8 @@ public final class DecisionEvaluator {
     if (decision instanceof Decision.Refuse) {
       return Entitlements.awaitedBy(job, actual.state(), now)
           .<Decision>map(
-              booking -> new Decision.Wait("it is over its quota until " + booking.title() + " begins"))
+              booking ->
+                  new Decision.Wait("it is over its quota until " + booking.title() + " begins"))
           .orElse(decision);
     }
     if (!(decision instanceof Decision.Wait wait) || job.origin() instanceof Origin.InsideJob) {

@@ -43,9 +43,11 @@ public final class Entitlements {
         List<String> ids = booking.cardsIn(allocations.machine().layout());
         cards.add(new ReservedCards.Entry(booking.owner(), ids, booking.from()));
       }
-      for (String resource : booking.holdsAt(moment) ? booking.amounts().names() : Set.<String>of()) {
+      for (String resource :
+          booking.holdsAt(moment) ? booking.amounts().names() : Set.<String>of()) {
         if (raises(booking, resource, allocations)) {
-          reserved.merge(booking.meter(resource), booking.amounts().get(resource) * Meter.UNIT, Long::sum);
+          reserved.merge(
+              booking.meter(resource), booking.amounts().get(resource) * Meter.UNIT, Long::sum);
         }
       }
     }
@@ -80,7 +82,8 @@ public final class Entitlements {
         .filter(
             booking -> {
               Allocations then = at(booking.from(), state.allocations(), state.calendar());
-              return !(new Admission(then, job.origin(), now).decide(job) instanceof Decision.Refuse);
+              return !(new Admission(then, job.origin(), now).decide(job)
+                  instanceof Decision.Refuse);
             })
         .min(Comparator.comparingLong(Booking::from));
   }
@@ -89,7 +92,10 @@ public final class Entitlements {
   public static List<String> quotaRemarks(Booking booking, Allocations allocations, long now) {
     QuotaUsage usage = at(now, allocations, Calendar.EMPTY).quotaUsage();
     Map<String, Long> needs = new LinkedHashMap<>();
-    booking.amounts().names().forEach(name -> needs.put(name, booking.amounts().get(name) * Meter.UNIT));
+    booking
+        .amounts()
+        .names()
+        .forEach(name -> needs.put(name, booking.amounts().get(name) * Meter.UNIT));
     needs.put(Meter.WEIGHT, Weights.ofAmounts(allocations.machine(), booking.amounts()));
     List<String> remarks = new ArrayList<>();
     needs.forEach(
@@ -106,7 +112,8 @@ public final class Entitlements {
           others(booking, resource, usage.quotas()).stream()
               .filter(meter -> usage.capOf(meter).orElse(need) < need)
               .limit(MOST_NAMED)
-              .forEach(meter -> remarks.add(sized(meter, usage) + " still holds for the jobs under it"));
+              .forEach(
+                  meter -> remarks.add(sized(meter, usage) + " still holds for the jobs under it"));
         });
     return remarks;
   }
@@ -115,7 +122,8 @@ public final class Entitlements {
   private static List<Meter> others(Booking booking, String resource, Quotas quotas) {
     Collection<Group> groups =
         booking.forGroup() ? quotas.around(booking.holder()) : quotas.groups().values();
-    List<Meter> meters = new ArrayList<>(groups.stream().map(each -> each.meter(resource)).toList());
+    List<Meter> meters =
+        new ArrayList<>(groups.stream().map(each -> each.meter(resource)).toList());
     if (booking.forGroup()) {
       meters.add(new Meter(Meter.Kind.USER, Meter.ANY, resource));
     }

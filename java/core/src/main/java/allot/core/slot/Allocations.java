@@ -81,7 +81,13 @@ public final class Allocations {
   public static Allocations empty(Machine machine) {
     QuotaUsage usage = QuotaUsage.empty(machine.settings().quotas(), Weights.ofWhole(machine));
     return new Allocations(
-        machine, Held.NONE, usage, Withheld.NOTHING, UnavailableMemory.NONE, MemoryEstimates.NONE, ReservedCards.NONE);
+        machine,
+        Held.NONE,
+        usage,
+        Withheld.NOTHING,
+        UnavailableMemory.NONE,
+        MemoryEstimates.NONE,
+        ReservedCards.NONE);
   }
 
   private Allocations with(Held other, QuotaUsage usage) {
@@ -148,7 +154,8 @@ public final class Allocations {
   /** The same claims under another configuration. What they hold stays theirs until they end. */
   public Allocations on(Machine other) {
     QuotaUsage under = quotaUsage.under(other.settings().quotas(), Weights.ofWhole(other));
-    Allocations moved = new Allocations(other, held, under, withheld, unavailable, estimates, reserved);
+    Allocations moved =
+        new Allocations(other, held, under, withheld, unavailable, estimates, reserved);
     if (Weights.areTheSame(machine, other)
         && machine.settings().lending().overQuota() == other.settings().lending().overQuota()) {
       return moved;
@@ -169,7 +176,9 @@ public final class Allocations {
     return with(held, quotaUsage.withLeftovers(found));
   }
 
-  /** With the cards that reservations name, and the quotas as they leave them. This, if the same. */
+  /**
+   * With the cards that reservations name, and the quotas as they leave them. This, if the same.
+   */
   public Allocations reserving(ReservedCards cards, Quotas quotas) {
     if (cards.equals(reserved) && quotas.equals(quotaUsage.quotas())) {
       return this;

@@ -22,7 +22,9 @@ public record GpuEnvironment(CustomResource gpus, Claim claim) {
 
   static final String MEMORY = "ALLOT_GPU_MEMORY";
 
-  /** A CUDA context and its kernels count against a share, but no framework's allocator sees them. */
+  /**
+   * A CUDA context and its kernels count against a share, but no framework's allocator sees them.
+   */
   private static final long CONTEXT_MIB = 1024;
 
   private List<ClassAd> cards() {

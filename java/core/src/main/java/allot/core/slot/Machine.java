@@ -68,7 +68,8 @@ public record Machine(
         share = share.minus(resource.failedIn(share));
       }
       capacity = capacity.plus(share.amounts());
-      partitions.add(new Partition(name, spec, share, AbsentAttributes.addTo(inherited, spec.policy())));
+      partitions.add(
+          new Partition(name, spec, share, AbsentAttributes.addTo(inherited, spec.policy())));
     }
     return new Machine(
         host, layout, settings, List.copyOf(resources), List.copyOf(partitions), capacity);
@@ -81,7 +82,9 @@ public record Machine(
 
   /** The {@link #capacity} with nothing failed or taken offline. */
   public Amounts installed() {
-    return partitions.stream().map(each -> each.spec().amounts()).reduce(Amounts.NONE, Amounts::plus);
+    return partitions.stream()
+        .map(each -> each.spec().amounts())
+        .reduce(Amounts.NONE, Amounts::plus);
   }
 
   public List<String> customResources() {

@@ -45,7 +45,15 @@ public final class Weights {
   private static long of(Machine machine, Partition slot, Share all) {
     Offer whole =
         new Offer(
-            slot.name(), Offer.Kind.STATIC, slot, all, all, false, slot.name(), 0, ReservedCards.NONE);
+            slot.name(),
+            Offer.Kind.STATIC,
+            slot,
+            all,
+            all,
+            false,
+            slot.name(),
+            0,
+            ReservedCards.NONE);
     return of(SlotAds.offered(machine, whole).build(), 0);
   }
 

@@ -9,7 +9,6 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
 import allot.core.gpu.GpuShares;
-import allot.core.pool.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -139,7 +139,10 @@ class DiscoveryTest {
   void aCardWhoseUseCannotBeMeasuredIsIdleOnlyWithNoProcess() {
     Reading open =
         new Reading(
-            Reading.UNKNOWN, 5, List.of(new Reading.Client(1, 5, Reading.UNKNOWN, false)), List.of());
+            Reading.UNKNOWN,
+            5,
+            List.of(new Reading.Client(1, 5, Reading.UNKNOWN, false)),
+            List.of());
     GpuUse use = GpuUse.NONE.then(List.of(open.of(Set.of(2), Set.of(1, 2))), 3000);
     assertThat(use.idleMillis()).isEqualTo(3000);
     assertThat(use.then(List.of(open), 1000).idleMillis()).isZero();

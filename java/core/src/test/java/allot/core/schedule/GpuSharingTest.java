@@ -41,7 +41,8 @@ class GpuSharingTest {
       Random random = new Random(seed);
       Simulation node =
           new Simulation("NUM_CPUS = 64", "MACHINE_RESOURCE_GPUs = a b c d", "FAIR_SHARE = false");
-      node.starts("ana", "gpus=0.8", "append=require_gpus = Id == \"%s\"".formatted("abcd".charAt(seed)));
+      node.starts(
+          "ana", "gpus=0.8", "append=require_gpus = Id == \"%s\"".formatted("abcd".charAt(seed)));
       node.started.clear();
       Map<Job, Long> ends = new LinkedHashMap<>();
       Job waiter = null;
@@ -54,7 +55,8 @@ class GpuSharingTest {
           waiter = node.job("cy", Origin.ANYWHERE, "gpus=" + wanted, also);
           node.submit(waiter);
         }
-        node.started.forEach(claim -> ends.put(claim.job(), node.now + 1 + random.nextInt(LONGEST_RUN / 2)));
+        node.started.forEach(
+            claim -> ends.put(claim.job(), node.now + 1 + random.nextInt(LONGEST_RUN / 2)));
         node.started.clear();
         node.after(1);
         for (Job job : List.copyOf(ends.keySet())) {
@@ -103,7 +105,11 @@ class GpuSharingTest {
   void namedCardsGoToTheirHolderAndToJobsThatEndInTime() throws InputException {
     Job early = simulation.starts("cy", "gpus=1", "time=2h");
     Booking booking = reserve("ana", 3600, 2, "a", "b");
-    assertThat(simulation.state.calendar().jobsInTheWay(booking, simulation.state.allocations(), simulation.now))
+    assertThat(
+            simulation
+                .state
+                .calendar()
+                .jobsInTheWay(booking, simulation.state.allocations(), simulation.now))
         .containsExactly("job 1 (cy, 2h left)");
     assertThatThrownBy(() -> reserve("bo", 1, 1, "b")).hasMessageContaining("reservation 1");
     simulation.end(early);
@@ -122,7 +128,10 @@ class GpuSharingTest {
   @Test
   void aHoldersQuotaGivesWayForAsLongAsTheReservationHolds() throws InputException {
     simulation.reconfigure(
-        "MACHINE_RESOURCE_GPUs = a b c d", "USER_GPUS_QUOTA = 1", "GROUP_NAMES = lab", "GROUP_GPUS_QUOTA_lab = 2");
+        "MACHINE_RESOURCE_GPUs = a b c d",
+        "USER_GPUS_QUOTA = 1",
+        "GROUP_NAMES = lab",
+        "GROUP_GPUS_QUOTA_lab = 2");
     Booking booking = reserve("ana", 60, 3);
     assertThat(Entitlements.quotaRemarks(booking, simulation.state.allocations(), simulation.now))
         .containsExactly(

@@ -18,7 +18,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** No probe comes by itself in these tests, so what they see is found as a job is about to start. */
+/**
+ * No probe comes by itself in these tests, so what they see is found as a job is about to start.
+ */
 class UsableCardsIT {
   private static final long OUTSIDER = ProcessHandle.current().pid();
 
@@ -69,7 +71,9 @@ class UsableCardsIT {
 
     gpus.tell("card1", "recovering");
     agent.allot("reload").run().succeeded();
-    Await.until("the reset to be due", () -> Machine.read(agent.state().resolve("offline")).contains("AWAITING"));
+    Await.until(
+        "the reset to be due",
+        () -> Machine.read(agent.state().resolve("offline")).contains("AWAITING"));
     agent.kill();
     assertThat(Cards.offline(agent.start())).containsOnlyKeys(id(0), id(1));
     gpus.tell("card1", "");

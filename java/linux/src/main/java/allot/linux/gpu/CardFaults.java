@@ -66,7 +66,9 @@ record CardFaults(Nvml nvml, Pointer device) {
         : 0;
   }
 
-  /** An nvmlGpuFabricInfo_t has a status at 16 and a state at 24; later ones start with a version. */
+  /**
+   * An nvmlGpuFabricInfo_t has a status at 16 and a state at 24; later ones start with a version.
+   */
   private boolean isFabricReady() throws Nvml.Failure {
     Memory info = Nvml.struct(36);
     info.setInt(0, FABRIC_V2);

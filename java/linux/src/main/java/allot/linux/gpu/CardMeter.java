@@ -93,7 +93,8 @@ final class CardMeter {
       boolean fits = true;
       for (long at = 0; at < (long) count * LARGEST_RECORD; at += Integer.BYTES) {
         int word = array.getInt(at);
-        fits &= at >= (long) count * size ? word == 0 : at % size > 0 || (word > 0 && word <= MOST_PID);
+        fits &=
+            at >= (long) count * size ? word == 0 : at % size > 0 || (word > 0 && word <= MOST_PID);
       }
       if (fits) {
         return size;

@@ -115,7 +115,8 @@ final class NvmlSession implements AutoCloseable {
   }
 
   private ClassAd ask(String what, Card card) throws Failure {
-    return ask(String.join(" ", what, card.uuid(), card.board(), Card.text(card.facts(), Card.BUS)));
+    return ask(
+        String.join(" ", what, card.uuid(), card.board(), Card.text(card.facts(), Card.BUS)));
   }
 
   /** Still true after {@link #close} if the driver holds it in a call that nothing interrupts. */
