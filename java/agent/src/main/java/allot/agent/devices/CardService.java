@@ -202,8 +202,9 @@ public final class CardService implements GrantCheck {
   }
 
   private Set<String> occupied() {
-    return findings.keySet().stream()
-        .filter(uuid -> findings.get(uuid).occupied().isPresent())
+    return findings.entrySet().stream()
+        .filter(card -> card.getValue().occupied().isPresent())
+        .map(Map.Entry::getKey)
         .collect(Collectors.toSet());
   }
 

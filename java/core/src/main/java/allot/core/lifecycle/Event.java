@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that has happened to a job. One that its state has no use for changes nothing. */
 public sealed interface Event {
-  /** The scheduler has booked a slot for it. */
-  record Granted(boolean underPoolCap) implements Event {}
+  /** The scheduler has booked a slot for it, whose cards or pool quota may need a check. */
+  record Granted(boolean needsCheck) implements Event {}
 
   /** The pool's answer. */
   record Charged(boolean allowed) implements Event {}

@@ -157,7 +157,7 @@ public final class Lifecycle {
             ? to(job.in(new State.Spawning(), NEVER), Effect.SPAWN)
             : to(job.in(preparing, NEVER), PREPARE);
     if (queued && event instanceof Event.Granted grant) {
-      return grant.underPoolCap() ? to(job.in(new State.Charging(), NEVER), CHARGE) : prepare;
+      return grant.needsCheck() ? to(job.in(new State.Charging(), NEVER), CHARGE) : prepare;
     } else if (!queued && !spawning && event instanceof Event.Charged answer) {
       return answer.allowed() ? prepare : to(job.in(new State.Queued(), NEVER), REQUEUE);
     } else if (spawning && event instanceof Event.Spawned) {

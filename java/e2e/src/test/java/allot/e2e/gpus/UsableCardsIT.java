@@ -4,6 +4,7 @@ import static allot.e2e.harness.FakeGpus.id;
 import static allot.e2e.harness.FakeGpus.uuid;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import allot.agent.protocol.Message;
 import allot.core.submit.Sizes;
 import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
@@ -134,6 +135,17 @@ class UsableCardsIT {
           .exited(137)
           .said("held " + Sizes.formatMib(1803));
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void lookingAtTheCardsFindsAnOutsiderBeforeTheNextProbeIsDue() {
+    FakeGpus gpus = new FakeGpus(sandbox);
+    Agent agent = start(gpus, "GPU_PROBE_INTERVAL = 180");
+    gpus.use(uuid(3), OUTSIDER, 15000, 100);
+    Message question = Message.fromClient("query").add("what", "agent").add("fresh", "yes");
+
+    Await.until("it to be shown", () -> agent.ask(question).all("ad").get(0).contains("outsider"));
   }
 
   @Test
