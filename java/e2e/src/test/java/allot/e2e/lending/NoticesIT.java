@@ -68,7 +68,9 @@ class NoticesIT {
   @ValueSource(strings = {"run", "exec"})
   void aShellSaysWhatItHoldsAndIsWarnedBeforeItsEnd(String command) {
     Running shell = agent.allot(command, "-m", "256M", "-t", "8", "sh").start();
-    assertThat(shell.awaitEnd().err())
+    shell.awaitEnd();
+    Await.until("the reason", () -> shell.err().contains("reached"));
+    assertThat(shell.err())
         .containsSubsequence(
             "holds 1 CPU, 256 MiB of memory until ",
             "will be stopped at",

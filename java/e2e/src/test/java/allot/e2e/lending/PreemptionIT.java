@@ -130,7 +130,7 @@ class PreemptionIT {
     configure("GPU_IDLE_TIME = 4");
     Job idle = Job.start(agent.allot("exec", "-g", "8")).awaitStart();
     agent.job("-g 0.25", "true").run().succeeded();
-    assertThat(idle.wrapper().awaitEnd().err())
+    assertThat(idle.wrapper().err())
         .containsSubsequence("has left its GPUs idle", "was waiting for them");
   }
 }
