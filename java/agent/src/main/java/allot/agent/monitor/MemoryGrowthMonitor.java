@@ -207,6 +207,12 @@ public final class MemoryGrowthMonitor implements JobHook {
             pause(job, balance.blocked().contains(job.number));
           }
         });
+    for (MemoryBalancer.Demand demand : demands.values()) {
+      if (balance.blocked().contains(demand.job())
+          && new VictimStopper(engine).makeRoomToGrow(demand.job(), demand.use())) {
+        return;
+      }
+    }
     for (MemoryBalancer.Eviction eviction : balance.evictions()) {
       // It has no memory to save its work with, so a grace would only let it pass its booking.
       LiveJob job = Objects.requireNonNull(engine.registry().job(eviction.job()));

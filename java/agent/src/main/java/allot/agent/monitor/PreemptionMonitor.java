@@ -4,11 +4,7 @@ import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.JobNotices;
 import allot.agent.engine.LiveJob;
-import allot.core.Text;
-import allot.core.job.EndCause;
-import allot.core.job.JobAds;
 import allot.core.job.Preemptible;
-import allot.core.lifecycle.Event;
 import allot.core.lifecycle.State;
 import allot.core.schedule.Preemption;
 import allot.core.schedule.Preemption.Condition;
@@ -25,6 +21,7 @@ public final class PreemptionMonitor implements JobHook {
   private final Engine engine;
   private final IdleGpuMonitor idleCards;
   private final JobNotices notices;
+  private final VictimStopper victims;
 
   /** The victims that are in their retirement time, and have been told. */
   private Set<LiveJob> retiring = Set.of();
@@ -33,6 +30,7 @@ public final class PreemptionMonitor implements JobHook {
     this.engine = engine;
     this.idleCards = idleCards;
     this.notices = new JobNotices(engine);
+    this.victims = new VictimStopper(engine);
     engine.queue().observeWith(this::conditions);
   }
 
@@ -56,30 +54,22 @@ public final class PreemptionMonitor implements JobHook {
   }
 
   private @Nullable Condition conditionOf(LiveJob job, boolean idle) {
-    State state = job.state();
-    if (state instanceof State.Stopping || state.isEnding()) {
-      return state.isStuck() ? Condition.STUCK : Condition.LEAVING;
-    }
-    if (!Preemptible.is(job.record().job())) {
-      return idle && state instanceof State.Running ? Condition.IDLE : null;
-    }
-    if (state instanceof State.Finishing) {
-      return Condition.LEAVING; // to stop it now would have finished work done again
+    if (job.state().isStuck()) {
+      return Condition.STUCK;
+    } else if (VictimStopper.isLeaving(job)) {
+      return Condition.LEAVING;
+    } else if (!Preemptible.is(job.record().job())) {
+      return idle && job.state() instanceof State.Running ? Condition.IDLE : null;
     }
     boolean matters = job.isGranted() && !engine.schedulerState().backlog().isEmpty();
-    return matters && retirementMillis(job) > 0 ? Condition.RETIRING : null;
-  }
-
-  /** It may be in a reservation's way, where no job may stay for longer than a short one. */
-  private long retirementMillis(LiveJob job) {
-    long most = engine.machine().settings().ordering().shortJob();
-    return new RetirementClock(engine).millisLeft(job, most);
+    return matters && victims.retirementMillis(job) > 0 ? Condition.RETIRING : null;
   }
 
   /** A victim that was still being launched is stopped now, so that it ends as any other does. */
   @Override
   public void running(LiveJob job) {
-    if (!engine.schedulerState().preemption().nominations().isEmpty()) {
+    if (engine.schedulerState().preemption().nominations().stream()
+        .anyMatch(each -> each.victims().contains(job.number))) {
       engine.queue().scheduleSoon();
     }
   }
@@ -89,10 +79,8 @@ public final class PreemptionMonitor implements JobHook {
     Set<LiveJob> stillRetiring = new HashSet<>();
     for (Preemption.Nomination nomination : engine.schedulerState().preemption().nominations()) {
       for (long number : nomination.victims()) {
-        LiveJob victim = engine.registry().job(number);
-        if (victim != null
-            && victim.state() instanceof State.Running
-            && !stop(victim, nomination.job())) {
+        LiveJob victim = victims.live(number);
+        if (victim.state() instanceof State.Running && !stop(victim, nomination.job())) {
           stillRetiring.add(victim);
         }
       }
@@ -107,29 +95,18 @@ public final class PreemptionMonitor implements JobHook {
 
   /** False if the victim's retirement time is not over yet. */
   private boolean stop(LiveJob victim, long waiting) {
-    LiveJob other = engine.registry().job(waiting);
-    String owner = other == null ? "" : Text.printable(JobAds.owner(other.record().job().ad()));
-    String taker = "job " + waiting + " of " + owner;
-    if (!Preemptible.is(victim.record().job())) {
-      String idle = Durations.format(IdleGpuMonitor.idleMillis(victim) / 1000);
-      String message =
-          "job %s was stopped: it left its GPUs idle for %s, and %s was waiting for them"
-              .formatted(victim.number, idle, taker);
-      engine.post(victim, new Event.Stop(EndCause.IDLE_GPU, message));
-      return true;
-    }
-    long left = retirementMillis(victim);
+    long left = victims.retirementMillis(victim);
     if (left <= 0) {
-      String message = "job " + victim.number + " was preempted: " + taker + " needs its room";
-      engine.post(victim, new Event.Stop(EndCause.PREEMPTED, message));
+      victims.stop(victim, waiting);
       return true;
     }
     engine.setTimer(victim, "preemption", left, engine.queue()::scheduleSoon);
     if (!retiring.contains(victim)) {
-      String notice =
+      String time = Durations.format((left + 999) / 1000);
+      notices.tell(
+          victim,
           "job %s will be preempted in %s: %s needs its room"
-              .formatted(victim.number, Durations.format((left + 999) / 1000), taker);
-      notices.tell(victim, notice);
+              .formatted(victim.number, time, victims.title(waiting)));
     }
     return false;
   }

@@ -11,10 +11,6 @@ import allot.core.job.Retirement;
 record RetirementClock(Engine engine) {
   /** Not positive once it is over. The expression may give another answer later. */
   long millisLeft(LiveJob job) {
-    return millisLeft(job, Long.MAX_VALUE);
-  }
-
-  long millisLeft(LiveJob job, long mostSeconds) {
     Expr policy = engine.machine().homeOf(job.claim()).spec().policy().retirement();
     if (Retirement.isNone(policy)) {
       return 0;
@@ -22,6 +18,6 @@ record RetirementClock(Engine engine) {
     ClassAd slot = RunningAds.ofSlot(engine, job).build();
     ClassAd ad = RunningAds.ofJob(engine.machine(), job);
     long seconds = Retirement.seconds(policy, slot, ad, engine.clock().now());
-    return Math.min(seconds, mostSeconds) * 1000 - job.runMillis(engine.clock().bootMillis());
+    return seconds * 1000 - job.runMillis(engine.clock().bootMillis());
   }
 }

@@ -1,5 +1,7 @@
 package allot.core.schedule;
 
+import static java.util.function.Predicate.not;
+
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.resource.Quantities;
@@ -19,6 +21,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePSet;
 
 /**
@@ -33,6 +37,9 @@ final class Preemptor {
   private final List<Claim> started = new ArrayList<>();
   private final long now;
   private SchedulerState actual;
+
+  /** The allocations once every nominated job has started, while those are known. */
+  private @Nullable Allocations projected;
 
   Preemptor(SchedulingRound round, long now) {
     this.rounds = round;
@@ -70,20 +77,22 @@ final class Preemptor {
   /** Starts the nominated jobs whose room is free, and drops those that no longer have any. */
   void reviewNominations() {
     List<Nomination> kept = new ArrayList<>();
-    TreePSet<Long> going = TreePSet.from(actual.preemption().in(Condition.LEAVING));
+    Set<Long> going = new HashSet<>(actual.preemption().in(Condition.LEAVING));
     List<Long> stuck = actual.preemption().in(Condition.STUCK);
     Allocations then = actual.allocations();
     for (Nomination old : actual.preemption().nominations()) {
-      TreePSet<Long> awaited = TreePSet.from(old.awaited().stream().filter(going::contains).toList());
+      TreePSet<Long> awaited =
+          old.awaited().minusAll(old.awaited().stream().filter(not(going::contains)).toList());
       Nomination fresh = new Nomination(old.job(), old.victims().minusAll(stuck), awaited);
       Optional<Allocations> after = after(fresh, then);
       if (after.isPresent()) {
         kept.add(fresh);
-        going = going.plusAll(fresh.victims());
+        going.addAll(fresh.victims());
         then = after.get();
       }
     }
     actual = actual.with(actual.preemption().with(kept));
+    projected = then;
     for (Nomination nomination : kept) {
       claimNow(actual.backlog().job(nomination.job()), any -> true).ifPresent(this::start);
     }
@@ -97,6 +106,7 @@ final class Preemptor {
   void start(Claim claim) {
     started.add(claim);
     actual = actual.started(claim);
+    projected = null;
   }
 
   private Optional<Claim> claimIn(Allocations allocations, Job job, Predicate<Claim> allowed) {
@@ -131,15 +141,20 @@ final class Preemptor {
   }
 
   private Allocations afterNominations() {
-    Allocations then = actual.allocations();
-    for (Nomination each : actual.preemption().nominations()) {
-      then = after(each, then).orElse(then);
+    Allocations then = projected;
+    if (then == null) {
+      then = actual.allocations();
+      for (Nomination each : actual.preemption().nominations()) {
+        then = after(each, then).orElse(then);
+      }
+      projected = then;
     }
     return then;
   }
 
   private static Allocations withoutJobsOf(Nomination nomination, Allocations allocations) {
-    return without(allocations, nomination.awaited().plusAll(nomination.victims()));
+    Stream<Long> jobs = Stream.concat(nomination.awaited().stream(), nomination.victims().stream());
+    return without(allocations, jobs.filter(job -> allocations.claimOf(job) != null).toList());
   }
 
   /** Their sub-jobs go too, since those may hold concurrency limits of their own. */
@@ -148,7 +163,7 @@ final class Preemptor {
     for (long job : jobs) {
       rest = rest.without(job);
     }
-    if (rest.quotaUsage().hasCaps()) {
+    if (!jobs.isEmpty() && rest.quotaUsage().hasCaps()) {
       for (Claim claim : rest.claims()) {
         if (claim.job().origin() instanceof Origin.InsideJob inside
             && rest.claimOf(inside.number()) == null) {
@@ -185,6 +200,7 @@ final class Preemptor {
     if (claim.isPresent()) {
       TreePSet<Long> stopped = TreePSet.from(victims.orElseThrow()).plusAll(idle);
       actual = actual.nominating(new Nomination(job.number(), stopped, going), claim.get());
+      projected = without(then, stopped).with(claim.get());
     }
     return claim;
   }

@@ -231,17 +231,21 @@ public final class Resize {
       throw new InputException("what is free is promised to job " + promised.get(0).job());
     }
     Calendar calendar = state.calendar();
-    Optional<Booking> booking = calendar.crowdedBy(allocations, after, now);
-    if (booking.isPresent()) {
-      throw new InputException("it would take what " + booking.get().title() + " holds");
-    }
-    Allocations changed = allocations.amended(after);
     Drain drain = calendar.drain().orElse(null);
     if (drain != null && (longer || more.cpus() > 0)) {
       throw new InputException(drain.describe(now));
     }
+    Allocations entitled = state.entitledAllocations(now);
+    if (entitled.claimOf(before.job().number()) == null) {
+      return; // it gives its room back whenever that is needed
+    }
+    Optional<Booking> booking = calendar.crowdedBy(entitled, after, now);
+    if (booking.isPresent()) {
+      throw new InputException("it would take what " + booking.get().title() + " holds");
+    }
+    Allocations changed = entitled.amended(after);
     for (Reservation reservation : state.precedence().reservations()) {
-      Plan plan = reservation.planOn(allocations, calendar, now);
+      Plan plan = reservation.planOn(entitled, calendar, now);
       boolean delays =
           plan.at() == EndTimes.NEVER
               ? delaysOpenEnded(reservation, plan, after, more)

@@ -151,6 +151,13 @@ public record SchedulerState(
         : isDueForSearch(now) && round.needsFurtherReservation(job);
   }
 
+  /** Those that reservations are planned on: without preemptible jobs, and with nominated ones. */
+  Allocations entitledAllocations(long now) {
+    return preemption.isActive()
+        ? new Preemptor(new SchedulingRound(this, now), now).entitled().state().allocations()
+        : allocations;
+  }
+
   /** With what the agent knows of the running jobs. */
   public SchedulerState observing(Map<Long, Preemption.Condition> conditions) {
     return with(preemption.observing(conditions));

@@ -58,16 +58,25 @@ final class Victims {
    */
   static Optional<List<Claim>> choose(
       List<Claim> running, Map<String, Long> least, Predicate<List<Claim>> makesRoom) {
+    Victims search = new Victims(running, least, makesRoom);
+    // One job is usually enough, and that is quicker to try than all of them together.
+    if (search.findOfSize(0, 1)) {
+      return Optional.of(search.chosen);
+    }
     if (!makesRoom.test(running)) {
       return Optional.empty();
     }
-    Victims search = new Victims(running, least, makesRoom);
-    for (int count = 0; count < running.size() && !search.isSpent(); count++) {
-      if (search.extend(count, running.size())) {
-        return Optional.of(List.copyOf(search.chosen));
+    return Optional.of(
+        search.findOfSize(2, running.size()) ? search.chosen : search.spareGreedily());
+  }
+
+  private boolean findOfSize(int from, int to) {
+    for (int count = from; count <= Math.min(to, candidates.size()) && !isSpent(); count++) {
+      if (extend(count, candidates.size())) {
+        return true;
       }
     }
-    return Optional.of(search.isSpent() ? search.spareGreedily() : running);
+    return false;
   }
 
   /** Adds so many of the youngest {@code among}, keeping the oldest of them as young as it can. */

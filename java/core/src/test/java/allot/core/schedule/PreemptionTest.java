@@ -1,9 +1,12 @@
 package allot.core.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.job.Job;
+import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.resource.Amounts;
 import allot.core.schedule.Preemption.Condition;
@@ -172,6 +175,25 @@ class PreemptionTest {
     assertThat(victims()).containsExactly(lent.number());
     node.end(waiting);
     assertThat(victims()).isEmpty();
+  }
+
+  @Test
+  void whatIsLentDoesNotDecideWhetherARunningJobMayGoOnForLonger() throws InputException {
+    on("NUM_CPUS = 4");
+    node.starts("ana", "cpus=2", "time=2h");
+    node.waits("bo", "cpus=4");
+    Job ordinary = node.starts("cy", "time=1h");
+    Job lent = node.starts("cy", "time=1d", LENT);
+
+    extend(ordinary, 7200);
+    extend(lent, 999_999);
+    assertThatThrownBy(() -> extend(ordinary, 7201)).hasMessageContaining("could delay job 2");
+  }
+
+  private void extend(Job job, long seconds) throws InputException {
+    ClassAd limit = ClassAd.builder().put(JobAds.MAX_RUNTIME, seconds).build();
+    new Resize(node.state, node.state.allocations().claimOf(job.number()), node.now)
+        .to(limit, 0, false);
   }
 
   @Test

@@ -7,8 +7,10 @@ import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
 import allot.e2e.harness.FakeGpus;
 import allot.e2e.harness.Job;
+import allot.e2e.harness.Machine;
 import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
+import java.nio.file.Files;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -103,6 +105,37 @@ class PreemptionIT {
     Job brief = agent.hold("-g", "8", "--preemptible", "-a", "max_job_retirement_time = 3");
     agent.job("-g 1", "true").run().succeeded();
     brief.wrapper().awaitEnd().exited(75);
+  }
+
+  @Tag("slow")
+  @Test
+  void aJobWhoseMemoryFollowsItsUseGrowsIntoWhatWasLent() {
+    configure("MEMORY = 1024");
+    Job lent = agent.hold("-m", "896M", "--preemptible");
+    String hog = "head -c 200M /dev/zero | sort | { sleep 3; wc -c; }";
+    agent.job("-m 128M..1G", hog).run().succeeded();
+    lent.wrapper().awaitEnd().exited(75).said("was preempted");
+  }
+
+  @Test
+  void aSubmittedJobWaitsAgainAndRunsUnderItsNumber() {
+    configure();
+    String script = "echo attempt of $ALLOT_JOB; [ -e again ] || { touch again; exec sleep 999; }";
+    String number =
+        agent
+            .allot("submit", "-g", "8", "--preemptible", "-o", "log", "--", "sh", "-c", script)
+            .run()
+            .succeeded()
+            .out()
+            .strip();
+    Await.until("its start", () -> Files.exists(SANDBOX.work().resolve("again")));
+    Job entitled = agent.hold("-g", "1");
+    Await.until("it to wait again", () -> agent.waiting().size() == 1);
+    entitled.release();
+
+    agent.allot("wait", number).run().succeeded();
+    assertThat(Machine.read(SANDBOX.work().resolve("log")))
+        .containsSubsequence("attempt of " + number, "was preempted", "attempt of " + number);
   }
 
   @Test
