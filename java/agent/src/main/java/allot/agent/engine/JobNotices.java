@@ -96,7 +96,10 @@ public record JobNotices(Engine engine) {
     }
     String idle = Durations.format(engine.machine().settings().lending().gpuIdleSeconds());
     return mayLoseIdleCards(job)
-        ? text + "; it ends earlier if it uses no GPU for " + idle + " and another job waits for one"
+        ? text
+            + "; it ends earlier if it uses no GPU for "
+            + idle
+            + " and another job waits for one"
         : text;
   }
 

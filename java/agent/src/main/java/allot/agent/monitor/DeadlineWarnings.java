@@ -65,7 +65,8 @@ public final class DeadlineWarnings implements JobHook {
   }
 
   private void follow(LiveJob job) {
-    Ends ends = new Ends(job.grant().deadline(), drains.deadlineOf(job), job.suspension().isActive());
+    Ends ends =
+        new Ends(job.grant().deadline(), drains.deadlineOf(job), job.suspension().isActive());
     if (ends.equals(watched.put(job, ends))) {
       return;
     }
@@ -106,7 +107,8 @@ public final class DeadlineWarnings implements JobHook {
                     () -> files.mark(job.number, mark),
                     first -> runIf(first, job, action),
                     error -> {
-                      LOG.warn("job {} may be warned twice: {}", job.number, Errors.describe(error));
+                      LOG.warn(
+                          "job {} may be warned twice: {}", job.number, Errors.describe(error));
                       runIf(true, job, action);
                     });
     if (left < Long.MAX_VALUE / 2) {

@@ -59,7 +59,10 @@ public final class IdleGpuMonitor implements JobHook {
           job,
           ("job %s has left its GPUs idle for %s; unless it uses one, it may be stopped in %s, or"
                   + " at any time after that, if another job is waiting for them")
-              .formatted(job.number, Durations.format(idle / 1000), Durations.format((warning + 999) / 1000)));
+              .formatted(
+                  job.number,
+                  Durations.format(idle / 1000),
+                  Durations.format((warning + 999) / 1000)));
     }
     if (!mayLoseCards(job)) {
       offered.remove(job);

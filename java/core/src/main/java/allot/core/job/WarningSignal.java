@@ -43,7 +43,8 @@ public record WarningSignal(Name name, long seconds) {
       String all = Stream.of(values()).map(Name::name).collect(Collectors.joining(", "));
       return find(text)
           .orElseThrow(
-              () -> place.error(Text.quoted(text) + " is no signal to warn with; use one of " + all));
+              () ->
+                  place.error(Text.quoted(text) + " is no signal to warn with; use one of " + all));
     }
 
     private static Optional<Name> find(String text) {

@@ -40,7 +40,10 @@ public final class GrowthVictims {
 
   private static boolean fits(Claim held, Claim wanted, Allocations allocations) {
     long more = wanted.share().amounts().memoryMib() - held.share().amounts().memoryMib();
-    return allocations.offerFor(held).filter(o -> o.free().amounts().memoryMib() >= more).isPresent()
+    return allocations
+            .offerFor(held)
+            .filter(o -> o.free().amounts().memoryMib() >= more)
+            .isPresent()
         && allocations.quotaUsage().firstFull(allocations.extraChargesFor(wanted)).isEmpty();
   }
 }

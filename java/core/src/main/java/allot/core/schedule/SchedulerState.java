@@ -113,7 +113,8 @@ public record SchedulerState(
         RecentUse.NONE,
         Calendar.EMPTY,
         AdmissionPause.NONE,
-        Precedence.NONE, preemption);
+        Precedence.NONE,
+        preemption);
   }
 
   public Ordering ordering() {
@@ -169,7 +170,13 @@ public record SchedulerState(
         other.conditions().equals(preemption.conditions())
             && other.nominations().equals(preemption.nominations());
     return new SchedulerState(
-        allocations, backlog, use, calendar, pause, same ? precedence : precedence.unplanned(), other);
+        allocations,
+        backlog,
+        use,
+        calendar,
+        pause,
+        same ? precedence : precedence.unplanned(),
+        other);
   }
 
   /** To the reservations, a nominated job has started. */
@@ -184,7 +191,13 @@ public record SchedulerState(
 
   public SchedulerState on(Machine machine) {
     return new SchedulerState(
-        allocations.on(machine), backlog.on(machine), use, calendar, pause, precedence.unplanned(), preemption);
+        allocations.on(machine),
+        backlog.on(machine),
+        use,
+        calendar,
+        pause,
+        precedence.unplanned(),
+        preemption);
   }
 
   public SchedulerState beside(RemoteUsage pool) {
@@ -193,7 +206,8 @@ public record SchedulerState(
 
   /** With the same jobs, on allocations that have been corrected. */
   public SchedulerState corrected(Allocations other) {
-    return new SchedulerState(other, backlog, use, calendar, pause, precedence.unplanned(), preemption);
+    return new SchedulerState(
+        other, backlog, use, calendar, pause, precedence.unplanned(), preemption);
   }
 
   public SchedulerState with(RecentUse other) {
@@ -220,7 +234,8 @@ public record SchedulerState(
   }
 
   public SchedulerState queued(Job job) {
-    return new SchedulerState(allocations, backlog.with(job), use, calendar, pause, precedence, preemption);
+    return new SchedulerState(
+        allocations, backlog.with(job), use, calendar, pause, precedence, preemption);
   }
 
   /** Allocates a job's claim, and takes the job from the queue if it was there. */
@@ -233,7 +248,8 @@ public record SchedulerState(
     }
     RecentUse used =
         useAfter(claim, after, Math.max(claim.startedAt(), use.of(ownerOf(claim)).at()));
-    return new SchedulerState(after, backlog.without(number), used, calendar, pause, rest, preemption)
+    return new SchedulerState(
+            after, backlog.without(number), used, calendar, pause, rest, preemption)
         .with(preemption.started(claim));
   }
 
@@ -242,12 +258,26 @@ public record SchedulerState(
     Claim claim = allocations.claimOf(job);
     if (claim == null) {
       return new SchedulerState(
-          allocations, backlog.without(job), use, calendar, pause, precedence.without(job), preemption).with(preemption.without(job));
+              allocations,
+              backlog.without(job),
+              use,
+              calendar,
+              pause,
+              precedence.without(job),
+              preemption)
+          .with(preemption.without(job));
     }
     Allocations after = allocations.without(job);
     Precedence rest =
         claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence;
-    return new SchedulerState(after, backlog, useAfter(claim, after, now), calendar, pause, rest, preemption.without(job));
+    return new SchedulerState(
+        after,
+        backlog,
+        useAfter(claim, after, now),
+        calendar,
+        pause,
+        rest,
+        preemption.without(job));
   }
 
   private RecentUse useAfter(Claim claim, Allocations after, long now) {

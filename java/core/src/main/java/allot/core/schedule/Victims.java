@@ -39,7 +39,8 @@ final class Victims {
   private Victims(List<Claim> running, Map<String, Long> least, Predicate<List<Claim>> makesRoom) {
     this.candidates = running.stream().sorted(YOUNGEST).toList();
     this.makesRoom = makesRoom;
-    List<String> resources = least.keySet().stream().filter(name -> least.get(name) > 0).toList();
+    List<String> resources =
+        least.keySet().stream().filter(name -> least.getOrDefault(name, 0L) > 0).toList();
     lack = resources.stream().mapToLong(name -> least.getOrDefault(name, 0L)).toArray();
     held = new long[lack.length][candidates.size()];
     most = new long[lack.length][candidates.size()];

@@ -58,7 +58,10 @@ class PreemptionPropertiesTest {
     for (int bits = 0; bits < 1 << jobs.size(); bits++) {
       int set = bits;
       List<Claim> some =
-          IntStream.range(0, jobs.size()).filter(i -> (set >> i & 1) > 0).mapToObj(jobs::get).toList();
+          IntStream.range(0, jobs.size())
+              .filter(i -> (set >> i & 1) > 0)
+              .mapToObj(jobs::get)
+              .toList();
       best = frees(lack).test(some) && (best == null || some.size() < best.size()) ? some : best;
     }
     List<Claim> chosen =
@@ -146,7 +149,8 @@ class PreemptionPropertiesTest {
 
     private void settle() {
       do {
-        for (long job : ends.keySet().stream().filter(each -> ends.get(each) <= node.now).toList()) {
+        for (long job :
+            ends.keySet().stream().filter(each -> ends.get(each) <= node.now).toList()) {
           ends.remove(job);
           leaving.remove(job);
           node.state = node.state.without(job, node.now);

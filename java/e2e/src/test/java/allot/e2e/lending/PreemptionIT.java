@@ -82,7 +82,8 @@ class PreemptionIT {
     Job spared = agent.hold("-g", "4", "--preemptible");
     Job victim = stubborn("-g 4 --preemptible");
     Job entitled = agent.enqueue("-g", "4");
-    Await.until("the stop", () -> agent.log().contains("job " + victim.number() + " was preempted"));
+    Await.until(
+        "the stop", () -> agent.log().contains("job " + victim.number() + " was preempted"));
     agent.process().signal("TERM").awaitEnd();
     agent.start();
 
@@ -147,7 +148,9 @@ class PreemptionIT {
     idle.wrapper().awaitErr("has left its GPUs idle");
     Await.until(
         "its idle time to be over",
-        () -> agent.jobs().stream().anyMatch(job -> job.has("GPUsIdleSeconds") && job.number("GPUsIdleSeconds") > 5));
+        () ->
+            agent.jobs().stream()
+                .anyMatch(job -> job.has("GPUsIdleSeconds") && job.number("GPUsIdleSeconds") > 5));
     assertThat(agent.allot("queue").run().out()).containsOnlyOnce("GPUs idle for");
     agent.job("-g 1", "true").run().succeeded();
     assertThat(idle.wrapper().isAlive()).isTrue();
