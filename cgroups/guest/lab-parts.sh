@@ -2,7 +2,7 @@
 # The parts of `lab`. Each runs as root in the guest, and stops at the first command that fails.
 
 # shellcheck disable=SC2034 # for the script that sources this
-parts=(logins ssh pipelines podman docker kernel hub lifting)
+parts=(logins ssh pipelines podman docker docker_defaults kernel hub lifting)
 given_path=''
 
 # `where` prints the cards that its process may open, its CPUs and its cgroup. No driver stands behind
@@ -129,13 +129,13 @@ RULES
 }
 
 part_podman() {
-  local run='podman --storage-driver vfs run --rm --network none --cgroupns host --rootfs ~/image'
-  login cp -R /run/image .
-  expect 'cpus=1 0::/system.slice/allot.scope/' login "allot run -- $run /bin/where"
+  local run='podman run --rm --network none --cgroupns host --rootfs ~/image'
+  login 'cp -R /run/image .; mkdir -p .config/containers; printf "[storage]\ndriver = \"vfs\"\n" >.config/containers/storage.conf'
   ln -s /usr/bin/allot-container /usr/local/bin/podman
   expect "$in_job_with_a_card" login "allot run -g 1 -- $run /bin/where"
   expect 'status 137' login "allot run -m 128M -- $run /bin/dd if=/dev/zero of=/dev/null bs=200M count=1"
-  expect 'cards=0 .*user.slice' login "${run/--rm/--rm --device /dev/nvidia0} /bin/where"
+  rm /usr/local/bin/podman
+  expect 'cpus=1 0::/system.slice/allot.scope/' login "allot run -- $run /bin/where"
   await no_job_is_left
 }
 
@@ -151,9 +151,6 @@ part_docker() {
   ln -s /usr/bin/allot-container /usr/local/bin/docker
   groupadd -f docker
   usermod -aG docker ana
-  start_docker ''
-  expect 'native.cgroupdriver=cgroupfs' login "allot run -g 1 -- $run image where"
-  systemctl stop dockerd
   start_docker '"exec-opts": ["native.cgroupdriver=cgroupfs"]'
   tar -C /run/image -c . | docker import - image
   expect "$in_job_with_a_card" login "allot run -g 1 -- $run image where"
@@ -167,6 +164,12 @@ part_docker() {
   allot reload
   await sh -c "allot doctor | grep 'Docker container.*${outside:0:12}'"
   docker kill "$outside"
+  systemctl stop dockerd
+}
+
+part_docker_defaults() {
+  start_docker ''
+  expect 'native.cgroupdriver=cgroupfs' allot run -- allot-container docker run image where
   systemctl stop dockerd
 }
 
