@@ -73,7 +73,7 @@ static const char COMMON_HELP[] =
     "\nThe request:\n"
     "  -c, --cpus N             CPUs\n"
     "      --whole-cores        -c counts cores, not threads\n"
-    "  -m, --memory SIZE        512M, 1.5G, 2GiB; a bare number is MiB\n"
+    "  -m, --memory SIZE        512M, 1.5G; a bare number is MiB. MIN..MAX or auto follows use\n"
     "  -d, --disk SIZE          scratch space, which becomes the job's TMPDIR\n"
     "  -g, --gpus N             GPUs, or a share of one such as 0.25\n"
     "      --gpu-memory SIZE    a share of one card, by size\n"

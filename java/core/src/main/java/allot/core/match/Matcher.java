@@ -3,13 +3,13 @@ package allot.core.match;
 import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
-import allot.core.job.MemoryEstimates;
 import allot.core.job.MemoryRange;
 import allot.core.machine.CustomResource;
 import allot.core.machine.SlotPolicy;
 import allot.core.machine.SlotSpec;
 import allot.core.resource.Amounts;
 import allot.core.resource.Share;
+import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
@@ -29,7 +29,7 @@ public final class Matcher {
   private final long availableMib;
 
   private final KeptGpus kept;
-  private final MemoryEstimates estimates;
+  private final Allocations allocations;
 
   private Matcher(
       Machine machine,
@@ -37,9 +37,9 @@ public final class Matcher {
       boolean asksStart,
       long availableMib,
       KeptGpus kept,
-      MemoryEstimates estimates) {
+      Allocations allocations) {
     this.kept = kept;
-    this.estimates = estimates;
+    this.allocations = allocations;
     this.machine = machine;
     this.offer = offer;
     this.asksStart = asksStart;
@@ -49,9 +49,9 @@ public final class Matcher {
 
   /** For the slot as it is now, with at most this much memory there to grant. */
   public static Matcher of(
-      Machine machine, Offer offer, long availableMib, KeptGpus kept, MemoryEstimates estimates) {
+      Machine machine, Offer offer, long availableMib, KeptGpus kept, Allocations allocations) {
     return new Matcher(
-        machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib, kept, estimates);
+        machine, offer, offer.kind() != Offer.Kind.ENCLOSING, availableMib, kept, allocations);
   }
 
   /** For the slot once every job in it has ended. */
@@ -61,7 +61,7 @@ public final class Matcher {
         offer.withShares(offer.whole(), offer.whole()),
         availableMib,
         kept.emptied(),
-        estimates);
+        allocations);
   }
 
   /** For the slot at its best: empty, with its devices on line, and START agreeing. */
@@ -77,14 +77,14 @@ public final class Matcher {
       }
     }
     return new Matcher(
-        machine, offer.withShares(whole, whole), false, availableMib, kept.emptied(), estimates);
+        machine, offer.withShares(whole, whole), false, availableMib, kept.emptied(), allocations);
   }
 
   /** Words for a job that would fit but for what is kept for short jobs, and otherwise nothing. */
   public String remarkOnKeptGpus(ClassAd job, Allowance steps) {
     boolean wouldFit =
         kept.appliesTo(job)
-            && of(machine, offer, availableMib, kept.emptied(), estimates).match(job, steps)
+            && of(machine, offer, availableMib, kept.emptied(), allocations).match(job, steps)
                 instanceof Outcome.Fit;
     return wouldFit ? "; " + kept.reason() : "";
   }
@@ -151,23 +151,23 @@ public final class Matcher {
   }
 
   private Outcome carve(Sizing sizing, Amounts limits, Allowance steps) {
-    long ceiling = limits.memoryMib();
+    ClassAd job = sizing.ad();
+    long slotMemory = offer.whole().amounts().memoryMib();
     // A ceiling that the slot could never give is a shortage like any other.
-    if (!MemoryRange.isAskedBy(sizing.ad())
+    if (!MemoryRange.isAskedBy(job)
         || offer.kind() == Offer.Kind.STATIC
-        || ceiling > offer.whole().amounts().memoryMib()) {
+        || limits.memoryMib() > slotMemory) {
       return carve(sizing.withCeiling(OptionalLong.empty()), limits, limits, steps);
     }
-    MemoryRange range = MemoryRange.of(sizing.ad(), ceiling);
-    long booking =
-        range.clamp(
-            Math.min(
-                availableMib,
-                estimates.booking(sizing.ad(), range, offer.whole().amounts().memoryMib(), 0)));
+    MemoryRange asked = MemoryRange.of(job, limits.memoryMib());
+    long quota =
+        offer.kind() == Offer.Kind.ENCLOSING ? slotMemory : allocations.memoryQuotaFor(job);
+    MemoryRange range = new MemoryRange(asked.min(), asked.clamp(quota));
+    long expected = allocations.estimates().booking(job, range, slotMemory, 0);
     return carve(
-        sizing.withCeiling(OptionalLong.of(ceiling)),
-        limits.with(Amounts.MEMORY, booking),
-        limits,
+        sizing.withCeiling(OptionalLong.of(range.max())),
+        limits.with(Amounts.MEMORY, range.clamp(Math.min(availableMib, expected))),
+        limits.with(Amounts.MEMORY, range.max()),
         steps);
   }
 

@@ -66,8 +66,7 @@ public final class Admission {
               ? offer.whole().amounts()
               : allocations.machine().layout().totals();
       long availableMib = all.memoryMib() - allocations.unavailable().mibFor(origin);
-      matchers.add(
-          Matcher.of(allocations.machine(), offer, availableMib, kept, allocations.estimates()));
+      matchers.add(Matcher.of(allocations.machine(), offer, availableMib, kept, allocations));
     }
   }
 

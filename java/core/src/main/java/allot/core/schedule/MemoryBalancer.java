@@ -121,14 +121,20 @@ public final class MemoryBalancer {
         evictions(blocked));
   }
 
-  /** What a job is expected to need is kept from younger jobs, but not from an older one. */
+  /**
+   * While one is blocked the others lose their margins. Only an older job keeps what its kind
+   * needs.
+   */
   private void adjust(Follower job, Optional<Follower> oldestBlocked) {
     long ample = job.ample();
-    if (oldestBlocked.isPresent() && SENIORITY.compare(oldestBlocked.get(), job) < 0) {
-      shrink(job, ample);
+    if (oldestBlocked.isPresent()) {
+      boolean keeps =
+          SENIORITY.compare(job, oldestBlocked.get()) < 0
+              && allocations.estimates().peak(job.claim().job().ad()) > 0;
+      shrink(job, Math.max(job.range().least(job.use()), keeps ? expected(job) : 0));
     } else if (booked(job) < ample - (ample - job.use()) / 4) {
       grow(job, 0, ample);
-    } else if (oldestBlocked.isPresent() || job.demand().sinceGrowthMillis() >= HOLD_MILLIS) {
+    } else if (job.demand().sinceGrowthMillis() >= HOLD_MILLIS) {
       shrink(job, Math.max(ample, expected(job)));
     }
   }

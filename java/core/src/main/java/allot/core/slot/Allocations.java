@@ -1,5 +1,6 @@
 package allot.core.slot;
 
+import allot.classad.ClassAd;
 import allot.core.job.Job;
 import allot.core.job.MemoryEstimates;
 import allot.core.job.Origin;
@@ -209,6 +210,16 @@ public final class Allocations {
 
   public Allocations expecting(MemoryEstimates other) {
     return new Allocations(machine, held, quotaUsage, withheld, unavailable, other, reserved);
+  }
+
+  /** The most MiB that the quotas of a job's user and groups could ever give it. */
+  public long memoryQuotaFor(ClassAd job) {
+    Share memory = Share.NONE.withAmounts(Amounts.NONE.with(Amounts.MEMORY, 1));
+    return quotaUsage.capsOn(Charges.of(job, memory, 0).keySet()).entrySet().stream()
+        .filter(cap -> cap.getKey().resource().equalsIgnoreCase(Amounts.MEMORY))
+        .mapToLong(cap -> Math.max(1, cap.getValue() / Meter.UNIT))
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   /** What a running job would be charged with this claim, beyond what it has been. */

@@ -31,13 +31,11 @@ class ResizingAtKernelLevelIT extends Resizing {
 
   @Test
   void fileCacheAloneMakesNoJobGrow() {
-    Path file = Path.of(System.getProperty("java.home"), "lib/modules");
-    String read =
-        "dd if=" + file + " iflag=nocache count=0 status=none; cat " + file + " >/dev/null; ";
-    Job job = new Job(agent.job("-m 32..128", read + Job.HOLD).start()).awaitStart();
+    String read = "cat /usr/bin/* /usr/lib/*/*.so* 2>/dev/null | head -c 200M >/dev/null; ";
+    Job job = new Job(agent.job("-m 32..384", read + Job.HOLD).start()).awaitStart();
 
     assertThat(Machine.read(job.cgroup().resolve("memory.events"))).doesNotContain("high 0");
-    assertThat(ad(job).number("MemoryProvisioned")).isLessThan(128);
+    assertThat(ad(job).number("MemoryProvisioned")).isLessThanOrEqualTo(128);
     job.release();
   }
 }

@@ -19,7 +19,7 @@ final class UnheededKnobs {
       List.of(
           new Family(
               "SUSPEND WANT_SUSPEND CONTINUE WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA",
-              "jobs are never suspended; PREEMPT can end them"),
+              "policy never suspends jobs; PREEMPT can end them, and `allot suspend` is by hand"),
           new Family("RANK", "only a --preemptible job is displaced; START can choose among jobs"),
           new Family(
               "IS_OWNER START_BACKFILL WithinResourceLimits APPEND_REQUIREMENTS APPEND_REQ_VANILLA",
