@@ -1,4 +1,4 @@
-# Builds allot and allot-sh into $(OUT). JAVA_HOME is the Java of last resort at run time.
+# Builds allot, allot-sh and the programs for HTCondor into $(OUT). JAVA_HOME is the Java of last resort at run time.
 OUT ?= target
 JAVA_HOME ?= /usr/lib/jvm/default-java
 include ../flags.mk
@@ -11,7 +11,7 @@ if_it_links = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) -fPIE $1 -xc - -o $(OUT)/probe$$$$ 2>/dev/null && rm $(OUT)/probe$$$$ && echo $1)
 STATIC = $(or $(call if_it_links,-static-pie),$(call if_it_links,-static),-pie)
 
-PROGRAMS := allot allot-sh
+PROGRAMS := allot allot-sh $(addprefix allot-htcondor-,cron hook wrapper)
 OBJECTS := $(patsubst %.c,$(OUT)/%.o,$(filter-out $(PROGRAMS:=.c),$(wildcard *.c)))
 
 .PHONY: all clean

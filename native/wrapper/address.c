@@ -15,7 +15,6 @@
 
 #include "support.h"
 
-#define SYSTEM_SOCKET "/run/allot/socket"
 #define SYSTEM_CONFIGURATION "/etc/allot"
 
 /* What batch systems and pilots tell their jobs. Callers that differ here share no agent. */

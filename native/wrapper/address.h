@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define SYSTEM_SOCKET "/run/allot/socket"
+
 enum agent_kind { NAMED_AGENT, SYSTEM_AGENT, PERSONAL_AGENT };
 
 struct address {
@@ -13,6 +15,9 @@ struct address {
 
 /* How long a client waits for an agent that is down, unless it holds a place in the queue. */
 #define BRIEF_WAIT_MS 3000
+
+/* And how long for one that it has had, and lost. */
+#define RECONNECT_MS 600000
 
 struct address choose_address(void);
 

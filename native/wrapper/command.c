@@ -1,14 +1,17 @@
 #include "command.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "devices.h"
 #include "environment.h"
+#include "htcondor.h"
 #include "notices.h"
 #include "redirect.h"
 #include "request.h"
@@ -41,10 +44,14 @@ static void note_start(const struct job *job, const struct frame *go) {
 void run_in_slot(const struct job *job, const struct frame *go) {
   close_devices(go);
   advertise_memory(go);
+  const char *scratch = frame_get(go, "make_directory");
+  if (scratch && mkdir(scratch, 0700) < 0 && errno != EEXIST)
+    fail(EXIT_REFUSED, "cannot make the scratch directory %s: %m", scratch);
   const char *notices = frame_get(go, "notice_file");
   if (notices && !job->options.supervised && !frame_get(go, "process")) start_notice_printer(notices);
   change_environment(&job->options, go);
   if (job->options.description) require_runnable(job->options.command[0], getenv("PATH"));
+  if (job->options.under_startd) execute_for_startd(job);
   execute(job->options.command);
 }
 

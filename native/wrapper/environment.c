@@ -152,6 +152,22 @@ struct list submitted_environment(const struct options *options) {
   return submitted;
 }
 
+struct list own_environment(void) {
+  remove_listed(ASSIGNED);
+  remove_listed(HINTS);
+  return copy_environment();
+}
+
+/* HTCondor hands a container its variables under these prefixes. */
+static void override(const char *assignment) {
+  static const char *const PREFIXES[] = {"APPTAINERENV_", "SINGULARITYENV_"};
+  assign(assignment);
+  for (size_t i = 0; i < COUNT(PREFIXES); i++) {
+    const char *prefixed = format("%s%s", PREFIXES[i], assignment);
+    if (present_value(prefixed)) assign(prefixed);
+  }
+}
+
 void change_environment(const struct options *options, const struct frame *go) {
   apply_options(options);
   FOR_EACH_VALUE(prefix, go, "unset_prefix") remove_variables(starts_with, prefix);
@@ -159,4 +175,5 @@ void change_environment(const struct options *options, const struct frame *go) {
   FOR_EACH_VALUE(assignment, go, "set") assign_and_list(assignment, ASSIGNED);
   apply_hints(go);
   for (size_t i = 0; i < options->kept.count; i++) assign(options->kept.items[i]);
+  FOR_EACH_VALUE(assignment, go, "override") override(assignment);
 }

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "htcondor.h"
+
 enum { RETRY_MS = 100 };
 
 /* systemd kills what is left 90 s after its SIGTERM. */
@@ -97,6 +99,7 @@ int finish_unstarted(const struct job *job, int status) {
   cleanup_frame struct frame answer = {0};
   frame_send(&message, connection);
   bool heard = readable_within(connection, BRIEF_WAIT_MS) && frame_receive(&answer, connection);
+  if (heard && job->options.under_startd) await_startd(job, &answer);
   return heard ? heed(job, &answer, status) : status;
 }
 
@@ -115,9 +118,12 @@ int finish(const struct job *job, int status, struct interruption interruption,
     leave_status(job, status, false);
   }
   bool by_itself = WIFEXITED(status) && !interruption.number;
+  /* Only the agent knows whether it killed the job, which HTCondor must not take for completed. */
+  bool in_doubt = job->options.under_startd && !interruption.number &&
+                  (WIFSIGNALED(status) || job->progress->exec_error);
   for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask, by_itself); tries++) {
     if (tries == 0) leave_status(job, status, true);
-    if (tries == BRIEF_WAIT_MS / RETRY_MS) {
+    if (tries == (in_doubt ? RECONNECT_MS : BRIEF_WAIT_MS) / RETRY_MS) {
       if (!job->options.submitted)
         say("job %s has ended, but the agent at %s is down; the next one will free its slot",
             job->progress->number, job->address.socket);
@@ -126,5 +132,8 @@ int finish(const struct job *job, int status, struct interruption interruption,
     sleep_ms(RETRY_MS);
   }
   reap_orphans();
-  return heed(job, &answer, status);
+  status = heed(job, &answer, status);
+  bool ended_by_startd = interruption.number && !interruption.to_group;
+  if (job->options.under_startd && !ended_by_startd) await_startd(job, &answer);
+  return status;
 }

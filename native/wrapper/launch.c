@@ -51,7 +51,7 @@ void add_request(struct frame *request, const struct options *options) {
     frame_add(request, "option", options->request.items[i]);
 }
 
-static struct frame write_request(const struct options *options, const char *token) {
+struct frame write_request(const struct options *options, const char *token) {
   struct frame request = frame_begin("request");
   frame_add(&request, "token", token);
   frame_add(&request, "supervised", options->supervised ? "yes" : "no");
@@ -92,9 +92,13 @@ struct progress *share_progress(void) {
 void launch(struct options options) {
   struct job job = new_job(options);
   job.request = write_request(&options, job.token);
-  if (!options.supervised) become_job(&job);
+  start_job(&job);
+}
 
-  job.progress = share_progress();
-  if (options.detach) detach(&job);
-  supervise(&job);
+void start_job(struct job *job) {
+  if (!job->options.supervised) become_job(job);
+
+  job->progress = share_progress();
+  if (job->options.detach) detach(job);
+  supervise(job);
 }

@@ -13,4 +13,9 @@ void add_request(struct frame *request, const struct options *options);
 /* Takes the command, the variables and the files from the agent's description of a job. */
 void describe_job(struct options *options, const struct frame *description);
 
+struct frame write_request(const struct options *options, const char *token);
+
 _Noreturn void launch(struct options options);
+
+/* The same for a job that has its request. */
+_Noreturn void start_job(struct job *job);

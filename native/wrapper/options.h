@@ -8,6 +8,7 @@ struct options {
   bool supervised; /* run, not exec */
   bool submitting; /* `allot submit` */
   bool submitted;  /* a wrapper that the agent has spawned */
+  bool under_startd; /* HTCondor's job, on a startd that can hold or evict it for allot */
   struct list request; /* NAME=VALUE */
   const char *file;
   const char *wait;

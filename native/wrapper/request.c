@@ -9,7 +9,7 @@
 #include "streams.h"
 #include "subreaper.h"
 
-enum { RECONNECT_MS = 600000, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
+enum { FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 250 };
 enum { LONGEST_RETRY_MS = 5000 };
 enum { SILENCE_STEP_MS = 3000, SILENCE_NOTICE_MS = 15000, SILENCE_LIMIT_MS = 120000 };
 
@@ -200,8 +200,8 @@ static void pause_or_give_up(const struct job *job, struct wait *wait, int error
 }
 
 struct frame request_slot(const struct job *job) {
-  /* The agent that spawned a wrapper is waited for like one that has been lost. */
-  struct wait wait = {.losses = job->options.submitted};
+  /* The agent that spawned a wrapper, or admitted HTCondor's job, is waited for as if lost. */
+  struct wait wait = {.losses = job->options.submitted || job->options.under_startd};
   struct frame answer = {0};
   for (;;) {
     cleanup_close int connection = connect_to_agent(job, &wait);

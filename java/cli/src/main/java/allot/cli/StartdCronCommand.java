@@ -1,9 +1,8 @@
 package allot.cli;
 
-import allot.classad.ClassAd;
+import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
-import allot.cli.client.Query;
-import allot.cli.view.StartdAd;
+import allot.core.htcondor.StartdAttributes;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
@@ -16,14 +15,11 @@ import picocli.CommandLine.Command;
 final class StartdCronCommand extends BaseCommand {
   @Override
   int call() {
-    ClassAd ad;
     try {
-      AgentClient agent = AgentClient.find().withShortTimeout();
-      ad = StartdAd.of(agent.ask(Query.AGENT).get(0), agent.ask(Query.SLOTS));
+      print(AgentClient.find().withShortTimeout().ask(Message.fromClient("startd")).all("line"));
     } catch (IOException e) {
-      ad = StartdAd.withoutAgent(Complaints.describe(e));
+      print(StartdAttributes.withoutAgent(Complaints.describe(e)).toLong().lines().toList());
     }
-    print(ad.toLong().lines().toList());
     return 0;
   }
 }

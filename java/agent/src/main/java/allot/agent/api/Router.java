@@ -6,10 +6,12 @@ import allot.core.job.JobSelector;
 import allot.core.submit.Request;
 import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
+import allot.agent.engine.HtcondorIntake;
 import allot.agent.engine.JobAttacher;
 import allot.agent.engine.JobIntake;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.ParsedRequest;
+import allot.agent.htcondor.StartdFeed;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
@@ -42,6 +44,7 @@ public final class Router {
   private final BatchService batches;
   private final AdminCommands administration;
   private final Optional<PoolRequests> pool;
+  private final StartdFeed startds;
 
   public Router(
       Engine jobs,
@@ -49,7 +52,9 @@ public final class Router {
       Queries queries,
       AdminCommands administration,
       BatchService batches,
-      Optional<PoolRequests> pool) {
+      Optional<PoolRequests> pool,
+      StartdFeed startds) {
+    this.startds = startds;
     this.pool = pool;
     this.batches = batches;
     this.accounts = accounts;
@@ -123,8 +128,9 @@ public final class Router {
     }
     Account account = caller.account();
     switch (message.kind()) {
-      case "request" ->
-          parse(client, message, request -> intake.request(client, account, message, request));
+      case "request" -> request(client, account, message);
+      case "startd" -> startds.ask(client, message);
+      case "htcondor-ending" -> startds.announce(client, message);
       case "attach" -> new JobAttacher(jobs).attach(client, jobNumber(field(message, "job")));
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), message);
@@ -159,6 +165,15 @@ parse(client, message, request -> update(client, account, message, request.get()
 
   private JobControl control(Client client, Account account) {
     return new JobControl(jobs, client, account, isAdministrator(account));
+  }
+
+  private void request(Client client, Account account, Message message)
+      throws InputException, IOException {
+    if (message.text("htcondor").isPresent()) {
+      new HtcondorIntake(jobs, startds).request(client, account, message);
+    } else {
+      parse(client, message, request -> intake.request(client, account, message, request));
+    }
   }
 
   private PoolRequests pool() throws InputException {

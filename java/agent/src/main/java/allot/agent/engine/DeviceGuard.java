@@ -40,7 +40,7 @@ final class DeviceGuard {
   }
 
   boolean isFiltered(LiveJob job) {
-    return job.grant().cgroup() != null
+    return (job.grant().cgroup() != null || job.record.htcondorCgroup().isPresent())
         && engine.services.enforcer().capabilities().devices() == Level.KERNEL;
   }
 
@@ -75,7 +75,7 @@ final class DeviceGuard {
       return;
     }
     JobRecord.Requester requester = job.record.requester();
-    if (job.claim().job().origin() instanceof Origin.InsideEngine) {
+    if (job.claim().job().origin() instanceof Origin.InsideEngine && !isFiltered(job)) {
       go.add("notice", "its devices are only booked: allot does not stop it from opening others");
       if (!table().deniedTo(shareOf(job)).equals(table().managed()) && isBehindFence(requester)) {
         go.add(

@@ -6,6 +6,7 @@ import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.htcondor.JobFacts;
 import allot.core.job.ExitStatus;
 import allot.core.job.InteractiveJobs;
 import allot.core.job.Job;
@@ -31,8 +32,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Turns a {@code request} into a job, or joins it to the job that it already made. */
-public record JobIntake(Engine engine) {
+/**
+ * Turns a {@code request} into a job, or joins it to the job that it already made.
+ *
+ * @param known attributes that the agent has found out about the job, and no request can set
+ */
+public record JobIntake(Engine engine, ClassAd known) {
   private static final int MAX_TOKEN = 64;
   private static final int MAX_COMMAND = 4096;
   private static final String NO_WAIT = "none";
@@ -40,17 +45,21 @@ public record JobIntake(Engine engine) {
   /** A century, which keeps the arithmetic on moments far from overflowing. */
   private static final long LONGEST_WAIT_SECONDS = 100L * 365 * 86_400;
 
+  public JobIntake(Engine engine) {
+    this(engine, ClassAd.EMPTY);
+  }
+
   public void request(Client client, Account account, Message message, ParsedRequest request)
       throws IOException, InputException {
     String token = tokenIn(message);
     Caller caller = Caller.identify(client.peer(), message.isYes("supervised"));
     boolean kept = false;
     try {
-      LiveJob known = engine.registry.jobOf(caller.process().id(), token);
-      if (known != null) {
+      LiveJob earlier = engine.registry.jobOf(caller.process().id(), token);
+      if (earlier != null) {
         // Its request was read by the agent that queued it, and may not make sense to this one.
-        attach(known, client);
-        engine.post(known, new Event.CallerReturned());
+        attach(earlier, client);
+        engine.post(earlier, new Event.CallerReturned());
       } else {
         kept = admit(client, account, message, request.get(), caller, token);
       }
@@ -132,13 +141,18 @@ public record JobIntake(Engine engine) {
     ClassAd ad = JobAds.withLimits(submitted, runtime, settings.oomKillsWholeJob(), now);
     ad = MemoryRange.settled(ad, settings.memoryFollowsUse(), now);
     ad = WarningSignal.fixedIn(ad, origin instanceof Origin.InsideJob);
+    ad = known.size() == 0 ? ad : ad.toBuilder().putAll(known).build();
     Job job = new Job(number, Charges.withFixedLimits(ad, now), origin);
     LiveJob parent = engine.registry.parentOf(job);
     Job enrolled =
         job.withAd(
             parent == null
                 ? Membership.enrol(job.ad(), settings.quotas(), account::isListedAs, now)
-                : Membership.inherit(job.ad(), parent.record.job().ad(), now, notices));
+                : Membership.inherit(
+                    JobFacts.inherit(job.ad(), parent.record.job().ad()),
+                    parent.record.job().ad(),
+                    now,
+                    notices));
     notices.addAll(SubmitRequirements.check(enrolled, engine.allocations(), now));
     return enrolled;
   }
@@ -238,7 +252,7 @@ public record JobIntake(Engine engine) {
         });
   }
 
-  private static List<String> shortened(List<String> arguments) {
+  static List<String> shortened(List<String> arguments) {
     List<String> command = new ArrayList<>();
     int room = MAX_COMMAND;
     for (String argument : arguments) {

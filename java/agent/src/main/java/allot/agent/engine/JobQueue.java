@@ -5,6 +5,7 @@ import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.core.InputException;
+import allot.core.htcondor.JobFacts;
 import allot.core.job.ExitStatus;
 import allot.core.job.Job;
 import allot.core.lifecycle.Event;
@@ -286,9 +287,10 @@ public final class JobQueue {
   }
 
   public static String reasonFor(Job job, DecisionEvaluator evaluator) {
-    return evaluator.schedulerState().allocations().claimOf(job.number()) != null
-        ? CHARGING
-        : reasonToWait(evaluator.on(job));
+    if (evaluator.schedulerState().allocations().claimOf(job.number()) == null) {
+      return reasonToWait(evaluator.on(job));
+    }
+    return JobFacts.isHtcondorJob(job.ad()) ? "it has a slot, which HTCondor is using" : CHARGING;
   }
 
   private static String reasonToWait(Decision decision) {

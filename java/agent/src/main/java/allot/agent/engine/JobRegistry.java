@@ -188,7 +188,7 @@ public final class JobRegistry {
   void book(LiveJob job) {
     claim(job.claim());
     JobRecord.Cgroup cgroup = job.grant().cgroup();
-    if (cgroup == null) {
+    if (cgroup == null || job.record.htcondorCgroup().isPresent()) {
       indexByPids(job);
     } else {
       byCgroup.put(cgroup.path(), job);

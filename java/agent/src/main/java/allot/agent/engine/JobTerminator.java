@@ -7,6 +7,8 @@ import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.core.Text;
+import allot.core.htcondor.Ending;
+import allot.core.htcondor.JobFacts;
 import allot.core.job.EndCause;
 import allot.core.job.UsageReport;
 import allot.core.job.WarningSignal;
@@ -294,6 +296,14 @@ public final class JobTerminator {
       done.addAll("message", UsageReport.of(ad, Math.max(earlier, finish.largestProcessMib())));
     }
     job.outcome().status().ifPresent(status -> done.add("status", status));
+    if (JobFacts.isHtcondorJob(job.record.job().ad())) {
+      Ending.of(describe(job).cause(), String.join("; ", job.outcome().reasons()))
+          .ifPresent(
+              ending ->
+                  done.add("hold", ending.hold() ? "yes" : "no")
+                      .add("reason", ending.reason())
+                      .add("subcode", ending.subcode()));
+    }
     finish.wrapper().answer(done);
   }
 

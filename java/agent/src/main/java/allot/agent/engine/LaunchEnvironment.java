@@ -4,16 +4,23 @@ import allot.agent.protocol.Message;
 import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
+import allot.core.htcondor.JobFacts;
+import allot.core.htcondor.ReassignedIds;
+import allot.core.job.Job;
+import allot.core.machine.CustomResource;
 import allot.core.slot.Features;
 import allot.core.slot.JobEnvironment;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
 import allot.linux.enforce.Level;
+import allot.linux.scratch.SandboxDirectory;
 import allot.linux.scratch.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job is told: its environment, and the files that this points to. Any thread may use it.
@@ -50,7 +57,7 @@ record LaunchEnvironment(
         grant.deadline().isPresent()
             ? OptionalLong.of(Math.max(0, grant.deadline().getAsLong() - grant.grantedAt()) / 1000)
             : OptionalLong.empty();
-    return Features.ofJob(machine, grant.claim(), grant.scratch() != null, secondsLeft);
+    return Features.ofJob(machine, grant.claim(), scratch() != null, secondsLeft);
   }
 
   Message go(boolean filtered) {
@@ -71,7 +78,28 @@ record LaunchEnvironment(
     addAssignments(go, "raise", environment.hints().raised());
     addAssignments(go, "default", environment.hints().defaults());
     addAssignments(go, "prepend", environment.hints().prepended());
+    ClassAd ad = grant.claim().job().ad();
+    List<CustomResource> resources = machine.layout().resources();
+    addAssignments(go, "override", ReassignedIds.variables(resources, grant.claim(), environment.set()));
+    String scratch = scratch();
+    if (scratch == null) {
+      JobFacts.text(JobFacts.SANDBOX, ad).ifPresent(box -> go.add("set", "_CONDOR_SCRATCH_DIR=" + box));
+    } else if (JobFacts.hasTaskDirectory(ad)) {
+      go.add("make_directory", scratch);
+    }
     return go;
+  }
+
+  private @Nullable String scratch() {
+    Job job = grant.claim().job();
+    if (grant.scratch() != null) {
+      return new Scratch(Path.of(grant.scratch())).directory().toString();
+    }
+    String sandbox = JobFacts.text(JobFacts.SANDBOX, job.ad()).orElse(null);
+    if (JobFacts.hasTaskDirectory(job.ad())) {
+      return sandbox + "/" + SandboxDirectory.name(job.number());
+    }
+    return JobFacts.isHtcondorJob(job.ad()) ? sandbox : null;
   }
 
   private static void addAssignments(Message go, String key, Map<String, ?> variables) {
@@ -81,14 +109,13 @@ record LaunchEnvironment(
   private JobEnvironment.Paths paths() {
     JobFiles files = services.files();
     long number = grant.claim().job().number();
-    String scratch = grant.scratch();
     return new JobEnvironment.Paths(
         files.machineAd(number),
         files.jobAd(number),
         files.features(number),
         files.machineFeatures(),
         grant.cgroup() == null ? null : grant.cgroup().directory(),
-        scratch == null ? null : new Scratch(Path.of(scratch)).directory().toString(),
+        scratch(),
         inheritsScratch);
   }
 }

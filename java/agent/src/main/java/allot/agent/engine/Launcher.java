@@ -8,6 +8,7 @@ import allot.agent.state.DiskFullException;
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
+import allot.core.htcondor.JobFacts;
 import allot.core.job.EndCause;
 import allot.core.job.ExitStatus;
 import allot.core.job.JobAds;
@@ -58,7 +59,12 @@ final class Launcher {
   }
 
   void book(LiveJob job) {
-    job.enclosure = services.enforcer().enclosure(specOf(job, job.claim()));
+    EnclosureSpec spec = specOf(job, job.claim());
+    job.enclosure =
+        job.record
+            .htcondorCgroup()
+            .map(directory -> services.enforcer().enclosureIn(directory, spec))
+            .orElseGet(() -> services.enforcer().enclosure(spec));
     engine.registry.book(job);
     engine.hooks.forEach(hook -> hook.booked(job));
   }
@@ -99,7 +105,9 @@ final class Launcher {
     return new JobRecord.Grant(
             claim,
             cgroupFor(job, claim),
-            wantsDisk ? services.scratchSpace().newName().holder().toString() : null,
+            wantsDisk && !JobFacts.hasSandbox(jobAd)
+                ? services.scratchSpace().newName().holder().toString()
+                : null,
             maxProcesses(claim),
             grantedAt,
             OptionalLong.empty())
@@ -115,7 +123,12 @@ final class Launcher {
     if (job.parent != null) {
       JobRecord.Cgroup outer = job.parent.grant().cgroup();
       return outer == null
-          ? null
+          ? job.parent
+              .record
+              .htcondorCgroup()
+              .filter(directory -> services.enforcer().canDivide(directory, job.uid()))
+              .map(directory -> new JobRecord.Cgroup(directory, claim.slot()))
+              .orElse(null)
           : new JobRecord.Cgroup(outer.root(), outer.path() + "/" + claim.slot());
     }
     String root = services.enforcer().root().orElse(null);

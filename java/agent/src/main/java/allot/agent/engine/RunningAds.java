@@ -2,6 +2,7 @@ package allot.agent.engine;
 
 import allot.agent.state.JobRecord;
 import allot.classad.ClassAd;
+import allot.core.htcondor.JobFacts;
 import allot.core.lifecycle.State;
 import allot.core.slot.Machine;
 import allot.core.slot.SlotAds;
@@ -18,6 +19,8 @@ public final class RunningAds {
             .put("Activity", activityOf(job))
             .put("LoadAvg", job.use().cpusInUse())
             .put("TotalJobRunTime", job.runMillis(engine.clock().bootMillis()) / 1000);
+    JobFacts.text(JobFacts.SLOT, job.record().job().ad())
+        .ifPresent(name -> ad.put(JobFacts.SLOT, name));
     return grant.cgroup() == null
         ? ad.put("CpuEnforcement", "watched")
             .put("MemoryEnforcement", "watched")

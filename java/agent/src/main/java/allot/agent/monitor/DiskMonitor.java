@@ -3,6 +3,7 @@ package allot.agent.monitor;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.LiveJob;
+import allot.agent.engine.TaskDirectories;
 import allot.agent.loop.Errors;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +38,11 @@ public final class DiskMonitor implements JobHook {
   /** A job's counts take no more than one part in this many of a core. */
   private static final long IDLE_PARTS = 50;
 
-  private record Counted(LiveJob job, Scratch scratch, Enclosure enclosure) {}
+  private interface Directory {
+    long usedBytes(List<Integer> processes) throws IOException;
+  }
+
+  private record Counted(LiveJob job, Directory scratch, Enclosure enclosure) {}
 
   /** What each job's own directory holds; nothing for one that could not be read. */
   private record Count(Map<LiveJob, Long> bytes, Map<LiveJob, IOException> errors, long millis) {}
@@ -60,9 +66,16 @@ public final class DiskMonitor implements JobHook {
     while (top.parent != null) {
       top = top.parent;
     }
-    if (job.grant().scratch() != null && watchedTops.add(top)) {
+    if (directoryOf(job).isPresent() && watchedTops.add(top)) {
       countAfter(QUICKEST_MILLIS, top);
     }
+  }
+
+  private static Optional<Directory> directoryOf(LiveJob job) {
+    String scratch = job.grant().scratch();
+    return scratch == null
+        ? TaskDirectories.of(job.record()).map(inSandbox -> inSandbox::usedBytes)
+        : Optional.of(new Scratch(Path.of(scratch))::usedBytes);
   }
 
   private void countAfter(long millis, LiveJob top) {
@@ -72,10 +85,7 @@ public final class DiskMonitor implements JobHook {
   private void count(LiveJob top) {
     List<Counted> tree = new ArrayList<>();
     for (LiveJob job : top.subtree(each -> each.state().isActive()).toList()) {
-      String scratch = job.grant().scratch();
-      if (scratch != null) {
-        tree.add(new Counted(job, new Scratch(Path.of(scratch)), job.enclosure()));
-      }
+      directoryOf(job).ifPresent(scratch -> tree.add(new Counted(job, scratch, job.enclosure())));
     }
     if (tree.isEmpty()) {
       watchedTops.remove(top);

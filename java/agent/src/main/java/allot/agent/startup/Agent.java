@@ -23,9 +23,12 @@ import allot.agent.engine.Corrections;
 import allot.agent.engine.Engine;
 import allot.agent.engine.Rehearsal;
 import allot.agent.engine.Services;
+import allot.agent.engine.TaskDirectories;
 import allot.agent.health.Health;
 import allot.agent.history.History;
 import allot.agent.history.MemoryLearner;
+import allot.agent.htcondor.StartdFeed;
+import allot.agent.htcondor.SuspensionMonitor;
 import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.metrics.Metrics;
@@ -215,6 +218,8 @@ public final class Agent {
     opened.push(metrics);
     jobs.addHook(metrics);
     GpuMonitor gpus = addMonitors(jobs, report.audit());
+    StartdFeed startds = new StartdFeed(jobs, () -> !report.audit().strays().isEmpty());
+    jobs.addHook(startds);
     CalendarCommands calendar =
         new CalendarCommands(jobs, new StoredCalendar(locations.state()), gpuDriver::cards);
     OfflineService offline = new OfflineService(jobs, liveConfig, storedOffline());
@@ -248,7 +253,7 @@ public final class Agent {
           return warning;
         });
     cards.start();
-    Router router = new Router(jobs, accounts, new Queries(jobs, history, queue::table, report::ad), admin, batches, pool);
+    Router router = new Router(jobs, accounts, new Queries(jobs, history, queue::table, report::ad), admin, batches, pool, startds);
     EventLoop loop = jobs.services().loop();
     Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
     Server server = new Server(loop, socket.listener(), router::receive, limits);
@@ -274,6 +279,8 @@ public final class Agent {
             new MemoryGrowthMonitor(jobs),
             new DiskMonitor(jobs),
             drains,
+            new SuspensionMonitor(jobs),
+            new TaskDirectories(),
             new DeadlineWarnings(jobs, drains),
             idleCards,
             new PreemptionMonitor(jobs, idleCards),
@@ -305,7 +312,10 @@ public final class Agent {
     Optional<String> previousRoot = Optional.empty();
     for (JobRecord record : records) {
       JobRecord.Grant grant = record.grant();
-      if (grant != null && grant.cgroup() != null && record.requester().bootId().equals(bootId)) {
+      if (grant != null
+          && grant.cgroup() != null
+          && record.htcondorCgroup().isEmpty()
+          && record.requester().bootId().equals(bootId)) {
         previousRoot = Optional.of(grant.cgroup().root());
       }
     }

@@ -1,10 +1,12 @@
 package allot.agent.state;
 
+import allot.core.htcondor.JobFacts;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.lifecycle.StopReason;
 import allot.core.slot.Claim;
 import allot.linux.process.ProcessId;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +83,13 @@ public record JobRecord(
     public String directory() {
       return root + "/" + path;
     }
+  }
+
+  /** The cgroup of HTCondor's that the job stays in, or that its own cgroup is below. */
+  public Optional<String> htcondorCgroup() {
+    Cgroup own = grant == null ? null : grant.cgroup();
+    return JobFacts.text(JobFacts.CGROUP, job.ad())
+        .filter(made -> own == null ? JobFacts.isHtcondorJob(job.ad()) : own.root().equals(made));
   }
 
   public JobRecord granted(Grant newGrant) {

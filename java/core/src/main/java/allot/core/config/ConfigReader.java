@@ -66,10 +66,13 @@ public final class ConfigReader {
   }
 
   private void readEnvironment() throws InputException {
+    // A slot's size is set for HTCondor's sake. An agent finds it out, and may offer less or more.
+    List<String> setBySlot = Words.split(context.environment().getOrDefault("ALLOT_ASSIGNED", ""));
     for (Map.Entry<String, String> variable : new TreeMap<>(context.environment()).entrySet()) {
       if (Words.startsWithIgnoreCase(variable.getKey(), ENVIRONMENT_PREFIX)) {
         String name = variable.getKey().substring(ENVIRONMENT_PREFIX.length());
         if (Words.isName(name)
+            && !setBySlot.contains(variable.getKey() + "=" + variable.getValue())
             && Words.split(JOB_VARIABLES).stream().noneMatch(job -> Words.matches(job, name))) {
           Place place = Place.of("the environment variable " + variable.getKey());
           assign(name, new Line(Words.trim(variable.getValue()), place), Origin.ENVIRONMENT);

@@ -93,7 +93,8 @@ public final class JobAds {
   private JobAds() {}
 
   public static boolean isFact(String name) {
-    return FACTS.contains(name.toLowerCase(Locale.ROOT));
+    String lower = name.toLowerCase(Locale.ROOT);
+    return FACTS.contains(lower) || lower.startsWith("htcondor");
   }
 
   /** The attributes that a request tried to set and may not. */
@@ -122,12 +123,14 @@ public final class JobAds {
         .put("JobUniverse", VANILLA)
         .put("QDate", now)
         .put("JobStatus", WAITING);
-    List<String> command = caller.command();
-    if (!command.isEmpty()) {
-      ad.put("Cmd", command.get(0))
-          .put("Args", String.join(" ", command.subList(1, command.size())));
-    }
-    return ad.build();
+    return putCommand(ad, caller.command()).build();
+  }
+
+  public static ClassAd.Builder putCommand(ClassAd.Builder ad, List<String> command) {
+    return command.isEmpty()
+        ? ad
+        : ad.put("Cmd", command.get(0))
+            .put("Args", String.join(" ", command.subList(1, command.size())));
   }
 
   public static ClassAd.Builder started(ClassAd ad, String slotAtHost, long startedAt) {

@@ -20,6 +20,7 @@ public record JobEnvironment(
   public static final String JOB_AD = "_CONDOR_JOB_AD";
 
   private static final String ASSIGNED = "_CONDOR_Assigned";
+  private static final String RESOURCE_KNOB = "_CONDOR_MACHINE_RESOURCE_";
   private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
 
   private static final List<String> NOT_INHERITED =
@@ -27,6 +28,7 @@ public record JobEnvironment(
           "CONDOR_REQUIREMENTS",
           "CONDOR_SUBMIT_SPECS",
           "DISK",
+          "_CONDOR_DISK",
           "_CONDOR_SCRATCH_DIR",
           GpuEnvironment.MEMORY,
           "ALLOT_CGROUP");
@@ -59,6 +61,9 @@ public record JobEnvironment(
     set.put("CORES", Long.toString(amounts.cpus()));
     set.put("MEMORY", Long.toString(amounts.memoryMib()));
     set.put("GPUS", "0");
+    // These are knobs of any HTCondor that starts in the slot, which then advertises only that.
+    set.put("_CONDOR_NUM_CPUS", Long.toString(amounts.cpus()));
+    set.put("_CONDOR_MEMORY", Long.toString(amounts.memoryMib()));
     set.put("ALLOT_JOB", Long.toString(claim.job().number()));
     set.put("ALLOT_SLOT", claim.slot());
     set.put("_CONDOR_MACHINE_AD", paths.machineAd());
@@ -74,6 +79,7 @@ public record JobEnvironment(
     }
     if (paths.scratch() != null) {
       set.put("DISK", Long.toString(Math.max(1, amounts.diskKib() / 1024)));
+      set.put("_CONDOR_DISK", Long.toString(amounts.diskKib()));
       set.put("TMPDIR", paths.scratch());
       set.put("_CONDOR_SCRATCH_DIR", paths.scratch());
     } else if (paths.inheritsScratch()) {
@@ -83,6 +89,7 @@ public record JobEnvironment(
       for (CustomResource.Variable variable : resource.variables()) {
         unset.add(variable.name());
       }
+      unset.add(RESOURCE_KNOB + resource.name());
       describe(resource, claim, set);
     }
     SizingHints hints =
@@ -123,6 +130,11 @@ public record JobEnvironment(
     Map<String, String> configured = resource.environment(ids);
     set.putAll(configured);
     if (!Quantities.isGpu(resource.name())) {
+      // HTCondor finds its cards by CUDA_VISIBLE_DEVICES.
+      if (count > 0) {
+        String share = ids.isEmpty() ? Long.toString(count) : String.join(",", ids);
+        set.put(RESOURCE_KNOB + resource.name(), share);
+      }
       return;
     }
     if (count > 0) {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The tests stand in for HTCondor's starter and startd, as its manual describes them. */
+/** The wrapper under a startd that does not follow the agent. The tests stand in for the starter. */
 class HtcondorIT {
   @RegisterExtension static final Sandbox SANDBOX = new Sandbox();
 
@@ -147,6 +147,11 @@ class HtcondorIT {
     refused(starter(slot + "\"c,d\"", "/bin/echo"), 125, "c,d");
   }
 
+  @Test
+  void aResourceThatAllotLacksIsHtcondorsAlone() {
+    starter(SLOT + "GPUs = 1\n", "/bin/true").run().succeeded();
+  }
+
   /** The file would send the job back to the queue, to fail in the same way for ever. */
   @Test
   void aJobsOwnFailureLeavesNoErrorFile() {
@@ -159,7 +164,6 @@ class HtcondorIT {
   @Test
   void eachRefusalIsWrittenToTheErrorFileAndRunsNothing() throws IOException {
     refused(starter(SLOT + "Memory = 4096\n", "/bin/echo"), 125, "never run");
-    refused(starter(SLOT + "GPUs = 1\n", "/bin/echo"), 125, "no resource");
     refused(starter(SLOT + "Cpus = TARGET.RequestCpus\n", "/bin/echo"), 125, "must be a number");
     refused(starter(SLOT, "/bin/echo").unset("_CONDOR_JOB_AD"), 125, "_CONDOR_JOB_AD");
     refused(starter(SLOT, "/bin/echo").env("ALLOT_SOCKET", errorFile + ".none"), 125, "no agent");
@@ -223,11 +227,6 @@ class HtcondorIT {
         .containsExactly(1L, 768L, 1L, 1L);
     assertThat(starts(start, up.ad(), 1)).isEqualTo(Value.of(true));
     assertThat(starts(start, up.ad(), 2)).isEqualTo(Value.of(false));
-    ClassAd wantsGpu =
-        ClassAd.parse("[RequestCpus = 1; RequestMemory = 1; RequestDisk = 1; RequestGPUs = 1]");
-    ClassAd hasGpu = up.ad().overlay().put("AllotFreeGPUs", 1L).build();
-    assertThat(Evaluator.evaluate(start, up.ad(), wantsGpu, 0)).isEqualTo(Value.of(false));
-    assertThat(Evaluator.evaluate(start, hasGpu, wantsGpu, 0)).isEqualTo(Value.of(true));
     assertThat(down.text("AllotProblem")).contains("agent");
     assertThat(starts(start, down.ad(), 1)).isEqualTo(Value.of(false));
     assertThat(starts(start, ClassAd.EMPTY, 1)).isEqualTo(Value.of(false));
@@ -240,6 +239,8 @@ class HtcondorIT {
 
   private static Value starts(Expr start, ClassAd published, int cpus) throws SyntaxException {
     String job = "[RequestMemory = 128; RequestDisk = 1; AllotReady = true; RequestCpus = ";
-    return Evaluator.evaluate(start, published, ClassAd.parse(job + cpus + "]"), 0);
+    ClassAd slot =
+        published.overlay().put("Name", "slot1@node").put("PartitionableSlot", true).build();
+    return Evaluator.evaluate(start, slot, ClassAd.parse(job + cpus + "]"), 0);
   }
 }

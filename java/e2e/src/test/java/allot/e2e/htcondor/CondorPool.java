@@ -22,6 +22,8 @@ final class CondorPool implements AutoCloseable {
   /** Only there may the daemons be root and make cgroups. */
   static final boolean IN_GUEST = Files.isDirectory(Path.of("/run/guest"));
 
+  static final Path TOOL = Product.SOURCE.resolve("cgroups/htcondor/pool");
+
   private final Sandbox sandbox;
   private final Command command;
   private int machines;
@@ -33,7 +35,7 @@ final class CondorPool implements AutoCloseable {
     this.sandbox = sandbox;
     command =
         sandbox
-            .command(Product.SOURCE.resolve("cgroups/htcondor/pool").toString())
+            .command(TOOL.toString())
             .with("-p", Integer.toString(freePort()))
             .env("ALLOT_HTCONDOR_SUITE", System.getProperty("allot.htcondor.suite", ""))
             .env("TMPDIR", sandbox.work().toString());
@@ -121,7 +123,7 @@ final class CondorPool implements AutoCloseable {
     }
   }
 
-  private static int freePort() {
+  static int freePort() {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package allot.linux.enforce;
 
+import allot.core.device.DeviceSet;
 import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Self;
@@ -9,13 +10,33 @@ import java.util.Optional;
 
 /** A job with no cgroup of ours. It stays where it is, and every limit is watched. */
 final class AncestryEnclosure extends BaseEnclosure {
+  /** Keeps all in another engine's cgroup from some devices. */
+  interface DeviceFilter {
+    void deny(DeviceSet devices) throws IOException;
+  }
+
+  private final DeviceFilter filter;
+
   AncestryEnclosure(EnclosureSpec spec) {
+    this(spec, devices -> {});
+  }
+
+  AncestryEnclosure(EnclosureSpec spec, DeviceFilter filter) {
     super(spec, Level.WATCHED, new WatchedMemory(spec), Level.WATCHED);
+    this.filter = filter;
+  }
+
+  @Override
+  public void denyDevices(DeviceSet devices) throws IOException {
+    filter.deny(devices);
   }
 
   @Override
   void admit(Pidfd process) throws IOException {
     requireAlive(process);
+    if (!spec.deniedDevices().isEmpty()) {
+      filter.deny(spec.deniedDevices());
+    }
     memory().begin();
     tune(process);
   }

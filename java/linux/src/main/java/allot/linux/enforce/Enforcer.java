@@ -2,12 +2,14 @@ package allot.linux.enforce;
 
 import allot.core.topology.CpuSet;
 import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.DelegatedRoot;
 import allot.linux.cgroup.Hierarchy;
 import allot.linux.cgroup.Names;
 import allot.linux.cgroup.Root;
 import allot.linux.cgroup.RootFinder;
 import allot.linux.cgroup.Systemd;
 import allot.linux.process.Caller;
+import allot.linux.process.Self;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Holds jobs to their shares by the best means that this machine gives this agent. */
 public final class Enforcer {
@@ -137,6 +140,31 @@ public final class Enforcer {
     return cgroup == null || tree == null
         ? new AncestryEnclosure(spec)
         : new CgroupEnclosure(spec, tree, tree.root.cgroup().child(cgroup));
+  }
+
+  /** Whether sub-slots can be made below a cgroup that HTCondor has made for this user's job. */
+  public boolean canDivide(String directory, int uid) {
+    return tree != null && Self.uid() == 0 && DelegatedRoot.isDelegatedTo(directory, uid);
+  }
+
+  /** For a job that stays in such a cgroup, or for a sub-slot whose cgroup is relative to it. */
+  public Enclosure enclosureIn(String directory, EnclosureSpec spec) {
+    Tree own = tree;
+    if (own == null) {
+      return new AncestryEnclosure(spec);
+    }
+    Cgroup around = DelegatedRoot.cgroupAt(directory);
+    if (spec.cgroup() == null) {
+      return new AncestryEnclosure(spec, devices -> own.filters.deny(around, devices));
+    }
+    try {
+      Tree below = own.below(around);
+      return new CgroupEnclosure(spec, below, around.child(spec.cgroup()));
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Enforcer.class)
+          .warn("a sub-slot of {} is only watched: {}", directory, e.getMessage());
+      return new AncestryEnclosure(spec);
+    }
   }
 
   /** Absent unless the kernel holds memory. */

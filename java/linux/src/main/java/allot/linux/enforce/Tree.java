@@ -3,6 +3,7 @@ package allot.linux.enforce;
 import allot.core.job.MemoryRange;
 import allot.core.topology.CpuSet;
 import allot.linux.cgroup.Cgroup;
+import allot.linux.cgroup.DelegatedRoot;
 import allot.linux.cgroup.Names;
 import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.cgroup.Root;
@@ -24,18 +25,28 @@ final class Tree {
   final Capabilities capabilities;
   final Mover mover;
   final ReclaimProtection reclaimProtection;
-  final SlotFilters filters = new SlotFilters();
+  final SlotFilters filters;
 
   /** Those of the agent's CPUs that a cpuset below the root can have. */
   final CpuSet usableCpus;
 
   private final boolean hasSwapLimit;
+  private final boolean onlyThrottles;
   private final String subtreeControl;
   private final AtomicBoolean warnedOfWeights = new AtomicBoolean();
 
-  /** Tries each controller on a cgroup made for the purpose. */
   Tree(Root root, CpuSet cpus) throws IOException {
+    this(root, cpus, new SlotFilters(), true);
+  }
+
+  /**
+   * Tries each controller on a cgroup made for the purpose.
+   *
+   * @param mayKill whether the kernel may kill for memory; otherwise it only throttles
+   */
+  private Tree(Root root, CpuSet cpus, SlotFilters filters, boolean mayKill) throws IOException {
     this.root = root;
+    this.filters = filters;
     mover = new Mover(root.cgroup());
     reclaimProtection = new ReclaimProtection(root);
     List<String> reasons = new ArrayList<>();
@@ -63,14 +74,31 @@ final class Tree {
                 + ", so a job on any other is refused; start the agent on the cgroup's CPUs");
       }
       hasSwapLimit = memory == Level.KERNEL && probe.has("memory.swap.max");
+      onlyThrottles = memory == Level.KERNEL && !mayKill;
       capabilities =
-          new Capabilities(cpuset, memory, pids, attemptFilter(probe, reasons), true, reasons);
+          new Capabilities(cpuset, mayKill ? memory : Level.WATCHED, pids, attemptFilter(probe, reasons), true, reasons);
       subtreeControl =
           (cpuset == Level.KERNEL ? "+cpuset " : "")
               + (memory == Level.KERNEL ? "+memory " : "")
               + (pids == Level.KERNEL ? "+pids" : "");
     } finally {
       probe.remove();
+    }
+  }
+
+  /**
+   * The tree in a job's cgroup of HTCondor's. A version that makes no slice for the job takes any
+   * kill by the kernel below it for the job's own, and would hold the whole pilot.
+   */
+  Tree below(Cgroup delegated) throws IOException {
+    Root taken = DelegatedRoot.take(root.hierarchy(), delegated);
+    return new Tree(taken, usableCpus, filters, delegated.name().endsWith(".slice"));
+  }
+
+  /** Keeps a slot whose memory is watched from running far past its limit between two samples. */
+  void throttle(EnclosureSpec spec, Cgroup slot) throws IOException {
+    if (onlyThrottles) {
+      slot.write(THROTTLE, Long.toString(spec.memoryBytes()));
     }
   }
 
@@ -118,6 +146,7 @@ final class Tree {
     String memory = Long.toString(spec.memoryBytes());
     String pids = Long.toString(Math.min(spec.maxProcesses(), EnclosureSpec.MAX_PROCESSES));
     limit(slot, cpus, spec, pids);
+    throttle(spec, slot);
     if (!subtreeControl.isEmpty()) {
       slot.write(Root.SUBTREE_CONTROL, subtreeControl);
     }

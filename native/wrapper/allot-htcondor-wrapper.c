@@ -1,0 +1,32 @@
+/* HTCondor's USER_JOB_WRAPPER: runs the job in the slot that the hook booked, or books one. */
+#include <stdlib.h>
+
+#include "environment.h"
+#include "htcondor.h"
+#include "launch.h"
+#include "runnable.h"
+
+#define LOCAL_UNIVERSE "12"
+
+int main(int argc, char **argv) {
+  if (argc < 2) fail(EXIT_REFUSED, "this program is for HTCondor's USER_JOB_WRAPPER, and needs a command");
+  refusal_file = variable("_CONDOR_WRAPPER_ERROR_FILE");
+  const char *job_ad = read_ad("_CONDOR_JOB_AD"), *universe = attribute_of(job_ad, "JobUniverse");
+  /* It runs beside the schedd, and HTCondor gives it no slot. */
+  if (universe && is(universe, LOCAL_UNIVERSE)) execute(argv + 1);
+
+  const char *slot_ad = read_ad("_CONDOR_MACHINE_AD");
+  /* Either may have come with `getenv = true`, and was meant for the submitting machine. */
+  unsetenv("CONDOR_SUBMIT_SPECS");
+  unsetenv("CONDOR_REQUIREMENTS");
+  /* Only a startd that follows the agent can hold a job, which is what the wrapper stays for. */
+  bool followed = attribute_of(slot_ad, "AllotSocket") != NULL;
+  struct options options = {.supervised = followed,
+                            .under_startd = followed,
+                            .wait = variable_or("ALLOT_HTCONDOR_WAIT", "30s"),
+                            .command = argv + 1};
+  struct job job = htcondor_job("wrapper", options, slot_ad, job_ad);
+  job.options.kept = own_environment();
+  if (variable("_CONDOR_JOB_PIDS")) frame_add(&job.request, "beside_job", "yes");
+  start_job(&job);
+}
