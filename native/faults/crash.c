@@ -44,10 +44,11 @@ __attribute__((constructor)) static void map_plan(void) {
   close(fd);
 }
 
-/* Digits are left out, since they differ from job to job. */
+/* Digits are left out, since they differ from job to job, and so is an exit file's token. */
 static bool is_new(const char *text) {
   uint32_t hash = 1;
-  for (; *text; text++) hash = isdigit((unsigned char)*text) ? hash : hash * 31 + (uint32_t)*text;
+  for (const char *end = strstr(text, "/exits/"); *text && text != end; text++)
+    hash = isdigit((unsigned char)*text) ? hash : hash * 31 + (uint32_t)*text;
   int i = 0;
   while (plan->steps[i].hash && plan->steps[i].hash != hash)
     if (++i == MOST_STEPS) abort();
@@ -96,6 +97,17 @@ int openat(int directory, const char *name, int flags, ...) {
 ssize_t write(int fd, const void *bytes, size_t size) {
   step("write", fd, "");
   return REAL(write)(fd, bytes, size);
+}
+
+/* SQLite's way to write. Each call is a part of a commit. */
+ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset) {
+  step("write", fd, "");
+  return REAL(pwrite64)(fd, bytes, size, offset);
+}
+
+int fsync(int fd) {
+  step("sync", fd, "");
+  return REAL(fsync)(fd);
 }
 
 int mkdirat(int directory, const char *name, mode_t mode) {

@@ -41,7 +41,6 @@ import allot.core.batch.Segment.Status;
 import allot.core.batch.Window;
 /** Shows the engine the submitted jobs that may start, and notes how each attempt goes. */
 public final class BatchDispatcher implements AttemptSource, JobHook {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchDispatcher.class);
   private static final int MOST_DEPTH = 256;
   private static final int MOST_IN_HISTORY = 1000;
 
@@ -171,18 +170,7 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
         () -> {
           unpublished.remove(Long.valueOf(finished.number()));
           publish.run();
-          if (exit != null) {
-            engine.loop().detach(() -> removeExitFile(finished.number(), requester.token(), exit));
-          }
         });
-  }
-
-  private void removeExitFile(long job, String token, Exit exit) {
-    try {
-      engine.services().exits().remove(job, token, exit);
-    } catch (IOException e) {
-      LOG.warn("job {} has left its exit file behind: {}", job, Errors.describe(e));
-    }
   }
 
   @Override

@@ -1,18 +1,19 @@
 package allot.agent.batch;
 
+import java.util.Optional;
 import allot.agent.engine.Engine;
 import allot.agent.spawn.Spawner;
 /** The parts that serve submitted jobs. */
 public record BatchService(
     StoredQueue queue, Submissions submissions, QueueCommands commands, QueueQueries queries) {
   /** Joins the queue to the engine, before any job is adopted. */
-  public static BatchService of(Engine engine, StoredQueue queue, Spawner spawner) {
+  public static BatchService of(Engine engine, StoredQueue queue, Spawner spawner, Optional<String> warning) {
     BatchDispatcher dispatcher = new BatchDispatcher(engine, queue, spawner);
     engine.addHook(dispatcher);
     engine.services().health().faults().addSource(queue::faults);
     return new BatchService(
         queue,
-        new Submissions(engine, queue),
+        new Submissions(engine, queue, warning),
         new QueueCommands(engine, queue, dispatcher),
         new QueueQueries(engine, queue));
   }

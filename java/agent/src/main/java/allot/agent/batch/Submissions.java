@@ -53,6 +53,7 @@ public final class Submissions {
 
   private final Engine engine;
   private final StoredQueue queue;
+  private final Optional<String> warning;
 
   /** One user's submissions are taken in one at a time, so that each sees the ones before it. */
   private final Map<Integer, Deque<Runnable>> turns = new HashMap<>();
@@ -60,7 +61,9 @@ public final class Submissions {
   /** So are all large ones, since reading one takes several times its size. */
   private final Deque<Runnable> large = new ArrayDeque<>();
 
-  public Submissions(Engine engine, StoredQueue queue) {
+  /** Every submitter gets the warning, if there is one. */
+  public Submissions(Engine engine, StoredQueue queue, Optional<String> warning) {
+    this.warning = warning;
     this.engine = engine;
     this.queue = queue;
   }
@@ -250,7 +253,7 @@ public final class Submissions {
     }
 
     private void accept(Range jobs, Set<String> notices) {
-      end(new Message("ok").add("line", jobs.toString()).addAll("message", notices.stream().limit(MOST_NOTICES).toList()));
+      end(new Message("ok").add("line", jobs.toString()).addAll("message", Stream.concat(warning.stream(), notices.stream()).limit(MOST_NOTICES).toList()));
     }
 
     private void fail(Exception error) {

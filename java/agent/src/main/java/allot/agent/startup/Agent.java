@@ -232,7 +232,7 @@ public final class Agent {
     metrics.start(liveConfig.setup().settings().reporting().metrics());
 
     Spawner spawner = new Spawner(jobs.loop(), jobs.services().enforcer(), locations.socket(), accounts::refresh);
-    BatchService batches = BatchService.of(jobs, queue, spawner);
+    BatchService batches = BatchService.of(jobs, queue, spawner, locations.queueWarning());
     Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
     noSlotIsHeld = () -> jobs.allocations().claims().isEmpty() && report.audit().strays().isEmpty();

@@ -142,9 +142,7 @@ public final class CommandLifetime extends Lifetime {
     Shutdown jobs = new Shutdown(agent().jobs());
     SortedMap<Long, Decision> blocked = jobs.blocked();
     if (jobs.unfinished() == 0 || (stopping && !blocked.isEmpty())) {
-      if (cancelSubmitted(ENDED + ", and nothing is left to release a held job") && exitStatus == 0) {
-        exitStatus = ExitStatus.REFUSED;
-      }
+      cancelSubmitted(ENDED + ", and nothing is left to release a held job");
       drain(0);
       return;
     }

@@ -76,11 +76,6 @@ public final class ExitFiles {
     return Optional.empty();
   }
 
-  public void remove(long job, String token, Exit exit) throws IOException {
-    String status = (exit.bySignal() ? "signal." : "exit.") + exit.number();
-    SmallFiles.unlink(directory + "/1." + job + "." + token + "." + status);
-  }
-
   private static Exit exitIn(Matcher name) {
     return new Exit(name.group(3).equals("signal"), Long.parseLong(name.group(4)));
   }

@@ -27,8 +27,10 @@ public record Window(List<Entry> entries, OptionalLong wakeAt) {
    *
    * @param place the number behind which it stands. A job of lower priority falls back behind its
    *     user's others, so priority never gains on another user.
+   * @param level how many priorities its user has above it. A job that has just been overtaken so
+   *     gets another entry, and does not keep a reservation.
    */
-  public record Entry(Segment job, long place) {}
+  public record Entry(Segment job, long place, int level) {}
 
   /**
    * Finds the jobs that may start now.
@@ -64,6 +66,7 @@ public record Window(List<Entry> entries, OptionalLong wakeAt) {
     private long lastSeen;
 
     private long lastHigher;
+    private int level;
 
     Builder(BatchTable table, int depth, long now) {
       this.table = table;
@@ -77,8 +80,10 @@ public record Window(List<Entry> entries, OptionalLong wakeAt) {
         usersFirstEntry = entries.size();
         lastSeen = 0;
         lastHigher = 0;
+        level = 0;
       } else if (previous.priority() != line.priority()) {
         lastHigher = lastSeen;
+        level++;
       }
       previous = line;
       int held = entries.size() - usersFirstEntry;
@@ -103,7 +108,7 @@ public record Window(List<Entry> entries, OptionalLong wakeAt) {
         long count = Math.min(Math.min(most, room), segment.count());
         active.merge(batch.id(), count, Long::sum);
         for (long job = segment.first(); job < segment.first() + count; job++) {
-          entries.add(new Entry(segment.part(job, job), Math.max(job, lastHigher)));
+          entries.add(new Entry(segment.part(job, job), Math.max(job, lastHigher), level));
         }
       }
     }

@@ -86,6 +86,26 @@ class MachineFaultsIT {
     }
   }
 
+  @Test
+  void aFullDiskRefusesSubmissionsAndLosesNoSubmittedJob() throws IOException {
+    String disk = agent.socket().getParent().toString();
+    sandbox.command("mount", "-t", "tmpfs", "-o", "size=2M,mode=755", "small", disk).run().succeeded();
+    try {
+      agent.start();
+      String held = agent.allot("submit", "--hold", "--", "echo", "ran").run().succeeded().out().strip();
+      sandbox.shell("cat /dev/zero >filler").in(Path.of(disk)).run().said("No space");
+
+      agent.allot("submit", "--", "true").run().exited(125).said("nothing was submitted", "disk is full");
+      agent.allot("release", held).run().succeeded().said("before it can be stored");
+      awaitFault(agent, "the queue cannot be written");
+
+      Files.delete(Path.of(disk, "filler"));
+      assertThat(agent.allot("wait", "--all").run().succeeded().out()).contains("job " + held);
+    } finally {
+      sandbox.command("umount", "--lazy", disk).run().succeeded();
+    }
+  }
+
   /** Returns the job on CPU 0, and then the one on CPU 1. */
   private List<Job> holdBothCpus() {
     Job one = agent.hold();

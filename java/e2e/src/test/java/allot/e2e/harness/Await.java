@@ -42,7 +42,7 @@ public final class Await {
         });
   }
 
-  static <T> T unchecked(Callable<T> action) {
+  public static <T> T unchecked(Callable<T> action) {
     try {
       return action.call();
     } catch (RuntimeException e) {
