@@ -131,6 +131,7 @@ class TransitionTableTest {
     events.put("ChargeAllowed", new Event.Charged(true));
     events.put("ChargeDenied", new Event.Charged(false));
     events.put("Spawned", new Event.Spawned());
+    events.put("LaunchFailed", new Event.LaunchFailed("no"));
     events.put("Withdraw", new Event.Withdraw());
     events.put("Prepared", new Event.Prepared());
     events.put("FailedOutside", new Event.PrepareFailed("no", false, false));
