@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** HTCondor's jobs on an execute node, under live daemons with their default intervals. */
+/** HTCondor's jobs on an execute node, under live daemons. In the guest they are root, with cgroups. */
 @Tag("htcondor")
 class CondorJobsIT {
   private static final String UNTIL_TOLD = "until [ -e go ]; do sleep 0.2; done";
@@ -38,7 +38,7 @@ class CondorJobsIT {
         Stream.concat(Stream.of("NUM_CPUS = 4", "MEMORY = 1024"), Stream.of(lines))
             .toArray(String[]::new);
     agent = sandbox.agent(node).start();
-    pool = new CondorPool(sandbox).withDefaultIntervals().machine(agent, node).start();
+    pool = new CondorPool(sandbox).machine(agent, node).start();
   }
 
   @AfterEach
@@ -100,17 +100,20 @@ class CondorJobsIT {
 
   @Test
   void localUsersAndHtcondorShareCustomResources() {
-    start("MACHINE_RESOURCE_RS232 = 1", "MACHINE_RESOURCE_Spindle = a, b");
+    String node = "NUM_CPUS = 4\nMACHINE_RESOURCE_RS232 = 1\nMACHINE_RESOURCE_Spindle = a, b";
+    agent = sandbox.agent(node, "MACHINE_RESOURCE_DEVICES_RS232 = /dev/full").start();
+    pool = new CondorPool(sandbox).withDefaultIntervals().machine(agent, node).start();
+    String opens = "(: </dev/full) && echo open; ";
     Job port = agent.hold("-r", "RS232=1", "-r", "Spindle=1", "-m", "64");
     awaitPublished("AllotFreeRS232 == 0");
 
-    CondorJob serial = pool.submit("echo has the port; " + UNTIL_TOLD, "request_RS232 = 1");
-    CondorJob disk = pool.submit("echo $_CONDOR_AssignedSpindle", "request_Spindle = 1");
+    CondorJob serial = pool.submit(opens + UNTIL_TOLD, "request_RS232 = 1");
+    CondorJob disk = pool.submit(opens + "echo $_CONDOR_AssignedSpindle", "request_Spindle = 1");
 
     assertThat(disk.await(FINISHED).out()).isEqualTo("b");
     awaitRejection(serial);
     port.release();
-    Await.until("the job to have the port", () -> !serial.out().isEmpty());
+    Await.until("the job to have the port", () -> serial.out().equals("open"));
     agent.job("--no-wait -r RS232=1 -m 64", "true").run().exited(75).said("RS232");
     pool.ask("touch go");
     assertThat(serial.await(FINISHED).count(STARTED)).isOne();
@@ -133,7 +136,7 @@ class CondorJobsIT {
   @Test
   void aDrainsDeadlineEvictsAndAnAbsentAgentStartsNothing() {
     start();
-    CondorJob job = pool.submit("trap 'exit 0' TERM; echo >>$0.runs; " + UNTIL_TOLD);
+    CondorJob job = pool.submit("trap 'exit 0' TERM; " + UNTIL_TOLD);
     Await.until("the job to run", () -> agent.jobs().stream().anyMatch(ad -> ad.has("RemoteHost")));
 
     agent.allot("drain", "--by", "+2s").run().succeeded();
@@ -154,7 +157,7 @@ class CondorJobsIT {
     CondorJob job = pool.submit("echo began; " + UNTIL_TOLD, "request_cpus = 4", "+MaxRuntime = 900");
     Await.until("the job to run", () -> job.out().equals("began"));
 
-    assertThat(pool.ask("condor_ssh_to_job " + job.cluster() + " echo inside </dev/null"))
+    assertThat(pool.ask("condor_ssh_to_job -auto-retry " + job.cluster() + " echo inside </dev/null"))
         .isEqualTo("inside");
     pool.ask("condor_suspend " + job.cluster());
     Await.until("allot to see it", () -> agent.jobs().get(0).number("JobStatus") == 7);
