@@ -32,6 +32,8 @@ final class UpdateCommand extends BaseCommand {
     public CommandSpec transform(CommandSpec command) {
       ExplainCommand.RequestOptions.addResources(command);
       ExplainCommand.RequestOptions.add(
+          command, "SIZE", "A share of one card, by size.", "--gpu-memory");
+      ExplainCommand.RequestOptions.add(
           command, "TIME", "The whole time limit, from the job's start.", "-t", "--time");
       ExplainCommand.RequestOptions.add(command, "NAME", "The accounting group.", "-G", "--group");
       ExplainCommand.RequestOptions.add(

@@ -174,7 +174,7 @@ public final class Matcher {
   private Outcome carve(Sizing sizing, Amounts wanted, Amounts limits, Allowance steps) {
     Carver carver = new Carver(machine, offer, sizing, wanted);
     Share acceptable = carver.acceptable(steps);
-    if (offer.kind() == Offer.Kind.PARTITIONABLE) {
+    if (offer.kind() == Offer.Kind.PARTITIONABLE && !offer.reserved().areHeldFor(sizing.ad())) {
       acceptable = kept.takeFrom(acceptable, sizing, wanted);
     }
     if (!acceptable.amounts().covers(wanted)) {

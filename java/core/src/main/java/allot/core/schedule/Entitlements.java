@@ -7,6 +7,7 @@ import allot.core.quota.QuotaUsage;
 import allot.core.quota.Quotas;
 import allot.core.quota.RemoteUsage;
 import allot.core.resource.Amounts;
+import allot.core.resource.Quantities;
 import allot.core.slot.Allocations;
 import allot.core.slot.ReservedCards;
 import allot.core.slot.Weights;
@@ -37,8 +38,14 @@ public final class Entitlements {
   /** The allocations as the calendar has them at a moment. */
   static Allocations at(long moment, Allocations allocations, Calendar calendar) {
     List<ReservedCards.Entry> cards = new ArrayList<>(0);
+    List<ReservedCards.Holder> holders = new ArrayList<>(0);
     Map<Meter, Long> reserved = new HashMap<>();
     for (Booking booking : calendar.bookings()) {
+      if (booking.holdsAt(moment)
+          && booking.amounts().names().stream()
+              .anyMatch(name -> Quantities.isGpu(name) && booking.amounts().get(name) > 0)) {
+        holders.add(booking.owner());
+      }
       if (!booking.cards().isEmpty()) {
         List<String> ids = booking.cardsIn(allocations.machine().layout());
         cards.add(new ReservedCards.Entry(booking.owner(), ids, booking.from()));
@@ -51,7 +58,7 @@ public final class Entitlements {
         }
       }
     }
-    return allocations.reserving(new ReservedCards(cards), raised(allocations, reserved));
+    return allocations.reserving(new ReservedCards(cards, holders), raised(allocations, reserved));
   }
 
   /** A pool's quotas are not one machine's to raise, and a group's memory is a kernel's limit. */

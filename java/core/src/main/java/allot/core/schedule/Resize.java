@@ -2,6 +2,7 @@ package allot.core.schedule;
 
 import allot.classad.ClassAd;
 import allot.core.InputException;
+import allot.core.gpu.GpuShares;
 import allot.core.job.JobAds;
 import allot.core.job.MemoryRange;
 import allot.core.job.Origin;
@@ -61,6 +62,9 @@ public final class Resize {
     }
     if (changes.lookup(CPUS) != null) {
       ad.remove(WholeCores.CPUS_PER_CORE);
+    }
+    if (changes.lookup("RequestGPUs") != null || changes.lookup("RequestGPU") != null) {
+      ad.remove(GpuShares.MEMORY);
     }
     changes.attributes().forEach(change -> ad.put(change.name(), change.expr()));
     ClassAd limited =

@@ -6,9 +6,14 @@ import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import java.util.List;
 
-/** The cards that {@code allot reserve} has named, as far as they steer the choice of a job's. */
-public record ReservedCards(List<Entry> entries) {
-  public static final ReservedCards NONE = new ReservedCards(List.of());
+/**
+ * The cards of {@code allot reserve}, as far as they steer the choice of a job's.
+ *
+ * @param entries the reservations that name their cards
+ * @param holders those for whom any cards are reserved now
+ */
+public record ReservedCards(List<Entry> entries, List<Holder> holders) {
+  public static final ReservedCards NONE = new ReservedCards(List.of(), List.of());
 
   /**
    * The cards of one reservation.
@@ -25,6 +30,11 @@ public record ReservedCards(List<Entry> entries) {
               .anyMatch(name::equalsIgnoreCase)
           : JobAds.owner(job).equals(name);
     }
+  }
+
+  /** Such a job may also use what is kept for short jobs, or others could leave it too little. */
+  public boolean areHeldFor(ClassAd job) {
+    return holders.stream().anyMatch(holder -> holder.owns(job));
   }
 
   /**

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import allot.classad.ClassAd;
 import allot.core.InputException;
+import allot.core.gpu.GpuShares;
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.machine.Settings;
 import allot.core.slot.Allocations;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -146,6 +148,24 @@ class GpuSharingTest {
     assertThat(simulation.runs(ahead)).isTrue();
     simulation.after(3600);
     assertThat(simulation.refused("ana", "gpus=3")).contains("quota");
+  }
+
+  @Test
+  void aHolderIsNotKeptFromTheCardForShortJobs() throws InputException {
+    simulation.reconfigure("MACHINE_RESOURCE_GPUs = a b c d", "SHORT_JOB_GPUS = 1");
+    reserve("ana", 0, 2);
+
+    simulation.starts("bo", "gpus=2");
+    simulation.starts("ana", "gpus=2");
+  }
+
+  @Test
+  void aNewCountOfCardsReplacesASize() throws InputException {
+    ClassAd bySize = simulation.job("ana", Origin.ANYWHERE, "gpu-memory=1G").ad();
+    ClassAd two = ClassAd.builder().put("RequestGPUs", 2L).build();
+    Settings settings = simulation.state.allocations().machine().settings();
+
+    assertThat(GpuShares.memoryWanted(Resize.merged(bySize, two, settings, 0))).isZero();
   }
 
   @Test
