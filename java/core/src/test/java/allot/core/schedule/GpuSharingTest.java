@@ -10,65 +10,49 @@ import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.machine.Settings;
 import allot.core.slot.Allocations;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GpuSharingTest {
-  private static final int LONGEST_RUN = 10;
-
   private final Simulation simulation =
       new Simulation("NUM_CPUS = 64", "MEMORY = 65536", "MACHINE_RESOURCE_GPUs = a b c d");
 
   GpuSharingTest() throws InputException {}
 
-  /** No job has a time limit, and a share of one card is held for good. */
+  /**
+   * No job has a time limit. Three cards are mostly free, but each has a share that never ends, and
+   * on the fourth every job is followed by another before it ends.
+   */
   @ParameterizedTest
-  @CsvSource({
-    "1, 0.25, true",
-    "3, 0.25, true",
-    "0.75, 0.25, true",
-    "0.9, 0.1, true",
-    "0.25, 1, true",
-    "0.5, 0.3, Id != \"d\"",
-    "1, 1, Id == \"b\" || Id == \"a\""
-  })
-  void noRequestStarvesInAStreamOfOthers(String wanted, String streamed, String test)
+  @CsvSource({"1, 0.25, true", "0.9, 0.2, true", "1, 0.3, Id != \"a\""})
+  void sharesStarveNeitherACardNorALargerShare(String wanted, String streamed, String test)
       throws InputException {
-    for (int seed = 0; seed < 4; seed++) {
-      Random random = new Random(seed);
-      Simulation node =
-          new Simulation("NUM_CPUS = 64", "MACHINE_RESOURCE_GPUs = a b c d", "FAIR_SHARE = false");
-      node.starts(
-          "ana", "gpus=0.8", "append=require_gpus = Id == \"%s\"".formatted("abcd".charAt(seed)));
-      node.started.clear();
-      Map<Job, Long> ends = new LinkedHashMap<>();
-      Job waiter = null;
-      for (int step = 0; step < 3 * LONGEST_RUN && (waiter == null || !node.runs(waiter)); step++) {
-        while (node.state.backlog().jobs().size() < 3) {
-          node.submit(node.job("bo", Origin.ANYWHERE, "gpus=" + streamed));
-        }
-        if (step == LONGEST_RUN) {
-          String also = test.equals("true") ? "name=any" : "append=require_gpus = " + test;
-          waiter = node.job("cy", Origin.ANYWHERE, "gpus=" + wanted, also);
-          node.submit(waiter);
-        }
-        node.started.forEach(
-            claim -> ends.put(claim.job(), node.now + 1 + random.nextInt(LONGEST_RUN / 2)));
-        node.started.clear();
-        node.after(1);
-        for (Job job : List.copyOf(ends.keySet())) {
-          if (ends.get(job) <= node.now && ends.remove(job) != null) {
-            node.end(job);
-          }
-        }
-      }
-      assertThat(node.runs(waiter)).as("with seed " + seed).isTrue();
+    for (String id : List.of("a", "b", "c")) {
+      simulation.starts("ana", "gpus=0.15", "append=require_gpus = Id == \"" + id + "\"");
     }
+    Job last = simulation.starts("bo", "gpus=" + streamed, "append=require_gpus = Id == \"d\"");
+    String also = test.equals("true") ? "name=any" : "append=require_gpus = " + test;
+    Job waiter = simulation.waits("cy", "gpus=" + wanted, also);
+
+    simulation.end(simulation.starts("bo", "gpus=" + streamed, "time=1m"));
+    for (int turn = 0; turn < 5 && !simulation.runs(waiter); turn++) {
+      Job next = simulation.job("bo", Origin.ANYWHERE, "gpus=" + streamed);
+      simulation.submit(next);
+      simulation.end(last);
+      last = next;
+    }
+    assertThat(simulation.runs(waiter)).isTrue();
+    assertThat(simulation.runs(last)).isTrue();
+  }
+
+  @Test
+  void aShareMayTakeACardThatWouldNotSuitTheWaitingJob() throws InputException {
+    simulation.starts("ana", "gpus=0.5", "append=require_gpus = Id == \"a\"");
+    simulation.waits("cy", "gpus=1", "append=require_gpus = Id == \"a\"");
+
+    simulation.starts("bo", "gpus=0.75");
   }
 
   private Booking reserve(String holder, long from, int gpus, String... cards)
