@@ -63,6 +63,7 @@ public final class Catalog {
     add("unfence", UnfenceCommand.class, "take DEVICE_FENCE down");
     add("pick", PickCommand.class, "print the pool's best machine for a job");
     add("forget", ForgetCommand.class, "take a silent machine out of the pool");
+    add("shims", ShimsCommand.class, "print a directory with Slurm's commands");
     add("eval", EvalCommand.class, "evaluate ClassAd expressions");
     add("config", ConfigCommand.class, "show or check the configuration");
     add("htcondor", HtcondorCommand.class, "set allot up in HTCondor, or take it out");

@@ -1,10 +1,5 @@
 package allot.agent.api;
 
-import allot.classad.Evaluator;
-import allot.core.batch.BatchTable;
-import allot.core.batch.PendingJobs;
-import allot.core.batch.Segment;
-import allot.core.job.Origin;
 import allot.agent.engine.Engine;
 import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobIntake;
@@ -15,12 +10,18 @@ import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.report.Listings;
 import allot.classad.ClassAd;
+import allot.classad.Evaluator;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.batch.BatchTable;
+import allot.core.batch.EndedJobs;
+import allot.core.batch.PendingJobs;
+import allot.core.batch.Segment;
 import allot.core.explain.Explanation;
 import allot.core.explain.Timeline;
 import allot.core.job.Job;
 import allot.core.job.JobSelector;
+import allot.core.job.Origin;
 import allot.core.job.Privacy.Viewer;
 import allot.core.schedule.SchedulerState;
 import allot.core.schedule.SharingAds;
@@ -66,6 +67,7 @@ public final class Queries {
         switch (what) {
           case "slots" -> constant(listings.slots(intake.originOf(client)));
           case "jobs" -> selected(viewer, query);
+          case "ended" -> ended(viewer, query);
           case "quotas" -> () -> SharingAds.quotas(schedulerState, loop.clock().now());
           case "reservations" -> () -> SharingAds.reservations(schedulerState, loop.clock().now());
           case "agent" -> constant(List.of(agentAd.get()));
@@ -79,6 +81,12 @@ public final class Queries {
   private Supplier<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
     JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
     return listings.jobs(submitted.get(), wanted, viewer);
+  }
+
+  private Supplier<List<ClassAd>> ended(Viewer viewer, Message query) throws InputException {
+    JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
+    BatchTable table = submitted.get();
+    return () -> EndedJobs.ads(table, wanted, viewer, loop.clock().now());
   }
 
   private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {
