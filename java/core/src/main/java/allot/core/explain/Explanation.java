@@ -4,6 +4,7 @@ import allot.classad.Allowance;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.job.Job;
+import allot.core.job.MemoryRange;
 import allot.core.job.WholeCores;
 import allot.core.match.Clause;
 import allot.core.match.Matcher;
@@ -186,8 +187,9 @@ public final class Explanation {
               * sizing.partOf(resource);
       long free = offer.free().thousandthsOf(resource);
       long total = offer.whole().thousandthsOf(resource);
-      String remark =
-          asked > total ? "  more than there is" : asked > free ? "  too little free" : "";
+      boolean ceiling = resource.equals(Amounts.MEMORY) && MemoryRange.isAskedBy(sizing.ad());
+      String shortage = ceiling ? "  (a ceiling)" : asked > free ? "  too little free" : "";
+      String remark = asked > total ? "  more than there is" : shortage;
       if (resource.equals(Amounts.MEMORY) && sizing.defaultMemory()) {
         remark += "  (the default)";
       }

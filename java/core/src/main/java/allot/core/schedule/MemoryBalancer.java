@@ -78,6 +78,10 @@ public final class MemoryBalancer {
 
   private final Calendar calendar;
   private final long now;
+
+  /** How many times its use a job is given when it runs into its booking. */
+  private final long surge;
+
   private final List<Follower> followers = new ArrayList<>();
   private final Map<Long, Long> bookings = new LinkedHashMap<>();
   private Allocations allocations;
@@ -86,6 +90,7 @@ public final class MemoryBalancer {
     this.allocations = state.allocations();
     this.calendar = state.calendar();
     this.now = now;
+    this.surge = state.backlog().isEmpty() ? 4 : 2;
     for (Demand demand : demands) {
       Claim claim = Objects.requireNonNull(allocations.claimOf(demand.job()));
       followers.add(new Follower(demand, claim, claim.memoryRange().orElseThrow()));
@@ -106,7 +111,7 @@ public final class MemoryBalancer {
           blocked.add(job);
         } else if (blocked.isEmpty()) {
           // Each stall costs a job that allocates quickly some milliseconds, so there must be few.
-          grow(job, 0, job.range().clamp(2 * job.ample()));
+          grow(job, 0, job.range().clamp(surge * job.ample()));
         }
       }
     }

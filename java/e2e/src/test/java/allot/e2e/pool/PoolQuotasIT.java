@@ -55,6 +55,22 @@ class PoolQuotasIT {
   }
 
   @Test
+  void aResizeCountsOnEveryMachine() {
+    Job here = a.hold("-G", "group_a", "-m", "256");
+    Job there = b.hold("-G", "group_a", "-m", "256");
+    String job = Long.toString(here.number());
+
+    a.allot("update", job, "-m", "768").run().succeeded();
+    b.allot("update", Long.toString(there.number()), "-m", "384").run().exited(125).said("quota");
+    Job next = c.enqueue("-G", "group_a", "-m", "512");
+    a.allot("update", job, "-m", "256").run().succeeded();
+
+    next.awaitStart().release();
+    here.release();
+    there.release();
+  }
+
+  @Test
   void racingJobsKeepWithinAConcurrencyLimit() throws IOException {
     Race race = new Race(POOL.sandbox).add(POOL.agents, 70, "-a concurrency_limits=solver", "1");
 
