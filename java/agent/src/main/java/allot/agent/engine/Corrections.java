@@ -40,7 +40,10 @@ public record Corrections(Engine engine) {
     engine.queue.schedule();
     if (!pool.caps().equals(before.caps())) {
       engine.hooks.forEach(JobHook::reconfigured);
-      engine.queue.reportUnrunnable().ifPresent(LOG::warn);
+      // The first count comes before any job has been adopted, or the submitted ones read.
+      if (!engine.schedulerState().backlog().isEmpty()) {
+        engine.queue.reportUnrunnable().ifPresent(LOG::warn);
+      }
     }
   }
 
