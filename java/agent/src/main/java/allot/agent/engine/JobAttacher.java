@@ -61,7 +61,10 @@ public record JobAttacher(Engine engine) {
     Optional<String> holder =
         origin instanceof Origin.InsideJob other
             ? Optional.of("job " + other.number())
-            : engine.services.enforcer().holderOf(caller, engine.machine().settings().movableCgroups());
+            : engine
+                .services
+                .enforcer()
+                .holderOf(caller, engine.machine().settings().movableCgroups());
     if (holder.isPresent()) {
       throw new InputException(
           "the caller is inside %s, which it may not leave; attach from outside that"

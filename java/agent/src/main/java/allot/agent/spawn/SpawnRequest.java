@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param append whether its outputs keep what they hold
  * @param set variables, each as {@code NAME=VALUE}
  */
+@SuppressWarnings("ArrayRecordComponent") // paths are bytes, and requests are never compared
 public record SpawnRequest(
     long job,
     String token,

@@ -1,14 +1,12 @@
 package allot.agent.spawn;
 
-import allot.core.InputException;
-import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
+import allot.core.InputException;
 import allot.core.Text;
 import allot.linux.enforce.Enforcer;
 import allot.linux.process.ChildProcess;
 import allot.linux.process.Installation;
-import allot.linux.process.ProcessId;
 import allot.linux.process.Self;
 import allot.linux.sys.Descriptor;
 import allot.linux.user.Account;
@@ -51,7 +49,11 @@ public final class Spawner {
    *     something only if the job never had its {@code go}
    * @param failed if the machine could not start it just now
    */
-  public void run(SubmitterContext context, SpawnRequest request, Consumer<String> ended, Consumer<Exception> failed) {
+  public void run(
+      SubmitterContext context,
+      SpawnRequest request,
+      Consumer<String> ended,
+      Consumer<Exception> failed) {
     Consumer<Optional<Account>> start =
         account ->
             loop.offload(

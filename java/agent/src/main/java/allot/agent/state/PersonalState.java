@@ -57,7 +57,8 @@ public final class PersonalState {
         if (Files.notExists(lasting.resolve(StateDirectory.COUNTER))) {
           move(directories, lasting);
         } else if (PersonalDirectories.hasWork(runtime)) {
-          throw new IOException("it has another state, which will be used once these jobs are over");
+          throw new IOException(
+              "it has another state, which will be used once these jobs are over");
         }
       }
       // SQLite syncs the directory that holds its files, but none above that.

@@ -114,4 +114,14 @@ class DirectoryAccountsIT {
     sandbox.file("directory", "up");
     waiting.awaitStart().release();
   }
+
+  @Test
+  void anOutageDoesNotCountAsTheEndOfASubmittersAccount() {
+    String number = as(BO, "submit", "--hold", "-o", "ran", "--", "id", "-u").run().out().strip();
+    awaitStored("bo@corp.example");
+    restartWithDirectory("empty");
+
+    agent.shell("allot release %1$s && allot wait %1$s".formatted(number)).run().succeeded();
+    assertThat(sandbox.work().resolve("ran")).hasContent(Long.toString(BO));
+  }
 }

@@ -67,7 +67,8 @@ final class Locator {
     }
     String holder = holder(pid, theirs, cgroup, movableCgroups);
     String obstacle = holder != null ? holder : obstacle(theirs, cgroup);
-    // A user's own agent cannot move a process out of a login session, but its children are in none.
+    // A user's own agent cannot move a process out of a login session, but its children are in
+    // none.
     boolean freeToMove =
         holder == null
             && Self.uid() != 0

@@ -55,7 +55,8 @@ public final class ChildProcess {
   /** Blocks until the process has taken the bytes, or has ended. */
   public void send(byte[] bytes) throws IOException {
     for (int done = 0; done < bytes.length; ) {
-      done += Errno.check(Native.write(socket.fd(), bytes, done, bytes.length - done), "reach", this);
+      done +=
+          Errno.check(Native.write(socket.fd(), bytes, done, bytes.length - done), "reach", this);
     }
   }
 

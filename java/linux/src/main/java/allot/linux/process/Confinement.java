@@ -62,7 +62,9 @@ public record Confinement(Map<String, String> settings, String label) {
         : Optional.of("security label");
   }
 
-  /** A link's text, since following it could hang on a file system. Empty if the kernel has none. */
+  /**
+   * A link's text, since following it could hang on a file system. Empty if the kernel has none.
+   */
   private static String target(String link) throws IOException {
     try {
       return Files.readSymbolicLink(Path.of(link)).toString();

@@ -26,9 +26,11 @@ class PersonalDirectoriesTest {
     Path runtime = directory.resolve("state");
     assertThat(PersonalDirectories.of(runtime, Map.of(), "host").lasting()).isEmpty();
 
-    PersonalDirectories first = PersonalDirectories.of(runtime, Map.of("XDG_STATE_HOME", "/a"), "host");
+    PersonalDirectories first =
+        PersonalDirectories.of(runtime, Map.of("XDG_STATE_HOME", "/a"), "host");
     first.link();
 
-    assertThat(PersonalDirectories.of(runtime, Map.of("XDG_STATE_HOME", "/b"), "host")).isEqualTo(first);
+    assertThat(PersonalDirectories.of(runtime, Map.of("XDG_STATE_HOME", "/b"), "host"))
+        .isEqualTo(first);
   }
 }

@@ -19,6 +19,7 @@ class ConfinementTest {
   })
   void onlyALabelThatConfinesIsADifference(String callers, String agents, boolean differs) {
     Confinement caller = new Confinement(Map.of(), callers);
-    assertThat(caller.differenceFrom(new Confinement(Map.of(), agents)).isPresent()).isEqualTo(differs);
+    assertThat(caller.differenceFrom(new Confinement(Map.of(), agents)).isPresent())
+        .isEqualTo(differs);
   }
 }
