@@ -1,6 +1,5 @@
 package allot.agent.engine;
 
-import allot.core.job.JobAds;
 import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
@@ -10,12 +9,14 @@ import allot.core.Text;
 import allot.core.htcondor.Ending;
 import allot.core.htcondor.JobFacts;
 import allot.core.job.EndCause;
+import allot.core.job.JobAds;
 import allot.core.job.UsageReport;
 import allot.core.job.WarningSignal;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.Interruption;
 import allot.core.lifecycle.JobOutcome;
 import allot.core.lifecycle.StopReason;
+import allot.core.submit.SignalName;
 import allot.linux.enforce.Enclosure;
 import allot.linux.enforce.FinalUsage;
 import allot.linux.enforce.Termination;
@@ -111,7 +112,7 @@ public final class JobTerminator {
     if (stop == null
         || !stop.cause().isPreemption()
         || warning == null
-        || warning.name() == WarningSignal.Name.TERM) {
+        || warning.name() == SignalName.TERM) {
       sendSigterm(job);
       return;
     }

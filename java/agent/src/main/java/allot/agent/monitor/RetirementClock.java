@@ -5,7 +5,7 @@ import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
 import allot.classad.ClassAd;
 import allot.classad.Expr;
-import allot.core.job.Retirement;
+import allot.core.schedule.Retirement;
 
 /** Tells how much of MAXJOBRETIREMENTTIME a running job has left. */
 record RetirementClock(Engine engine) {

@@ -9,6 +9,8 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What {@code allot history} prints: a line for each job, with its use beside its grant. */
 public final class HistoryTable {
@@ -19,6 +21,8 @@ public final class HistoryTable {
       List.of(
           "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
           "PIPE", "ALRM", "TERM");
+
+  private static final Pattern CANCELLATION = Pattern.compile("cancelled by [^:;]*: .*");
 
   private HistoryTable() {}
 
@@ -72,10 +76,18 @@ public final class HistoryTable {
           case SIGNAL -> signal(job.number("ExitSignal"));
           case MEMORY -> cause.phrase() + memoryFigures(job);
           case TIME_LIMIT -> cause.phrase() + " of " + Durations.format(job.number("MaxRuntime"));
+          case CANCELLED -> cancellation(job);
           default -> cause.phrase();
         };
     boolean said = cause == EndCause.MEMORY || cause == EndCause.MEMORY_SHORTAGE;
     return job.isTrue("OutOfMemory") && !said ? result + "; a process ran out of memory" : result;
+  }
+
+  /** A job that never started has no terminal or log to be told its --reason in. */
+  private static String cancellation(AdView job) {
+    String reason = job.text(job.has("StopReason") ? "StopReason" : "EndReason");
+    Matcher given = CANCELLATION.matcher(reason);
+    return given.find() ? given.group() : EndCause.CANCELLED.phrase();
   }
 
   private static String memoryFigures(AdView job) {

@@ -7,7 +7,6 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
-import allot.core.job.Retirement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +108,7 @@ record JobAd(Description description, Resources resources, JobAdBuilder builder)
     readExpression("requirements", JobAdBuilder.REQUIREMENTS);
     readExpression("allowed_execute_duration", EXECUTE_DURATION);
     readExpression("allowed_job_duration", JOB_DURATION);
-    readExpression("max_job_retirement_time", Retirement.ATTRIBUTE);
+    readExpression("max_job_retirement_time", "MaxJobRetirementTime");
     readExpression("rank", "Rank");
     Command batchName = description.take("batch_name", JobAdBuilder.BATCH_NAME);
     if (batchName != null) {

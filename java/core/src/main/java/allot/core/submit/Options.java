@@ -201,7 +201,7 @@ final class Options {
   private static void signal(String text, JobAdBuilder builder) throws InputException {
     Place place = Place.of("--signal");
     String[] parts = text.split("@", 2);
-    WarningSignal.Name name = WarningSignal.Name.parse(parts[0], place);
+    SignalName name = SignalName.parse(parts[0], place);
     // Slurm's default, for those who know the option from there.
     long seconds = parts.length < 2 ? 60 : Durations.parseSeconds(parts[1], place);
     builder.put(WarningSignal.NAME, Value.of(name.name()), place);

@@ -7,6 +7,8 @@ import allot.classad.ClassAd;
 import allot.classad.Expr;
 import allot.core.InputException;
 import allot.core.schedule.Node;
+import allot.core.schedule.Retirement;
+import allot.core.submit.SignalName;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,7 +30,7 @@ class StopRequestsTest {
     "time=1h signal=15, TERM, 60",
     "preemptible=yes signal=INT@5, INT, 5"
   })
-  void aSignalIsANameOrANumberAndATime(String options, WarningSignal.Name name, long seconds)
+  void aSignalIsANameOrANumberAndATime(String options, SignalName name, long seconds)
       throws InputException {
     assertThat(signal(options)).contains(new WarningSignal(name, seconds));
   }

@@ -60,7 +60,10 @@ class NoticesIT {
 
     running.wrapper().awaitEnd().said("cancelled by", ": new disks at 5");
     waiting.wrapper().awaitEnd().said("cancelled by", ": new disks at 5");
-    assertThat(agent.allot("explain", first).run().out()).contains("new disks at 5");
+    String held = agent.allot("submit", "--hold", "--", "true").run().succeeded().out().strip();
+    agent.allot("cancel", "--reason", "wrong data", held).run().succeeded();
+    assertThat(agent.allot("history", first, held).run().out())
+        .contains(": new disks at 5", ": wrong data");
   }
 
   @Tag("slow")

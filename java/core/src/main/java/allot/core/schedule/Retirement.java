@@ -1,4 +1,4 @@
-package allot.core.job;
+package allot.core.schedule;
 
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -9,7 +9,7 @@ import allot.core.submit.Durations;
 
 /** MAXJOBRETIREMENTTIME: how long a job may run before the machine may take its slot away. */
 public final class Retirement {
-  public static final String ATTRIBUTE = "MaxJobRetirementTime";
+  private static final String ATTRIBUTE = "MaxJobRetirementTime";
 
   private Retirement() {}
 
