@@ -1,27 +1,23 @@
 package allot.agent.api;
 
 import allot.agent.batch.BatchService;
-import allot.agent.engine.SubmittedAttempts;
-import allot.core.job.JobSelector;
-import allot.core.submit.Request;
 import allot.agent.calendar.CalendarCommands;
 import allot.agent.engine.Engine;
 import allot.agent.engine.HtcondorIntake;
 import allot.agent.engine.JobAttacher;
 import allot.agent.engine.JobIntake;
-import allot.agent.engine.LiveJob;
 import allot.agent.engine.ParsedRequest;
+import allot.agent.engine.SubmittedAttempts;
 import allot.agent.htcondor.StartdFeed;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
-import allot.core.job.EndCause;
 import allot.core.job.ExitStatus;
-import allot.core.job.JobAds;
+import allot.core.job.JobSelector;
 import allot.core.job.Privacy.Viewer;
-import allot.core.lifecycle.Event;
 import allot.core.pool.Pick;
+import allot.core.submit.Request;
 import allot.linux.process.Self;
 import allot.linux.user.Account;
 import java.io.IOException;
@@ -184,6 +180,9 @@ parse(client, message, request -> update(client, account, message, request.get()
   private void query(Client client, Viewer viewer, Message message) throws InputException {
     if (field(message, "what").equals("pool")) {
       pool().slots(client);
+    } else if (message.isYes("fresh")) {
+      Step<Message> ask = query -> queries.query(client, viewer, query);
+      jobs.services().health().afterRefresh(() -> attempt(client, ask, message));
     } else {
       queries.query(client, viewer, message);
     }
