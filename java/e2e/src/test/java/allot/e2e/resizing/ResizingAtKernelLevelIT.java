@@ -6,6 +6,7 @@ import allot.core.topology.CpuSet;
 import allot.e2e.harness.Agent;
 import allot.e2e.harness.Job;
 import allot.e2e.harness.Machine;
+import allot.e2e.harness.User;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -37,5 +38,22 @@ class ResizingAtKernelLevelIT extends Resizing {
     assertThat(Machine.read(job.cgroup().resolve("memory.events"))).doesNotContain("high 0");
     assertThat(ad(job).number("MemoryProvisioned")).isLessThanOrEqualTo(128);
     job.release();
+  }
+
+  @Test
+  void aUserCannotUndoAnAdministratorsSuspensionOrTouchAnothersJob() {
+    Job own = Job.start(agent.allot("run").as(User.ORDINARY)).awaitStart();
+    Job roots = agent.hold();
+    tell("suspend", own).succeeded();
+
+    agent.allot("resume", "--all").as(User.ORDINARY).run().exited(125).said("an administrator");
+    agent
+        .allot("suspend", Long.toString(roots.number()))
+        .as(User.ORDINARY)
+        .run()
+        .exited(125)
+        .said("belongs to");
+    assertThat(Machine.read(own.cgroup().resolve("cgroup.events"))).contains("frozen 1");
+    roots.release();
   }
 }
