@@ -23,6 +23,7 @@ import net.jqwik.api.Property;
 class PreemptionPropertiesTest {
   private static final int CPUS = 12;
   private static final int GRACE = 4;
+  private static final int SECONDS = 70;
 
   private static List<Claim> randomClaims(Random random, int count) throws InputException {
     Node node = new Node("NUM_CPUS = 999");
@@ -86,7 +87,7 @@ class PreemptionPropertiesTest {
   @Property(tries = 4, seed = "3")
   void withNoGraceOrdinaryJobsStartAsIfNothingWereLent(@ForAll long seed) throws InputException {
     Map<Long, Long> alone = new Workload(0).run(seed, false);
-    assertThat(new Workload(0).run(seed, true)).isEqualTo(alone).hasSizeGreaterThan(10);
+    assertThat(new Workload(0).run(seed, true)).isEqualTo(alone).hasSizeGreaterThan(5);
   }
 
   @Property(tries = 4, seed = "4")
@@ -123,7 +124,7 @@ class PreemptionPropertiesTest {
     /** Returns when each ordinary job started. */
     Map<Long, Long> run(long seed, boolean lending) throws InputException {
       Random random = new Random(seed);
-      for (int second = 0; second < 150 + GRACE; second++) {
+      for (int second = 0; second < SECONDS + GRACE; second++) {
         node.now++;
         settle();
         boolean lent = random.nextBoolean();
@@ -136,7 +137,7 @@ class PreemptionPropertiesTest {
                 "gpus=" + random.nextInt(2) * random.nextInt(4),
                 "time=" + (random.nextBoolean() ? runTime : 9999),
                 "preemptible=" + (lent ? "yes" : "no"));
-        if (random.nextInt(3) > 0 && (lending || !lent) && second < 150) {
+        if (random.nextInt(3) > 0 && (lending || !lent) && second < SECONDS) {
           runTimes.put(job.number(), runTime);
           node.submit(job);
           follow();

@@ -81,6 +81,7 @@ class NoticesIT {
             "reached its time limit");
   }
 
+  @Tag("slow")
   @Test
   void aShellIsWarnedOfADrainsDeadline() {
     Running shell = agent.allot("run", "sh").start().awaitErr("until it exits");

@@ -139,6 +139,7 @@ class PreemptionIT {
         .containsSubsequence("attempt of " + number, "was preempted", "attempt of " + number);
   }
 
+  @Tag("slow")
   @Test
   void anIdleHolderIsWarnedAndLosesItsCardOnlyWhenAnotherJobWaits() {
     configure("GPU_IDLE_TIME = 4");
