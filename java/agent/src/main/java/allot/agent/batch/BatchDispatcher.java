@@ -83,6 +83,11 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     }
   }
 
+  @Override
+  public BatchTable table() {
+    return queue.table();
+  }
+
   private void refillSoon() {
     if (!refillDue) {
       refillDue = true;

@@ -1,5 +1,6 @@
 package allot.agent.batch;
 
+import java.util.Objects;
 import allot.agent.spawn.SubmitterContext;
 import allot.agent.state.Database;
 import allot.agent.state.StateDirectory;
@@ -78,6 +79,8 @@ public final class BatchStore implements Closeable {
   private static Contents read(Transaction sql) throws SQLException, IOException {
     Map<Long, Batch> batches = new HashMap<>();
     sql.query("SELECT * FROM batches", BatchStore::batchIn).forEach(b -> batches.put(b.id(), b));
+    // Written after the state directory was deleted under an agent, and with it their commands.
+    sql.update("DELETE FROM segments WHERE batch NOT IN (SELECT first FROM batches)");
     BatchTable table = BatchTable.EMPTY;
     for (Segment segment : sql.query("SELECT * FROM segments", row -> segmentIn(row, batches))) {
       table = table.with(segment);
@@ -248,14 +251,10 @@ public final class BatchStore implements Closeable {
   }
 
   private static Segment segmentIn(ResultSet row, Map<Long, Batch> batches)
-      throws SQLException, IOException {
-    Batch batch = batches.get(row.getLong("batch"));
-    if (batch == null) {
-      throw new IOException("the queue has lost the batch of jobs " + rangeIn(row));
-    }
+      throws SQLException {
     return new Segment(
         rangeIn(row),
-        batch,
+        Objects.requireNonNull(batches.get(row.getLong("batch"))),
         statusIn(row),
         row.getString("request").intern(),
         row.getInt("priority"),

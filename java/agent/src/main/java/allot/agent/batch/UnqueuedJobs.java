@@ -32,6 +32,9 @@ final class UnqueuedJobs {
     if (!options.has("inside")) {
       answer.add("message", why + "; they are the caller's own processes, as with --inside, and end with what holds it");
     }
+    if (read.parts().stream().anyMatch(part -> part.options().has("retries"))) {
+      answer.add("message", "only the queue retries a job, so each of these has one attempt");
+    }
     for (SubmitMessage.Part part : read.parts()) {
       Optional<String> option = part.options().needingTheQueue();
       if (option.isPresent()) {

@@ -1,11 +1,14 @@
 package allot.agent.engine;
 
+import allot.core.batch.BatchTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import allot.core.job.JobSelector.Range;
 /** The queue of submitted jobs, as the engine sees it. It is called on the loop. */
 public interface AttemptSource {
+  BatchTable table();
+
   /** A job that it offered has a slot, and needs its processes. */
   void spawn(LiveJob job);
 

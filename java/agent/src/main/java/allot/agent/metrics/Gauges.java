@@ -1,5 +1,8 @@
 package allot.agent.metrics;
 
+import allot.core.batch.BatchAds;
+import allot.core.batch.Segment;
+import allot.core.job.Origin;
 import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -20,6 +23,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -85,7 +89,7 @@ final class Gauges {
       JobSnapshot snapshot, ClassAd agentAd, OptionalLong dyingCgroups, long now) {
     Gauges gauges = new Gauges(now);
     gauges.addRunning(snapshot);
-    gauges.addWaiting(snapshot.waiting());
+    gauges.addWaiting(snapshot);
     gauges.addQuotas(SharingAds.quotas(snapshot.schedulerState(), now));
     gauges.addCards(agentAd);
     gauges.add(Family.STUCK_SLOTS, snapshot.stuckSlots());
@@ -145,13 +149,24 @@ final class Gauges {
     };
   }
 
-  private void addWaiting(List<Job> waiting) {
+  private void addWaiting(JobSnapshot snapshot) {
+    Map<Job, Long> counts = new IdentityHashMap<>();
+    snapshot.waiting().forEach(job -> counts.put(job, 1L));
+    BatchAds ads = new BatchAds();
+    for (Map<Long, Segment> line : snapshot.submitted().waiting().values()) {
+      Segment first = line.values().iterator().next();
+      Job job = new Job(first.first(), ads.of(first).build(), Origin.ANYWHERE);
+      counts.put(job, line.values().stream().mapToLong(Segment::count).sum());
+    }
     double longest = 0;
-    for (Job job : waiting) {
-      addToHolders(job, Family.USER_JOBS, Family.GROUP_JOBS, 1, STATE, "waiting");
+    double all = 0;
+    for (Map.Entry<Job, Long> jobs : counts.entrySet()) {
+      Job job = jobs.getKey();
+      addToHolders(job, Family.USER_JOBS, Family.GROUP_JOBS, jobs.getValue().doubleValue(), STATE, "waiting");
+      all += jobs.getValue().doubleValue();
       longest = Math.max(longest, now - value(job.ad(), "QDate").number().orElse((double) now));
     }
-    add(Family.JOBS, waiting.size(), STATE, "waiting");
+    add(Family.JOBS, all, STATE, "waiting");
     add(Family.LONGEST_WAIT_SECONDS, longest);
   }
 

@@ -45,6 +45,12 @@ class DatabaseTest {
   }
 
   @Test
+  void aDamagedFileIsNamedWithItsCure() throws IOException {
+    Files.writeString(Files.createDirectory(state.resolve("a ?b")).resolve("db"), "x".repeat(4096));
+    assertThatThrownBy(() -> insert(open(1), 1)).hasMessageContaining("is damaged; restore");
+  }
+
+  @Test
   void aLaterVersionIsRefused() throws IOException {
     try (Database later = open(2)) {
       insert(later, 1);

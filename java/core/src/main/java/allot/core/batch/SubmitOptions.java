@@ -24,7 +24,7 @@ public final class SubmitOptions {
 
   /** Those that make no sense for a job which its caller starts. */
   private static final List<String> NEED_THE_QUEUE =
-      List.of("after", "after-any", "begin", "hold", "retries", "on-end");
+      List.of("after", "after-any", "begin", "hold", "on-end");
 
   private final Map<String, List<String>> values = new HashMap<>();
 
