@@ -43,10 +43,10 @@ public record HtcondorIntake(Engine engine, Listener listener) {
 
   /** Hears of what changes the answers that a startd should get. */
   public interface Listener {
-    void admitted();
+    void admitted(int startdPid, String likeJobs);
 
     /**
-     * A hook has been turned away.
+     * A job has been turned away.
      *
      * @param likeJobs an expression for the jobs that would be as well
      * @param job absent if the request was not even valid
@@ -79,7 +79,13 @@ public record HtcondorIntake(Engine engine, Listener listener) {
     } else {
       StarterAds ads = adsIn(message);
       JobIntake intake = new JobIntake(engine, factsOf(ads, starter, account, true));
-      intake.request(client, account, message, () -> choose(client, account, message, ads));
+      try {
+        intake.request(client, account, message, () -> choose(client, account, message, ads));
+      } catch (InputException e) {
+        String likeJobs = ads.likeJobs(engine.machine().customResources());
+        starter.ifPresent(its -> listener.refused(its.startdPid(), likeJobs, null));
+        throw e;
+      }
     }
   }
 
@@ -170,7 +176,7 @@ public record HtcondorIntake(Engine engine, Listener listener) {
     if (decision instanceof Decision.Start start
         && engine.registry.hasRoomFor(client.peer().uid())) {
       book(client, account, starter, start.claim());
-      listener.admitted();
+      listener.admitted(starter.startdPid(), likeJobs);
       return;
     }
     listener.refused(starter.startdPid(), likeJobs, job);
@@ -247,6 +253,8 @@ public record HtcondorIntake(Engine engine, Listener listener) {
       caller.close();
       throw e;
     }
+    JobIntake intake = new JobIntake(engine);
+    intake.expectStart(claim.job());
     Pidfd wrapper = caller.supervisor();
     JobRecord.Requester before = booked.record.requester();
     JobRecord.Requester requester =
@@ -261,7 +269,7 @@ public record HtcondorIntake(Engine engine, Listener listener) {
     engine.registry.rekey(booked, requester);
     booked.attempt = Attempt.queued(wrapper != null);
     engine.registry.change(state -> state.corrected(state.allocations().amended(claim)));
-    new JobIntake(engine).attach(booked, client);
+    intake.attach(booked, client);
     try {
       engine.watch(booked, caller.process(), wrapper);
     } catch (IOException e) {

@@ -231,7 +231,7 @@ public record JobIntake(Engine engine, ClassAd known) {
     return text.isEmpty() || !text.matches("[0-9]{1,12}") ? 0 : Long.parseLong(text);
   }
 
-  private void expectStart(Job job) {
+  void expectStart(Job job) {
     if (engine.schedulerState().backlog().isEmpty()
         && !(job.origin() instanceof Origin.InsideEngine)) {
       engine.services.enforcer().expectMove(engine.loop()::detach);

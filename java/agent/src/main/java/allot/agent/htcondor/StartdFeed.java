@@ -1,6 +1,7 @@
 package allot.agent.htcondor;
 
 import allot.agent.engine.Engine;
+import allot.agent.engine.FinishedJob;
 import allot.agent.engine.HtcondorIntake;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.JobIntake;
@@ -13,7 +14,9 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.htcondor.Ending;
 import allot.core.htcondor.Headroom;
+import allot.core.htcondor.JobFacts;
 import allot.core.htcondor.StartdAttributes;
+import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.schedule.SchedulerState;
@@ -48,6 +51,7 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   private static final long UPDATE_MILLIS = 2000;
 
   private static final long REFUSAL_MILLIS = 600_000;
+  private static final long PAUSE_MILLIS = 300_000;
   private static final int MAX_REFUSALS = 100;
   private static final int MAX_ENDINGS = 100;
   private static final int MAX_FOLLOWERS_OF_A_USER = 16;
@@ -104,7 +108,7 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   public void ask(Client client, Message message) throws IOException, InputException {
     ProcessStat caller = ProcessStat.read(client.peer().pid());
     Origin origin = new JobIntake(engine).originOf(client);
-    Follower follower = new Follower(client, caller == null ? -1 : caller.parent(), origin);
+    Follower follower = new Follower(client, caller == null || caller.parent() == 0 ? -1 : caller.parent(), origin);
     if (!message.isYes("follow")) {
       engine
           .loop()
@@ -159,15 +163,28 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   }
 
   @Override
-  public void admitted() {
+  public void admitted(int startdPid, String likeJobs) {
+    refusals.remove(new RefusalKey(startdPid, likeJobs));
     outdate();
   }
 
   @Override
   public void refused(int startdPid, String likeJobs, @Nullable Job job) {
-    if (followers.stream().anyMatch(each -> each.startd == startdPid)) {
-      long until = engine.clock().bootMillis() + REFUSAL_MILLIS;
-      refusals.put(new RefusalKey(startdPid, likeJobs), new Refusal(job, until));
+    remember(new RefusalKey(startdPid, likeJobs), job, REFUSAL_MILLIS);
+  }
+
+  /** A launch that fails, as on a full disk, would fail for every job that HTCondor sent next. */
+  @Override
+  public void ended(FinishedJob job) {
+    if (job.cause() == EndCause.NOT_STARTED && job.record().grant() != null) {
+      int startd = JobFacts.pid(JobFacts.STARTD, job.record().job().ad());
+      remember(new RefusalKey(startd, "true"), null, PAUSE_MILLIS);
+    }
+  }
+
+  private void remember(RefusalKey key, @Nullable Job job, long millis) {
+    if (followers.stream().anyMatch(each -> each.startd == key.startd())) {
+      refusals.put(key, new Refusal(job, engine.clock().bootMillis() + millis));
       if (refusals.size() > MAX_REFUSALS) {
         refusals.remove(refusals.keySet().iterator().next());
       }

@@ -134,6 +134,21 @@ class CondorJobsIT {
   }
 
   @Test
+  void aJobThatAllotsOwnPolicyTurnsAwayIsNotSentAgainUntilThatChanges() {
+    agent = sandbox.agent("START = TARGET.RequestMemory =!= 256").start();
+    pool = new CondorPool(sandbox).machine(agent).start();
+
+    CondorJob job = pool.submit("true", "request_memory = 256");
+    Await.until("the hook's reason", () -> job.log().contains("allot: cannot start now"));
+    pool.submit("true").await(FINISHED);
+    awaitRejection(job);
+    assertThat(job.attribute("NumShadowStarts")).isEqualTo("1");
+
+    agent.configure("START = true").allot("reload").run().succeeded();
+    assertThat(job.await(FINISHED).count(STARTED)).isOne();
+  }
+
+  @Test
   void aDrainsDeadlineEvictsAndAnAbsentAgentStartsNothing() {
     start();
     CondorJob job = pool.submit("trap 'exit 0' TERM; " + UNTIL_TOLD);
