@@ -152,7 +152,8 @@ public record HtcondorIntake(Engine engine, Listener listener) {
       if (any.equals(assigned)) {
         return assigned;
       }
-      Job job = new JobIntake(engine).imagine(client, account, message, assigned, new ArrayList<>());
+      Job job =
+          new JobIntake(engine).imagine(client, account, message, assigned, new ArrayList<>());
       return engine.queue.decide(job) instanceof Decision.Start ? assigned : any;
     } catch (IOException gone) {
       return assigned;
@@ -244,7 +245,8 @@ public record HtcondorIntake(Engine engine, Listener listener) {
     Claim claim;
     try {
       // The starter makes the job's cgroup only now.
-      Origin origin = booked.parent == null ? new CallerLocator(engine).of(caller) : held.job().origin();
+      Origin origin =
+          booked.parent == null ? new CallerLocator(engine).of(caller) : held.job().origin();
       ClassAd.Builder ad = held.job().ad().toBuilder().put("JobPid", (long) process.pid());
       JobAds.putCommand(ad, JobIntake.shortened(message.all("argument")));
       starter.jobCgroup().ifPresent(path -> ad.put(JobFacts.CGROUP, path));

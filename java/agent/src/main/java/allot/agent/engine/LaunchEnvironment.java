@@ -80,10 +80,12 @@ record LaunchEnvironment(
     addAssignments(go, "prepend", environment.hints().prepended());
     ClassAd ad = grant.claim().job().ad();
     List<CustomResource> resources = machine.layout().resources();
-    addAssignments(go, "override", ReassignedIds.variables(resources, grant.claim(), environment.set()));
+    addAssignments(
+        go, "override", ReassignedIds.variables(resources, grant.claim(), environment.set()));
     String scratch = scratch();
     if (scratch == null) {
-      JobFacts.text(JobFacts.SANDBOX, ad).ifPresent(box -> go.add("set", "_CONDOR_SCRATCH_DIR=" + box));
+      JobFacts.text(JobFacts.SANDBOX, ad)
+          .ifPresent(box -> go.add("set", "_CONDOR_SCRATCH_DIR=" + box));
     } else if (JobFacts.hasTaskDirectory(ad)) {
       go.add("make_directory", scratch);
     }

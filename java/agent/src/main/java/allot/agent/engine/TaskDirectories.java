@@ -19,7 +19,9 @@ public final class TaskDirectories implements JobHook {
     return JobFacts.hasTaskDirectory(ad)
         ? Optional.of(
             new SandboxDirectory(
-                JobFacts.pid(JobFacts.STARTER, ad), record.job().number(), record.requester().uid()))
+                JobFacts.pid(JobFacts.STARTER, ad),
+                record.job().number(),
+                record.requester().uid()))
         : Optional.empty();
   }
 
@@ -32,7 +34,9 @@ public final class TaskDirectories implements JobHook {
       }
     } catch (IOException e) {
       LOG.warn(
-          "job {} leaves files for HTCondor to remove: {}", record.job().number(), Errors.describe(e));
+          "job {} leaves files for HTCondor to remove: {}",
+          record.job().number(),
+          Errors.describe(e));
     }
   }
 }

@@ -35,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each startd's cron job told of what allot would admit, and of the jobs to hold or evict. */
+/**
+ * Keeps each startd's cron job told of what allot would admit, and of the jobs to hold or evict.
+ */
 public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(StartdFeed.class);
 
@@ -47,7 +49,9 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   /** Answers take no more than one part in this many of a core. */
   private static final long IDLE_PARTS = 20;
 
-  /** The startd heeds every change at once, but sends all its slots to the collector only so often. */
+  /**
+   * The startd heeds every change at once, but sends all its slots to the collector only so often.
+   */
   private static final long UPDATE_MILLIS = 2000;
 
   private static final long REFUSAL_MILLIS = 600_000;
@@ -108,7 +112,8 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
   public void ask(Client client, Message message) throws IOException, InputException {
     ProcessStat caller = ProcessStat.read(client.peer().pid());
     Origin origin = new JobIntake(engine).originOf(client);
-    Follower follower = new Follower(client, caller == null || caller.parent() == 0 ? -1 : caller.parent(), origin);
+    Follower follower =
+        new Follower(client, caller == null || caller.parent() == 0 ? -1 : caller.parent(), origin);
     if (!message.isYes("follow")) {
       engine
           .loop()
@@ -144,10 +149,12 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
     HtcondorStarter starter =
         found
             .filter(its -> followers.stream().anyMatch(each -> each.startd == its.startdPid()))
-            .orElseThrow(() -> new InputException("the caller's startd does not follow this agent"));
+            .orElseThrow(
+                () -> new InputException("the caller's startd does not follow this agent"));
     String subcode = message.text("subcode").filter(text -> text.matches("\\d{1,9}")).orElse("0");
     Ending ending =
-        new Ending(message.isYes("hold"), message.text("reason").orElse(""), Long.parseLong(subcode));
+        new Ending(
+            message.isYes("hold"), message.text("reason").orElse(""), Long.parseLong(subcode));
     Notice notice = new Notice(wrapper, starter, ending);
     Notice earlier = noticesByStarter.put(starter.id().pid(), notice);
     if (earlier != null) {
@@ -246,7 +253,8 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
             },
             error -> {
               LOG.error("cannot work out what HTCondor may start", error);
-              followers.forEach(each -> each.room = StartdAttributes.withoutAgent(error.toString()));
+              followers.forEach(
+                  each -> each.room = StartdAttributes.withoutAgent(error.toString()));
               computed(began);
             });
   }
@@ -282,9 +290,7 @@ public final class StartdFeed implements JobHook, HtcondorIntake.Listener {
             }
           });
       return new StartdAttributes(state, follower.origin, follower.startd, now)
-          .describe(fault, refused).toBuilder()
-              .put("AllotStuckSlots", stuck)
-              .build();
+          .describe(fault, refused).toBuilder().put("AllotStuckSlots", stuck).build();
     };
   }
 

@@ -143,7 +143,8 @@ public final class Headroom {
         && admission.distinctSlots().stream()
             .filter(slot -> !isClosed(slot))
             .anyMatch(
-                slot -> slot.match(example.ad(), new Allowance(STEPS, now)) instanceof Obstacle.Start);
+                slot ->
+                    slot.match(example.ad(), new Allowance(STEPS, now)) instanceof Obstacle.Start);
   }
 
   private OptionalLong longest(Submitter who, Amounts amounts) {

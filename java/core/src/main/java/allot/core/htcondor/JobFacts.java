@@ -66,7 +66,9 @@ public final class JobFacts {
     return job.lookup(SANDBOX) != null;
   }
 
-  /** Whether it is a pilot's task that has asked for disk, and so has a directory in the sandbox. */
+  /**
+   * Whether it is a pilot's task that has asked for disk, and so has a directory in the sandbox.
+   */
   public static boolean hasTaskDirectory(ClassAd job) {
     return hasSandbox(job)
         && !isHtcondorJob(job)

@@ -71,14 +71,17 @@ public final class StartdAttributes {
             .findFirst()
             .orElse(Amounts.NONE);
     ClassAd.Builder ad =
-        ClassAd.builder().put("AllotReady", problem.isEmpty()).put("AllotProblem", problem.orElse(""));
+        ClassAd.builder()
+            .put("AllotReady", problem.isEmpty())
+            .put("AllotProblem", problem.orElse(""));
     for (String resource : resources) {
       ad.put("AllotFree" + resource, free.get(resource));
       ad.put("AllotNeeded" + resource, StarterAds.expression(needed(resource)));
     }
     List<String> reusable =
         own.stream().filter(headroom::admitsSuccessor).map(StartdAttributes::slotOf).toList();
-    String admits = "(member(MY.Name, MY.AllotReusableSlots) || MY.AllotHasRoom) && !MY.AllotRefused";
+    String admits =
+        "(member(MY.Name, MY.AllotReusableSlots) || MY.AllotHasRoom) && !MY.AllotRefused";
     return ad.put("AllotReusableSlots", Value.ofTexts(reusable))
         .put("AllotHasRoom", StarterAds.expression(hasRoom(general)))
         .put("AllotRefused", StarterAds.expression(anyOf(refused)))
@@ -159,8 +162,7 @@ public final class StartdAttributes {
     }
     long held = own.stream().mapToLong(claim -> claim.share().amounts().get(resource)).sum();
     String inSlot = "(MY." + resource + " ?: 0)";
-    String carved =
-        "max({0, (MY.TotalSlot%s ?: 0) - %s - %s})".formatted(resource, inSlot, held);
+    String carved = "max({0, (MY.TotalSlot%s ?: 0) - %s - %s})".formatted(resource, inSlot, held);
     return "ifThenElse(MY.PartitionableSlot =!= true, %s, ifThenElse(%2$s > 0, %2$s + %3$s, 0))"
         .formatted(
             resource.equals(Amounts.CPUS) ? inSlot + " * " + staticSlotsUpToThis() : inSlot,

@@ -28,7 +28,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The wrapper under a startd that does not follow the agent. The tests stand in for the starter. */
+/**
+ * The wrapper under a startd that does not follow the agent. The tests stand in for the starter.
+ */
 class HtcondorIT {
   @RegisterExtension static final Sandbox SANDBOX = new Sandbox();
 

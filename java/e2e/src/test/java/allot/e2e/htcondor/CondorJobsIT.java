@@ -22,7 +22,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** HTCondor's jobs on an execute node, under live daemons. In the guest they are root, with cgroups. */
+/**
+ * HTCondor's jobs on an execute node, under live daemons. In the guest they are root, with cgroups.
+ */
 @Tag("htcondor")
 class CondorJobsIT {
   private static final String UNTIL_TOLD = "until [ -e go ]; do sleep 0.2; done";
@@ -169,10 +171,12 @@ class CondorJobsIT {
   @Test
   void aSuspendedJobsClockStandsStillAndASessionSharesItsSlot() {
     start();
-    CondorJob job = pool.submit("echo began; " + UNTIL_TOLD, "request_cpus = 4", "+MaxRuntime = 900");
+    CondorJob job =
+        pool.submit("echo began; " + UNTIL_TOLD, "request_cpus = 4", "+MaxRuntime = 900");
     Await.until("the job to run", () -> job.out().equals("began"));
 
-    assertThat(pool.ask("condor_ssh_to_job -auto-retry " + job.cluster() + " echo inside </dev/null"))
+    assertThat(
+            pool.ask("condor_ssh_to_job -auto-retry " + job.cluster() + " echo inside </dev/null"))
         .isEqualTo("inside");
     pool.ask("condor_suspend " + job.cluster());
     Await.until("allot to see it", () -> agent.jobs().get(0).number("JobStatus") == 7);

@@ -48,7 +48,8 @@ final class CondorPool implements AutoCloseable {
   CondorPool machine(Agent agent, String... configuration) {
     String option = machines++ == 0 ? "-c" : "-s";
     List<Path> files = new ArrayList<>(dropIns());
-    files.add(sandbox.file("10-node" + machines + ".conf", String.join("\n", configuration) + "\n"));
+    files.add(
+        sandbox.file("10-node" + machines + ".conf", String.join("\n", configuration) + "\n"));
     String paths = "ALLOT_HOME = %s\nALLOT_SOCKET = %s\n".formatted(Product.HOME, agent.socket());
     files.add(sandbox.file("99-paths" + machines + ".conf", paths));
     files.forEach(file -> command.with(option, file.toString()));

@@ -76,7 +76,13 @@ final class Tree {
       hasSwapLimit = memory == Level.KERNEL && probe.has("memory.swap.max");
       onlyThrottles = memory == Level.KERNEL && !mayKill;
       capabilities =
-          new Capabilities(cpuset, mayKill ? memory : Level.WATCHED, pids, attemptFilter(probe, reasons), true, reasons);
+          new Capabilities(
+              cpuset,
+              mayKill ? memory : Level.WATCHED,
+              pids,
+              attemptFilter(probe, reasons),
+              true,
+              reasons);
       subtreeControl =
           (cpuset == Level.KERNEL ? "+cpuset " : "")
               + (memory == Level.KERNEL ? "+memory " : "")
