@@ -8,7 +8,7 @@ import allot.cli.view.ReportTable;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
-import allot.core.job.UsageTotals.Key;
+import allot.core.job.UsageTotals.Grouping;
 import allot.core.submit.Moments;
 import java.io.IOException;
 import java.time.Instant;
@@ -53,7 +53,7 @@ final class ReportCommand extends BaseCommand {
     if (!by.matches("(?i)user|group|name")) {
       throw Place.of("--by").error(Text.quoted(by) + " is not a choice; write user, group or name");
     }
-    Key key = Key.valueOf(by.toUpperCase(Locale.ROOT));
+    Grouping key = Grouping.valueOf(by.toUpperCase(Locale.ROOT));
     long now = Instant.now().getEpochSecond();
     ZoneId zone = ZoneId.systemDefault();
     long from = since == null ? 0 : Moments.parsePast(since, Place.of("--since"), now, zone);
@@ -64,8 +64,7 @@ final class ReportCommand extends BaseCommand {
     if (from >= to) {
       throw new InputException("--since must be before --until");
     }
-    Message query =
-        Message.fromClient("report").add("by", by).add("since", from).add("until", to);
+    Message query = Message.fromClient("report").add("by", by).add("since", from).add("until", to);
     List<AdView> rows = Query.SLOTS.ads(AgentClient.find().askOrStart(query));
     if (json) {
       print(List.of(AdJson.array(rows)));

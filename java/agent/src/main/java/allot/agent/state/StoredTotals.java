@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import allot.classad.ClassAd;
 import allot.classad.SyntaxException;
 import allot.core.job.UsageTotals;
-import allot.core.job.UsageTotals.Key;
+import allot.core.job.UsageTotals.Grouping;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -118,7 +118,7 @@ public final class StoredTotals implements Closeable {
     }
     List<Object> values = new ArrayList<>();
     values.add((long) UsageTotals.number(job, "CompletionDate"));
-    for (Key key : Key.values()) {
+    for (Grouping key : Grouping.values()) {
       String text = key.of(job);
       values.add(text.substring(0, Math.min(text.length(), LONGEST_NAME)));
     }
@@ -130,7 +130,7 @@ public final class StoredTotals implements Closeable {
   }
 
   /** An ad for each user, group or name, of the jobs that ended from one moment until another. */
-  public List<ClassAd> report(Key key, long since, long until) throws IOException {
+  public List<ClassAd> report(Grouping key, long since, long until) throws IOException {
     catchUp();
     String query =
         "SELECT \"%s\", %s, max(longest_wait) FROM totals WHERE ended >= ? AND ended < ?"
@@ -140,7 +140,7 @@ public final class StoredTotals implements Closeable {
         transaction -> transaction.query(query, row -> ad(key, row), since, until));
   }
 
-  private static ClassAd ad(Key key, ResultSet row) throws SQLException {
+  private static ClassAd ad(Grouping key, ResultSet row) throws SQLException {
     int column = 1;
     ClassAd.Builder ad = ClassAd.builder().put(key.attribute(), row.getString(column++));
     for (UsageTotals sum : UsageTotals.values()) {

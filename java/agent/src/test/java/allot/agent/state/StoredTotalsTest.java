@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import allot.classad.ClassAd;
 import allot.core.job.UsageTotals;
-import allot.core.job.UsageTotals.Key;
+import allot.core.job.UsageTotals.Grouping;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,18 +28,21 @@ class StoredTotalsTest {
     Path path = Files.createDirectories(state.resolve("history")).resolve(file);
     String start = Files.exists(path) ? "" : HistoryFiles.HEADER;
     Files.writeString(
-        path, start + String.join("\n", lines), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        path,
+        start + String.join("\n", lines),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
   }
 
   /** As a new agent would give it. */
-  private List<ClassAd> report(Key key, long since, long until) throws IOException {
+  private List<ClassAd> report(Grouping key, long since, long until) throws IOException {
     try (StoredTotals totals = new StoredTotals(state)) {
       return totals.report(key, since, until);
     }
   }
 
   private double jobs() throws IOException {
-    return report(Key.USER, 0, Long.MAX_VALUE).stream()
+    return report(Grouping.USER, 0, Long.MAX_VALUE).stream()
         .mapToDouble(row -> UsageTotals.number(row, "Jobs"))
         .sum();
   }
@@ -49,7 +52,7 @@ class StoredTotalsTest {
     String failed = "EnclosingSlot = \"slot1_1\"; ExitCode = 2; WaitTime = 3600";
     write("1", JOB.formatted(1, ""), "[ damaged", JOB.formatted(1, failed), "");
 
-    ClassAd row = report(Key.USER, 0, 9).get(0);
+    ClassAd row = report(Grouping.USER, 0, 9).get(0);
     assertThat(row.names().stream().skip(1).mapToDouble(n -> UsageTotals.number(row, n)).toArray())
         .containsExactly(new double[] {2, 1, 8, 1.5, 4, 1, 1, 0.2, 1.5, 3600}, within(1e-9));
   }
@@ -59,7 +62,7 @@ class StoredTotalsTest {
     for (int ended = 1; ended <= 4; ended++) {
       write("1", JOB.formatted(ended, "AcctGroup = \"g" + ended + "\""), "");
     }
-    assertThat(report(Key.GROUP, 2, 4))
+    assertThat(report(Grouping.GROUP, 2, 4))
         .extracting(row -> String.valueOf(row.lookup("Group")))
         .containsExactly("\"g2\"", "\"g3\"");
   }

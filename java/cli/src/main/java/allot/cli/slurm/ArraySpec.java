@@ -25,7 +25,8 @@ record ArraySpec(List<Integer> indices, String limit) {
   static final int MOST_TASKS = 1_000_000;
   private static final int MOST_UNEVEN_TASKS = 10_000;
   private static final int MOST_CHARACTERS = 20_000;
-  private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
+  private static final Pattern RANGE =
+      Pattern.compile("(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
 
   static ArraySpec parse(String text) throws InputException {
     return parse(text, MOST_TASKS);
@@ -38,7 +39,8 @@ record ArraySpec(List<Integer> indices, String limit) {
     for (String part : ranges.replaceAll("^\\[|]$", "").split(",", -1)) {
       Matcher range = RANGE.matcher(part);
       int first = range.matches() ? Integer.parseInt(range.group(1)) : 0;
-      int last = !range.matches() ? -1 : range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      int last =
+          !range.matches() ? -1 : range.group(2) == null ? first : Integer.parseInt(range.group(2));
       if (last < first) {
         throw place.error("write it as in 1-100, 0-90:10, 3,17,40-42 or 1-100%8");
       }
@@ -47,8 +49,11 @@ record ArraySpec(List<Integer> indices, String limit) {
         indices.add(index);
       }
     }
-    ArraySpec spec = new ArraySpec(List.copyOf(indices), text.substring(ranges.length()).replaceFirst("%0+$", ""));
-    if (text.length() > MOST_CHARACTERS || indices.size() > (spec.isEven() ? most : MOST_UNEVEN_TASKS)) {
+    ArraySpec spec =
+        new ArraySpec(
+            List.copyOf(indices), text.substring(ranges.length()).replaceFirst("%0+$", ""));
+    if (text.length() > MOST_CHARACTERS
+        || indices.size() > (spec.isEven() ? most : MOST_UNEVEN_TASKS)) {
       throw place.error(
           "an array has at most %s tasks, or %s in %s characters if they are unevenly spaced; divide it"
               .formatted(MOST_TASKS, MOST_UNEVEN_TASKS, MOST_CHARACTERS));

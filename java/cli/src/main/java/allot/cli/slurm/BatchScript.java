@@ -18,7 +18,8 @@ record BatchScript(String source, String text) {
 
   private static final int PART_CHARACTERS = 100_000;
   private static final Pattern SHEBANG = Pattern.compile("#![ \t]*(\\S+)[ \t]*(.*)");
-  private static final Pattern WORD = Pattern.compile("\\G\\s*+((?:[^\\s\"'#\\\\]++|\\\\.|\"[^\"]*+\"|'[^']*+')++)");
+  private static final Pattern WORD =
+      Pattern.compile("\\G\\s*+((?:[^\\s\"'#\\\\]++|\\\\.|\"[^\"]*+\"|'[^']*+')++)");
   private static final Pattern QUOTING = Pattern.compile("\\\\(.)|\"([^\"]*)\"|'([^']*)'");
 
   static BatchScript of(String source, byte[] bytes) throws InputException {
@@ -26,13 +27,16 @@ record BatchScript(String source, String text) {
     BatchScript script = new BatchScript(Text.printable(source), text);
     Place place = Place.of(script.source());
     if (bytes.length > MOST_BYTES) {
-      throw place.error("a script may have " + MOST_BYTES + " bytes; keep its data in another file");
+      throw place.error(
+          "a script may have " + MOST_BYTES + " bytes; keep its data in another file");
     }
     if (text.contains("\0") || !SHEBANG.matcher(text.lines().findFirst().orElse("")).matches()) {
-      throw place.error("this is not a batch script in UTF-8; its first line must be like #!/bin/bash");
+      throw place.error(
+          "this is not a batch script in UTF-8; its first line must be like #!/bin/bash");
     }
     if (text.contains("\r\n") || (text.contains("\r") && !text.contains("\n"))) {
-      throw place.error("it has DOS or Mac line breaks, which a shell misreads; convert it with dos2unix");
+      throw place.error(
+          "it has DOS or Mac line breaks, which a shell misreads; convert it with dos2unix");
     }
     return script;
   }
@@ -40,7 +44,8 @@ record BatchScript(String source, String text) {
   /** The program of the first line, and its one argument, which may be empty. */
   List<String> interpreter() {
     String first = text.lines().findFirst().orElseThrow().stripTrailing();
-    return List.of(SHEBANG.matcher(first).replaceFirst("$1"), SHEBANG.matcher(first).replaceFirst("$2"));
+    return List.of(
+        SHEBANG.matcher(first).replaceFirst("$1"), SHEBANG.matcher(first).replaceFirst("$2"));
   }
 
   /** Reads the #SBATCH lines that come before the first command. */
@@ -52,11 +57,14 @@ record BatchScript(String source, String text) {
       if (!line.stripLeading().startsWith("#SBATCH")) {
         ended |= !line.isBlank() && !line.stripLeading().startsWith("#");
       } else if (ended || !line.startsWith("#")) {
-        warnings.accept(place + ": as in Slurm, #SBATCH is ignored when indented or after a command");
+        warnings.accept(
+            place + ": as in Slurm, #SBATCH is ignored when indented or after a command");
       } else {
-        List<String> stray = options.read(words(line.substring("#SBATCH".length()), place), false, place);
+        List<String> stray =
+            options.read(words(line.substring("#SBATCH".length()), place), false, place);
         if (!stray.isEmpty()) {
-          throw place.error(Text.quoted(stray.get(0)) + " is no option; quote a value that has spaces");
+          throw place.error(
+              Text.quoted(stray.get(0)) + " is no option; quote a value that has spaces");
         }
       }
     }
@@ -75,7 +83,9 @@ record BatchScript(String source, String text) {
     return words;
   }
 
-  /** Shell commands that put it in variables, which the launcher joins in the order of their names. */
+  /**
+   * Shell commands that put it in variables, which the launcher joins in the order of their names.
+   */
   List<String> exports() {
     String encoded = Base64.getEncoder().encodeToString(FileNames.encode(text));
     List<String> lines = new ArrayList<>();

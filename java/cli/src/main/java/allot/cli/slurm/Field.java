@@ -27,7 +27,11 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
           of("JobID JobArrayID", "i", "JOBID", SlurmJob::id),
           of("JobIDRaw", "A", "JOBID", SlurmJob::number),
           of("ArrayJobID", "F", "ARRAY_JOB_ID", SlurmJob::arrayId),
-          of("ArrayTaskID", "K", "ARRAY_TASK_ID", job -> job.indices().isEmpty() ? "N/A" : job.taskIds()),
+          of(
+              "ArrayTaskID",
+              "K",
+              "ARRAY_TASK_ID",
+              job -> job.indices().isEmpty() ? "N/A" : job.taskIds()),
           of("JobName Name", "j", "NAME", SlurmJob::name),
           of("User UserName", "u", "USER", SlurmJob::user),
           of("Account", "a", "ACCOUNT", job -> job.ad().text("AcctGroup")),
@@ -37,7 +41,11 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
           of("State", "T", "STATE", SlurmJob::state),
           of("StateCompact", "t", "ST", job -> job.state().code),
           of("Reason", "r", "REASON", Field::reason),
-          of("ReasonList", "R", "NODELIST(REASON)", job -> job.state() == State.PENDING ? "(" + reason(job) + ")" : node(job)),
+          of(
+              "ReasonList",
+              "R",
+              "NODELIST(REASON)",
+              job -> job.state() == State.PENDING ? "(" + reason(job) + ")" : node(job)),
           of("NodeList", "N", "NODELIST", Field::node),
           of("BatchHost", "B", "EXEC_HOST", Field::node),
           of("NNodes NumNodes AllocNodes", "D", "NODES", job -> 1),
@@ -45,9 +53,18 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
           of("NCPUS NumCPUs ReqCPUS", "C", "CPUS", job -> amount(job, "Cpus")),
           of("ReqMem MinMemory", "m", "MIN_MEMORY", job -> amount(job, "Memory") + "M"),
           of("AllocTRES ReqTRES tres-alloc", "", "TRES_ALLOC", Field::resources),
-          of("MaxRSS", "", "MAX_RSS", job -> job.ad().has("ResidentSetSize") ? job.ad().number("ResidentSetSize") + "K" : ""),
+          of(
+              "MaxRSS",
+              "",
+              "MAX_RSS",
+              job ->
+                  job.ad().has("ResidentSetSize") ? job.ad().number("ResidentSetSize") + "K" : ""),
           of("Priority PriorityLong", "Q", "PRIORITY", job -> job.ad().number("JobPrio")),
-          of("ExitCode exit_code", "", "EXIT_CODE", job -> job.ad().number("ExitCode") + ":" + job.ad().number("ExitSignal")),
+          of(
+              "ExitCode exit_code",
+              "",
+              "EXIT_CODE",
+              job -> job.ad().number("ExitCode") + ":" + job.ad().number("ExitSignal")),
           of("Submit SubmitTime", "V", "SUBMIT_TIME", job -> date(job, "QDate")),
           of("Start StartTime", "S", "START_TIME", job -> date(job, "JobStartDate")),
           of("End EndTime", "e", "END_TIME", job -> date(job, "CompletionDate")),
@@ -56,12 +73,25 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
           of("TimeUsed", "M", "TIME", job -> brief(elapsed(job))),
           of("Timelimit", "", "TIME_LIMIT", job -> limited(job, Field::clock)),
           of("TimeLimitBrief", "l", "TIME_LIMIT", job -> limited(job, Field::brief)),
-          of("TimeLeft", "L", "TIME_LEFT", job -> limited(job, limit -> brief(Math.max(0, limit - elapsed(job))))),
+          of(
+              "TimeLeft",
+              "L",
+              "TIME_LEFT",
+              job -> limited(job, limit -> brief(Math.max(0, limit - elapsed(job))))),
           of("TotalCPU", "", "TOTAL_CPU", job -> clock(job.ad().number("RemoteUserCpu"))),
-          of("CPUTime", "", "CPU_TIME", job -> clock(elapsed(job) * job.ad().number("CpusProvisioned"))),
-          of("CPUTimeRAW", "", "CPU_TIME", job -> elapsed(job) * job.ad().number("CpusProvisioned")));
+          of(
+              "CPUTime",
+              "",
+              "CPU_TIME",
+              job -> clock(elapsed(job) * job.ad().number("CpusProvisioned"))),
+          of(
+              "CPUTimeRAW",
+              "",
+              "CPU_TIME",
+              job -> elapsed(job) * job.ad().number("CpusProvisioned")));
 
-  private static Field of(String names, String letter, String heading, Function<SlurmJob, Object> value) {
+  private static Field of(
+      String names, String letter, String heading, Function<SlurmJob, Object> value) {
     return new Field(List.of(names.split(" ", -1)), letter, heading, value);
   }
 
@@ -72,8 +102,12 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
       }
     }
     List<String> known =
-        ALL.stream().map(field -> name.length() == 1 ? field.letter() : field.names().get(0)).filter(text -> !text.isEmpty()).toList();
-    throw new InputException("allot's shim has no field " + Text.quoted(name) + ", only " + String.join(" ", known));
+        ALL.stream()
+            .map(field -> name.length() == 1 ? field.letter() : field.names().get(0))
+            .filter(text -> !text.isEmpty())
+            .toList();
+    throw new InputException(
+        "allot's shim has no field " + Text.quoted(name) + ", only " + String.join(" ", known));
   }
 
   /** Control characters are escaped, so that no job's name can pass for another row. */
@@ -83,7 +117,9 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
 
   /** Padded on the left if the width is positive, and cut to it. Zero is any width. */
   static String fit(String text, int width) {
-    return width == 0 ? text : String.format(Locale.ROOT, "%" + width + "." + Math.abs(width) + "s", text);
+    return width == 0
+        ? text
+        : String.format(Locale.ROOT, "%" + width + "." + Math.abs(width) + "s", text);
   }
 
   private static String reason(SlurmJob job) {
@@ -95,22 +131,32 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
     } else if (why.contains("comes after")) {
       return "Dependency";
     }
-    return why.contains("begins at") ? "BeginTime" : why.contains("at once") ? "JobArrayTaskLimit" : "Resources";
+    return why.contains("begins at")
+        ? "BeginTime"
+        : why.contains("at once") ? "JobArrayTaskLimit" : "Resources";
   }
 
   private static String node(SlurmJob job) {
-    return job.state() == State.PENDING ? "" : job.ad().text("RemoteHost").replaceAll(".*@|\\..*", "");
+    return job.state() == State.PENDING
+        ? ""
+        : job.ad().text("RemoteHost").replaceAll(".*@|\\..*", "");
   }
 
   private static long amount(SlurmJob job, String resource) {
     AdView ad = job.ad();
-    String name = ad.has(resource + "Provisioned") ? resource + "Provisioned" : "Request" + resource;
+    String name =
+        ad.has(resource + "Provisioned") ? resource + "Provisioned" : "Request" + resource;
     return (long) Math.ceil(UsageTotals.number(ad.ad(), name));
   }
 
   private static String resources(SlurmJob job) {
     long gpus = amount(job, "GPUs");
-    return "cpu=" + amount(job, "Cpus") + (gpus > 0 ? ",gres/gpu=" + gpus : "") + ",mem=" + amount(job, "Memory") + "M,node=1";
+    return "cpu="
+        + amount(job, "Cpus")
+        + (gpus > 0 ? ",gres/gpu=" + gpus : "")
+        + ",mem="
+        + amount(job, "Memory")
+        + "M,node=1";
   }
 
   private static long elapsed(SlurmJob job) {
@@ -118,7 +164,9 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
     if (job.state().hasEnded()) {
       return ad.number(WALL);
     }
-    return job.state() == State.PENDING ? 0 : Math.max(0, ad.nowSeconds() - ad.number("JobStartDate"));
+    return job.state() == State.PENDING
+        ? 0
+        : Math.max(0, ad.nowSeconds() - ad.number("JobStartDate"));
   }
 
   private static String limited(SlurmJob job, LongFunction<String> form) {
@@ -133,7 +181,8 @@ record Field(List<String> names, String letter, String heading, Function<SlurmJo
 
   private static String clock(long seconds) {
     return (seconds < 86_400 ? "" : seconds / 86_400 + "-")
-        + String.format(Locale.ROOT, "%02d:%02d:%02d", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+        + String.format(
+            Locale.ROOT, "%02d:%02d:%02d", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
   }
 
   private static String brief(long seconds) {

@@ -18,7 +18,8 @@ record RowFormat(String text) {
     Matcher column = COLUMN.matcher(text);
     while (column.find()) {
       int width = Integer.parseInt("0" + column.group(2)) * (column.group(1).isEmpty() ? -1 : 1);
-      column.appendReplacement(row, Matcher.quoteReplacement(Field.fit(cells.of(column.group(3)), width)));
+      column.appendReplacement(
+          row, Matcher.quoteReplacement(Field.fit(cells.of(column.group(3)), width)));
     }
     return column.appendTail(row).toString();
   }

@@ -13,7 +13,8 @@ import java.util.function.Function;
 
 /** Lists jobs from the queue and the history. It has a row for each job, and none for steps. */
 record Sacct(SlurmOptions options) implements Shim {
-  private static final List<String> DEFAULT = List.of("JobID", "JobName", "Partition", "Account", "AllocCPUS", "State", "ExitCode");
+  private static final List<String> DEFAULT =
+      List.of("JobID", "JobName", "Partition", "Account", "AllocCPUS", "State", "ExitCode");
   private static final List<String> BRIEF = List.of("JobID", "State", "ExitCode");
 
   private record Column(Field field, int width) {}
@@ -40,7 +41,9 @@ record Sacct(SlurmOptions options) implements Shim {
     long until = options.has("endtime") ? moment("endtime", "") : Long.MAX_VALUE;
     boolean anyone = options.has("allusers") || options.has("user") || !ids.isEmpty();
     List<SlurmJob> jobs =
-        SlurmJobs.narrowed(ids.isEmpty() ? SlurmJobs.since(since) : SlurmJobs.withIds(ids), options, "state").stream()
+        SlurmJobs.narrowed(
+                ids.isEmpty() ? SlurmJobs.since(since) : SlurmJobs.withIds(ids), options, "state")
+            .stream()
             .filter(job -> (anyone || job.isOwn()) && job.ad().number("QDate") <= until)
             .filter(job -> !job.state().hasEnded() || job.ad().number("CompletionDate") >= since)
             .toList();
@@ -58,11 +61,18 @@ record Sacct(SlurmOptions options) implements Shim {
   }
 
   private long moment(String option, String otherwise) throws InputException {
-    String text = options.text(option).orElse(otherwise).replaceFirst("^now-(\\d+)$", "$1s").replaceFirst("^now-", "").replace("midnight", "today");
+    String text =
+        options
+            .text(option)
+            .orElse(otherwise)
+            .replaceFirst("^now-(\\d+)$", "$1s")
+            .replaceFirst("^now-", "")
+            .replace("midnight", "today");
     if (text.matches("\\d{1,4}weeks?")) {
       text = 7 * Integer.parseInt(text.replaceAll("\\D", "")) + "d";
     }
-    return Moments.parsePast(text, Place.of("--" + option), Instant.now().getEpochSecond(), ZoneId.systemDefault());
+    return Moments.parsePast(
+        text, Place.of("--" + option), Instant.now().getEpochSecond(), ZoneId.systemDefault());
   }
 
   private List<Column> columns() throws InputException {
@@ -98,7 +108,9 @@ record Sacct(SlurmOptions options) implements Shim {
       if (isParsable()) {
         cells.add(gap.equals("|") ? text.replace("|", "\\x7c") : text);
       } else {
-        cells.add(Field.fit(text.length() > most ? text.substring(0, most - 1) + "+" : text, column.width()));
+        cells.add(
+            Field.fit(
+                text.length() > most ? text.substring(0, most - 1) + "+" : text, column.width()));
       }
     }
     return String.join(gap, cells) + (options.has("parsable2") ? "" : gap);

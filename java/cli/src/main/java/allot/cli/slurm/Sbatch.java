@@ -16,9 +16,14 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Plans the {@code allot submit} for a batch script. */
-record Sbatch(SlurmOptions options, List<String> words, Map<String, String> environment) implements Shim {
+record Sbatch(SlurmOptions options, List<String> words, Map<String, String> environment)
+    implements Shim {
   private static final String OPTIONS =
       "array,a= dependency,d= begin,b= hold,H nice no-requeue requeue wrap= parsable wait,W ";
+
+  /** What a job has even under {@code --export=NONE}. */
+  private static final List<String> LOGIN_VARIABLES =
+      List.of("HOME", "USER", "LOGNAME", "SHELL", "PATH", "JAVA_HOME", "XDG_STATE_HOME");
 
   /** The variables that stand for options. */
   private static final Map<String, String> VARIABLES =
@@ -32,7 +37,9 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
 
   Sbatch(List<String> words, Map<String, String> environment) {
     this(
-        new SlurmOptions(OPTIONS + SlurmRequest.OPTIONS, SlurmRequest.MEANINGLESS + " get-user-env kill-on-invalid-dep="),
+        new SlurmOptions(
+            OPTIONS + SlurmRequest.OPTIONS,
+            SlurmRequest.MEANINGLESS + " get-user-env kill-on-invalid-dep="),
         words,
         environment);
   }
@@ -61,17 +68,20 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
     SlurmRequest request = new SlurmRequest(options, warnings);
     String name = options.text("job-name").orElse(script.source().replaceFirst(".*/", ""));
     List<String> plan = new ArrayList<>();
-    plan.add("unset \"${!SLURM_@}\" \"${!ALLOT_SLURM_@}\"");
+    plan.add("forget_enclosing_job");
     plan.add("export SLURM_SUBMIT_DIR=\"$PWD\" SLURM_SUBMIT_HOST=\"$HOSTNAME\"");
     plan.add(Shell.export("SLURM_JOB_NAME", name));
     request.tasks().ifPresent(n -> plan.add("export SLURM_NTASKS=" + n + " SLURM_NPROCS=" + n));
-    plan.addAll(request.preparation(environment));
+    plan.addAll(request.preparation());
     plan.addAll(script.exports());
 
-    String form = options.has("parsable") ? "%s\n" : options.has("quiet") ? "" : "Submitted batch job %s\n";
-    List<String> submit = new ArrayList<>(List.of("submit", form, options.has("wait") ? "wait" : ""));
+    String form =
+        options.has("parsable") ? "%s\n" : options.has("quiet") ? "" : "Submitted batch job %s\n";
+    List<String> submit =
+        new ArrayList<>(List.of("submit", form, options.has("wait") ? "wait" : ""));
     submit.add("--name=" + name);
     submit.addAll(request.arguments());
+    addEnvironment(submit, request);
     addScheduling(submit, name);
     Optional<ArraySpec> array = addArray(submit, plan);
     addStreamsAndLauncher(submit, request, array);
@@ -86,7 +96,8 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
       if (!operands.isEmpty()) {
         throw new InputException("--wrap cannot go with a script; quote the whole command");
       }
-      return BatchScript.of("wrap", FileNames.encode("#!/bin/sh\n" + options.text("wrap").orElseThrow() + "\n"));
+      return BatchScript.of(
+          "wrap", FileNames.encode("#!/bin/sh\n" + options.text("wrap").orElseThrow() + "\n"));
     }
     if (operands.isEmpty()) {
       return BatchScript.of("sbatch", System.in.readNBytes(BatchScript.MOST_BYTES + 1));
@@ -100,6 +111,18 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
     }
   }
 
+  private void addEnvironment(List<String> submit, SlurmRequest request) throws InputException {
+    if (!request.exportsAll()) {
+      submit.add("--env-clear");
+      LOGIN_VARIABLES.forEach(name -> submit.add("--env=" + name));
+    }
+    for (String export : request.exports()) {
+      if (!export.matches("(?i)all|none")) {
+        submit.add("--env=" + export);
+      }
+    }
+  }
+
   private void addScheduling(List<String> submit, String name) throws IOException, InputException {
     if (options.has("hold")) {
       submit.add("--hold");
@@ -108,29 +131,39 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
       submit.add("--no-rerun");
     }
     if (options.has("nice")) {
-      long nice = options.text("nice").equals(Optional.of("")) ? 100 : options.count("nice").orElseThrow();
+      long nice =
+          options.text("nice").equals(Optional.of("")) ? 100 : options.count("nice").orElseThrow();
       submit.add("--priority=" + -nice);
     }
     options
         .text("begin")
-        .map(when -> when.replaceFirst("(?i)^now\\+", "+").replace("midnight", "0:00").replace("noon", "12:00"))
+        .map(
+            when ->
+                when.replaceFirst("(?i)^now\\+", "+")
+                    .replace("midnight", "0:00")
+                    .replace("noon", "12:00"))
         .ifPresent(when -> submit.add("--begin=" + when));
     for (String dependency : options.list("dependency")) {
       List<String> parts = List.of(dependency.split(":", -1));
       List<SlurmJob> jobs;
       if (dependency.equals("singleton")) {
-        jobs = SlurmJobs.queued().stream().filter(job -> job.isOwn() && job.name().equals(name)).toList();
+        jobs =
+            SlurmJobs.queued().stream()
+                .filter(job -> job.isOwn() && job.name().equals(name))
+                .toList();
       } else if (dependency.matches("((afterok|afterany):)?[\\d_:]+")) {
         jobs = SlurmJobs.require(parts.stream().filter(part -> !part.startsWith("after")).toList());
       } else {
-        throw options.wrong("dependency", "allot has afterok:JOB, afterany:JOB and singleton, with commas between");
+        throw options.wrong(
+            "dependency", "allot has afterok:JOB, afterany:JOB and singleton, with commas between");
       }
       String option = parts.get(0).equals("afterok") ? "--after=" : "--after-any=";
       SlurmJobs.numbers(jobs).forEach(range -> submit.add(option + range));
     }
   }
 
-  private Optional<ArraySpec> addArray(List<String> submit, List<String> plan) throws InputException {
+  private Optional<ArraySpec> addArray(List<String> submit, List<String> plan)
+      throws InputException {
     if (!options.has("array")) {
       return Optional.empty();
     }
@@ -144,17 +177,22 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
     plan.add(Shell.export("SLURM_ARRAY_TASK_MAX", array.last()));
     plan.add(Shell.export("SLURM_ARRAY_TASK_STEP", array.step()));
     if (!array.isEven()) {
-      String indices = array.indices().stream().map(String::valueOf).collect(Collectors.joining(" "));
+      String indices =
+          array.indices().stream().map(String::valueOf).collect(Collectors.joining(" "));
       plan.add(Shell.export("ALLOT_SLURM_INDICES", indices));
     }
     return Optional.of(array);
   }
 
-  /** The launcher opens the files only where allot cannot, since {@code allot logs} then misses them. */
-  private void addStreamsAndLauncher(List<String> submit, SlurmRequest request, Optional<ArraySpec> array)
-      throws InputException {
+  /**
+   * The launcher opens the files only where allot cannot, since {@code allot logs} then misses
+   * them.
+   */
+  private void addStreamsAndLauncher(
+      List<String> submit, SlurmRequest request, Optional<ArraySpec> array) throws InputException {
     String named = request.file("output", false);
-    String output = !named.isEmpty() ? named : array.isPresent() ? "slurm-%A_%a.out" : "slurm-%j.out";
+    String output =
+        !named.isEmpty() ? named : array.isPresent() ? "slurm-%A_%a.out" : "slurm-%j.out";
     String error = request.file("error", false);
     String mode = options.text("open-mode").orElse("truncate");
     if (!mode.matches("append|truncate")) {
@@ -173,7 +211,8 @@ record Sbatch(SlurmOptions options, List<String> words, Map<String, String> envi
       submit.add("--input=" + request.file("input", false));
     }
     if (byLauncher) {
-      submit.addAll(List.of("--output=/dev/null", "--", Shims.launcher(), "batch", output, error, mode));
+      submit.addAll(
+          List.of("--output=/dev/null", "--", Shims.launcher(), "batch", output, error, mode));
     } else {
       submit.addAll(List.of("--output=" + output, "--error=" + (error.isEmpty() ? output : error)));
       submit.addAll(List.of("--", Shims.launcher(), "batch", "", "", mode));

@@ -24,14 +24,17 @@ record Scancel(SlurmOptions options) implements Shim {
   public List<String> run(List<String> operands, Consumer<String> warnings)
       throws IOException, InputException {
     if (!options.text("signal").orElse("KILL").matches("(?i)(SIG)?(KILL|TERM)|9|15")) {
-      throw options.wrong("signal", "allot only ends a job; to send another signal, use kill under `allot attach`");
+      throw options.wrong(
+          "signal", "allot only ends a job; to send another signal, use kill under `allot attach`");
     }
     List<String> ids = new ArrayList<>();
     operands.forEach(word -> ids.addAll(word.contains("[") ? List.of(word) : Words.list(word)));
     if (ids.stream().anyMatch(id -> id.contains("."))) {
-      throw new InputException("allot cancels whole jobs, not steps; leave out the dot and what follows");
+      throw new InputException(
+          "allot cancels whole jobs, not steps; leave out the dot and what follows");
     }
-    if (ids.isEmpty() && Stream.of("user", "me", "name", "account", "state").noneMatch(options::has)) {
+    if (ids.isEmpty()
+        && Stream.of("user", "me", "name", "account", "state").noneMatch(options::has)) {
       throw new InputException("No job identification provided");
     }
     List<SlurmJob> jobs = ids.isEmpty() ? SlurmJobs.queued() : SlurmJobs.withIds(ids);

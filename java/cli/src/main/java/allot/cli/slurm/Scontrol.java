@@ -30,7 +30,8 @@ record Scontrol(SlurmOptions options) implements Shim {
   @Override
   public List<String> run(List<String> operands, Consumer<String> warnings)
       throws IOException, InputException {
-    int length = operands.size() > 1 && operands.get(0).equals("show") ? 2 : Math.min(1, operands.size());
+    int length =
+        operands.size() > 1 && operands.get(0).equals("show") ? 2 : Math.min(1, operands.size());
     String command = String.join(" ", operands.subList(0, length)).toLowerCase(Locale.ROOT);
     List<String> rest = Words.list(String.join(",", operands.subList(length, operands.size())));
     switch (command) {
@@ -38,9 +39,13 @@ record Scontrol(SlurmOptions options) implements Shim {
         return show(rest.isEmpty() ? SlurmJobs.queued() : SlurmJobs.require(rest));
       }
       case "show hostname", "show hostnames" -> {
-        List<String> hosts = rest.isEmpty() ? Words.list(System.getenv().getOrDefault("SLURM_JOB_NODELIST", "")) : rest;
+        List<String> hosts =
+            rest.isEmpty()
+                ? Words.list(System.getenv().getOrDefault("SLURM_JOB_NODELIST", ""))
+                : rest;
         if (hosts.isEmpty() || String.join("", hosts).contains("[")) {
-          throw new InputException("allot's jobs have one host, which SLURM_JOB_NODELIST names inside them");
+          throw new InputException(
+              "allot's jobs have one host, which SLURM_JOB_NODELIST names inside them");
         }
         return hosts;
       }
@@ -80,16 +85,29 @@ record Scontrol(SlurmOptions options) implements Shim {
     return shown;
   }
 
-  /** A job cannot be retried until it has ended, and the caller may be that job, so another does it. */
+  /**
+   * A job cannot be retried until it has ended, and the caller may be that job, so another does it.
+   */
   private static void requeue(List<SlurmJob> jobs) throws IOException, InputException {
-    List<SlurmJob> running = jobs.stream().filter(job -> job.state() != State.PENDING && !job.state().hasEnded()).toList();
+    List<SlurmJob> running =
+        jobs.stream()
+            .filter(job -> job.state() != State.PENDING && !job.state().hasEnded())
+            .toList();
     for (SlurmJob job : running) {
       String number = Long.toString(job.number());
       Process submit =
           new ProcessBuilder(
-                  Shims.allot(), "submit", "--name=requeue", "--memory=256M", "--output=/dev/null",
-                  "--after-any=" + number, "--append=+" + SlurmJobs.REQUEUES + " = " + number,
-                  "--", Shims.allot(), "retry", number)
+                  Shims.allot(),
+                  "submit",
+                  "--name=requeue",
+                  "--memory=256M",
+                  "--output=/dev/null",
+                  "--after-any=" + number,
+                  "--append=+" + SlurmJobs.REQUEUES + " = " + number,
+                  "--",
+                  Shims.allot(),
+                  "retry",
+                  number)
               .redirectOutput(Redirect.DISCARD)
               .redirectError(Redirect.INHERIT)
               .start();

@@ -10,7 +10,9 @@ interface Shim {
   /** Those that it takes, none of them read yet. */
   SlurmOptions options();
 
-  /** Whether its output is a plan for the calling shell to run, and its options end at a command. */
+  /**
+   * Whether its output is a plan for the calling shell to run, and its options end at a command.
+   */
   default boolean startsJobs() {
     return false;
   }

@@ -13,7 +13,9 @@ record Sinfo(SlurmOptions options) implements Shim {
   private static final String DEFAULT = "%9P %.5a %.10l %.6D %.6t %N";
 
   Sinfo() {
-    this(new SlurmOptions("format,o= noheader,h all,a Node,N", "partition,p= clusters,M= summarize,s long,l"));
+    this(
+        new SlurmOptions(
+            "format,o= noheader,h all,a Node,N", "partition,p= clusters,M= summarize,s long,l"));
   }
 
   @Override
@@ -22,7 +24,9 @@ record Sinfo(SlurmOptions options) implements Shim {
     List<AdView> slots = AgentClient.find().askOrStart(Query.SLOTS);
     RowFormat format = new RowFormat(options.text("format").orElse(DEFAULT));
     String row = format.fill(letter -> column(letter, slots).get(1));
-    return options.has("noheader") ? List.of(row) : List.of(format.fill(letter -> column(letter, slots).get(0)), row);
+    return options.has("noheader")
+        ? List.of(row)
+        : List.of(format.fill(letter -> column(letter, slots).get(0)), row);
   }
 
   /** Its heading and its value. */
@@ -40,8 +44,12 @@ record Sinfo(SlurmOptions options) implements Shim {
       case "N", "n" -> List.of("NODELIST", machine.text("Machine").replaceFirst("\\..*", ""));
       case "c" -> List.of("CPUS", Long.toString(machine.number("TotalCpus")));
       case "m" -> List.of("MEMORY", Long.toString(machine.number("TotalMemory")));
-      case "G" -> List.of("GRES", machine.number("TotalGPUs") > 0 ? "gpu:" + machine.number("TotalGPUs") : "(null)");
-      default -> throw new InputException("allot's shim has no field " + letter + "; see `allot status`");
+      case "G" ->
+          List.of(
+              "GRES",
+              machine.number("TotalGPUs") > 0 ? "gpu:" + machine.number("TotalGPUs") : "(null)");
+      default ->
+          throw new InputException("allot's shim has no field " + letter + "; see `allot status`");
     };
   }
 }

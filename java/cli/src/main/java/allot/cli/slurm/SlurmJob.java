@@ -66,7 +66,9 @@ record SlurmJob(AdView ad, long number, List<Long> indices, State state) {
     static State of(AdView ad) {
       if (!ad.has("EndCause")) {
         long status = ad.number("JobStatus");
-        return status == SlurmJob.RUNNING ? RUNNING : status == SlurmJob.SUSPENDED ? SUSPENDED : PENDING;
+        return status == SlurmJob.RUNNING
+            ? RUNNING
+            : status == SlurmJob.SUSPENDED ? SUSPENDED : PENDING;
       }
       if (!JobSelector.hasFailed(ad.ad())) {
         return COMPLETED;

@@ -40,7 +40,9 @@ final class SlurmJobs {
   private SlurmJobs() throws IOException {
     agent = AgentClient.find();
     List<AdView> ads = agent.askOrStart(Query.JOBS);
-    ads.stream().filter(ad -> ad.has(REQUEUES)).forEach(ad -> requeued.put(ad.number(REQUEUES), ad.text("Owner")));
+    ads.stream()
+        .filter(ad -> ad.has(REQUEUES))
+        .forEach(ad -> requeued.put(ad.number(REQUEUES), ad.text("Owner")));
     for (AdView ad : ads) {
       add(ad);
     }
@@ -61,7 +63,9 @@ final class SlurmJobs {
         .toList();
   }
 
-  /** Those that {@code 12}, {@code 12_3} or {@code 12_[1-5]} mean. An array's number means it all. */
+  /**
+   * Those that {@code 12}, {@code 12_3} or {@code 12_[1-5]} mean. An array's number means it all.
+   */
   static List<SlurmJob> withIds(List<String> ids) throws IOException, InputException {
     Map<Long, Predicate<SlurmJob>> wanted = new TreeMap<>();
     for (String id : ids) {
@@ -69,10 +73,14 @@ final class SlurmJobs {
         throw new InputException("Invalid job id: " + Text.quoted(id));
       }
       String[] parts = id.replaceFirst("\\.\\w+$", "").split("_", 2);
-      Set<Integer> tasks = parts.length == 1 ? Set.of() : Set.copyOf(ArraySpec.parse(parts[1].replaceAll("[\\[\\]]", "")).indices());
+      Set<Integer> tasks =
+          parts.length == 1
+              ? Set.of()
+              : Set.copyOf(ArraySpec.parse(parts[1].replaceAll("[\\[\\]]", "")).indices());
       wanted.merge(
           Long.parseLong(parts[0]),
-          job -> tasks.isEmpty() || job.indices().stream().anyMatch(i -> tasks.contains(i.intValue())),
+          job ->
+              tasks.isEmpty() || job.indices().stream().anyMatch(i -> tasks.contains(i.intValue())),
           Predicate::or);
     }
     SlurmJobs jobs = new SlurmJobs();
@@ -169,16 +177,26 @@ final class SlurmJobs {
     }
     long first = ad.number("ClusterId");
     long last = Math.max(first, ad.number("LastClusterId"));
-    long step = last == first ? 0 : (ad.number("LastArrayIndex") - ad.number("ArrayIndex")) / (last - first);
+    long step =
+        last == first
+            ? 0
+            : (ad.number("LastArrayIndex") - ad.number("ArrayIndex")) / (last - first);
     List<Integer> listed = arrays.computeIfAbsent(ad.text(ArraySpec.ATTRIBUTE), ArraySpec::listed);
     State state = State.of(ad);
     for (long number = first; number <= last; number++) {
       long position = number - ad.number("ArrayId");
-      long index = position >= 0 && position < listed.size() ? listed.get((int) position) : ad.number("ArrayIndex") + step * (number - first);
+      long index =
+          position >= 0 && position < listed.size()
+              ? listed.get((int) position)
+              : ad.number("ArrayIndex") + step * (number - first);
       boolean waitsAgain = requeued.remove(number, ad.text("Owner")) && state.hasEnded();
       found.putIfAbsent(
           number,
-          new SlurmJob(ad, number, ad.has("ArrayId") ? List.of(index) : List.of(), waitsAgain ? State.PENDING : state));
+          new SlurmJob(
+              ad,
+              number,
+              ad.has("ArrayId") ? List.of(index) : List.of(),
+              waitsAgain ? State.PENDING : state));
     }
   }
 
@@ -187,7 +205,10 @@ final class SlurmJobs {
     List<SlurmJob> rows = new ArrayList<>();
     for (SlurmJob job : jobs) {
       SlurmJob row = rows.isEmpty() ? null : rows.get(rows.size() - 1);
-      if (row != null && row.arrayId() == job.arrayId() && row.state() == State.PENDING && job.state() == State.PENDING) {
+      if (row != null
+          && row.arrayId() == job.arrayId()
+          && row.state() == State.PENDING
+          && job.state() == State.PENDING) {
         row.indices().addAll(job.indices());
       } else {
         rows.add(new SlurmJob(job.ad(), job.number(), new ArrayList<>(job.indices()), job.state()));

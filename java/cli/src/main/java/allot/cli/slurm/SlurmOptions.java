@@ -69,7 +69,8 @@ final class SlurmOptions {
               .findFirst()
               .orElseThrow(() -> unknown("-" + letter, place));
       Optional<String> attached =
-          Optional.of(word.substring(at + 1)).filter(text -> option.takesValue() && !text.isEmpty());
+          Optional.of(word.substring(at + 1))
+              .filter(text -> option.takesValue() && !text.isEmpty());
       take(option, attached, rest, place);
       if (option.takesValue()) {
         return;
@@ -95,7 +96,9 @@ final class SlurmOptions {
     if (next && rest.isEmpty()) {
       throw place.error("--" + option.name() + " needs a value");
     }
-    given.computeIfAbsent(option, key -> new ArrayList<>()).add(next ? rest.remove() : attached.orElse(""));
+    given
+        .computeIfAbsent(option, key -> new ArrayList<>())
+        .add(next ? rest.remove() : attached.orElse(""));
   }
 
   private List<String> all(String name) {

@@ -8,7 +8,6 @@ import allot.core.submit.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -31,11 +30,9 @@ record SlurmRequest(SlurmOptions options, Consumer<String> warnings) {
       cores-per-socket= switches= time-min= oversubscribe,s overcommit,O no-kill,k verbose,v
       """;
 
-  private static final Pattern TIME = Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,8})(?::(\\d{1,8}))?(?::(\\d{1,8}))?");
+  private static final Pattern TIME =
+      Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,8})(?::(\\d{1,8}))?(?::(\\d{1,8}))?");
   private static final Pattern SIGNAL = Pattern.compile("(?:[RB]{1,2}:)?(\\w+)(?:@(\\d{1,8}))?");
-
-  /** What a job keeps under {@code --export=NONE}, as a login would have set it. */
-  private static final String KEPT = "HOME|USER|LOGNAME|SHELL|PATH|JAVA_HOME|(XDG|ALLOT|SLURM|_CONDOR)_.*";
 
   Optional<Long> tasks() throws InputException {
     if (!options.text("nodes").orElse("1").matches("1(-\\d+)?")) {
@@ -60,12 +57,19 @@ record SlurmRequest(SlurmOptions options, Consumer<String> warnings) {
         Math.max(
             tasks * options.count("cpus-per-task").orElse(1L),
             gpus * options.count("cpus-per-gpu").orElse(0L));
-    words.add(options.has("exclusive") ? "--append=request_cpus = TARGET.TotalSlotCpus" : "--cpus=" + cpus);
+    words.add(
+        options.has("exclusive")
+            ? "--append=request_cpus = TARGET.TotalSlotCpus"
+            : "--cpus=" + cpus);
     if (gpus > 0) {
       words.add("--gpus=" + gpus);
     }
     memoryMib(cpus, gpus)
-        .map(mib -> mib == 0 ? "--append=request_memory = TARGET.TotalSlotMemory" : "--memory=" + mib + "M")
+        .map(
+            mib ->
+                mib == 0
+                    ? "--append=request_memory = TARGET.TotalSlotMemory"
+                    : "--memory=" + mib + "M")
         .ifPresent(words::add);
     mib("tmp").ifPresent(mib -> words.add("--disk=" + mib + "M"));
     long seconds = seconds();
@@ -85,7 +89,9 @@ record SlurmRequest(SlurmOptions options, Consumer<String> warnings) {
 
   private Optional<Long> mib(String name) throws InputException {
     Optional<String> size = options.text(name);
-    return size.isEmpty() ? Optional.empty() : Optional.of(Sizes.parseMib(size.get(), Place.of("--" + name)));
+    return size.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Sizes.parseMib(size.get(), Place.of("--" + name)));
   }
 
   /** Adds the other generic resources, and returns the GPUs. */
@@ -161,36 +167,44 @@ record SlurmRequest(SlurmOptions options, Consumer<String> warnings) {
       return Optional.empty();
     }
     if (AgentClient.find().askOrStart(Query.QUOTAS).stream()
-        .anyMatch(ad -> ad.text("Kind").equals("group") && ad.text("Name").equalsIgnoreCase(account))) {
+        .anyMatch(
+            ad -> ad.text("Kind").equals("group") && ad.text("Name").equalsIgnoreCase(account))) {
       return Optional.of("--group=" + account);
     }
     warnings.accept("--account is no group of `allot quota`, and is ignored");
     return Optional.empty();
   }
 
-  /** Shell commands that give the job its variables and its directory. */
-  List<String> preparation(Map<String, String> environment) throws InputException {
-    List<String> lines = new ArrayList<>();
+  /** The items of {@code --export}: ALL, NONE, NAME or NAME=VALUE. */
+  List<String> exports() throws InputException {
     List<String> exports = List.of(options.text("export").orElse("ALL").split(",", -1));
-    if (exports.stream().noneMatch("ALL"::equalsIgnoreCase)) {
-      environment.keySet().stream()
-          .filter(name -> name.matches("[A-Za-z_]\\w*") && !name.matches(KEPT) && !exports.contains(name))
-          .forEach(name -> lines.add("export -n " + name));
+    if (!exports.stream().allMatch(export -> export.matches("(?s)[A-Za-z_]\\w*(=.*)?"))) {
+      throw options.wrong("export", "write ALL, NONE, NAME or NAME=VALUE, with commas between");
     }
-    for (String export : exports) {
-      if (!export.matches("(?s)[A-Za-z_]\\w*(=.*)?")) {
-        throw options.wrong("export", "write ALL or NONE, or NAME or NAME=VALUE, with commas between");
-      } else if (export.contains("=")) {
-        lines.add(Shell.line(List.of("export", export)));
-      }
-    }
-    options.count("cpus-per-task").ifPresent(n -> lines.add(Shell.export("SLURM_CPUS_PER_TASK", n)));
+    return exports;
+  }
+
+  boolean exportsAll() throws InputException {
+    return exports().stream().anyMatch("ALL"::equalsIgnoreCase);
+  }
+
+  /** Shell commands that give the job its variables and its directory. */
+  List<String> preparation() throws InputException {
+    List<String> lines = new ArrayList<>();
+    options
+        .count("cpus-per-task")
+        .ifPresent(n -> lines.add(Shell.export("SLURM_CPUS_PER_TASK", n)));
     mib("mem-per-cpu").ifPresent(mib -> lines.add(Shell.export("SLURM_MEM_PER_CPU", mib)));
-    options.text("chdir").ifPresent(to -> lines.add("CDPATH= " + Shell.line(List.of("cd", "--", to)) + " || exit 1"));
+    options
+        .text("chdir")
+        .ifPresent(
+            to -> lines.add("CDPATH= " + Shell.line(List.of("cd", "--", to)) + " || exit 1"));
     return lines;
   }
 
-  /** A file's name with only the patterns that allot and the launcher know; empty if none is given. */
+  /**
+   * A file's name with only the patterns that allot and the launcher know; empty if none is given.
+   */
   String file(String name, boolean ofStep) {
     String text = options.text(name).orElse("");
     if (text.equalsIgnoreCase("none")) {

@@ -33,15 +33,23 @@ record Squeue(SlurmOptions options) implements Shim {
     if (!operands.isEmpty()) {
       throw new InputException("Unrecognized option: " + operands.get(0));
     }
-    boolean ended = options.has("states") && State.parse(options.list("states")).stream().anyMatch(State::hasEnded);
+    boolean ended =
+        options.has("states")
+            && State.parse(options.list("states")).stream().anyMatch(State::hasEnded);
     List<String> ids = options.list("jobs");
     List<SlurmJob> jobs;
     if (ids.isEmpty()) {
-      jobs = ended ? SlurmJobs.since(Instant.now().getEpochSecond() - ENDED_SECONDS) : SlurmJobs.queued();
+      jobs =
+          ended
+              ? SlurmJobs.since(Instant.now().getEpochSecond() - ENDED_SECONDS)
+              : SlurmJobs.queued();
     } else {
       jobs = ids.size() == 1 ? SlurmJobs.require(ids) : SlurmJobs.withIds(ids);
     }
-    jobs = SlurmJobs.narrowed(jobs, options, "states").stream().filter(job -> ended || !job.state().hasEnded()).toList();
+    jobs =
+        SlurmJobs.narrowed(jobs, options, "states").stream()
+            .filter(job -> ended || !job.state().hasEnded())
+            .toList();
     List<String> lines = new ArrayList<>();
     String headings = row(Field::heading);
     if (!options.has("noheader")) {
@@ -65,8 +73,12 @@ record Squeue(SlurmOptions options) implements Shim {
         throw options.wrong("Format", "write it as in JobID,State:12");
       }
       boolean plain = parts.group(2) == null;
-      int width = plain ? -20 : Integer.parseInt("0" + parts.group(3)) * (parts.group(2).isEmpty() ? -1 : 1);
-      row.append(Field.fit(cell.apply(Field.named(parts.group(1))), width)).append(plain ? "" : parts.group(4));
+      int width =
+          plain
+              ? -20
+              : Integer.parseInt("0" + parts.group(3)) * (parts.group(2).isEmpty() ? -1 : 1);
+      row.append(Field.fit(cell.apply(Field.named(parts.group(1))), width))
+          .append(plain ? "" : parts.group(4));
     }
     return row.toString();
   }

@@ -14,7 +14,8 @@ record Srun(SlurmOptions options, Map<String, String> environment) implements Sh
     this(
         new SlurmOptions(
             SlurmRequest.OPTIONS + " exact overlap unbuffered,u pty",
-            SlurmRequest.MEANINGLESS + " cpu-bind= cpu_bind= mpi= label,l kill-on-bad-exit,K wait,W="),
+            SlurmRequest.MEANINGLESS
+                + " cpu-bind= cpu_bind= mpi= label,l kill-on-bad-exit,K wait,W="),
         environment);
   }
 
@@ -32,7 +33,7 @@ record Srun(SlurmOptions options, Map<String, String> environment) implements Sh
     SlurmRequest request = new SlurmRequest(options, warnings);
     boolean inJob = environment.containsKey("SLURM_JOB_ID");
     long tasks = request.tasks().orElse(inJob ? variable("SLURM_NTASKS") : 1);
-    List<String> plan = new ArrayList<>(request.preparation(environment));
+    List<String> plan = new ArrayList<>(request.preparation());
     List<String> words = new ArrayList<>();
     if (!inJob) {
       String name = options.text("job-name").orElse(command.get(0).replaceFirst(".*/", ""));
@@ -45,13 +46,30 @@ record Srun(SlurmOptions options, Map<String, String> environment) implements Sh
       long cpus = tasks * options.count("cpus-per-task").orElse(variable("SLURM_CPUS_PER_TASK"));
       long share = variable("MEMORY") * cpus / variable("CORES");
       long memory = request.memoryMib(cpus, 0).filter(mib -> mib > 0).orElse(share);
-      words.addAll(List.of("exec", Shims.allot(), "run", "-q", "--cpus=" + cpus, "--memory=" + memory + "M"));
-      request.arguments().stream().filter(word -> word.matches("--(gpus|time|resource)=.*")).forEach(words::add);
+      words.addAll(
+          List.of(
+              "exec", Shims.allot(), "run", "-q", "--cpus=" + cpus, "--memory=" + memory + "M"));
+      request.arguments().stream()
+          .filter(word -> word.matches("--(gpus|time|resource)=.*"))
+          .forEach(words::add);
       words.addAll(List.of("--", Shims.launcher()));
     } else {
-      Stream.of("time", "signal", "mem", "mem-per-cpu", "gres", "gpus", "gpus-per-task", "gpus-per-node")
+      Stream.of(
+              "time",
+              "signal",
+              "mem",
+              "mem-per-cpu",
+              "gres",
+              "gpus",
+              "gpus-per-task",
+              "gpus-per-node")
           .filter(options::has)
-          .forEach(name -> warnings.accept("--" + name + " is ignored: without --exact, a step shares all that its job has"));
+          .forEach(
+              name ->
+                  warnings.accept(
+                      "--"
+                          + name
+                          + " is ignored: without --exact, a step shares all that its job has"));
     }
     words.addAll(
         List.of(
@@ -61,9 +79,19 @@ record Srun(SlurmOptions options, Map<String, String> environment) implements Sh
             request.file("error", true),
             // The job's own files may be these, and be half written.
             options.text("open-mode").orElse(inJob ? "append" : "truncate")));
+    if (!request.exportsAll()) {
+      warnings.accept("a step has its caller's whole environment, whatever --export leaves out");
+    }
+    List<String> assignments =
+        request.exports().stream().filter(export -> export.contains("=")).toList();
+    if (!assignments.isEmpty()) {
+      words.add("env");
+      words.addAll(assignments);
+    }
     words.addAll(command);
     String input = request.file("input", true);
-    plan.add(Shell.line(words) + (input.matches("all|0|") ? "" : " <" + Shell.line(List.of(input))));
+    plan.add(
+        Shell.line(words) + (input.matches("all|0|") ? "" : " <" + Shell.line(List.of(input))));
     return plan;
   }
 

@@ -3,7 +3,7 @@ package allot.cli.view;
 import allot.classad.ClassAd;
 import allot.core.Text;
 import allot.core.job.UsageTotals;
-import allot.core.job.UsageTotals.Key;
+import allot.core.job.UsageTotals.Grouping;
 import allot.core.submit.Durations;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class ReportTable {
   private ReportTable() {}
 
-  public static List<String> render(Key key, List<AdView> rows) {
+  public static List<String> render(Grouping key, List<AdView> rows) {
     if (rows.isEmpty()) {
       return List.of("No job ended in that time.");
     }
@@ -40,7 +40,7 @@ public final class ReportTable {
     return lines;
   }
 
-  private static AdView total(Key key, List<AdView> rows) {
+  private static AdView total(Grouping key, List<AdView> rows) {
     ClassAd.Builder ad = ClassAd.builder().put(key.attribute(), "(total)");
     for (UsageTotals sum : UsageTotals.values()) {
       ad.put(sum.attribute(), rows.stream().mapToDouble(row -> row.real(sum.attribute())).sum());
@@ -59,7 +59,7 @@ public final class ReportTable {
     return Durations.format(Math.round(hours * 3600));
   }
 
-  public static List<String> csv(Key key, List<AdView> rows) {
+  public static List<String> csv(Grouping key, List<AdView> rows) {
     List<String> columns =
         Stream.concat(
                 Stream.of(UsageTotals.values()).map(UsageTotals::attribute),

@@ -13,7 +13,9 @@ public enum UsageTotals {
   CPU_USED("CpuHoursUsed", job -> isNested(job) ? 0 : hours(job, "RemoteUserCpu")),
   MEMORY_HELD("MemoryGiBHoursHeld", job -> overItsRun(job, "MemoryProvisioned") / 1024),
   MEMORY_USED("MemoryGiBHoursUsed", job -> overItsRun(job, "MemoryUsage") / 1024),
-  GPU_HELD("GpuHoursHeld", job -> overItsRun(job, "GPUsProvisioned") + overItsRun(job, "GPUProvisioned")),
+  GPU_HELD(
+      "GpuHoursHeld",
+      job -> overItsRun(job, "GPUsProvisioned") + overItsRun(job, "GPUProvisioned")),
   GPU_USED("GpuHoursUsed", job -> overItsRun(job, "GPUsAverageUsage")),
   WAIT("WaitHours", job -> hours(job, "WaitTime"));
 
@@ -31,7 +33,7 @@ public enum UsageTotals {
   }
 
   /** What a report has a row for. */
-  public enum Key {
+  public enum Grouping {
     USER,
     GROUP,
     NAME;

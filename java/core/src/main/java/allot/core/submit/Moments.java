@@ -61,7 +61,10 @@ public final class Moments {
     String when = text.strip();
     LocalDate today = Instant.ofEpochSecond(now).atZone(zone).toLocalDate();
     if (when.matches("(?i)today|yesterday")) {
-      return today.minusDays(when.equalsIgnoreCase("today") ? 0 : 1).atStartOfDay(zone).toEpochSecond();
+      return today
+          .minusDays(when.equalsIgnoreCase("today") ? 0 : 1)
+          .atStartOfDay(zone)
+          .toEpochSecond();
     }
     if (when.matches("-?[\\d.]+ *\\p{Alpha}.*")) {
       return now - Durations.parseSeconds(when.replaceFirst("^-", ""), place);

@@ -54,7 +54,8 @@ record QueueStatement(
 
   /** The word must have something after it, or it is the name of a file or a command. */
   private static final Pattern TABLE =
-      Pattern.compile("(?is)(\\[[^\\]]*+])?\\s*+table(?:\\(([^()]*+)\\)|(?=[\\s(\\[]))\\s*+([^|].*)");
+      Pattern.compile(
+          "(?is)(\\[[^\\]]*+])?\\s*+table(?:\\(([^()]*+)\\)|(?=[\\s(\\[]))\\s*+([^|].*)");
 
   static QueueStatement parse(String arguments, Place place, ListReader list)
       throws InputException {
@@ -106,7 +107,8 @@ record QueueStatement(
     Matcher tableForm = TABLE.matcher(items);
     QueueTable table = null;
     if (keyword == Source.FROM && tableForm.matches()) {
-      table = QueueTable.parse(requireNonNullElse(tableForm.group(2), ""), !variables.isEmpty(), place);
+      table =
+          QueueTable.parse(requireNonNullElse(tableForm.group(2), ""), !variables.isEmpty(), place);
       items = requireNonNullElse(tableForm.group(1), "") + tableForm.group(3);
     }
     Slice slice = Slice.ALL;
@@ -131,7 +133,9 @@ record QueueStatement(
   }
 
   static boolean isVariable(String word) {
-    return !word.isEmpty() && !Decimals.isDigit(word.charAt(0)) && Identifiers.end(word, 0) == word.length();
+    return !word.isEmpty()
+        && !Decimals.isDigit(word.charAt(0))
+        && Identifiers.end(word, 0) == word.length();
   }
 
   /** Where the first word ends if a blank or a bracket follows it, and otherwise 0. */

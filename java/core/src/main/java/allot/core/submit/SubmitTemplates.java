@@ -31,11 +31,14 @@ public record SubmitTemplates(Map<String, String> texts) {
     List<Expr> ads = new ArrayList<>();
     texts.forEach(
         (name, text) ->
-            ads.add(new Expr.AdLiteral(ClassAd.builder().put("Name", name).put("Text", text).build())));
+            ads.add(
+                new Expr.AdLiteral(ClassAd.builder().put("Name", name).put("Text", text).build())));
     return new Expr.ListLiteral(ads);
   }
 
-  /** The lines for one {@code NAME} or {@code NAME(ARGUMENT, ...)}, all with the place of its use. */
+  /**
+   * The lines for one {@code NAME} or {@code NAME(ARGUMENT, ...)}, all with the place of its use.
+   */
   List<Line> lines(String use, Place place) throws InputException {
     Matcher parts = USE.matcher(use);
     String text = parts.matches() ? texts.get(parts.group(1)) : null;

@@ -89,11 +89,13 @@ class TablesAndTemplatesTest {
 
   @Test
   void priorityRetriesAndHoldGoInTheAd() throws InputException {
-    Submission submission = world.submit("cmd = a\npriority = -3\nmax_retries = 1+1\nhold = 1\nqueue");
+    Submission submission =
+        world.submit("cmd = a\npriority = -3\nmax_retries = 1+1\nhold = 1\nqueue");
     Request request = Requests.file(String.join("\n", submission.jobs().get(0).request()));
 
     assertThat(submission.warnings()).isEmpty();
     assertThat(request.warnings()).isEmpty();
-    assertThat(Requests.attributes(request)).contains("JobPrio=-3", "JobMaxRetries=2", "JobStatus=5");
+    assertThat(Requests.attributes(request))
+        .contains("JobPrio=-3", "JobMaxRetries=2", "JobStatus=5");
   }
 }

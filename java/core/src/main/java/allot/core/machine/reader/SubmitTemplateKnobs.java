@@ -25,7 +25,8 @@ final class SubmitTemplateKnobs {
           knobs
               .lookup
               .unexpanded(knob)
-              .orElseThrow(() -> knobs.wrong(NAMES, knob + " is not set; set it, or remove its name"));
+              .orElseThrow(
+                  () -> knobs.wrong(NAMES, knob + " is not set; set it, or remove its name"));
       // A macro that the configuration does not set is left for the submit file.
       StringBuilder text = new StringBuilder();
       Matcher macro = MACRO.matcher(template.text());
