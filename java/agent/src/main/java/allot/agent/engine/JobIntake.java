@@ -115,6 +115,9 @@ public record JobIntake(Engine engine, ClassAd known) {
       throws IOException, InputException {
     int pid = caller.process().id().pid();
     Origin origin = new CallerLocator(engine).of(caller);
+    if (request.ad().lookup("JobMaxRetries") != null) {
+      notices.add("ignoring max_retries: only the queue of `allot submit` runs a job again");
+    }
     return describe(request, account, engine.registry.nextNumber(), pid, message.all("argument"), origin, notices);
   }
 

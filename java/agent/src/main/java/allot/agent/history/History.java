@@ -115,7 +115,8 @@ public final class History implements JobHook, Closeable {
     try {
       List<ClassAd> rows =
           totals.report(
-              UsageTotals.Grouping.valueOf(query.text("by").orElse("user").toUpperCase(Locale.ROOT)),
+              UsageTotals.Grouping.valueOf(
+                  query.text("by").orElse("user").toUpperCase(Locale.ROOT)),
               query.text("since").map(Long::parseLong).orElse(0L),
               query.text("until").map(Long::parseLong).orElse(Long.MAX_VALUE));
       return new Message("ads").addAll("ad", rows.stream().map(ClassAd::toString).toList());
