@@ -11,7 +11,7 @@
 
 #include "devices.h"
 #include "environment.h"
-#include "htcondor.h"
+#include "htcondor-ending.h"
 #include "notices.h"
 #include "redirect.h"
 #include "request.h"

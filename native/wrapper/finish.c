@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "htcondor.h"
+#include "htcondor-ending.h"
 
 enum { RETRY_MS = 100 };
 

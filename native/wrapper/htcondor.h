@@ -12,9 +12,3 @@ char *attribute_of(const char *ad, const char *name);
 /* The request of the "hook" or the "wrapper", for the agent that the startd is following. */
 struct job htcondor_job(const char *role, struct options options, const char *slot_ad,
                         const char *job_ad);
-
-/* Executes the command, or notes for await_startd() why that failed. */
-_Noreturn void execute_for_startd(const struct job *job);
-
-/* If allot has cut the job short, waits until HTCondor has held or evicted it. */
-void await_startd(const struct job *job, const struct frame *done);

@@ -1,0 +1,10 @@
+/* Having HTCondor hold or evict a job that did not end by itself. */
+#pragma once
+
+#include "job.h"
+
+/* Executes the command, or notes for await_startd() why that failed. */
+_Noreturn void execute_for_startd(const struct job *job);
+
+/* If allot has cut the job short, waits until HTCondor has held or evicted it. */
+void await_startd(const struct job *job, const struct frame *done);
