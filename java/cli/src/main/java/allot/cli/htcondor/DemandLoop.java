@@ -66,17 +66,20 @@ public final class DemandLoop {
         if (!lines.equals(published)) {
           print(lines, true);
         }
-        lastProblem = "";
       } catch (IOException e) {
         // A drain stays as it is over a short outage, and its lease ends it in a long one.
-        String problem = "allot: cannot plan for wide jobs: " + e.getMessage();
-        if (!problem.equals(lastProblem)) {
-          log.println(problem);
-        }
-        lastProblem = problem;
+        warn("cannot plan for wide jobs: " + e.getMessage());
       }
       TimeUnit.SECONDS.sleep(Math.max(LEAST_SECONDS, machines / ROUNDS_A_SECOND));
     }
+  }
+
+  /** Not twice running, since a lasting fault would come up in every round. */
+  private void warn(String problem) {
+    if (!problem.equals(lastProblem)) {
+      log.println("allot: " + problem);
+    }
+    lastProblem = problem;
   }
 
   private List<Reservation> plan(long now) throws IOException {
@@ -106,12 +109,12 @@ public final class DemandLoop {
     for (long above = 1; ; ) {
       String wide = IDLE + " && RequestCpus > " + above;
       // One schedd that does not answer fails the command, and should not hide the others' jobs.
-      String output =
-          tools
-              .attempt("condor_q", "-global", "-allusers", "-long", "-limit", "" + MOST_JOBS, "-constraint", wide)
-              .output();
+      String limit = Integer.toString(MOST_JOBS);
+      CondorTools.Result answer =
+          tools.attempt("condor_q", "-global", "-allusers", "-long", "-limit", limit, "-constraint", wide);
+      answer.failure().ifPresent(this::warn);
       List<IdleJob> found = new ArrayList<>();
-      for (ClassAd ad : CondorTools.ads(output)) {
+      for (ClassAd ad : CondorTools.ads(answer.output())) {
         found.add(IdleJob.of(ad, now));
       }
       long narrowest = found.stream().mapToLong(IdleJob::cpus).min().orElse(above);
@@ -128,7 +131,7 @@ public final class DemandLoop {
     DemandState next = state.next(plan, now);
     for (String kind : next.skippedUntil().keySet()) {
       if (!state.skippedUntil().containsKey(kind)) {
-        log.println("allot: room was made for a job of " + kind + ", which did not take it");
+        warn("room was made for a job of " + kind + ", which did not take it");
       }
     }
     state = next;

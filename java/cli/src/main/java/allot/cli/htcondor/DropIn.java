@@ -109,7 +109,7 @@ public record DropIn(CondorTools tools, Path home, Consumer<String> report) {
 
   private static Path ownFile(Path directory) throws IOException {
     Path file = directory.resolve(NAME);
-    if (Files.exists(file) && !Files.readString(file).contains(HEADING)) {
+    if (Files.exists(file) && !Files.readString(file, ISO_8859_1).contains(HEADING)) {
       throw new IOException(file + " was not written by allot; give it another name");
     }
     return file;

@@ -82,6 +82,7 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
     StartdSlot startd = theirs.get(0);
     String version = Words.first(Words.rest(startd.text("CondorVersion")));
     checkup.note(TOPIC, "compared with the startd of " + startd.text("Machine") + ", " + version);
+    samePath("socket", startd.text("AllotSocket"), agent.address().socket());
     if (knobs() && !startd.is("AllotReady")) {
       String why = startd.text("AllotProblem");
       checkup.fault(
@@ -111,8 +112,11 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
       fault("the startd has not read allot's files", "sudo condor_reconfig");
       return false;
     }
-    differs("ALLOT_HOME", home);
-    differs("ALLOT_SOCKET", agent.address().socket());
+    samePath("ALLOT_HOME", theirHome, home);
+    if (live.values().stream().noneMatch(value -> value.endsWith("/allot-htcondor-hook"))) {
+      String cause = "another HOOK_PREPARE_JOB_BEFORE_TRANSFER has the place of allot's";
+      checkup.add(new Finding(TOPIC, false, cause, "call " + home + "/lib/allot-htcondor-hook from it"));
+    }
     for (Path file : DropIn.shipped(home)) {
       String text = Files.readString(file).replaceAll("\\\\\n *", "");
       for (Map.Entry<String, String> wanted : CondorTools.assignments(text).entrySet()) {
@@ -130,10 +134,9 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
     return true;
   }
 
-  private void differs(String knob, Path ours) throws IOException {
-    String theirs = tools.attempt("condor_config_val", "-startd", knob).output().strip();
+  private void samePath(String what, String theirs, Path ours) throws IOException {
     if (theirs.startsWith("/") && !(Files.exists(Path.of(theirs)) && Files.isSameFile(Path.of(theirs), ours))) {
-      checkup.add(new Finding(TOPIC, false, "the startd's %s is %s, and not %s".formatted(knob, theirs, ours), INSTALL));
+      checkup.add(new Finding(TOPIC, false, "the startd's %s is %s, and not %s".formatted(what, theirs, ours), INSTALL));
     }
   }
 

@@ -49,6 +49,9 @@ class CondorRequestsIT {
           Memory > 1024 && Cpus == 4 && 5000 < Disk && Spindle >= 3 ~ 4 1025 5001 3
           Memory >= 2 * 1024 && Memory <= 4096 && Memory >= 512 ~ 1 2048 1024
           Memory >= 1500.5 && HasFoo =?= true && !isUndefined(Bar) ~ 1 1501 1024
+          Memory >= 700 * RequestCpus && Cpus >= 2 ~ 2 1400 1024
+          (TARGET.Disk ?: 0) >= 9000 && (HasFoo ?: false) ~ 1 128 9000
+          Memory >= (MY.Absent ?: 700) && countMatches(MY.X, TARGET.AvailableGPUs) >= 1 ~ 1 700 1024
           !(Memory < 512) ~ 1 512 1024
           Memory >= MY.Need && Need > 5 ~ 1 777 1024
           (Arch == "a" && Memory >= 4096) || (Arch == "b" && Memory >= 2048) ~ 1 2048 1024
