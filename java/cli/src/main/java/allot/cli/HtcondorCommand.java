@@ -62,7 +62,9 @@ final class HtcondorCommand extends BaseCommand {
   int call() throws IOException, InputException, InterruptedException {
     AgentClient agent = AgentClient.find().withShortTimeout();
     if (!socket.isEmpty()) {
-      agent = new AgentClient(new AgentAddress(Path.of(socket), AgentAddress.Kind.NAMED), agent.timeout());
+      agent =
+          new AgentClient(
+              new AgentAddress(Path.of(socket), AgentAddress.Kind.NAMED), agent.timeout());
     }
     CondorTools tools = new CondorTools(bin);
     DropIn dropIn = new DropIn(tools, home(), line -> print(List.of(Text.printable(line))));
@@ -78,7 +80,8 @@ final class HtcondorCommand extends BaseCommand {
       case "demand" -> new DemandLoop(tools, agent, out(), err()).run();
       default ->
           throw new ParameterException(
-              spec.commandLine(), Text.quoted(action) + " is not install, remove, limits or demand");
+              spec.commandLine(),
+              Text.quoted(action) + " is not install, remove, limits or demand");
     }
     return 0;
   }

@@ -82,7 +82,7 @@ public record CondorTools(String directory) {
   /** The ads in the output of {@code -long}. One user's odd attribute costs only that attribute. */
   static List<ClassAd> ads(String output) {
     List<ClassAd> ads = new ArrayList<>();
-    for (String block : output.split("\n\n")) {
+    for (String block : output.split("\n\n", -1)) {
       ClassAd.Builder builder = ClassAd.builder();
       block.lines().forEach(line -> builder.putAll(attribute(line)));
       ClassAd ad = builder.build();

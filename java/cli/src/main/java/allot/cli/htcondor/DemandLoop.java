@@ -32,7 +32,8 @@ public final class DemandLoop {
   private static final int MOST_JOBS = 500;
   private static final String IDLE =
       "JobStatus == 1 && !member(JobUniverse, {7, 9, 11, 12}) && RemoteHost =?= undefined";
-  private static final String PLANNING = "PartitionableSlot && " + DemandState.ID + " =!= undefined";
+  private static final String PLANNING =
+      "PartitionableSlot && " + DemandState.ID + " =!= undefined";
 
   private final CondorTools tools;
   private final AgentClient agent;
@@ -111,7 +112,8 @@ public final class DemandLoop {
       // One schedd that does not answer fails the command, and should not hide the others' jobs.
       String limit = Integer.toString(MOST_JOBS);
       CondorTools.Result answer =
-          tools.attempt("condor_q", "-global", "-allusers", "-long", "-limit", limit, "-constraint", wide);
+          tools.attempt(
+              "condor_q", "-global", "-allusers", "-long", "-limit", limit, "-constraint", wide);
       answer.failure().ifPresent(this::warn);
       List<IdleJob> found = new ArrayList<>();
       for (ClassAd ad : CondorTools.ads(answer.output())) {

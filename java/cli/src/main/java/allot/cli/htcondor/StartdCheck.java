@@ -115,7 +115,8 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
     samePath("ALLOT_HOME", theirHome, home);
     if (live.values().stream().noneMatch(value -> value.endsWith("/allot-htcondor-hook"))) {
       String cause = "another HOOK_PREPARE_JOB_BEFORE_TRANSFER has the place of allot's";
-      checkup.add(new Finding(TOPIC, false, cause, "call " + home + "/lib/allot-htcondor-hook from it"));
+      checkup.add(
+          new Finding(TOPIC, false, cause, "call " + home + "/lib/allot-htcondor-hook from it"));
     }
     for (Path file : DropIn.shipped(home)) {
       String text = Files.readString(file).replaceAll("\\\\\n *", "");
@@ -135,8 +136,14 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
   }
 
   private void samePath(String what, String theirs, Path ours) throws IOException {
-    if (theirs.startsWith("/") && !(Files.exists(Path.of(theirs)) && Files.isSameFile(Path.of(theirs), ours))) {
-      checkup.add(new Finding(TOPIC, false, "the startd's %s is %s, and not %s".formatted(what, theirs, ours), INSTALL));
+    if (theirs.startsWith("/")
+        && !(Files.exists(Path.of(theirs)) && Files.isSameFile(Path.of(theirs), ours))) {
+      checkup.add(
+          new Finding(
+              TOPIC,
+              false,
+              "the startd's %s is %s, and not %s".formatted(what, theirs, ours),
+              INSTALL));
     }
   }
 
@@ -151,7 +158,8 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
     Map<String, String> ours = limitsOf(agent).knobs();
     List<String> daemons = Words.list(Words.upper(tools.knob("DAEMON_LIST")));
     for (String daemon : List.of("negotiator", "schedd")) {
-      if (daemons.contains(Words.upper(daemon)) || (daemon.equals("negotiator") && !ours.isEmpty())) {
+      if (daemons.contains(Words.upper(daemon))
+          || (daemon.equals("negotiator") && !ours.isEmpty())) {
         Map<String, String> theirs = tools.liveKnobs("-" + daemon);
         Set<String> knobs = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         knobs.addAll(ours.keySet());
@@ -161,8 +169,12 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
           String our = ours.getOrDefault(knob, "none");
           if (!their.equals(our)) {
             fault(
-                "a group's cap differs: %s is %s in the %s, and %s here".formatted(knob, their, daemon, our),
-                INSTALL + "  # on the " + daemon + "'s machine, with the same caps in allot's files");
+                "a group's cap differs: %s is %s in the %s, and %s here"
+                    .formatted(knob, their, daemon, our),
+                INSTALL
+                    + "  # on the "
+                    + daemon
+                    + "'s machine, with the same caps in allot's files");
           }
         }
       }

@@ -91,7 +91,8 @@ public record DemandState(
     List<String> lines = new ArrayList<>();
     lines.add(ID + " = " + Value.of(id));
     capacity.names().forEach(name -> lines.add(CAPACITY + name + " = " + capacity.get(name)));
-    List<String> jobs = reservations.stream().map(each -> label(each.slot()) + each.job().id()).toList();
+    List<String> jobs =
+        reservations.stream().map(each -> label(each.slot()) + each.job().id()).toList();
     lines.add(JOBS + " = " + Value.ofTexts(jobs));
     lines.add(SKIPPED + " = " + Value.ofTexts(List.copyOf(skippedUntil.keySet())));
     List<String> refusals = new ArrayList<>(List.of("false"));

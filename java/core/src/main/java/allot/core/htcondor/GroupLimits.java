@@ -43,7 +43,8 @@ public record GroupLimits(SortedMap<Meter, Long> caps) {
   public static GroupLimits of(Map<Meter, Long> all) {
     SortedMap<Meter, Long> caps = new TreeMap<>(all);
     caps.keySet()
-        .removeIf(meter -> meter.kind() != Meter.Kind.GROUP || meter.resource().equals(Meter.WEIGHT));
+        .removeIf(
+            meter -> meter.kind() != Meter.Kind.GROUP || meter.resource().equals(Meter.WEIGHT));
     return new GroupLimits(caps);
   }
 

@@ -11,7 +11,8 @@ import allot.classad.Value;
  *     to treat alike
  * @param isLimited whether the negotiator last refused it for a limit or a quota
  */
-public record IdleJob(String id, long cpus, long queuedAt, String kind, boolean isLimited, ClassAd ad) {
+public record IdleJob(
+    String id, long cpus, long queuedAt, String kind, boolean isLimited, ClassAd ad) {
   public static IdleJob of(ClassAd ad, long now) {
     long cpus = (long) Math.ceil(value(ad, "RequestCpus", now).number().orElse(1));
     String submitter = text(ad, "AccountingGroup", now) + "/" + text(ad, "User", now);

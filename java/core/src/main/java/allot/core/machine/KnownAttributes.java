@@ -72,7 +72,9 @@ public final class KnownAttributes {
 
   /** Whether it is the machine's although a slot may lack it, so that no job may stand in. */
   public static boolean isNeverAJobs(String name) {
-    return isOnlyWhileClaimed(name) || isOnlyHtcondors(name) || name.matches("(?i)Drain(ing|Reason)");
+    return isOnlyWhileClaimed(name)
+        || isOnlyHtcondors(name)
+        || name.matches("(?i)Drain(ing|Reason)");
   }
 
   public static boolean isAJobs(String name) {

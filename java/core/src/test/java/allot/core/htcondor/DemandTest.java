@@ -36,7 +36,8 @@ class DemandTest {
   }
 
   private void slot(String name, int cpus, String more) throws SyntaxException {
-    String ad = "[Name = \"%s\"; MachineResources = \"Cpus Memory Swap\"; Cpus = %s; Memory = %s; %s]";
+    String ad =
+        "[Name = \"%s\"; MachineResources = \"Cpus Memory Swap\"; Cpus = %s; Memory = %s; %s]";
     slots.add(new StartdSlot(ClassAd.parse(ad.formatted(name, cpus, cpus * 1000, more)), NOW));
   }
 

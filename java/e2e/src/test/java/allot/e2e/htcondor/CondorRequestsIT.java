@@ -62,9 +62,12 @@ class CondorRequestsIT {
           """)
   void requestsAreRaisedToTheLeastThatCouldMatch(String requirements, String requests) {
     String cluster =
-        pool.submit("true", "hold = true", "+Need = 777", "requirements = " + requirements).cluster();
+        pool.submit("true", "hold = true", "+Need = 777", "requirements = " + requirements)
+            .cluster();
     String lines = pool.ask("condor_q -long " + cluster + " | sed -n 's/^Request.* = //p'");
-    String values = pool.ask("condor_q " + cluster + " -af RequestCpus RequestMemory RequestDisk RequestSpindle");
+    String values =
+        pool.ask(
+            "condor_q " + cluster + " -af RequestCpus RequestMemory RequestDisk RequestSpindle");
     assertThat(values.replace(" undefined", "")).isEqualTo(requests);
     assertThat(lines.lines()).as("no other request").hasSameSizeAs(requests.split(" "));
   }

@@ -27,7 +27,8 @@ class CondorSetupIT {
         new CondorPool(sandbox).machine(agent, NODE, "MACHINE_RESOURCE_Port = a, b").start()) {
       Path directory = pool.machineDirectory(1).resolve("config.d");
       // The pool starts with copies of the files, as an administrator may have made them.
-      assertThat(allot(pool, agent, "htcondor remove").succeeded().out()).contains("50-allot.conf~");
+      assertThat(allot(pool, agent, "htcondor remove").succeeded().out())
+          .contains("50-allot.conf~");
       pool.ask("rm " + directory + "/99-paths*; condor_reconfig");
       assertThat(allot(pool, agent, "doctor").out()).contains("do not pass through allot");
 
@@ -40,7 +41,8 @@ class CondorSetupIT {
       assertThat(pool.submit("echo $MEMORY", "requirements = Memory >= 512").await(FINISHED).out())
           .isEqualTo("512");
 
-      agent.configure(NODE, "NUM_CPUS = 2", "GROUP_MEMORY_QUOTA_b = 2G", "MACHINE_RESOURCE_Port = a, c");
+      agent.configure(
+          NODE, "NUM_CPUS = 2", "GROUP_MEMORY_QUOTA_b = 2G", "MACHINE_RESOURCE_Port = a, c");
       agent.allot("reload").run().succeeded();
       assertThat(allot(pool, agent, "doctor").exited(1).out())
           .contains(
@@ -56,8 +58,14 @@ class CondorSetupIT {
           report -> report.contains("the startd's START is") && !report.contains("cap differs"));
 
       allot(pool, agent, "htcondor remove").succeeded();
-      assertThat(pool.ask("condor_config_val -dump | grep -v '^#' | grep -c -e ALLOT_ -e Allot || true")).isEqualTo("0");
-      Await.value("the startd to forget allot", () -> pool.ask("condor_config_val -startd -dump"), knobs -> !knobs.contains("ALLOT_HOME"));
+      assertThat(
+              pool.ask(
+                  "condor_config_val -dump | grep -v '^#' | grep -c -e ALLOT_ -e Allot || true"))
+          .isEqualTo("0");
+      Await.value(
+          "the startd to forget allot",
+          () -> pool.ask("condor_config_val -startd -dump"),
+          knobs -> !knobs.contains("ALLOT_HOME"));
       assertThat(pool.submit("echo ${MEMORY:-none}").await(FINISHED).out()).isEqualTo("none");
 
       Machine.write(directory.resolve("zzz.conf"), "USER_JOB_WRAPPER = /bin/true\n");

@@ -38,12 +38,18 @@ class CondorSharingIT {
   @Test
   void aGroupsCapHoldsAcrossMachinesAndLeavesTheCoresToOthers() {
     try (CondorPool pool =
-        twoMachines("GROUP_NAMES = group_a, group_b, group_b.x", "GROUP_MEMORY_QUOTA_group_b = 2G")) {
+        twoMachines(
+            "GROUP_NAMES = group_a, group_b, group_b.x", "GROUP_MEMORY_QUOTA_group_b = 2G")) {
       String hog = "request_memory = 1000";
       CondorJob parent =
           pool.submit(UNTIL_TOLD, ITS_NUMBER, hog, "accounting_group = group_b", "count = 3");
       CondorJob child =
-          pool.submit(UNTIL_TOLD, ITS_NUMBER, hog, "accounting_group = GROUP_B.x", "concurrency_limits = db");
+          pool.submit(
+              UNTIL_TOLD,
+              ITS_NUMBER,
+              hog,
+              "accounting_group = GROUP_B.x",
+              "concurrency_limits = db");
       pool.shell(
               "echo queue | condor_submit executable=/bin/true accounting_group=group_b request_memory=3G -")
           .run()
@@ -52,7 +58,8 @@ class CondorSharingIT {
       assertThat(child.attribute("ConcurrencyLimits")).isEqualTo("db,allot_memory_group_b:1024");
 
       Await.until("two hogs", () -> parent.count(STARTED) + child.count(STARTED) >= 2);
-      pool.submit(UNTIL_TOLD, ITS_NUMBER, "accounting_group = group_a", "count = 6").await(STARTED, 6);
+      pool.submit(UNTIL_TOLD, ITS_NUMBER, "accounting_group = group_a", "count = 6")
+          .await(STARTED, 6);
       assertThat(parent.count(STARTED) + child.count(STARTED)).isEqualTo(2);
       assertThat(pool.ask("condor_q -af LastRejMatchReason")).contains("allot_memory_group_b");
 
@@ -80,7 +87,12 @@ class CondorSharingIT {
         pool.ask("touch end." + narrow.cluster() + "." + i);
         narrow.await(FINISHED, i + 1);
         // A claim is released a moment after its job's end, and the next must see that.
-        Await.value("the claims to settle", () -> pool.ask("condor_status -constraint 'DynamicSlot && Activity != \"Busy\"' -af Name"), String::isEmpty);
+        Await.value(
+            "the claims to settle",
+            () ->
+                pool.ask(
+                    "condor_status -constraint 'DynamicSlot && Activity != \"Busy\"' -af Name"),
+            String::isEmpty);
         Await.pause(2000);
       }
       wide.await(STARTED);

@@ -110,7 +110,8 @@ final class BareNames {
   private String finding(SlotSpec slot, String knob, Expr.Reference reference) {
     String effect =
         reference.scope() == Expr.Scope.NONE && !KnownAttributes.isNeverAJobs(reference.name())
-            ? "a job could supply it" : "it is undefined";
+            ? "a job could supply it"
+            : "it is undefined";
     return "%s: %s uses %s, which the slot does not define, so %s"
         .formatted(place(slot, knob), knob, Text.printable(reference.name()), effect);
   }

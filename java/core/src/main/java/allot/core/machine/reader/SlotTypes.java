@@ -91,7 +91,8 @@ record SlotTypes(Knobs knobs, Amounts totals) {
     }
     boolean partitionable = knobs.truth(knob + "_PARTITIONABLE", false);
     String blamed = text.isEmpty() ? "NUM_SLOTS_TYPE_" + number : knob;
-    return new SlotType(number, firstId, blamed, count, partitionable, shares, otherwise, constraints);
+    return new SlotType(
+        number, firstId, blamed, count, partitionable, shares, otherwise, constraints);
   }
 
   /** Lines and commas divide items. So do spaces, where the text has neither. */
