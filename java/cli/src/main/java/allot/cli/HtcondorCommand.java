@@ -77,7 +77,7 @@ final class HtcondorCommand extends BaseCommand {
                   .map(AgentAddress::socket));
       case "remove" -> dropIn.remove(directory == null ? dropIn.defaultDirectory() : directory);
       case "limits" -> print(limits(agent).configuration());
-      case "demand" -> new DemandLoop(tools, agent, out(), err()).run();
+      case "demand" -> new DemandLoop(tools, agent, out()).run();
       default ->
           throw new ParameterException(
               spec.commandLine(),

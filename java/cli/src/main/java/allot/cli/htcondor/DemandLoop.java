@@ -1,9 +1,11 @@
 package allot.cli.htcondor;
 
 import allot.classad.ClassAd;
+import allot.classad.Value;
 import allot.cli.client.AgentClient;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
+import allot.core.Text;
 import allot.core.htcondor.DemandPlanner;
 import allot.core.htcondor.DemandPlanner.Reservation;
 import allot.core.htcondor.DemandState;
@@ -38,49 +40,45 @@ public final class DemandLoop {
   private final CondorTools tools;
   private final AgentClient agent;
   private final PrintWriter out;
-  private final PrintWriter log;
   private DemandState state = DemandState.idle(UUID.randomUUID().toString());
+  private List<String> attributes = List.of();
   private List<String> published = List.of();
-  private String lastProblem = "";
   private long machines;
 
-  public DemandLoop(CondorTools tools, AgentClient agent, PrintWriter out, PrintWriter log) {
+  /** Of this round. It is published, since the startd does not log a cron job's errors. */
+  private String problem = "";
+
+  public DemandLoop(CondorTools tools, AgentClient agent, PrintWriter out) {
     this.tools = tools;
     this.agent = agent;
     this.out = out;
-    this.log = log;
   }
 
   /** Returns when the agent says that HTCONDOR_DEMAND is false, or the startd has gone. */
   public void run() throws InterruptedException {
     while (!out.checkError()) {
+      problem = "";
       try {
         List<AdView> slots = agent.ask(Query.SLOTS);
         if (slots.stream().noneMatch(slot -> slot.has(DemandState.ENABLED))) {
           // The startd keeps what an earlier run has printed.
-          print(DemandState.WITHDRAWN, !published.isEmpty());
+          print(DemandState.WITHDRAWN, !attributes.isEmpty());
           return;
         }
         long now = Instant.now().getEpochSecond();
-        follow(plan(now), now);
-        List<String> lines = state.attributes(capacity(slots), now);
-        if (!lines.equals(published)) {
-          print(lines, true);
-        }
+        state = state.next(plan(now), now);
+        attributes = state.attributes(capacity(slots), now);
       } catch (IOException e) {
         // A drain stays as it is over a short outage, and its lease ends it in a long one.
-        warn("cannot plan for wide jobs: " + e.getMessage());
+        problem = Text.printable(String.valueOf(e.getMessage()));
+      }
+      List<String> lines = new ArrayList<>(attributes);
+      lines.add(DemandState.PROBLEM + " = " + Value.of(problem));
+      if (!lines.equals(published)) {
+        print(lines, true);
       }
       TimeUnit.SECONDS.sleep(Math.max(LEAST_SECONDS, machines / ROUNDS_A_SECOND));
     }
-  }
-
-  /** Not twice running, since a lasting fault would come up in every round. */
-  private void warn(String problem) {
-    if (!problem.equals(lastProblem)) {
-      log.println("allot: " + problem);
-    }
-    lastProblem = problem;
   }
 
   private List<Reservation> plan(long now) throws IOException {
@@ -114,7 +112,7 @@ public final class DemandLoop {
       CondorTools.Result answer =
           tools.attempt(
               "condor_q", "-global", "-allusers", "-long", "-limit", limit, "-constraint", wide);
-      answer.failure().ifPresent(this::warn);
+      problem = answer.failure().orElse(problem);
       List<IdleJob> found = new ArrayList<>();
       for (ClassAd ad : CondorTools.ads(answer.output())) {
         found.add(IdleJob.of(ad, now));
@@ -127,16 +125,6 @@ public final class DemandLoop {
       found.stream().filter(job -> job.cpus() == narrowest).forEach(jobs::add);
       above = narrowest;
     }
-  }
-
-  private void follow(List<Reservation> plan, long now) {
-    DemandState next = state.next(plan, now);
-    for (String kind : next.skippedUntil().keySet()) {
-      if (!state.skippedUntil().containsKey(kind)) {
-        warn("room was made for a job of " + kind + ", which did not take it");
-      }
-    }
-    state = next;
   }
 
   /** What HTCondor's jobs could have if they all ended. */

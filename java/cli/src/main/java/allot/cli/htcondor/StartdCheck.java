@@ -96,12 +96,22 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
       checkup.add(new Finding(TOPIC, each.isFault(), each.cause(), each.cure()));
     }
     if (ours.stream().anyMatch(slot -> slot.is(DemandState.ENABLED))) {
-      if (theirs.stream().noneMatch(slot -> slot.is("PartitionableSlot"))) {
-        checkup.note(TOPIC, "warning: HTCONDOR_DEMAND needs a partitionable slot, and it has none");
-      } else if (startd.text(DemandState.ID).isEmpty()) {
-        checkup.note(TOPIC, "warning: HTCONDOR_DEMAND takes a minute to start; else see StartLog");
-      }
+      demand(theirs);
     }
+  }
+
+  private void demand(List<StartdSlot> slots) {
+    StartdSlot startd = slots.get(0);
+    String warning = "warning: HTCONDOR_DEMAND ";
+    if (slots.stream().noneMatch(slot -> slot.is("PartitionableSlot"))) {
+      checkup.note(TOPIC, warning + "needs a partitionable slot, and the startd has none");
+    } else if (!startd.text(DemandState.PROBLEM).isEmpty()) {
+      checkup.note(TOPIC, warning + "cannot see the pool: " + startd.text(DemandState.PROBLEM));
+    } else if (startd.text(DemandState.ID).isEmpty()) {
+      checkup.note(TOPIC, warning + "is not in force yet; the startd tries once a minute");
+    }
+    String skipped = "skips, for an hour, jobs that did not take their room (group/user/CPUs): ";
+    checkup.notes(TOPIC, warning + skipped, startd.texts(DemandState.SKIPPED));
   }
 
   /** Compares what the startd runs with to what allot's files say. True if it has read them. */

@@ -28,15 +28,18 @@ public record DemandState(
   public static final String ENABLED = "HtcondorDemand";
 
   public static final String ID = "AllotDemandId";
+  public static final String PROBLEM = "AllotDemandProblem";
   static final String JOBS = "AllotDemandJobs";
-  static final String SKIPPED = "AllotDemandSkipped";
+  public static final String SKIPPED = "AllotDemandSkipped";
   static final String CAPACITY = "AllotDemandCapacity";
   private static final String REFUSES = "AllotDemandRefuses";
   private static final String RELEASES = "AllotDemandReleases";
 
   /** The lines of a machine that takes no part. */
   public static final List<String> WITHDRAWN =
-      Stream.of(ID, JOBS, SKIPPED, REFUSES, RELEASES).map(name -> name + " = undefined").toList();
+      Stream.of(ID, PROBLEM, JOBS, SKIPPED, REFUSES, RELEASES)
+          .map(name -> name + " = undefined")
+          .toList();
 
   /** Five of the negotiator's cycles. A job that has not come by then is held by something else. */
   static final long PATIENCE_SECONDS = 300;

@@ -27,7 +27,7 @@ public record StartdSlot(ClassAd ad, long now) {
     return value(name).isTrue();
   }
 
-  List<String> texts(String name) {
+  public List<String> texts(String name) {
     return value(name) instanceof Value.ListValue list
         ? Evaluator.elements(list, now).stream().flatMap(each -> each.string().stream()).toList()
         : List.of();
