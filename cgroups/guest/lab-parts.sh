@@ -2,7 +2,7 @@
 # The parts of `lab`. Each runs as root in the guest, and stops at the first command that fails.
 
 # shellcheck disable=SC2034 # for the script that sources this
-parts=(logins ssh pipelines podman docker docker_defaults kernel hub lifting)
+parts=(logins ssh editor pipelines podman docker docker_defaults kernel hub lifting)
 given_path=''
 
 # `where` prints the cards that its process may open, its CPUs and its cgroup. No driver stands behind
@@ -106,6 +106,15 @@ part_ssh() {
   await no_job_is_left
 }
 
+part_editor() {
+  local attach='allot attach $(allot queue --me --name editor --af ClusterId) -- allot-sshd'
+  login allot submit -g 1 --name editor -- sleep infinity
+  await compgen -G '/sys/fs/cgroup/system.slice/allot.scope/ungrouped/slot*'
+  expect "$in_job_with_a_card" ssh -n -F /run/ssh_config -o "ProxyCommand ssh -F /run/ssh_config server '$attach'" editor where
+  allot cancel --name editor -u ana
+  await no_job_is_left
+}
+
 part_pipelines() {
   printf '%s\n' 'report: model' $'\tallot run -q -- where >$@' 'model: data' $'\tallot run -q -g 1 -- where >$@' \
     'data:' $'\tallot run -q -- where >$@' >~ana/Makefile
@@ -147,7 +156,8 @@ start_docker() {
 }
 
 part_docker() {
-  local run='docker run --rm --network none --cgroupns host' outside
+  # The guest has no apparmor_parser.
+  local run='docker run --rm --network none --cgroupns host --security-opt apparmor=unconfined' outside
   ln -s /usr/bin/allot-container /usr/local/bin/docker
   groupadd -f docker
   usermod -aG docker ana
