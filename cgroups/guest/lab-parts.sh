@@ -199,6 +199,7 @@ reply = client.execute_interactive(
     "import time; print(flush=True); time.sleep(600)", timeout=200,
     output_hook=lambda message: message["msg_type"] == "stream" and manager.interrupt_kernel())
 print("interrupted:", reply["content"]["ename"])
+client.stop_channels()
 manager.shutdown_kernel()
 PYTHON
   expect "$in_job_with_a_card" login 'python3 /run/kernel.py 2>&1 | tee kernel.out'
@@ -226,7 +227,7 @@ c.JupyterHub.load_roles = [{"name": "test", "services": ["test"], "scopes": ["ad
 PYTHON
   systemd-run --unit=jupyterhub -p DefaultDependencies=no --working-directory=/run/hub -E NODE_PATH=/usr/share/nodejs jupyterhub
   trap 'journalctl -q -u jupyterhub -o cat -n 25; systemctl stop jupyterhub' EXIT
-  await hub GET info
+  await hub GET users
   hub POST users/ana/server
   await server_is_ready
   expect '^ana jupyter 1 28800$' allot queue --af Owner JobBatchName RequestGPUs MaxRuntime
