@@ -21,7 +21,8 @@ import picocli.CommandLine.Parameters;
 
 /** {@code allot config}: shows and checks the configuration, with no agent. */
 @Command(
-    customSynopsis = "allot config [--config FILE] (NAME... | use CATEGORY:TEMPLATE | --check | --dump)",
+    customSynopsis =
+        "allot config [--config FILE] (NAME... | use CATEGORY:TEMPLATE | --check | --dump)",
     description =
         "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
 final class ConfigCommand extends BaseCommand {

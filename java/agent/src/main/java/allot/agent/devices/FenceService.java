@@ -3,6 +3,7 @@ package allot.agent.devices;
 import allot.agent.config.Locations;
 import allot.agent.engine.Services;
 import allot.agent.health.Health;
+import allot.agent.health.Status;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.core.device.DeviceSet;
@@ -35,15 +36,6 @@ public final class FenceService {
 
   private record Desired(boolean on, DeviceSet devices) {}
 
-  /** What doctor should say; nothing if it is empty. */
-  private record Status(boolean fault, String sentence) {
-    static final Status OFF = new Status(false, "");
-
-    static Status down(String why) {
-      return new Status(true, "DEVICE_FENCE is set, but login sessions are not fenced: " + why);
-    }
-  }
-
   private final EventLoop loop;
   private final SerialExecutor executor;
   private final Health health;
@@ -69,10 +61,9 @@ public final class FenceService {
       obstacle =
           new Status(false, "DEVICE_FENCE is ignored by an agent that serves a single command");
     } else if (!able) {
-      obstacle = Status.down("devices are only booked; cure that, or unset it");
+      obstacle = down("devices are only booked; cure that, or unset it");
     } else if ((enforcer.root().orElse("") + "/").startsWith(sessions + "/")) {
-      obstacle =
-          Status.down("the jobs would be too; set CGROUP_ROOT to a cgroup outside user.slice");
+      obstacle = down("the jobs would be too; set CGROUP_ROOT to a cgroup outside user.slice");
     } else {
       obstacle = null;
     }
@@ -99,8 +90,7 @@ public final class FenceService {
 
   private void reconcileSoon() {
     Desired now = desired;
-    executor.offload(
-        () -> reconcile(now), this::publish, error -> publish(Status.down(error.toString())));
+    executor.offload(() -> reconcile(now), this::publish, error -> publish(down(error.toString())));
   }
 
   /** It may block. */
@@ -114,7 +104,7 @@ public final class FenceService {
       }
     } catch (IOException e) {
       return wanted.on()
-          ? Status.down(String.valueOf(e.getMessage()))
+          ? down(String.valueOf(e.getMessage()))
           : new Status(true, "the fence may still be up: " + e.getMessage() + UNFENCE);
     }
     if (!wanted.on()) {
@@ -131,7 +121,7 @@ public final class FenceService {
       sessions.make();
     }
     if (!fence.raise(devices)) {
-      return Status.down("there is no " + sessions + "; run systemd, or unset it");
+      return down("there is no " + sessions + "; run systemd, or unset it");
     }
     int count = devices.nodes().size();
     return new Status(
@@ -144,18 +134,14 @@ public final class FenceService {
                 : ""));
   }
 
+  private static Status down(String why) {
+    return new Status(true, "DEVICE_FENCE is set, but login sessions are not fenced: " + why);
+  }
+
   private void publish(Status next) {
     if (!next.equals(status)) {
       status = next;
-      health.faults().withdraw(KEY);
-      health.notes().withdraw(KEY);
-      if (next.fault()) {
-        health.faults().put(KEY, next.sentence());
-        LOG.warn(next.sentence());
-      } else if (!next.sentence().isEmpty()) {
-        health.notes().put(KEY, next.sentence());
-        LOG.info(next.sentence());
-      }
+      next.publish(health, KEY, LOG);
     }
     if (recheck != null) {
       recheck.cancel();

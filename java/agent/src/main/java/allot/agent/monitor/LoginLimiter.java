@@ -3,6 +3,7 @@ package allot.agent.monitor;
 import allot.agent.config.Locations;
 import allot.agent.engine.Services;
 import allot.agent.health.Health;
+import allot.agent.health.Status;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
@@ -29,15 +30,6 @@ public final class LoginLimiter {
   private static final Logger LOG = LoggerFactory.getLogger(LoginLimiter.class);
   private static final String KEY = "logins";
   private static final long RECHECK_MILLIS = 5000;
-
-  /** What doctor should say; nothing if it is empty. */
-  private record Status(boolean fault, String sentence) {
-    static final Status OFF = new Status(false, "");
-
-    static Status notLimited(String why) {
-      return new Status(true, "LOGIN_CPUS or LOGIN_MEMORY is set, but does not hold logins: " + why);
-    }
-  }
 
   private final EventLoop loop;
   private final SerialExecutor executor;
@@ -76,15 +68,15 @@ public final class LoginLimiter {
     Capabilities able = services.enforcer().capabilities();
     Hierarchy hierarchy = sessions == null ? null : Hierarchy.unified();
     if (sessions == null || hierarchy == null) {
-      return Status.notLimited("that takes a root agent, systemd and cgroup v2; or set them to 0");
+      return notLimited("that takes a root agent, systemd and cgroup v2; or set them to 0");
     }
     if (able.cpus() != Level.KERNEL || able.memory() != Level.KERNEL) {
-      return Status.notLimited("CPUs or memory are only watched; cure that, or set them to 0");
+      return notLimited("CPUs or memory are only watched; cure that, or set them to 0");
     }
     Cgroup own = hierarchy.cgroupOf(Self.pid());
     if ((own != null && sessions.contains(own))
         || (services.enforcer().root().orElse("") + "/").startsWith(sessions + "/")) {
-      return Status.notLimited(
+      return notLimited(
           "the agent or its jobs are in user.slice, and would be held too; run it as a service");
     }
     return null;
@@ -102,7 +94,7 @@ public final class LoginLimiter {
     executor.offload(
         () -> reconcile(share),
         this::publish,
-        error -> publish(Status.notLimited(Errors.describe(error))));
+        error -> publish(notLimited(Errors.describe(error))));
   }
 
   /** It may block. */
@@ -118,7 +110,7 @@ public final class LoginLimiter {
     } catch (IOException e) {
       return share.isUnlimited()
           ? new Status(true, "logins may still be limited: " + e.getMessage())
-          : Status.notLimited(String.valueOf(e.getMessage()));
+          : notLimited(String.valueOf(e.getMessage()));
     }
     return share.isUnlimited() || obstacle == null ? Status.OFF : obstacle;
   }
@@ -133,7 +125,7 @@ public final class LoginLimiter {
       logins.limit(next, state);
       applied = next;
       if (!logins.has(next)) {
-        return Status.notLimited("user.slice did not get them; see `systemctl status user.slice`");
+        return notLimited("user.slice did not get them; see `systemctl status user.slice`");
       }
     }
     if (deferred) {
@@ -153,18 +145,14 @@ public final class LoginLimiter {
     return new Status(false, "all logins together are held to " + String.join(" and ", limits));
   }
 
+  private static Status notLimited(String why) {
+    return new Status(true, "LOGIN_CPUS or LOGIN_MEMORY is set, but does not hold logins: " + why);
+  }
+
   private void publish(Status next) {
     if (!next.equals(status)) {
       status = next;
-      health.faults().withdraw(KEY);
-      health.notes().withdraw(KEY);
-      if (next.fault()) {
-        health.faults().put(KEY, next.sentence());
-        LOG.warn(next.sentence());
-      } else if (!next.sentence().isEmpty()) {
-        health.notes().put(KEY, next.sentence());
-        LOG.info(next.sentence());
-      }
+      next.publish(health, KEY, LOG);
     }
     if (recheck != null) {
       recheck.cancel();

@@ -10,7 +10,8 @@ public final class InteractiveJobs {
   public static final String ATTRIBUTE = "InteractiveJob";
 
   private static final Set<String> SHELLS =
-      Set.of("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu", "xonsh", "allot-sshd");
+      Set.of(
+          "sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "nu", "xonsh", "allot-sshd");
   private static final Set<String> SHELL_OPTIONS = Set.of("-i", "-l", "-il", "-li", "--login");
 
   private InteractiveJobs() {}

@@ -79,7 +79,8 @@ class GpuServerTest {
   }
 
   private static long weight(Node node, String... request) throws InputException {
-    return Weights.of(SlotAds.claimed(node.allocations().machine(), node.start(request)).build(), 0);
+    return Weights.of(
+        SlotAds.claimed(node.allocations().machine(), node.start(request)).build(), 0);
   }
 
   @ParameterizedTest

@@ -35,7 +35,8 @@ class LoginKnobsTest {
   @ParameterizedTest
   @CsvSource({"2G, 2048", "512, 512", "12.5 %, 1024"})
   void norTheirMemory(String value, long mib) throws InputException {
-    Machine machine = Node.machine("MEMORY = 9G", "RESERVED_MEMORY = 1G", "LOGIN_MEMORY = " + value);
+    Machine machine =
+        Node.machine("MEMORY = 9G", "RESERVED_MEMORY = 1G", "LOGIN_MEMORY = " + value);
 
     assertThat(machine.settings().logins().memoryMib()).isEqualTo(mib);
     assertThat(machine.capacity().memoryMib()).isEqualTo(8192 - mib);
