@@ -95,7 +95,7 @@ public final class CardService implements GrantCheck {
   public void start() {
     Health health = jobs.services().health();
     health.faults().addSource(() -> CardReport.faults(driver.cards(), jobs.machine()));
-    health.notes().addSource(() -> CardReport.outsiders(outsiders()));
+    health.notes().addSource(() -> Outsiders.notes(outsiders()));
     health.refreshWith(this::refresh);
     liveConfig.afterReload(this::probe);
     known = driver.cards().withoutFaults();

@@ -10,6 +10,7 @@ import allot.core.machine.CustomResource;
 import allot.core.machine.Layout;
 import allot.core.resource.Share;
 import allot.core.slot.Claim;
+import allot.core.submit.Sizes;
 import allot.linux.cgroup.Engines;
 import allot.linux.cgroup.ProcessCgroups;
 import allot.linux.enforce.Enclosure;
@@ -24,9 +25,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Finds the processes that use cards outside any slot. */
-public final class Outsiders {
+final class Outsiders {
   /** A process on a card that none of the card's holders accounts for. */
-  public record Outsider(
+  record Outsider(
       String id, Reading.Client client, String command, String user, Optional<String> container) {}
 
   /**
@@ -114,6 +115,28 @@ public final class Outsiders {
     } catch (IOException gone) {
       return Optional.empty();
     }
+  }
+
+  /** For {@code doctor}, those that are still there. */
+  static List<String> notes(List<Outsider> outsiders) {
+    return outsiders.stream()
+        .filter(outsider -> ProcessHandle.of(outsider.client().pid()).isPresent())
+        .map(Outsiders::note)
+        .map(Text::printable)
+        .toList();
+  }
+
+  private static String note(Outsider outsider) {
+    String held = Sizes.formatMib(outsider.client().mib());
+    return ("process %s (%s, of %s%s) holds %s on %s outside any slot of that card; end it, or start"
+            + " it with `allot run -g 1`")
+        .formatted(
+            outsider.client().pid(),
+            outsider.command(),
+            outsider.user(),
+            outsider.container().map(container -> ", in " + container).orElse(""),
+            held,
+            outsider.id());
   }
 
   /** With no amounts, so that the reason stays the same while the processes do. */

@@ -1,9 +1,7 @@
 package allot.agent.report;
 
-import allot.agent.devices.Outsiders;
 import allot.classad.ClassAd;
 import allot.classad.Value;
-import allot.core.Text;
 import allot.core.gpu.Card;
 import allot.core.gpu.Cards;
 import allot.core.gpu.Reading;
@@ -15,7 +13,6 @@ import allot.core.resource.Gpus;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.Machine;
-import allot.core.submit.Sizes;
 import allot.linux.gpu.Driver;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,26 +85,5 @@ public final class CardReport {
       }
     }
     return faults;
-  }
-
-  public static List<String> outsiders(List<Outsiders.Outsider> outsiders) {
-    return outsiders.stream()
-        .filter(outsider -> ProcessHandle.of(outsider.client().pid()).isPresent())
-        .map(CardReport::describe)
-        .map(Text::printable)
-        .toList();
-  }
-
-  private static String describe(Outsiders.Outsider outsider) {
-    String held = Sizes.formatMib(outsider.client().mib());
-    return ("process %s (%s, of %s%s) holds %s on %s outside any slot of that card; end it, or start"
-            + " it with `allot run -g 1`")
-        .formatted(
-            outsider.client().pid(),
-            outsider.command(),
-            outsider.user(),
-            outsider.container().map(container -> ", in " + container).orElse(""),
-            held,
-            outsider.id());
   }
 }
