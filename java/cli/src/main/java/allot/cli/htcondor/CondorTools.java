@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.agent.setup.Script;
 import allot.classad.ClassAd;
-import allot.classad.SyntaxException;
 import allot.core.ByName;
+import allot.core.htcondor.StarterAds;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Runs HTCondor's commands. Each method throws {@code NoSuchFileException} if they are missing.
@@ -79,25 +80,11 @@ public record CondorTools(String directory) {
     return ByName.copyOf(knobs);
   }
 
-  /** The ads in the output of {@code -long}. One user's odd attribute costs only that attribute. */
+  /** The ads in the output of {@code -long}. */
   static List<ClassAd> ads(String output) {
-    List<ClassAd> ads = new ArrayList<>();
-    for (String block : output.split("\n\n", -1)) {
-      ClassAd.Builder builder = ClassAd.builder();
-      block.lines().forEach(line -> builder.putAll(attribute(line)));
-      ClassAd ad = builder.build();
-      if (ad.size() > 0) {
-        ads.add(ad);
-      }
-    }
-    return ads;
-  }
-
-  private static ClassAd attribute(String line) {
-    try {
-      return ClassAd.parseLong(line);
-    } catch (SyntaxException headingOrUnreadable) {
-      return ClassAd.EMPTY;
-    }
+    return Stream.of(output.split("\n\n", -1))
+        .map(StarterAds::parse)
+        .filter(ad -> ad.size() > 0)
+        .toList();
   }
 }

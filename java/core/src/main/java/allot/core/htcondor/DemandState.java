@@ -107,6 +107,10 @@ public record DemandState(
           narrower.formatted(
               "TARGET.RequestCpus",
               anyOf(tier, "(TARGET.Request%1$s ?: 0) > 0 && MY.%1$s - TARGET.Request%1$s < %2$s")));
+      if (tier.slot().amounts("").covers(tier.amounts())) {
+        // Otherwise more claims would end between the wide job's start and the next round.
+        continue;
+      }
       releases.add(
           narrower.formatted(
               "MY.Cpus",

@@ -31,7 +31,7 @@ public record StarterAds(ClassAd slot, ClassAd job) {
   }
 
   /** A line at a time, so that an attribute of a newer HTCondor cannot keep a job from running. */
-  private static ClassAd parse(String text) {
+  public static ClassAd parse(String text) {
     ClassAd.Builder ad = ClassAd.builder();
     for (String line : text.lines().toList()) {
       try {

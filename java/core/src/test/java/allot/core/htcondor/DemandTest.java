@@ -146,6 +146,16 @@ class DemandTest {
     assertThat(refuses(state, 4, 1, 128, NOW + 601)).as("after the lease").isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {4, 5})
+  void claimsEndOnlyWhileRoomIsLacking(int width) throws SyntaxException {
+    machine("a", "AllotDemandJobs = {\"slot1: x\"}", 2, 2);
+    job("x", width, "");
+    DemandState state = DemandState.idle("a").next(DemandPlanner.plan(slots, jobs), NOW);
+    String lines = String.join("\n", state.attributes(Amounts.NONE, NOW));
+    assertThat(lines.contains("SlotEval")).isEqualTo(width > 4);
+  }
+
   private static boolean refuses(DemandState state, long free, long cpus, long memory, long at)
       throws SyntaxException {
     ClassAd slot =
