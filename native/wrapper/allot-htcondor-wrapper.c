@@ -1,5 +1,7 @@
 /* HTCondor's USER_JOB_WRAPPER: runs the job in the slot that the hook booked, or books one. */
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "environment.h"
 #include "htcondor.h"
@@ -7,6 +9,25 @@
 #include "runnable.h"
 
 #define LOCAL_UNIVERSE "12"
+
+enum { PROC_FILE_BYTES = 8192, PLACEMENT_MS = 2000 };
+
+static bool proc_file_has(pid_t pid, const char *name, const char *text) {
+  size_t size;
+  cleanup_free char *path = format("/proc/%d/%s", pid, name);
+  cleanup_free char *found = read_file(path, PROC_FILE_BYTES, &size);
+  return found && strstr(found, text);
+}
+
+/* On cgroup v1 a root starter moves us only after our exec, and would miss a child forked before
+ * that. It is done when it next sleeps. */
+static void await_placement(void) {
+  if (!proc_file_has(getpid(), "cgroup", ":memory:") || !proc_file_has(getppid(), "status", "\nUid:\t0\t"))
+    return;
+  for (int64_t until = now_ms() + PLACEMENT_MS; now_ms() < until; sleep_ms(1)) {
+    if (proc_file_has(getppid(), "status", "\nState:\tS")) return;
+  }
+}
 
 int main(int argc, char **argv) {
   if (argc < 2) fail(EXIT_REFUSED, "this program is for HTCondor's USER_JOB_WRAPPER, and needs a command");
@@ -28,5 +49,6 @@ int main(int argc, char **argv) {
   struct job job = htcondor_job("wrapper", options, slot_ad, job_ad);
   job.options.kept = own_environment();
   if (variable("_CONDOR_JOB_PIDS")) frame_add(&job.request, "beside_job", "yes");
+  if (followed) await_placement();
   start_job(&job);
 }
