@@ -183,6 +183,8 @@ final class MemorySimulation {
           run,
           Arrays.stream(use).asLongStream().sum() / use.length,
           Arrays.stream(use).max().orElseThrow());
+    } else if (MemoryBalancer.isGrowth(use[run.step - 1], use[run.step])) {
+      run.grewAt = now;
     }
   }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import allot.core.InputException;
 import allot.core.slot.Machine;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -47,5 +49,24 @@ class MemoryPropertiesTest {
           default -> "auto";
         };
     return new MemorySimulation.Task("kind" + random.nextInt(3), memory, use);
+  }
+
+  @Property(tries = 20, seed = "18")
+  void peaksThatOverlapTakeTurnsAndNobodyGivesWay(@ForAll long seed)
+      throws IOException, InputException {
+    Random random = new Random(seed);
+    List<MemorySimulation.Task> tasks = new ArrayList<>();
+    for (int task = 0; task < 6; task++) {
+      int[] use = new int[30];
+      Arrays.fill(use, 200);
+      int start = 2 + random.nextInt(8);
+      for (int step = 1; step <= 11; step++) {
+        use[start + step] += 50 * step;
+      }
+      tasks.add(new MemorySimulation.Task("kind" + task, "auto", use));
+    }
+    Machine machine = Samples.machine("MEMORY = 2048", "NUM_CPUS = 16");
+
+    assertThat(new MemorySimulation(machine, tasks).run(10_000).evictions()).isZero();
   }
 }

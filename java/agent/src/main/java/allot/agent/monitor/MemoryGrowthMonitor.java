@@ -36,6 +36,10 @@ public final class MemoryGrowthMonitor implements JobHook {
   private static final class Follower {
     long useMib = UNKNOWN;
     long grewAt;
+
+    /** Its lowest use since then. */
+    long grewFromMib;
+
     boolean counting;
     boolean countAgain;
     @Nullable Descriptor events;
@@ -180,6 +184,11 @@ public final class MemoryGrowthMonitor implements JobHook {
     }
     long before = follower.useMib;
     follower.useMib = Math.max(bytes >> 20, watched ? job.use().memoryMib() : 0);
+    if (MemoryBalancer.isGrowth(follower.grewFromMib, follower.useMib)) {
+      follower.grewAt = engine.clock().bootMillis();
+      follower.grewFromMib = follower.useMib;
+    }
+    follower.grewFromMib = Math.min(follower.grewFromMib, follower.useMib);
     return follower.useMib > before;
   }
 

@@ -32,6 +32,7 @@ public final class KnownAttributes {
           Owner User ClusterId ProcId QDate Cmd Args JobBatchName JobStatus JobUniverse JobState
           JobStartDate JobCurrentStartDate MaxRuntime AcctGroup AcctGroupUser AccountingGroup
           ConcurrencyLimits Requirements ImageSize ResidentSetSize DiskUsage RemoteUserCpu NumPids
+          MemoryFollowsUse MinMemory MemoryCeiling TotalSuspensions CumulativeSuspensionTime
           JobPrio NumJobStarts InteractiveJob
           """);
 

@@ -35,6 +35,7 @@ public final class MemoryBalancer {
    * A following job, unless its owner has suspended it: that one counts as fixed.
    *
    * @param runMillis the work that it would lose
+   * @param sinceGrowthMillis since its booking rose, or its use by {@link #isGrowth}
    * @param pausedMillis how long it has been paused for memory; negative if it is not
    * @param busy whether it is being resized or ended, and so is to be left alone
    */
@@ -64,6 +65,10 @@ public final class MemoryBalancer {
 
     long use() {
       return demand.use();
+    }
+
+    boolean isGrowing() {
+      return demand.sinceGrowthMillis() < HOLD_MILLIS;
     }
 
     long ample() {
@@ -102,19 +107,30 @@ public final class MemoryBalancer {
     return new MemoryBalancer(state, demands, now).balance();
   }
 
+  /** Whether a job's use has risen enough to show that it is on its way to a peak. */
+  public static boolean isGrowth(long before, long after) {
+    return after - before > before / TOLERANCE_PARTS;
+  }
+
   private Balance balance() {
     List<Follower> blocked = new ArrayList<>();
-    for (Follower job : followers) {
-      if (!job.demand().busy() && isBlocked(job)) {
+    List<Follower> pressing =
+        followers.stream()
+            .filter(job -> !job.demand().busy() && isBlocked(job))
+            .sorted(Comparator.comparingLong(job -> job.isGrowing() ? -job.use() : 0))
+            .toList();
+    for (Follower job : pressing) {
+      if (!awaitsTurn(job)) {
         grow(job, job.range().least(job.use()), job.ample());
-        if (isBlocked(job)) {
-          blocked.add(job);
-        } else if (blocked.isEmpty()) {
-          // Each stall costs a job that allocates quickly some milliseconds, so there must be few.
-          grow(job, 0, job.range().clamp(surge * job.ample()));
-        }
+      }
+      if (isBlocked(job)) {
+        blocked.add(job);
+      } else if (blocked.isEmpty()) {
+        // Each stall costs a job that allocates quickly some milliseconds, so there must be few.
+        grow(job, 0, job.range().clamp(surge * job.ample()));
       }
     }
+    blocked.sort(SENIORITY);
     for (Follower job : followers) {
       if (!job.demand().busy() && !isBlocked(job) && !bookings.containsKey(job.job())) {
         adjust(job, blocked.stream().filter(other -> competes(other, job)).findFirst());
@@ -132,6 +148,9 @@ public final class MemoryBalancer {
    */
   private void adjust(Follower job, Optional<Follower> oldestBlocked) {
     long ample = job.ample();
+    if (oldestBlocked.isPresent() && job.isGrowing()) {
+      return;
+    }
     if (oldestBlocked.isPresent()) {
       boolean keeps =
           SENIORITY.compare(job, oldestBlocked.get()) < 0
@@ -139,9 +158,22 @@ public final class MemoryBalancer {
       shrink(job, Math.max(job.range().least(job.use()), keeps ? expected(job) : 0));
     } else if (booked(job) < ample - (ample - job.use()) / 4) {
       grow(job, 0, ample);
-    } else if (job.demand().sinceGrowthMillis() >= HOLD_MILLIS) {
+    } else if (!job.isGrowing()) {
       shrink(job, Math.max(ample, expected(job)));
     }
+  }
+
+  /** Where room is short peaks take turns, since two that shared it might both stall halfway. */
+  private boolean awaitsTurn(Follower job) {
+    return free(job) < booked(job)
+        && followers.stream()
+            .anyMatch(
+                other ->
+                    other.isGrowing()
+                        && other.use() >= job.use()
+                        && booked(other) < other.range().max()
+                        && !isBlocked(other)
+                        && competes(job, other));
   }
 
   private long expected(Follower job) {
@@ -220,7 +252,7 @@ public final class MemoryBalancer {
     return allocations
         .quotaUsage()
         .firstFull(allocations.extraChargesFor(wanted))
-        .map(allocations.chargesOf(other.job())::containsKey)
+        .map(meter -> allocations.chargesOf(other.job()).containsKey(meter))
         .orElse(beside);
   }
 

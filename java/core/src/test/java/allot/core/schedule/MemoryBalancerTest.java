@@ -48,7 +48,8 @@ class MemoryBalancerTest {
     running(1024, "memory=auto");
     running(3072, "memory=512..4G");
 
-    Balance balance = balance(atBooking(1, 1024, 9000, -1), new Demand(2, 10, 1000, 0, -1, false));
+    Balance balance =
+        balance(atBooking(1, 1024, 9000, -1), new Demand(2, 10, 1000, 60_000, -1, false));
 
     assertThat(balance.bookings()).isEqualTo(Map.of(2L, 512L));
     assertThat(balance.blocked()).containsExactly(1L);

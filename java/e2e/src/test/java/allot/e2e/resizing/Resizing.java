@@ -143,11 +143,13 @@ abstract class Resizing {
     Job older = hog("-m", "auto", "--name", "older");
     grow(older, 300);
     Job younger = hog("-m", "auto", "--name", "younger");
+    grow(younger, 200);
     younger.wrapper().type("600\n");
     Await.until("the pause", () -> ad(younger).has("SuspendReason"));
-    grow(older, 600);
+    older.wrapper().type("600\n");
 
     younger.wrapper().awaitEnd().exited(75).said("least to lose");
+    older.wrapper().awaitOut("has 600");
     older.release();
   }
 
