@@ -45,6 +45,12 @@ static void give_up_oom_protection(void) {
     fail(EXIT_REFUSED, "cannot write %s: %m", path);
 }
 
+/* The JVM's own has every mapped file dumped too. */
+static void take_core_filter(const char *digits) {
+  cleanup_free char *number = format("0x%s", digits);
+  if (*digits) write_to("/proc/self/coredump_filter", number);
+}
+
 static void take_limit(const char *text) {
   int resource;
   long long soft, hard;
@@ -99,6 +105,10 @@ static void drop_capabilities(void) {
   if (syscall(SYS_capset, &header, none) < 0) fail(EXIT_REFUSED, "cannot drop capabilities: %m");
 }
 
+static void forbid_tracing_and_dumps(void) {
+  if (prctl(PR_SET_DUMPABLE, 0) < 0) fail(EXIT_REFUSED, "cannot forbid tracing: %m");
+}
+
 static void take_identity(const struct frame *instructions, uid_t uid) {
   gid_t gid = (gid_t)number(instructions, "gid");
   /* The kernel may lack auditing, or forbid a change. */
@@ -114,7 +124,7 @@ static void take_identity(const struct frame *instructions, uid_t uid) {
       setresuid(uid, uid, uid) < 0)
     fail(EXIT_REFUSED, "cannot become user %u of group %u: %m", uid, gid);
   if (uid != 0) drop_capabilities();
-  if (prctl(PR_SET_DUMPABLE, 0) < 0) fail(EXIT_REFUSED, "cannot forbid tracing: %m");
+  forbid_tracing_and_dumps(); /* again, since a change of user resets it */
   if (has_keyring)
     syscall(SYS_keyctl, KEYCTL_LINK, KEY_SPEC_USER_KEYRING, KEY_SPEC_SESSION_KEYRING);
 }
@@ -126,6 +136,9 @@ struct list become_submitter(const struct frame *instructions) {
   leave_agents_cgroup(frame_get(instructions, "cgroup"));
   give_up_oom_protection();
   take_priority(instructions);
+  take_core_filter(frame_require(instructions, "core_filter"));
+  /* The submitter's limits could have it dump core, into a file that it would open as root. */
+  if (geteuid() == 0) forbid_tracing_and_dumps();
   FOR_EACH_VALUE(limit, instructions, "limit") take_limit(limit);
   umask((mode_t)number(instructions, "umask"));
   if (geteuid() == 0) take_identity(instructions, uid);

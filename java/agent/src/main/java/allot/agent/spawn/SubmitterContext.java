@@ -117,6 +117,7 @@ public record SubmitterContext(
               number(message, "nice"),
               number(message, "policy"),
               number(message, "login_uid"),
+              message.text("core_filter").orElse(""),
               message.all("limit")),
           texts(message, "environment"),
           texts(message, "keep"));
@@ -134,6 +135,7 @@ public record SubmitterContext(
         .add("nice", attributes.nice())
         .add("policy", attributes.policy())
         .add("login_uid", attributes.loginUid())
+        .add("core_filter", attributes.coreFilter())
         .addAll("limit", attributes.limits());
     environment.forEach(variable -> message.add("environment", FileNames.encode(variable)));
     kept.forEach(variable -> message.add("keep", FileNames.encode(variable)));
@@ -154,6 +156,7 @@ public record SubmitterContext(
             attributes.nice(),
             attributes.policy(),
             attributes.loginUid(),
+            attributes.coreFilter(),
             attributes.limits());
     return new SubmitterContext(account, limited, environment, kept);
   }

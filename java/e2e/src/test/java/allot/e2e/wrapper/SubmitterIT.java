@@ -33,6 +33,7 @@ class SubmitterIT {
   private static final String DESCRIBE =
       """
       pwd; umask; nice; echo "$AWKWARD|$LC_ALL|$AGENT_ONLY"; ls /proc/self/fd
+      cat /proc/self/coredump_filter
       grep -E '^(Uid|Gid|Groups|Cap|NoNewPrivs|Seccomp)' /proc/self/status
       grep -v 'resident set' /proc/self/limits
       """;
@@ -41,6 +42,7 @@ class SubmitterIT {
   private static final String LOGIN =
       """
       umask 027; ulimit -S -n 300; ulimit -H -n 700; ulimit -t 5000
+      echo 0x23 >/proc/self/coredump_filter
       export AWKWARD="$(printf 'a\\377\\n=b')"
       exec nice -n 4 setpriv --reuid 65533 --regid 65530 --groups 7,65531 sh -c "$0"
       """;

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param groups the supplementary ones
  * @param policy its scheduling policy, as {@code SCHED_*}
  * @param loginUid whom the audit log charges with its actions; -1 for nobody
+ * @param coreFilter which kinds of memory a core dump holds, in hexadecimal; empty if none are made
  * @param limits each as the number of an {@code RLIMIT_*}, its soft value and its hard value, with
  *     -1 for none
  */
@@ -26,6 +27,7 @@ public record ProcessAttributes(
     int nice,
     int policy,
     int loginUid,
+    String coreFilter,
     List<String> limits) {
   private static final int ERANGE = -34;
   private static final int MOST_GROUPS = 65_536;
@@ -45,6 +47,7 @@ public record ProcessAttributes(
     String stat = read(peer, "stat");
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
     String loginUid = KernelText.read("/proc/" + peer.pid() + "/loginuid");
+    String coreFilter = KernelText.readOrEmpty("/proc/" + peer.pid() + "/coredump_filter").strip();
     // Read last: by executing a setuid program, a caller could have shown that program's limits.
     String status = read(peer, "status");
     if (!caller.process().isAlive()) {
@@ -60,6 +63,7 @@ public record ProcessAttributes(
         Integer.parseInt(fields[NICE_FIELD]),
         Integer.parseInt(fields[POLICY_FIELD]),
         loginUid == null ? -1 : Integer.parseUnsignedInt(loginUid.strip()),
+        coreFilter,
         limits);
   }
 
