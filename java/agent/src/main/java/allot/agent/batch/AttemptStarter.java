@@ -1,10 +1,10 @@
 package allot.agent.batch;
 
+import java.io.IOException;
 import allot.agent.engine.Engine;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.SubmittedAttempts;
 import allot.agent.loop.Errors;
-import allot.agent.spawn.SpawnRequest;
 import allot.agent.spawn.Spawner;
 import allot.core.batch.Attempts;
 import allot.core.batch.BatchTable;
@@ -33,31 +33,42 @@ record AttemptStarter(Engine engine, StoredQueue queue, Spawner spawner) {
   /** The fault is the machine's, and failing the job would only pass it to the next. */
   private static final long PAUSE_SECONDS = 10;
 
+  private static final long PATIENCE_MINUTES = 5;
+
   void start(LiveJob live, Segment waiting) {
     Segment job = Attempts.started(waiting, live.record().requester().token(), engine.services().bootId());
     queue.put(job);
-    queue.whenStored(
-        () -> queue.use(store -> store.launchOf(job), launch -> spawn(live, job, launch), error -> failed(live, error)));
+    queue.whenStored(() -> spawn(live, job));
   }
 
-  private void spawn(LiveJob live, Segment job, BatchStore.Launch launch) {
+  private void spawn(LiveJob live, Segment job) {
     if (!(live.state() instanceof State.Spawning)) {
       return;
     }
+    // Its user can stop the wrapper, and no time limit runs yet.
+    engine.setTimer(live, "spawn", PATIENCE_MINUTES * 60_000, () -> failed(live, new IOException("its wrapper has not called in " + PATIENCE_MINUTES + " minutes")));
     Map<String, String> patterns = JobCommand.patterns(job, live.record().job().ad(), engine.machine().host().hostname());
-    JobCommand command = launch.command().expand(patterns, job.batch().indexOf(job.first()), launch.item());
-    if (command.set().contains(FAILED)) {
-      command = command.setting(command.set().stream().map(set -> set.equals(FAILED) ? FAILED + failuresBefore(job) : set).toList());
-    }
-    boolean append = job.starts() > 1 || (job.batch().array().isPresent() && launch.command().sharesAFile());
-    SpawnRequest request =
-        CommandFormat.spawning(job.first(), live.record().requester().token(), command, append);
-    spawner.run(launch.context(), request, why -> refuse(live, why), error -> failed(live, error));
+    String token = live.record().requester().token();
+    BatchTable table = queue.table();
+    spawner.run(job.uid(), () -> launchOf(job, token, patterns, table), why -> refuse(live, why), error -> failed(live, error));
   }
 
-  private String failuresBefore(Segment job) {
+  /** Runs on a worker. */
+  private Spawner.Launch launchOf(Segment job, String token, Map<String, String> patterns, BatchTable table) throws IOException {
+    BatchStore.Launch launch = queue.launchOf(job);
+    JobCommand command = launch.command().expand(patterns, job.batch().indexOf(job.first()), launch.item());
+    if (command.set().contains(FAILED)) {
+      List<String> set = new ArrayList<>(command.set());
+      set.set(set.indexOf(FAILED), FAILED + failuresBefore(job, table));
+      command = command.setting(set);
+    }
+    boolean append = job.starts() > 1 || (job.batch().array().isPresent() && launch.command().sharesAFile());
+    return new Spawner.Launch(launch.context(), CommandFormat.spawning(job.first(), token, command, append));
+  }
+
+  private static String failuresBefore(Segment job, BatchTable table) {
     List<Segment> failed = new ArrayList<>();
-    job.batch().afterAny().forEach(range -> failed.addAll(queue.table().within(range)));
+    job.batch().afterAny().forEach(range -> failed.addAll(table.within(range)));
     failed.removeIf(jobs -> !jobs.hasFailed());
     return BatchTable.format(BatchTable.rangesOf(failed).stream().limit(MOST_FAILED_RANGES).toList());
   }

@@ -1,5 +1,6 @@
 package allot.agent.batch;
 
+import allot.agent.protocol.UserShares;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
@@ -57,6 +58,13 @@ public final class StoredQueue {
     return lastNumber;
   }
 
+  /** Whether this user's submitted jobs leave any of one user's share of the heap. */
+  boolean hasRoomFor(int uid) {
+    UserShares heap = new UserShares(Runtime.getRuntime().maxMemory() / 3);
+    table.byUser().forEach((user, footprint) -> heap.take(user, footprint.heapBytes()));
+    return heap.hasRoomFor(uid);
+  }
+
   public List<String> faults() {
     return faults;
   }
@@ -112,6 +120,11 @@ public final class StoredQueue {
   /** Other work on the store, in turn with the commits. */
   <T> void use(Use<T> work, Consumer<T> done, Consumer<Exception> failed) {
     executor.offload(() -> work.on(store), done, failed);
+  }
+
+  /** For a worker. A batch never changes, so this need not wait for its turn among the commits. */
+  BatchStore.Launch launchOf(Segment job) throws IOException {
+    return store.launchOf(job);
   }
 
   /** It runs on a worker. */

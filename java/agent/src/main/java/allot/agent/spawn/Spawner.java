@@ -1,5 +1,6 @@
 package allot.agent.spawn;
 
+import allot.agent.loop.SerialExecutor;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
@@ -25,7 +26,8 @@ public final class Spawner {
     void refresh(int uid, Consumer<Optional<Account>> then);
   }
 
-  private record Spawned(ChildProcess wrapper, byte[] instructions) {}
+  /** What one wrapper is told. */
+  public record Launch(SubmitterContext context, SpawnRequest request) {}
 
   private final EventLoop loop;
   private final Enforcer enforcer;
@@ -33,32 +35,37 @@ public final class Spawner {
   private final AccountLookup accounts;
   private final Descriptor program;
 
+  /** A launch can take many megabytes, and a whole array may start at once. */
+  private final SerialExecutor starts;
+
   public Spawner(EventLoop loop, Enforcer enforcer, Path socket, AccountLookup accounts)
       throws IOException {
     this.loop = loop;
     this.enforcer = enforcer;
     this.socket = socket;
     this.accounts = accounts;
+    this.starts = new SerialExecutor(loop);
     this.program = Installation.holdWrapper();
   }
 
   /**
    * Starts a wrapper. One of the callbacks runs, on the loop, and not before this returns.
    *
+   * @param reader runs on a worker
    * @param ended when the wrapper has ended, or may not be started. Its text says why, and means
    *     something only if the job never had its {@code go}
    * @param failed if the machine could not start it just now
    */
   public void run(
-      SubmitterContext context,
-      SpawnRequest request,
+      int uid,
+      EventLoop.Work<Launch> reader,
       Consumer<String> ended,
       Consumer<Exception> failed) {
     Consumer<Optional<Account>> start =
         account ->
-            loop.offload(
-                () -> spawn(account.isEmpty() ? context : current(context, account.get()), request),
-                child -> instruct(child, ended),
+            starts.offload(
+                () -> spawn(reader.run(), account),
+                wrapper -> new Reaper(wrapper, ended).watch(),
                 error -> {
                   if (error instanceof InputException) {
                     ended.accept(String.valueOf(error.getMessage()));
@@ -67,7 +74,7 @@ public final class Spawner {
                   }
                 });
     if (Self.uid() == 0) {
-      accounts.refresh(context.account().uid(), start);
+      accounts.refresh(uid, start);
     } else {
       start.accept(Optional.empty());
     }
@@ -90,18 +97,14 @@ public final class Spawner {
         : context.limitedTo(Users.groupIds(now.name(), now.gid()), now.gid());
   }
 
-  private Spawned spawn(SubmitterContext context, SpawnRequest request) throws IOException {
+  private ChildProcess spawn(Launch launch, Optional<Account> account) throws IOException, InputException {
+    SubmitterContext context = account.isEmpty() ? launch.context() : current(launch.context(), account.get());
     Message instructions = new Message("spawn").add("socket", socket.toString());
     enforcer.wrapperCgroup().ifPresent(cgroup -> instructions.add("cgroup", cgroup));
-    byte[] frame = request.addTo(context.addTo(instructions)).encode();
-    return new Spawned(ChildProcess.spawn(program, "allot", "--run-submitted-job"), frame);
-  }
-
-  private void instruct(Spawned child, Consumer<String> ended) {
-    ChildProcess wrapper = child.wrapper();
-    // A write fails only if the wrapper has ended, and its end says why.
-    Runnable watch = () -> new Reaper(wrapper, ended).watch();
-    loop.perform(() -> wrapper.send(child.instructions()), watch, error -> watch.run());
+    byte[] frame = launch.request().addTo(context.addTo(instructions)).encode();
+    ChildProcess wrapper = ChildProcess.spawn(program, "allot", "--run-submitted-job");
+    wrapper.send(frame);
+    return wrapper;
   }
 
   /** Waits on the loop for one wrapper's end. */

@@ -30,6 +30,9 @@ public final class FileNames {
   }
 
   public static byte[] encode(String text) {
+    if (text.codePoints().noneMatch(FileNames::isEscape)) {
+      return text.getBytes(UTF_8);
+    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
     for (int c : text.codePoints().toArray()) {
       if (isEscape(c)) {

@@ -52,11 +52,14 @@ public final class ChildProcess {
     return handle;
   }
 
-  /** Blocks until the process has taken the bytes, or has ended. */
-  public void send(byte[] bytes) throws IOException {
-    for (int done = 0; done < bytes.length; ) {
-      done +=
-          Errno.check(Native.write(socket.fd(), bytes, done, bytes.length - done), "reach", this);
+  /** Blocks until the process has taken the bytes. One that cannot be reached is ended. */
+  public void send(byte[] bytes) {
+    for (int done = 0, count; done < bytes.length; done += count) {
+      count = Native.write(socket.fd(), bytes, done, bytes.length - done);
+      if (count < 0) {
+        Native.pidfdSignal(handle.fd(), Pidfd.SIGKILL);
+        return;
+      }
     }
   }
 
