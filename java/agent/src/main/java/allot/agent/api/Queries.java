@@ -63,7 +63,7 @@ public final class Queries {
   void query(Client client, Viewer viewer, Message query) throws InputException {
     String what = Router.field(query, "what");
     SchedulerState schedulerState = jobs.schedulerState();
-    Supplier<List<ClassAd>> ads =
+    EventLoop.Work<List<ClassAd>> ads =
         switch (what) {
           case "slots" -> constant(listings.slots(intake.originOf(client)));
           case "jobs" -> selected(viewer, query);
@@ -75,21 +75,21 @@ public final class Queries {
         };
     answer(
         client,
-        () -> new Message("ads").addAll("ad", ads.get().stream().map(ClassAd::toString).toList()));
+        () -> new Message("ads").addAll("ad", ads.run().stream().map(ClassAd::toString).toList()));
   }
 
-  private Supplier<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
+  private EventLoop.Work<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
     JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
     return listings.jobs(submitted.get(), wanted, viewer);
   }
 
-  private Supplier<List<ClassAd>> ended(Viewer viewer, Message query) throws InputException {
+  private EventLoop.Work<List<ClassAd>> ended(Viewer viewer, Message query) throws InputException {
     JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
     BatchTable table = submitted.get();
-    return () -> EndedJobs.ads(table, wanted, viewer, loop.clock().now());
+    return () -> Listings.bounded(EndedJobs.ads(table, wanted, viewer, loop.clock().now()));
   }
 
-  private static Supplier<List<ClassAd>> constant(List<ClassAd> ads) {
+  private static EventLoop.Work<List<ClassAd>> constant(List<ClassAd> ads) {
     return () -> ads;
   }
 
@@ -190,8 +190,12 @@ public final class Queries {
         work,
         client::answer,
         error -> {
-          LOG.error("a question met a bug", error);
-          client.refuse("this is a bug in the agent, whose log has more: " + error);
+          if (error instanceof InputException) {
+            client.refuse(String.valueOf(error.getMessage()));
+          } else {
+            LOG.error("a question met a bug", error);
+            client.refuse("this is a bug in the agent, whose log has more: " + error);
+          }
         });
   }
 }

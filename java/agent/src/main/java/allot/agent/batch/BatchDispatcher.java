@@ -48,6 +48,7 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   private static final long DATE_MILLIS = 30_000;
 
   private static final long BUSY_MILLIS = 100;
+  private static final long FULL_MILLIS = 1000;
 
   private final Engine engine;
   private final SubmittedAttempts attempts;
@@ -114,7 +115,9 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
       if (offered.containsKey(entry.job().first())) {
         continue;
       }
-      if (engine.registry().job(entry.job().first()) == null) {
+      if (!attempts.hasRoomFor(entry.job().uid())) {
+        refill.set(FULL_MILLIS);
+      } else if (engine.registry().job(entry.job().first()) == null) {
         offer(entry, ads.of(entry.job()), first);
       } else {
         refill.set(BUSY_MILLIS); // its last attempt's wrapper has yet to be answered

@@ -21,6 +21,8 @@ import allot.core.submit.Request;
 import allot.core.job.Job;
 /** {@code hold}, {@code release}, {@code retry}, and the queue's part of {@code update} and {@code cancel}. */
 public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher dispatcher) {
+  private static final int MOST_DIVISIONS = 20_000;
+
   /** What a command does with the chosen jobs: those that have ended, or else those yet to start. */
   public interface Action {
     /** Returns those that it changed. */
@@ -52,6 +54,7 @@ public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher di
 
   public Action cancel(String predicate) {
     return chosen -> {
+      requireRoom(chosen);
       dispatcher.cancel(chosen, predicate);
       return chosen;
     };
@@ -66,10 +69,22 @@ public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher di
     return queue.table().find(number).filter(Segment::isPending).isPresent();
   }
 
-  private List<Segment> change(List<Segment> chosen, Predicate<Segment> wanted, UnaryOperator<Segment> change) {
+  private List<Segment> change(List<Segment> chosen, Predicate<Segment> wanted, UnaryOperator<Segment> change) throws InputException {
     List<Segment> changed = chosen.stream().filter(wanted).map(change).toList();
+    requireRoom(changed);
     changed.forEach(dispatcher::change);
     return changed;
+  }
+
+  /** A change takes memory if it divides an array or makes a new request. */
+  private void requireRoom(List<Segment> changed) throws InputException {
+    BatchTable table = queue.table();
+    if (changed.stream().filter(table::divides).count() > MOST_DIVISIONS) {
+      throw new InputException("nothing was changed, since that would divide arrays in over " + MOST_DIVISIONS + " places; name fewer jobs at a time");
+    }
+    if (!changed.stream().filter(jobs -> table.divides(jobs) || !table.requests().containsKey(jobs.request())).map(Segment::uid).distinct().allMatch(queue::hasRoomFor)) {
+      throw new InputException("nothing was changed, since their owner's submitted jobs fill one user's share of the agent's memory; cancel whole submissions, or wait for some to end");
+    }
   }
 
   /** Finds submitted jobs on a worker, and gives them as they are once that is done. */

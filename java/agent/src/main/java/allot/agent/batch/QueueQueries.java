@@ -52,7 +52,7 @@ public record QueueQueries(Engine engine, StoredQueue queue) {
     queue.sync(failure -> count.run());
   }
 
-  private static Message count(BatchTable table, JobSelector selector, Viewer viewer, long now, Message answer) {
+  private static Message count(BatchTable table, JobSelector selector, Viewer viewer, long now, Message answer) throws InputException {
     List<Segment> chosen = Selection.of(table.all(), selector, viewer, now);
     Map<Long, Segment> failures = table.failed().isEmpty() ? Map.of() : Dependencies.failures(table);
     Map<String, List<Segment>> groups = new LinkedHashMap<>();

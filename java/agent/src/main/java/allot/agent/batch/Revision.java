@@ -1,5 +1,6 @@
 package allot.agent.batch;
 
+import allot.core.submit.SubmitLimits;
 import allot.agent.engine.Engine;
 import allot.classad.ClassAd;
 import allot.core.InputException;
@@ -24,17 +25,25 @@ public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
   /** Its group was checked against its owner's account, which an administrator is not. */
   private static final Pattern FIXED = Pattern.compile("(?i)acctgroup.*|accountinggroup|niceuser");
 
+  private static final long MOST_GROWTH = 16 << 20;
+  private static final long MOST_LENGTH = 2L * SubmitLimits.MAX_AD_CHARACTERS;
+
   /** All of them as revised, unless any could then never run. */
   List<Segment> of(List<Segment> segments) throws InputException {
     BatchAds ads = new BatchAds();
     Map<String, String> revised = new HashMap<>();
     List<Segment> result = new ArrayList<>();
+    long growth = 0;
     for (Segment jobs : segments) {
       String text = changes.names().isEmpty() ? jobs.request() : revised.get(jobs.request());
       if (text == null) {
         ClassAd before = ads.of(jobs.part(jobs.first(), jobs.first()).in(new Segment.Status.Waiting())).build();
         text = BatchAds.requestOf(checked(new Job(jobs.first(), before, Origin.ANYWHERE)));
         revised.put(jobs.request(), text);
+        growth += text.length() - jobs.request().length();
+        if (growth > MOST_GROWTH || text.length() > MOST_LENGTH) {
+          throw new InputException("nothing was changed, since the jobs' requests would grow too long; add less, or to fewer jobs at a time");
+        }
       }
       result.add(jobs.asking(text, priority.orElse(jobs.priority())));
     }

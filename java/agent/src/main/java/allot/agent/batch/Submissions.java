@@ -6,7 +6,6 @@ import allot.agent.engine.SubmittedAttempts;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Message;
-import allot.agent.protocol.UserShares;
 import allot.agent.spawn.SubmitterContext;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -15,7 +14,6 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.batch.Batch;
 import allot.core.batch.BatchAds;
-import allot.core.batch.BatchTable;
 import allot.core.batch.Footprint;
 import allot.core.batch.JobCommand;
 import allot.core.batch.Segment;
@@ -234,8 +232,7 @@ public final class Submissions {
     }
 
     private void requireRoom(long count) throws InputException {
-      BatchTable table = queue.table();
-      Footprint own = table.footprintOf(account.uid());
+      Footprint own = queue.table().footprintOf(account.uid());
       long most = engine.machine().settings().userLimits().submittedJobs();
       if (own.pendingJobs() + count > most) {
         throw new InputException(
@@ -243,9 +240,7 @@ public final class Submissions {
                     .formatted(count, own.pendingJobs(), most)
                 + " submit fewer, or wait for some to start");
       }
-      UserShares heap = new UserShares(Runtime.getRuntime().maxMemory() / 3);
-      table.byUser().forEach((uid, footprint) -> heap.take(uid, footprint.heapBytes()));
-      if (!heap.hasRoomFor(account.uid()) || own.diskBytes() > MOST_DISK_BYTES) {
+      if (!queue.hasRoomFor(account.uid()) || own.diskBytes() > MOST_DISK_BYTES) {
         throw new InputException(
             "your submitted jobs fill one user's share of the agent's memory or disk; wait for some"
                 + " to end, and submit many jobs as one --array or --each");

@@ -1,5 +1,6 @@
 package allot.agent.batch;
 
+import allot.agent.protocol.AdBytes;
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
@@ -35,6 +36,9 @@ import allot.core.submit.Request;
 record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices) {
   /** The request's options that an {@code --on-end} command takes over. */
   private static final List<String> INHERITED = List.of("group=", "time=");
+
+  /** Of the heap. A message's options count for each of its jobs, so its size is no bound. */
+  private static final long MOST_BYTES = 128 << 20;
 
   /**
    * What becomes one batch.
@@ -79,16 +83,23 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
     private final JobMaker maker;
     private final List<String> notices = new ArrayList<>();
     private final Map<List<String>, Request> requests = new HashMap<>();
+    private final List<String> commonHow;
+    private final List<String> commonOptions;
+    private final Optional<byte[]> commonDirectory;
+    private long bytes;
 
     Reader(Message message, List<String> resources, JobMaker maker) {
       this.message = message;
       this.resources = resources;
       this.maker = maker;
+      this.commonHow = CommandFormat.names(message, "how");
+      this.commonOptions = message.all("option");
+      this.commonDirectory = message.bytes("directory");
     }
 
     Part ofCommand(RequestSources sources) throws InputException {
       Request request = RequestReader.read(sources, resources);
-      SubmitOptions options = optionsOf(request, CommandFormat.names(message, "how"));
+      SubmitOptions options = optionsOf(request, commonHow);
       Optional<byte[]> file = message.bytes("each");
       List<String> lines =
           file.isEmpty() ? List.of() : ItemList.read(textOf(file.get()), message.text("each_name").orElse("--each"));
@@ -98,6 +109,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
         items.add(lines.get((int) array.orElseThrow().at(i) - 1));
       }
       JobCommand command = commandIn(message, options, array.isPresent());
+      command.requireWithinLimits(items);
       ItemList.requireStaysText(command.arguments(), items);
       return new Part(maker.make(request, message.all("argument"), notices), options, command, array, items);
     }
@@ -105,9 +117,9 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
     /** What the command line says goes before what the file does. */
     Part ofFile(Message job) throws InputException {
       List<String> how = new ArrayList<>(CommandFormat.names(job, "how"));
-      how.addAll(CommandFormat.names(message, "how"));
+      how.addAll(commonHow);
       List<String> asked = new ArrayList<>(job.all("option"));
-      asked.addAll(message.all("option"));
+      asked.addAll(commonOptions);
       Request request = requests.get(asked);
       if (request == null) {
         // The file's own warnings have been given, with their places in it.
@@ -116,7 +128,14 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       }
       SubmitOptions options = optionsOf(request, how);
       Job made = maker.make(request, job.all("argument"), notices);
-      return new Part(made, options, commandIn(job, options, false), Optional.empty(), List.of());
+      JobCommand command = commandIn(job, options, false);
+      command.requireWithinLimits(List.of());
+      // A list of dependencies grows the most when it is read.
+      bytes += AdBytes.of(made.ad()) + 2 * command.length(0) + JobCommand.lengthOf(asked) + 8 * JobCommand.lengthOf(how);
+      if (bytes > MOST_BYTES) {
+        throw new InputException("these jobs would take over " + (MOST_BYTES >> 20) + " MiB of the agent's memory; divide the submission into several");
+      }
+      return new Part(made, options, command, Optional.empty(), List.of());
     }
 
     /** What a submit description says of the queue counts unless an option says otherwise. */
@@ -142,7 +161,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
 
     private String directoryOf(Message job) throws InputException {
       return job.bytes("directory")
-          .or(() -> message.bytes("directory"))
+          .or(() -> commonDirectory)
           .map(FileNames::decode)
           .filter(directory -> directory.startsWith("/"))
           .orElseThrow(() -> new InputException("the message lacks an absolute directory"));
@@ -154,11 +173,12 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
         return Optional.empty();
       }
       List<String> asked = new ArrayList<>(List.of("name=on-end"));
-      message.all("option").stream().filter(option -> INHERITED.stream().anyMatch(option::startsWith)).forEach(asked::add);
+      commonOptions.stream().filter(option -> INHERITED.stream().anyMatch(option::startsWith)).forEach(asked::add);
       Request request = RequestReader.read(RequestSources.ofOptions(asked), resources);
       List<String> arguments = List.of("/bin/sh", "-c", script.get());
       SubmitOptions options = new SubmitOptions(List.of());
       JobCommand command = JobCommand.of(arguments, directoryOf(message), options, false, List.of(), false);
+      command.requireWithinLimits(List.of());
       return Optional.of(new Part(maker.make(request, arguments, notices), options, command, Optional.empty(), List.of()));
     }
 

@@ -1,7 +1,6 @@
 package allot.agent.batch;
 
 import allot.agent.protocol.Message;
-import allot.agent.spawn.SpawnRequest;
 import allot.core.InputException;
 import allot.core.batch.JobCommand;
 import allot.core.batch.SubmitOptions;
@@ -14,6 +13,9 @@ import allot.core.job.JobSelector.Range;
 final class UnqueuedJobs {
   /** Each is two processes from the start. */
   private static final int MOST_JOBS = 1000;
+
+  /** Of all their commands, which are in one answer. */
+  private static final long MOST_LENGTH = 16 << 20;
 
   private UnqueuedJobs() {}
 
@@ -35,29 +37,33 @@ final class UnqueuedJobs {
     if (read.parts().stream().anyMatch(part -> part.options().has("retries"))) {
       answer.add("message", "only the queue retries a job, so each of these has one attempt");
     }
+    long length = 0;
     for (SubmitMessage.Part part : read.parts()) {
       Optional<String> option = part.options().needingTheQueue();
       if (option.isPresent()) {
         throw new InputException(why + ", and " + option.get() + " needs the queue; leave it out, or submit from a login");
       }
+      boolean append = part.array().isPresent() && part.command().sharesAFile();
       for (int i = 0; i < part.count(); i++) {
-        jobOf(part, i, machine.host().hostname()).addTo(answer);
+        JobCommand command = commandOf(part, i, machine.host().hostname());
+        length += command.length(0);
+        if (length > MOST_LENGTH) {
+          throw new InputException(why + ", and the commands that the caller starts itself may have 16 MiB in all; submit fewer at a time");
+        }
+        CommandFormat.spawning(i, "", command, append).addTo(answer);
       }
     }
     return answer;
   }
 
-  private static SpawnRequest jobOf(SubmitMessage.Part part, int position, String host) {
+  private static JobCommand commandOf(SubmitMessage.Part part, int position, String host) {
     OptionalLong index = part.array().isEmpty() ? OptionalLong.empty() : OptionalLong.of(part.array().get().at(position));
     JobCommand asked = part.command();
     // No number is known yet by which to name a directory for the logs.
-    JobCommand command =
-        JobCommand.of(asked.arguments(), asked.directory(), part.options(), asked.clearEnvironment(), asked.set(), false)
+    return JobCommand.of(asked.arguments(), asked.directory(), part.options(), asked.clearEnvironment(), asked.set(), false)
             .expand(
                 JobCommand.patterns(part.job().ad(), index, host),
                 index,
                 part.items().isEmpty() ? Optional.empty() : Optional.of(part.items().get(position)));
-    boolean append = part.array().isPresent() && part.command().sharesAFile();
-    return CommandFormat.spawning(position, "", command, append);
   }
 }

@@ -37,6 +37,11 @@ public record SubmittedAttempts(Engine engine) {
     engine.registry.useNumbersUpTo(last);
   }
 
+  /** Whether the ads of this user's attempts leave room for one more. */
+  public boolean hasRoomFor(int uid) {
+    return engine.registry.hasRoomFor(uid);
+  }
+
   /** Puts a job's next attempt in the queue. */
   public void offer(Job job, Batch.Submitter submitter, boolean mayStart) {
     LiveJob live = new LiveJob(recordOf(job, submitter), null, engine.loop());

@@ -1,5 +1,10 @@
 package allot.agent.report;
 
+import java.util.stream.Stream;
+import java.util.function.Function;
+import allot.core.InputException;
+import allot.agent.protocol.AdBytes;
+import allot.agent.loop.EventLoop;
 import allot.classad.Evaluator;
 import allot.core.batch.BatchTable;
 import allot.core.batch.PendingJobs;
@@ -35,7 +40,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** The ads behind {@code status} and {@code queue}. */
 public record Listings(Engine engine) {
@@ -89,7 +93,7 @@ public record Listings(Engine engine) {
    * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
    * result does that on whatever thread calls it.
    */
-  public Supplier<List<ClassAd>> jobs(BatchTable submitted, JobSelector wanted, Privacy.Viewer viewer) {
+  public EventLoop.Work<List<ClassAd>> jobs(BatchTable submitted, JobSelector wanted, Privacy.Viewer viewer) {
     SchedulerState schedulerState = engine.schedulerState();
     long now = engine.clock().now();
     SortedMap<Long, ClassAd> ads = new TreeMap<>();
@@ -114,16 +118,30 @@ public record Listings(Engine engine) {
       List<ClassAd> listed = new ArrayList<>(ads.values());
       listed.replaceAll(viewer::view);
       listed.removeIf(ad -> !wanted.matches(ad, now));
-      for (Segment jobs : Selection.of(submitted.open(), wanted, viewer, now)) {
-        if (jobs.isPending()) {
-          Job job = new Job(jobs.first(), pending.adOf(jobs), Origin.ANYWHERE);
-          boolean hasReason = job.ad().lookup("WaitReason") != null;
-          listed.add(viewer.view(hasReason ? evaluator.admission(job).sized(job) : waitingAd(job, evaluator, starts)));
-        }
-      }
+      Function<Segment, ClassAd> adOf =
+          jobs -> {
+            Job job = new Job(jobs.first(), pending.adOf(jobs), Origin.ANYWHERE);
+            boolean hasReason = job.ad().lookup("WaitReason") != null;
+            return viewer.view(hasReason ? evaluator.admission(job).sized(job) : waitingAd(job, evaluator, starts));
+          };
+      listed.addAll(bounded(Selection.of(submitted.open(), wanted, viewer, now).stream().filter(Segment::isPending).map(adOf)));
       listed.sort(Comparator.comparingDouble(ad -> Evaluator.attribute("ClusterId", ad, ClassAd.EMPTY, now).number().orElse(0)));
       return listed;
     };
+  }
+
+  /** Submitted jobs are kept as text, and the ads of them all could fill the heap. */
+  public static List<ClassAd> bounded(Stream<ClassAd> ads) throws InputException {
+    List<ClassAd> list = new ArrayList<>();
+    long room = Runtime.getRuntime().maxMemory() / 2;
+    for (ClassAd ad : (Iterable<ClassAd>) ads::iterator) {
+      room -= AdBytes.of(ad);
+      if (room < 0) {
+        throw new InputException("more jobs are queued than the agent's memory lets it list at once; choose some with --me, -u, --name or their numbers");
+      }
+      list.add(ad);
+    }
+    return list;
   }
 
   private static ClassAd waitingAd(Job job, DecisionEvaluator evaluator, Map<Long, Long> starts) {

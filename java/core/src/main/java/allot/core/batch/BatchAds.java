@@ -7,18 +7,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import allot.core.batch.Segment.Status;
-/** Makes the ads of submitted jobs. It reads each request once, and is for one thread. */
+/** Makes the ads of submitted jobs. It keeps the requests that it read last, and is for one thread. */
 public final class BatchAds {
   public static final String PRIORITY = "JobPrio";
   private static final long REMOVED = 3;
   private static final long COMPLETED = 4;
   private static final long HELD = 5;
 
+  /** Parsed, a request can take 40 times its text. */
+  private static final long MOST_KEPT_CHARACTERS = 1 << 18;
+
   /** What a segment or its batch keeps by itself, so that like requests have one text. */
   private static final List<String> KEPT_APART =
       List.of("ClusterId", "QDate", "JobPid", "Cmd", "Args", PRIORITY, "JobMaxRetries");
 
   private final Map<String, ClassAd> requests = new HashMap<>();
+  private long keptCharacters;
 
   /** The text that a segment keeps of a new job's ad. */
   public static String requestOf(ClassAd job) {
@@ -30,7 +34,7 @@ public final class BatchAds {
   /** The ad of a segment's first job. That of several has the last one's number too. */
   public ClassAd.Builder of(Segment jobs) {
     Batch batch = jobs.batch();
-    ClassAd.Builder ad = requests.computeIfAbsent(jobs.request(), BatchAds::parse).toBuilder();
+    ClassAd.Builder ad = parsed(jobs.request()).toBuilder();
     ad.put("ClusterId", jobs.first())
         .put("QDate", batch.submitter().date())
         .put("Cmd", batch.program())
@@ -58,6 +62,17 @@ public final class BatchAds {
 
   static ClassAd.Builder hold(ClassAd.Builder ad, String reason) {
     return ad.put("JobStatus", HELD).put("HoldReason", reason).put("WaitReason", reason);
+  }
+
+  private ClassAd parsed(String request) {
+    if (!requests.containsKey(request)) {
+      if (keptCharacters > MOST_KEPT_CHARACTERS) {
+        requests.clear();
+        keptCharacters = 0;
+      }
+      keptCharacters += request.length();
+    }
+    return requests.computeIfAbsent(request, BatchAds::parse);
   }
 
   private static ClassAd parse(String request) {

@@ -19,6 +19,7 @@ import allot.core.batch.Segment.Status;
  *
  * @param open the segments that have not ended
  * @param waiting those that are neither held nor running, in a line for each request
+ * @param requests how many segments share each text, which costs its user only once
  * @param changed the keys that differ from what is stored
  */
 public record BatchTable(
@@ -28,6 +29,7 @@ public record BatchTable(
     TreePMap<Long, Segment> failed,
     PMap<Line, TreePMap<Long, Segment>> waiting,
     PMap<Integer, Footprint> byUser,
+    PMap<String, Integer> requests,
     TreePSet<Long> changed) {
   public static final BatchTable EMPTY =
       new BatchTable(
@@ -35,6 +37,7 @@ public record BatchTable(
           TreePMap.empty(),
           TreePMap.empty(),
           TreePMap.empty(),
+          HashTreePMap.empty(),
           HashTreePMap.empty(),
           HashTreePMap.empty(),
           TreePSet.empty());
@@ -118,13 +121,18 @@ public record BatchTable(
       TreePMap<Long, Segment> line = edit(waiting.getOrDefault(key, EMPTY.all), segment, add);
       lines = line.isEmpty() ? waiting.minus(key) : waiting.plus(key, line);
     }
+    int sign = add ? 1 : -1;
+    String request = segment.request();
+    int sharers = requests.getOrDefault(request, 0) + sign;
+    long text = sharers == (add ? 1 : 0) ? request.length() : 0;
     return new BatchTable(
         edit(all, segment, add),
         segment.hasEnded() ? open : edit(open, segment, add),
         segment.status() instanceof Status.Running ? edit(running, segment, add) : running,
         segment.hasFailed() ? edit(failed, segment, add) : failed,
         lines,
-        byUser.plus(segment.uid(), footprintOf(segment.uid()).plus(segment, add ? 1 : -1)),
+        byUser.plus(segment.uid(), footprintOf(segment.uid()).plus(segment, sign).plusHeap(sign * text)),
+        sharers == 0 ? requests.minus(request) : requests.plus(request, sharers),
         changed.plus(segment.last()));
   }
 
@@ -133,12 +141,18 @@ public record BatchTable(
     return add ? index.plus(segment.last(), segment) : index.minus(segment.last());
   }
 
+  /** Whether these known jobs are only a part of their segment, which a change to them divides. */
+  public boolean divides(Segment jobs) {
+    Segment whole = all.get(jobs.last());
+    return whole == null || whole.first() != jobs.first();
+  }
+
   public Footprint footprintOf(int uid) {
     return byUser.getOrDefault(uid, Footprint.NONE);
   }
 
   public BatchTable withChanged(TreePSet<Long> keys) {
-    return new BatchTable(all, open, running, failed, waiting, byUser, keys);
+    return new BatchTable(all, open, running, failed, waiting, byUser, requests, keys);
   }
 
   public static String format(List<Range> ranges) {

@@ -7,14 +7,18 @@ public record Footprint(long pendingJobs, long heapBytes, long diskBytes) {
   /** The value, and its nodes in the table's indices. */
   private static final long SEGMENT_BYTES = 250;
 
-  private static final long BATCH_BYTES = 250;
+  private static final long BATCH_BYTES = 750;
 
-  /** With these jobs added, or with a sign of -1 taken away. */
+  Footprint plusHeap(long bytes) {
+    return new Footprint(pendingJobs, heapBytes + bytes, diskBytes);
+  }
+
+  /** With these jobs added, or with a sign of -1 taken away, apart from their shared request. */
   public Footprint plus(Segment jobs, int sign) {
     Batch batch = jobs.batch();
     // A batch is counted with its first job.
     int batches = jobs.first() == batch.id() ? sign : 0;
-    long text = jobs.request().length() + batch.program().length() + batch.arguments().length();
+    long text = batch.program().length() + batch.arguments().length();
     long ranges = batch.after().size() + batch.afterAny().size();
     return new Footprint(
         pendingJobs + (jobs.isPending() ? sign * jobs.count() : 0),

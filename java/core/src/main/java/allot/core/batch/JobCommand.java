@@ -1,5 +1,7 @@
 package allot.core.batch;
 
+import allot.core.InputException;
+import java.util.Collection;
 import allot.classad.ClassAd;
 import allot.core.job.JobAds;
 import allot.core.job.JobSelector;
@@ -27,6 +29,12 @@ public record JobCommand(
   public static final List<String> STREAMS = List.of("input", "output", "error");
   private static final String ARRAY_LOGS = "allot-%A";
 
+  /** Linux's limits on a program's arguments and environment together, on a path, and on a name. */
+  private static final int MOST_LENGTH = 6 << 20;
+
+  private static final int MOST_PATH_LENGTH = 4096;
+  private static final int MOST_NAME_LENGTH = 255;
+
   /** By default both streams go to one log, and an array's logs into a directory of their own. */
   public static JobCommand of(
       List<String> arguments,
@@ -53,12 +61,13 @@ public record JobCommand(
 
   /** The same for a job that has no number yet. Its wrapper fills that in. */
   public static Map<String, String> patterns(ClassAd ad, OptionalLong index, String host) {
+    String name = JobSelector.nameOf(ad);
     return new HashMap<>(
         Map.of(
             "%", "%",
             "A", "%j",
             "a", Long.toString(index.orElse(0)),
-            "x", JobSelector.nameOf(ad).replace('/', '_'),
+            "x", name.substring(0, Math.min(name.length(), MOST_NAME_LENGTH)).replace('/', '_'),
             "u", JobAds.owner(ad),
             "N", host.split("\\.", -1)[0]));
   }
@@ -66,6 +75,31 @@ public record JobCommand(
   /** With these variables in place of its own. */
   public JobCommand setting(List<String> variables) {
     return new JobCommand(arguments, directory, files, newDirectory, clearEnvironment, variables);
+  }
+
+  /** Its characters once an item of this length replaces each {}, and a pointer for each string. */
+  public long length(int itemLength) {
+    long length = directory.length();
+    for (String word : arguments) {
+      for (int at = word.indexOf("{}"); at >= 0; at = word.indexOf("{}", at + 2)) {
+        length += Math.max(0, itemLength - 2);
+      }
+    }
+    return length + lengthOf(arguments) + lengthOf(set) + lengthOf(files.values());
+  }
+
+  public static long lengthOf(Collection<String> strings) {
+    return strings.stream().mapToLong(text -> text.length() + Long.BYTES).sum();
+  }
+
+  /** Refuses what the kernel would, before the agent spends its memory on expanding it. */
+  public void requireWithinLimits(List<String> items) throws InputException {
+    if (Stream.concat(Stream.of(directory), files.values().stream()).anyMatch(path -> path.length() > MOST_PATH_LENGTH)) {
+      throw new InputException("the path of a job's directory or file may have " + MOST_PATH_LENGTH + " characters; shorten it");
+    }
+    if (length(items.stream().mapToInt(String::length).max().orElse(0)) > MOST_LENGTH) {
+      throw new InputException("the command, with any {} filled in, is over 6 MiB, which Linux cannot run; put its arguments in a file");
+    }
   }
 
   /** As one job runs it. */

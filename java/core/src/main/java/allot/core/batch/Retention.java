@@ -2,7 +2,6 @@ package allot.core.batch;
 
 import allot.core.job.JobSelector;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,7 @@ public final class Retention {
     JobSelector.of(List.copyOf(awaited)).ranges().forEach(r -> needed.put(r.last(), r.first()));
 
     List<Batch> expired = new ArrayList<>();
-    Map<Integer, Footprint> left = new HashMap<>(table.byUser());
+    BatchTable left = table;
     for (Segment head : table.all().values()) {
       Batch batch = head.batch();
       Map.Entry<Long, Long> need = needed.ceilingEntry(batch.id());
@@ -37,15 +36,12 @@ public final class Retention {
         continue;
       }
       List<Segment> segments = table.within(batch.numbers());
-      Footprint footprint = left.getOrDefault(head.uid(), Footprint.NONE);
+      Footprint footprint = left.footprintOf(head.uid());
       if (footprint.heapBytes() > MOST_KEPT.heapBytes()
           || footprint.diskBytes() > MOST_KEPT.diskBytes()
           || segments.stream().allMatch(segment -> now - segment.date() > KEPT_SECONDS)) {
         expired.add(batch);
-        for (Segment segment : segments) {
-          footprint = footprint.plus(segment, -1);
-        }
-        left.put(head.uid(), footprint);
+        left = left.without(batch.numbers());
       }
     }
     return expired;

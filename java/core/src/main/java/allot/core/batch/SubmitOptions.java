@@ -17,6 +17,7 @@ import allot.core.job.JobSelector.Range;
 /** The options of {@code allot submit} that say how jobs are queued, as opposed to what they need. */
 public final class SubmitOptions {
   static final int MOST_RETRIES = 1000;
+  private static final int MOST_LENGTH = 1 << 20;
   private static final Set<String> NAMES =
       Set.of(
           "array", "after", "after-any", "begin", "hold", "priority", "retries", "no-rerun",
@@ -30,6 +31,9 @@ public final class SubmitOptions {
 
   /** Each is {@code NAME=VALUE}. Dependencies add up, and otherwise the last counts. */
   public SubmitOptions(List<String> options) throws InputException {
+    if (JobCommand.lengthOf(options) > MOST_LENGTH) {
+      throw new InputException("the options are over 1 MiB; write jobs as ranges, and put a long --on-end in a script");
+    }
     for (String option : options) {
       String[] parts = option.split("=", 2);
       if (parts.length < 2 || !NAMES.contains(parts[0])) {

@@ -57,6 +57,19 @@ class BatchTableTest {
   }
 
   @Test
+  void eachDistinctRequestCostsItsUserOnce() {
+    Segment array = Batches.array(1, 10, 1);
+    BatchTable table = Batches.table(array);
+    long before = table.footprintOf(1).heapBytes();
+    for (int job : new int[] {3, 5, 7}) {
+      table = table.with(array.part(job, job).asking((job == 3 ? "a" : "b").repeat(100_000), 0));
+    }
+
+    assertThat(table.footprintOf(1).heapBytes() - before).isBetween(200_000L, 210_000L);
+    assertThat(table.with(array).footprintOf(1).heapBytes()).isEqualTo(before);
+  }
+
+  @Test
   void aConstraintCanCutAnArray() throws Exception {
     JobSelector selector = JobSelector.read(key -> key.equals("constraint") ? List.of("ArrayIndex > 2 && ArrayIndex != 5") : List.of());
     List<Segment> found = Selection.of(Batches.table(Batches.array(11, 6, 1)).all(), selector, new Privacy.Viewer("user1", false), 0);
