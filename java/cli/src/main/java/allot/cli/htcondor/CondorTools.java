@@ -67,9 +67,10 @@ public record CondorTools(String directory) {
     return result.failure().isPresent() ? "" : result.output().strip();
   }
 
-  /** The unexpanded knobs of a daemon that is running, which a flag such as -startd names. */
-  Map<String, String> liveKnobs(String daemon) throws IOException {
-    return assignments(run("condor_config_val", daemon, "-dump"));
+  /** A running daemon's knobs whose names match, unexpanded. Each costs a connection to it. */
+  Map<String, String> liveKnobs(String daemon, String pattern) throws IOException {
+    // A pattern that starts with ^ would name a template.
+    return assignments(run("condor_config_val", "-" + daemon, "-dump", "(^(" + pattern + ")$)"));
   }
 
   static Map<String, String> assignments(String text) {

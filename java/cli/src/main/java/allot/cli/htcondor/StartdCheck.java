@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The part of {@code allot doctor} that compares a running agent with the live HTCondor. */
@@ -116,7 +117,15 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
 
   /** Compares what the startd runs with to what allot's files say. True if it has read them. */
   private boolean knobs() throws IOException {
-    Map<String, String> live = tools.liveKnobs("-startd");
+    Map<Path, Map<String, String>> shipped = new TreeMap<>();
+    Set<String> names = new TreeSet<>(List.of("ALLOT_HOME", ".*_HOOK_PREPARE_JOB_BEFORE_TRANSFER"));
+    for (Path file : DropIn.shipped(home)) {
+      Map<String, String> knobs =
+          CondorTools.assignments(Files.readString(file).replaceAll("\\\\\n *", ""));
+      shipped.put(file, knobs);
+      names.addAll(knobs.keySet());
+    }
+    Map<String, String> live = tools.liveKnobs("startd", String.join("|", names));
     String theirHome = live.getOrDefault("ALLOT_HOME", "");
     if (theirHome.isEmpty()) {
       fault("the startd has not read allot's files", "sudo condor_reconfig");
@@ -128,16 +137,15 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
       checkup.add(
           new Finding(TOPIC, false, cause, "call " + home + "/lib/allot-htcondor-hook from it"));
     }
-    for (Path file : DropIn.shipped(home)) {
-      String text = Files.readString(file).replaceAll("\\\\\n *", "");
-      for (Map.Entry<String, String> wanted : CondorTools.assignments(text).entrySet()) {
+    for (Map.Entry<Path, Map<String, String>> file : shipped.entrySet()) {
+      for (Map.Entry<String, String> wanted : file.getValue().entrySet()) {
         String knob = wanted.getKey();
         String value = live.getOrDefault(knob, "");
         boolean chained = knob.equals(DropIn.WRAPPER_KNOB) && DropIn.callsOurWrapper(value);
         if (!knob.startsWith("ALLOT_") && !chained && !includes(value, knob, wanted.getValue())) {
           fault(
               "the startd's %s is %s, without what %s gives it"
-                  .formatted(knob, Text.quoted(value), file.getFileName()),
+                  .formatted(knob, Text.quoted(value), file.getKey().getFileName()),
               INSTALL + "  # `condor_config_val -verbose " + knob + "` shows who sets it last");
         }
       }
@@ -170,10 +178,10 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
     for (String daemon : List.of("negotiator", "schedd")) {
       if (daemons.contains(Words.upper(daemon))
           || (daemon.equals("negotiator") && !ours.isEmpty())) {
-        Map<String, String> theirs = tools.liveKnobs("-" + daemon);
+        Map<String, String> theirs = tools.liveKnobs(daemon, GroupLimits.KNOBS);
         Set<String> knobs = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         knobs.addAll(ours.keySet());
-        theirs.keySet().stream().filter(GroupLimits::isKnob).forEach(knobs::add);
+        knobs.addAll(theirs.keySet());
         for (String knob : knobs) {
           String their = theirs.getOrDefault(knob, "none");
           String our = ours.getOrDefault(knob, "none");

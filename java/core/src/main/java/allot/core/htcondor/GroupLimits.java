@@ -23,6 +23,9 @@ import java.util.TreeSet;
 public record GroupLimits(SortedMap<Meter, Long> caps) {
   private static final String PREFIX = "allot_";
 
+  /** Matches the names of {@link #knobs}. */
+  public static final String KNOBS = PREFIX + ".*_LIMIT";
+
   /** A factory's jobs are transformed twice, and a subgroup's transform covers its parents. */
   private static final String TRANSFORM =
       """
@@ -53,10 +56,6 @@ public record GroupLimits(SortedMap<Meter, Long> caps) {
     Map<String, String> knobs = new TreeMap<>();
     caps.forEach((meter, cap) -> knobs.put(name(meter) + "_LIMIT", number(cap)));
     return ByName.copyOf(knobs);
-  }
-
-  public static boolean isKnob(String name) {
-    return Words.matches(PREFIX + "*_LIMIT", name);
   }
 
   /** Lines of HTCondor's configuration. */

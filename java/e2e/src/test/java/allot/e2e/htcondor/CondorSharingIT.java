@@ -79,7 +79,7 @@ class CondorSharingIT {
       pool.ask("condor_rm " + removed.cluster());
       Await.value("the drain's end", () -> drains(pool), List::isEmpty);
 
-      CondorJob wide = pool.submit(UNTIL_TOLD, ITS_NUMBER, "request_cpus = 3");
+      CondorJob wide = pool.submit(UNTIL_TOLD, ITS_NUMBER, "request_cpus = 3", "priority = 1");
       awaitDrainsFor(pool, wide);
       String claims = "condor_status -constraint DynamicSlot -af Name";
       List<String> before = pool.ask(claims).lines().toList();
