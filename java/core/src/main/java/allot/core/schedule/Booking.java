@@ -14,7 +14,6 @@ import allot.core.resource.Share;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.slot.ReservedCards;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -63,12 +62,16 @@ public record Booking(
 
   /** Whether a job that is not its holder's has one of its cards. */
   boolean losesCardTo(Claim claim, Layout layout) {
-    if (cards.isEmpty() || serves(claim)) {
-      return false;
-    }
+    return !cards.isEmpty() && !serves(claim) && cardsHeldBy(claim, layout) > 0;
+  }
+
+  /** How many of the cards that it names a job has. */
+  long cardsHeldBy(Claim claim, Layout layout) {
     Share share = CardNames.current(layout, claim.share());
     return layout.gpus().stream()
-        .anyMatch(gpus -> !Collections.disjoint(share.idsOf(gpus.name()), cardsIn(layout)));
+        .flatMap(gpus -> share.idsOf(gpus.name()).stream())
+        .filter(cardsIn(layout)::contains)
+        .count();
   }
 
   /**

@@ -123,9 +123,7 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
     inOrder.sort(Comparator.comparingLong(Booking::from));
     for (Booking booking : inOrder) {
       long moment = Math.max(now, booking.from());
-      if (booking.holdsAt(moment)
-          && moment < EndTimes.of(claim)
-          && booking.losesCardTo(claim, allocations.machine().layout())) {
+      if (takesCardOf(booking, claim, allocations.machine().layout(), now)) {
         return Optional.of(taking(booking, moment, now));
       }
       if (booking.holdsAt(moment)
@@ -139,6 +137,26 @@ public record Calendar(Optional<Drain> drain, List<Booking> bookings, long lastI
       }
     }
     return Optional.empty();
+  }
+
+  /** Whether a job would have a card while a booking names it for somebody else. */
+  boolean losesCardTo(Claim claim, Layout layout, long now) {
+    return bookings.stream().anyMatch(each -> takesCardOf(each, claim, layout, now));
+  }
+
+  private static boolean takesCardOf(Booking booking, Claim claim, Layout layout, long now) {
+    long moment = Math.max(now, booking.from());
+    return booking.holdsAt(moment)
+        && moment < EndTimes.of(claim)
+        && booking.losesCardTo(claim, layout);
+  }
+
+  /** How many of a job's cards are named by its owner's bookings now. */
+  long ownCardsIn(Claim claim, Layout layout, long now) {
+    return bookings.stream()
+        .filter(each -> each.holdsAt(now) && each.serves(claim))
+        .mapToLong(each -> each.cardsHeldBy(claim, layout))
+        .sum();
   }
 
   private static String taking(Booking booking, long moment, long now) {

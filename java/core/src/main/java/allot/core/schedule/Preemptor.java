@@ -4,6 +4,8 @@ import static java.util.function.Predicate.not;
 
 import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.job.Preemptible;
+import allot.core.machine.Layout;
 import allot.core.resource.Quantities;
 import allot.core.resource.Share;
 import allot.core.schedule.Preemption.Condition;
@@ -111,7 +113,19 @@ final class Preemptor {
 
   private Optional<Claim> claimIn(Allocations allocations, Job job, Predicate<Claim> allowed) {
     Predicate<Claim> drainAllows = claim -> drainObstacle(allocations, claim).isEmpty();
-    return rounds.on(actual.corrected(allocations)).claimFor(job, drainAllows.and(allowed));
+    // A nominated job may take kept room, which its victims' replaces, but not a named card.
+    Predicate<Claim> leavesNamedCards =
+        claim ->
+            claim.depth() > 0
+                || Preemptible.is(job)
+                || !actual.calendar().losesCardTo(claim, layout(), now);
+    return rounds
+        .on(actual.corrected(allocations))
+        .claimFor(job, drainAllows.and(leavesNamedCards).and(allowed));
+  }
+
+  private Layout layout() {
+    return actual.allocations().machine().layout();
   }
 
   Optional<String> drainObstacle(Allocations allocations, Claim claim) {
@@ -190,10 +204,9 @@ final class Preemptor {
     Allocations then = without(afterNominations(), going.plusAll(idle));
     TreePSet<Long> all = preemption.preemptible().minusAll(preemption.in(Condition.STUCK));
     TreePSet<Long> ready = all.minusAll(preemption.in(Condition.RETIRING));
-    Predicate<Allocations> fits = freed -> claimIn(freed, job, allowed).isPresent();
-    Optional<List<Long>> victims = choose(ready, then, due, fits);
+    Optional<List<Long>> victims = victimsAmong(ready, then, job, due, allowed);
     if (victims.isEmpty() && ready.size() < all.size()) {
-      victims = choose(all, then, due, fits);
+      victims = victimsAmong(all, then, job, due, allowed);
     }
     // This fails too if the search has spent the user's steps, and so may have spared nobody.
     Optional<Claim> claim = victims.flatMap(jobs -> claimIn(without(then, jobs), job, allowed));
@@ -203,6 +216,22 @@ final class Preemptor {
       projected = without(then, stopped).with(claim.get());
     }
     return claim;
+  }
+
+  /** Of as few, those on the cards that are reserved for the job by name come first. */
+  private Optional<List<Long>> victimsAmong(
+      Collection<Long> jobs, Allocations then, Job job, Claim due, Predicate<Claim> allowed) {
+    Optional<List<Long>> fewest =
+        choose(jobs, then, due, freed -> claimIn(freed, job, allowed).isPresent());
+    Calendar calendar = actual.calendar();
+    long own = calendar.ownCardsIn(due, layout(), now);
+    if (fewest.isEmpty() || own == 0) {
+      return fewest;
+    }
+    Predicate<Claim> onOwn = allowed.and(claim -> calendar.ownCardsIn(claim, layout(), now) >= own);
+    return choose(jobs, then, due, freed -> claimIn(freed, job, onOwn).isPresent())
+        .filter(victims -> victims.size() <= fewest.get().size())
+        .or(() -> fewest);
   }
 
   private static Optional<List<Long>> choose(

@@ -153,6 +153,43 @@ class PreemptionTest {
     assertThat(node.reason(node.waits("ana", LENT))).contains("draining");
   }
 
+  private void reserveForBo(String... cards) throws InputException {
+    Amounts amounts = Amounts.NONE.with("GPUs", cards.length);
+    Booking booking =
+        new Booking(1, "bo", false, amounts, List.of(cards), node.now, node.now + 999);
+    node.follow(Calendar.EMPTY.with(booking, node.state.allocations().machine().capacity()));
+  }
+
+  private List<String> cardsOf(Job job) {
+    return node.state.allocations().claimOf(job.number()).share().idsOf("GPUs");
+  }
+
+  @Test
+  void aJobThatWaitsForItsVictimDoesNotSlipOntoAnothersNamedCard() throws InputException {
+    on(CARDS);
+    reserveForBo("a");
+    Job lent = node.starts("ana", "gpus=3", LENT);
+    Job other = node.waits("cy", "gpus=1");
+    node.pass();
+    assertThat(node.runs(other)).isFalse();
+    node.end(lent);
+    assertThat(cardsOf(other)).doesNotContain("a");
+  }
+
+  @Test
+  void aHolderTakesBackTheCardsThatItsReservationNames() throws InputException {
+    on(CARDS);
+    Job oldest = node.starts("ana", "gpus=1", LENT);
+    String card = cardsOf(oldest).get(0);
+    node.after(5);
+    node.starts("ana", "gpus=3", LENT);
+    reserveForBo(card);
+    Job holder = node.waits("bo", "gpus=1");
+    assertThat(victims()).containsExactly(oldest.number());
+    node.end(oldest);
+    assertThat(cardsOf(holder)).containsExactly(card);
+  }
+
   @Test
   void aJobThatIsLeavingOrRetiringOrStuckChangesTheChoice() throws InputException {
     for (Condition condition : List.of(Condition.LEAVING, Condition.RETIRING, Condition.STUCK)) {
