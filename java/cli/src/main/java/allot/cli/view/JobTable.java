@@ -11,6 +11,7 @@ import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** What {@code allot queue} prints: a line for each job, with its slot or what it waits for. */
@@ -67,7 +68,20 @@ public final class JobTable {
     Map<String, Long> states = new LinkedHashMap<>();
     row.forEach(job -> states.merge(state(job), ArrayRows.count(job), Long::sum));
     return states.entrySet().stream().map(each -> each.getValue() + " " + each.getKey()).collect(joining(", "))
+        + longestIdle(row)
         + row.stream().filter(job -> !runs(job)).findFirst().map(job -> ": " + reason(job)).orElse("");
+  }
+
+  private static String longestIdle(List<AdView> row) {
+    return row.stream()
+        .filter(job -> runs(job) && job.number("GPUsIdleSeconds") >= LEAST_IDLE_SECONDS)
+        .max(Comparator.comparingLong(job -> job.number("GPUsIdleSeconds")))
+        .map(
+            job ->
+                " (GPUs of job %s idle for %s)"
+                    .formatted(
+                        job.number("ClusterId"), Durations.format(job.number("GPUsIdleSeconds"))))
+        .orElse("");
   }
 
   private static boolean isHeld(AdView job) {

@@ -35,6 +35,15 @@ class JobTableTest {
   }
 
   @Test
+  void anArraysRowNamesTheJobWhoseCardsAreIdleLongest() {
+    String member = "ArrayId=4; JobStatus=2; ClusterId=%s; GPUsIdleSeconds=%s";
+    List<AdView> jobs = List.of(Ads.of(member.formatted(4, 5)), Ads.of(member.formatted(5, 600)));
+
+    assertThat(JobTable.render(jobs, true).get(1))
+        .endsWith("2 running (GPUs of job 5 idle for 10m)");
+  }
+
+  @Test
   void aUsersTextCanNeitherForgeALineNorDriveTheTerminal() {
     AdView job = Ads.of("JobStatus=1; JobBatchName=\"a\\n\\033[2J\"; WaitReason=\"b\\r\u202ec\"");
 
