@@ -39,8 +39,23 @@ static bool is_listed(const char *entry, const char *list) {
   return false;
 }
 
+/* An option that allot put before the user's own is listed with its comma, and only it goes. */
+static void remove_prepended(const char *list) {
+  for (char **entry = environ; *entry; entry++) {
+    const char *comma = strchr(*entry, ',');
+    if (!comma) continue;
+    cleanup_free char *head = format("%.*s", (int)(comma + 1 - *entry), *entry);
+    if (is_listed(head, list))
+      *entry = format("%.*s=%s", (int)strcspn(head, "="), head, comma + 1);
+  }
+}
+
 static void remove_listed(const char *list_name) {
-  if (variable(list_name)) remove_variables(is_listed, variable(list_name));
+  const char *list = variable(list_name);
+  if (list) {
+    remove_variables(is_listed, list);
+    remove_prepended(list);
+  }
   unsetenv(list_name);
 }
 
@@ -95,7 +110,43 @@ static bool has_same_name(const char *entry, const char *assignment) {
   return strncmp(entry, assignment, strcspn(assignment, "=") + 1) == 0;
 }
 
-static void apply_hints(const struct frame *go) {
+/* OLD=NEW: the value of OLD goes to NEW. */
+static void rename_variable(const char *names, const struct options *options) {
+  for (size_t i = 0; i < options->kept.count; i++) {
+    if (has_same_name(options->kept.items[i], names)) return;
+  }
+  const char *value = present_value(names), *equals = strchr(names, '=');
+  if (!value || !equals) return;
+  if (*value) {
+    assign(format("%s=%s", equals + 1, value));
+    if (!options->quiet)
+      say("%.*s would hide the job's limit, so it is passed on as %s", (int)(equals - names), names,
+          equals + 1);
+  }
+  remove_variables(has_same_name, names);
+}
+
+/* NAME=OPTION:NUMBER. The last mention in a list counts, so it goes behind a larger number. */
+static void add_option(const char *assignment) {
+  const char *rest = present_value(assignment), *equals = strchr(assignment, '=');
+  if (!rest || !*rest || !equals) {
+    assign_and_list(assignment, HINTS);
+    return;
+  }
+  const char *option = equals + 1;
+  cleanup_free char *key = format("%.*s", (int)strcspn(option, ":") + 1, option);
+  const char *own = strstr(rest, key);
+  if (own && strtod(own + strlen(key), NULL) > strtod(option + strlen(key), NULL)) {
+    int name_length = (int)(equals - assignment);
+    assign_and_list(format("%.*s=%s,%s", name_length, assignment, rest, option), HINTS);
+  } else {
+    const char *whole = format("%s,%s", assignment, rest);
+    assign_and_list(format("%s,", assignment), HINTS);
+    assign(whole);
+  }
+}
+
+static void apply_hints(const struct options *options, const struct frame *go) {
   FOR_EACH_VALUE(hint, go, "cap") {
     if (!is_within(hint)) assign_and_list(hint, HINTS);
   }
@@ -109,10 +160,8 @@ static void apply_hints(const struct frame *go) {
   FOR_EACH_VALUE(hint, go, "default") {
     if (!present_value(hint)) assign_and_list(hint, HINTS);
   }
-  FOR_EACH_VALUE(hint, go, "prepend") {
-    const char *rest = present_value(hint);
-    assign_and_list(rest && *rest ? format("%s,%s", hint, rest) : hint, HINTS);
-  }
+  FOR_EACH_VALUE(names, go, "rename") rename_variable(names, options);
+  FOR_EACH_VALUE(hint, go, "prepend") add_option(hint);
 }
 
 /* So that a job finds its agent from any directory, unless the path would not fit a socket. */
@@ -173,7 +222,7 @@ void change_environment(const struct options *options, const struct frame *go) {
   FOR_EACH_VALUE(prefix, go, "unset_prefix") remove_variables(starts_with, prefix);
   FOR_EACH_VALUE(name, go, "unset") unsetenv(name);
   FOR_EACH_VALUE(assignment, go, "set") assign_and_list(assignment, ASSIGNED);
-  apply_hints(go);
+  apply_hints(options, go);
   for (size_t i = 0; i < options->kept.count; i++) assign(options->kept.items[i]);
   FOR_EACH_VALUE(assignment, go, "override") override(assignment);
 }

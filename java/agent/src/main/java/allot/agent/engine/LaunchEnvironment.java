@@ -77,6 +77,7 @@ record LaunchEnvironment(
     addAssignments(go, "unset_above", environment.hints().unsetAbove());
     addAssignments(go, "raise", environment.hints().raised());
     addAssignments(go, "default", environment.hints().defaults());
+    addAssignments(go, "rename", environment.hints().renamed());
     addAssignments(go, "prepend", environment.hints().prepended());
     ClassAd ad = grant.claim().job().ad();
     List<CustomResource> resources = machine.layout().resources();

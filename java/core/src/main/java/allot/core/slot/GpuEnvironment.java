@@ -51,7 +51,8 @@ public record GpuEnvironment(CustomResource gpus, Claim claim) {
 
   /**
    * Adds the settings that keep JAX, TensorFlow and PyTorch within a share. PyTorch's older
-   * variable, PYTORCH_CUDA_ALLOC_CONF, is no use: releases that lack the option stop at it.
+   * variable, PYTORCH_CUDA_ALLOC_CONF, cannot take the option, since releases that lack it stop
+   * there. Nor can it stay, since releases that have the option then read nothing else.
    */
   SizingHints addTo(SizingHints hints) {
     long mib = limitMib() - Math.min(CONTEXT_MIB, limitMib() / 2);
@@ -64,7 +65,8 @@ public record GpuEnvironment(CustomResource gpus, Claim claim) {
     defaults.put("TF_FORCE_GPU_ALLOW_GROWTH", "true");
     Map<String, String> torch =
         Map.of("PYTORCH_ALLOC_CONF", "per_process_memory_fraction:" + fraction.toPlainString());
-    return new SizingHints(capped, hints.unsetAbove(), hints.raised(), defaults, torch);
+    Map<String, String> renamed = Map.of("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF");
+    return new SizingHints(capped, hints.unsetAbove(), hints.raised(), defaults, renamed, torch);
   }
 
   /**

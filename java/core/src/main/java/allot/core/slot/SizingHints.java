@@ -12,13 +12,15 @@ import java.util.Map;
  * @param unsetAbove to remove if they hold a larger number
  * @param raised to increase if they hold a smaller number
  * @param defaults to set unless the caller has
- * @param prepended an option to put before those in a list, so that the caller's own win
+ * @param renamed the new name of a variable whose old name would hide the new one
+ * @param prepended an option to add to a list, where it wins over a larger value of the caller's
  */
 public record SizingHints(
     Map<String, Number> capped,
     Map<String, Long> unsetAbove,
     Map<String, Long> raised,
     Map<String, String> defaults,
+    Map<String, String> renamed,
     Map<String, String> prepended) {
 
   /**
@@ -65,7 +67,8 @@ public record SizingHints(
     if (count > NUMEXPR_DEFAULT_LIMIT) {
       defaults.put(NUMEXPR_LIMIT, Long.toString(count));
     }
-    return new SizingHints(capped, unsetAbove, Map.of(NUMEXPR_LIMIT, count), defaults, Map.of());
+    return new SizingHints(
+        capped, unsetAbove, Map.of(NUMEXPR_LIMIT, count), defaults, Map.of(), Map.of());
   }
 
   /**

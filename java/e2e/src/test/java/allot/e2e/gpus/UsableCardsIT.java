@@ -58,6 +58,15 @@ class UsableCardsIT {
   }
 
   @Test
+  void noCardIsGrantedOnceNvmlDoesNotStart() {
+    FakeGpus gpus = new FakeGpus(sandbox);
+    Agent agent = start(gpus);
+    gpus.tell("driver", "mismatch");
+
+    agent.job("--no-wait -g 1", "true").run().exited(75).said("offline");
+  }
+
+  @Test
   @Tag("slow")
   void theXidThatEndsAJobKeepsTheCardFromTheNextUntilItIsReset() {
     FakeGpus gpus = new FakeGpus(sandbox).withoutMig();
@@ -170,5 +179,22 @@ class UsableCardsIT {
             .run();
     assertThat(smaller.lines())
         .containsExactly("10240 .05 per_process_memory_fraction:0.112500,backend:native 9216");
+
+    String torch = "echo ${PYTORCH_CUDA_ALLOC_CONF-unset} $PYTORCH_ALLOC_CONF";
+    Result oldName =
+        agent
+            .job("--gpu-memory 10G", torch + "; allot run -q -- sh -c '" + torch + "'")
+            .env("PYTORCH_CUDA_ALLOC_CONF", "expandable_segments:True")
+            .run();
+    assertThat(oldName.lines())
+        .containsExactly(
+            "unset per_process_memory_fraction:0.112500,expandable_segments:True",
+            "unset expandable_segments:True");
+    Result tooLarge =
+        agent
+            .job("--gpu-memory 10G", torch)
+            .env("PYTORCH_ALLOC_CONF", "per_process_memory_fraction:0.9")
+            .run();
+    assertThat(tooLarge.out().strip()).endsWith(",per_process_memory_fraction:0.112500");
   }
 }

@@ -44,10 +44,20 @@ public final class Sampler implements AutoCloseable {
 
   /**
    * The same for cards that may be granted, each of which is also asked about its health. The
-   * helper stays until a later {@link #read} has no use for it.
+   * helper stays until a later {@link #read} has no use for it. If it does not start, a probe
+   * decides, so that no card is granted unseen.
    */
   public synchronized Map<String, Reading> examine(Set<String> uuids) {
-    return readEach(uuids, true);
+    notBefore = System.nanoTime();
+    Map<String, Reading> readings = readEach(uuids, true);
+    if (isBackingOff()) {
+      driver.probe();
+    }
+    return readings;
+  }
+
+  private boolean isBackingOff() {
+    return System.nanoTime() - notBefore < 0;
   }
 
   private long intervalNanos() {
@@ -57,7 +67,7 @@ public final class Sampler implements AutoCloseable {
   private Map<String, Reading> readEach(Set<String> wanted, boolean withHealth) {
     Map<String, Reading> readings = new HashMap<>();
     NvmlSettings settings = driver.settings().orElse(null);
-    if (settings == null || System.nanoTime() - notBefore < 0) {
+    if (settings == null || isBackingOff()) {
       return readings;
     }
     for (Card card : driver.cards().all()) {
