@@ -38,13 +38,20 @@ public final class Attempts {
       Status last = end.succeeded() ? end : Status.Ended.CANCELLED;
       return job.in(last, job.starts(), job.retries(), now);
     }
-    boolean shutDown = rebooted && cause == EndCause.SIGNAL && exit != null && exit.isInterruption();
+    boolean shutDown = rebooted && exit != null && signalIn(cause, exit).isInterruption();
     boolean interrupted = shutDown || cause == EndCause.UNSEEN || EVICTIONS.contains(cause);
     if (interrupted ? !job.batch().rerun() : job.retries() == 0) {
       return job.in(end, job.starts(), job.retries(), now);
     }
     int retries = interrupted ? job.retries() : job.retries() - 1;
     return job.in(new Status.Waiting(), job.starts(), retries, now + PAUSE_SECONDS);
+  }
+
+  /** A shell or a JVM that a signal ends exits with 128 more than its number. */
+  private static Exit signalIn(EndCause cause, Exit exit) {
+    return cause == EndCause.EXITED
+        ? new Exit(true, exit.number() - 128)
+        : new Exit(cause == EndCause.SIGNAL, exit.number());
   }
 
   /** A running job has yet to be stopped. */
