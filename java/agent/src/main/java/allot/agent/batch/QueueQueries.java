@@ -54,7 +54,7 @@ public record QueueQueries(Engine engine, StoredQueue queue) {
 
   private static Message count(BatchTable table, JobSelector selector, Viewer viewer, long now, Message answer) throws InputException {
     List<Segment> chosen = Selection.of(table.all(), selector, viewer, now);
-    Map<Long, Segment> failures = table.failed().isEmpty() ? Map.of() : Dependencies.failures(table);
+    Map<Long, Dependencies.Failure> failures = table.failed().isEmpty() ? Map.of() : Dependencies.failures(table);
     Map<String, List<Segment>> groups = new LinkedHashMap<>();
     for (Segment jobs : chosen) {
       groups.computeIfAbsent(groupOf(jobs, failures), group -> new ArrayList<>()).add(jobs);
@@ -80,7 +80,7 @@ public record QueueQueries(Engine engine, StoredQueue queue) {
     return answer;
   }
 
-  private static String groupOf(Segment jobs, Map<Long, Segment> failures) {
+  private static String groupOf(Segment jobs, Map<Long, Dependencies.Failure> failures) {
     if (jobs.status() instanceof Status.Ended end) {
       return end.phrase();
     } else if (!jobs.isPending()) {

@@ -1,12 +1,13 @@
 package allot.core.batch;
 
+import allot.core.batch.Segment.Status;
+import allot.core.job.JobSelector.Range;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pcollections.TreePMap;
-import allot.core.job.JobSelector.Range;
-import allot.core.batch.Segment.Status;
 /** What {@code --after} and {@code --after-any} keep waiting. It follows from the table alone. */
 public final class Dependencies {
   private Dependencies() {}
@@ -32,12 +33,13 @@ public final class Dependencies {
    * For each batch that cannot start until a job is run again, that job, however far back it is. A
    * batch depends only on earlier ones, so one pass finds them all.
    */
-  public static Map<Long, Segment> failures(BatchTable table) {
-    Map<Long, Segment> causes = new HashMap<>();
+  public static Map<Long, Failure> failures(BatchTable table) {
+    Map<Long, Failure> causes = new HashMap<>();
     TreePMap<Long, Segment> stuck = TreePMap.empty();
     for (Segment segment : table.open().values()) {
       Batch batch = segment.batch();
-      Optional<Segment> cause = first(table.failed(), batch.after());
+      Optional<Failure> cause =
+          first(table.failed(), batch.after()).map(job -> new Failure(job, batch.after()));
       Optional<Segment> earlier = first(stuck, batch.after());
       earlier = earlier.isPresent() ? earlier : first(stuck, batch.afterAny());
       if (cause.isEmpty() && earlier.isPresent()) {
@@ -51,10 +53,31 @@ public final class Dependencies {
     return causes;
   }
 
-  /** The reason for which a failure holds other jobs. */
-  public static String holdReason(Segment failed) {
-    String how = failed.status() instanceof Status.Ended end ? end.phrase() : "";
-    return "job %s, which must succeed first, did not (%s); `allot retry %s` lets it go on"
-        .formatted(failed.first(), how, failed.first());
+  /**
+   * What keeps a batch from starting until jobs are run again.
+   *
+   * @param first of those jobs
+   * @param awaited the ranges among which they are
+   */
+  public record Failure(Segment first, List<Range> awaited) {
+    private static final int MOST_NAMED = 10;
+
+    public String reason(BatchTable table) {
+      String how = first.status() instanceof Status.Ended end ? end.phrase() : "";
+      List<Range> toRetry = new ArrayList<>();
+      for (Range range : awaited) {
+        BatchTable.firstIn(table.failed(), range)
+            .filter(jobs -> toRetry.size() < MOST_NAMED)
+            .ifPresent(
+                jobs -> {
+                  Range rest = new Range(jobs.last() + 1, range.last());
+                  boolean more = BatchTable.firstIn(table.failed(), rest).isPresent();
+                  toRetry.add(more ? range : jobs.numbers());
+                });
+      }
+      boolean alone = toRetry.equals(List.of(new Range(first.first(), first.first())));
+      return "job %s, which must succeed first, did not (%s)%s; `allot retry %s` lets it go on"
+          .formatted(first.first(), how, alone ? "" : ", nor did others", BatchTable.format(toRetry));
+    }
   }
 }

@@ -13,7 +13,7 @@ public final class PendingJobs {
   private final long now;
   private final ZoneId zone;
   private final BatchAds ads = new BatchAds();
-  private final Map<Long, Segment> failures;
+  private final Map<Long, Dependencies.Failure> failures;
   private final Map<Long, Long> running = new HashMap<>();
 
   public PendingJobs(BatchTable table, long now, ZoneId zone) {
@@ -27,9 +27,9 @@ public final class PendingJobs {
   /** It has a {@code WaitReason} unless the jobs wait only for the scheduler. */
   public ClassAd adOf(Segment jobs) {
     ClassAd.Builder ad = ads.of(jobs);
-    Segment failure = failures.get(jobs.batch().id());
+    Dependencies.Failure failure = failures.get(jobs.batch().id());
     if (jobs.status() instanceof Status.Waiting && failure != null) {
-      BatchAds.hold(ad, Dependencies.holdReason(failure));
+      BatchAds.hold(ad, failure.reason(table));
     } else if (jobs.status() instanceof Status.Waiting) {
       reason(jobs).ifPresent(reason -> ad.put("WaitReason", reason));
     }

@@ -64,4 +64,20 @@ class WindowTest {
     assertThat(jobsIn(table, 8)).containsExactly(2L, 3L);
     assertThat(Dependencies.failures(table)).isEmpty();
   }
+
+  @Test
+  void theCureForAHoldCoversEveryFailure() {
+    Segment array = Batches.array(1, 6, 6);
+    Segment merge = Batches.after(9, List.of(array.numbers(), new Range(8, 8)), List.of());
+    BatchTable table =
+        Batches.table(
+            array,
+            merge,
+            Batches.exited(array.part(2, 2), 1),
+            Batches.exited(array.part(4, 4), 1),
+            Batches.exited(Batches.single(1, 8), 1));
+
+    assertThat(new PendingJobs(table, 0, ZoneId.of("UTC")).adOf(merge).toString())
+        .contains("job 2,", "nor did others", "`allot retry 1-6 8`");
+  }
 }
