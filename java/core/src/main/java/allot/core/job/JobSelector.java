@@ -8,6 +8,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -144,9 +145,9 @@ public record JobSelector(
   }
 
   public boolean hasNumberIn(Range numbers) {
-    return ranges.isEmpty()
-        || ranges.stream()
-            .anyMatch(range -> range.first() <= numbers.last() && numbers.first() <= range.last());
+    Comparator<Range> equalIfOverlapping =
+        (one, other) -> one.last() < other.first() ? -1 : one.first() > other.last() ? 1 : 0;
+    return ranges.isEmpty() || Collections.binarySearch(ranges, numbers, equalIfOverlapping) >= 0;
   }
 
   /** Give it the ad as the caller may see it, or a constraint could probe what is private. */
