@@ -45,22 +45,8 @@ final class ExplainCommand extends BaseCommand {
   static final class RequestOptions implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      addResources(command);
-      command.addOption(
-          OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
-      add(command, "SIZE", "A share of one card, by size.", "--gpu-memory");
-      command.addOption(
-          OptionSpec.builder("--gpu-numbers").description("Cards by number, not UUID.").build());
-      add(command, "TIME", "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.", "-t", "--time");
-      add(command, "NAME@TIME", "A signal that long before the time limit.", "--signal");
-      command.addOption(
-          OptionSpec.builder("--preemptible")
-              .description("May use what is kept for others, and gives it back.")
-              .build());
-      add(command, "NAME", "The accounting group.", "-G", "--group");
+      addChangeable(command, "The time limit: 90, 90s, 15m, 2h, 1d or 1:30:00.");
       add(command, "TEXT", "A name to show in the queue.", "--name");
-      add(command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
-      add(command, "LINE", "Any submit-description line.", "-a", "--append");
       // These change nothing here, but let `explain` take the place of `run` in a command line.
       command.addOption(
           OptionSpec.builder("-q", "--quiet", "--no-wait", "--usage")
@@ -71,6 +57,25 @@ final class ExplainCommand extends BaseCommand {
       command.addOption(OptionSpec.builder("--wait").type(String.class).hidden(true).build());
       command.parser().stopAtPositional(true).abbreviatedOptionsAllowed(true);
       return command;
+    }
+
+    /** All but {@code --name}, by which {@code update} and {@code retry} choose jobs. */
+    static void addChangeable(CommandSpec command, String timeHelp) {
+      addResources(command);
+      command.addOption(
+          OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
+      add(command, "SIZE", "A share of one card, by size.", "--gpu-memory");
+      command.addOption(
+          OptionSpec.builder("--gpu-numbers").description("Cards by number, not UUID.").build());
+      add(command, "TIME", timeHelp, "-t", "--time");
+      add(command, "NAME@TIME", "A signal that long before the time limit.", "--signal");
+      command.addOption(
+          OptionSpec.builder("--preemptible")
+              .description("May use what is kept for others, and gives it back.")
+              .build());
+      add(command, "NAME", "The accounting group.", "-G", "--group");
+      add(command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
+      add(command, "LINE", "Any submit-description line.", "-a", "--append");
     }
 
     static CommandSpec addResources(CommandSpec command) {

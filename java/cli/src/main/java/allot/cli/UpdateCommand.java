@@ -30,16 +30,7 @@ final class UpdateCommand extends BaseCommand {
   static final class Changes implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      ExplainCommand.RequestOptions.addResources(command);
-      ExplainCommand.RequestOptions.add(
-          command, "SIZE", "A share of one card, by size.", "--gpu-memory");
-      ExplainCommand.RequestOptions.add(
-          command, "TIME", "The whole time limit, from the job's start.", "-t", "--time");
-      ExplainCommand.RequestOptions.add(command, "NAME", "The accounting group.", "-G", "--group");
-      ExplainCommand.RequestOptions.add(
-          command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
-      ExplainCommand.RequestOptions.add(
-          command, "LINE", "Any submit-description line.", "-a", "--append");
+      ExplainCommand.RequestOptions.addChangeable(command, "The whole time limit, from the job's start.");
       return command;
     }
   }

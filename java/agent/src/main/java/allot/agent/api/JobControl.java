@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
 /** Handles {@code suspend}, {@code resume} and {@code update}, for one message. */
@@ -43,6 +44,7 @@ final class JobControl {
   private final boolean administrator;
   private Message answer = new Message("ok");
   private List<JobSelector.Range> dealtWith = List.of();
+  private LongConsumer whenResized = number -> {};
   private int unfinished;
 
   JobControl(Engine engine, Client client, Account asker, boolean administrator) {
@@ -65,9 +67,11 @@ final class JobControl {
    *
    * @param handled those that it has answered for
    * @param said what it has said
+   * @param resized hears of each running job that has changed
    */
-  void update(Message message, Request request, List<JobSelector.Range> handled, Message said)
+  void update(Message message, Request request, List<JobSelector.Range> handled, Message said, LongConsumer resized)
       throws InputException {
+    whenResized = resized;
     answer = said;
     dealtWith = handled;
     if (request.ad().names().isEmpty()) {
@@ -199,7 +203,10 @@ final class JobControl {
             failure ->
                 failure.ifPresentOrElse(
                     why -> fail("cannot update job " + job.number + ": " + why),
-                    () -> whenApplied(job, () -> succeed(describe(claim)))));
+                    () -> {
+                      whenResized.accept(job.number);
+                      whenApplied(job, () -> succeed(describe(claim)));
+                    }));
   }
 
   private static String describe(Claim claim) {

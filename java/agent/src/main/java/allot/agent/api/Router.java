@@ -23,6 +23,7 @@ import allot.linux.user.Account;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -234,8 +235,9 @@ parse(client, message, request -> update(client, account, message, request.get()
   private void update(Client client, Account account, Message message, Request request)
       throws InputException {
     JobControl others = control(client, account);
+    LongConsumer resized = number -> batches.commands().carryOver(number, request.ad());
     queued(client, account, message)
-        .update(request, (handled, said) -> attempt(client, answer -> others.update(message, request, handled, answer), said));
+        .update(request, (handled, said) -> attempt(client, answer -> others.update(message, request, handled, answer, resized), said));
   }
 
   private QueueRequests queued(Client client, Account account, Message message) throws InputException {

@@ -138,7 +138,7 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     attempts.offer(new Job(job.first(), ad.build(), Origin.ANYWHERE), submitter, firstOfItsLine);
   }
 
-  /** Changes jobs that have no attempt. None of them starts as it was. */
+  /** Changes jobs. None of them that is yet to start does so as it was. */
   void change(Segment jobs) {
     withdraw(jobs.numbers());
     queue.put(jobs);
@@ -237,6 +237,11 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   void cancel(List<Segment> pending, String predicate) {
     long now = engine.clock().now();
     pending.forEach(jobs -> change(Attempts.cancelled(jobs, now)));
+    // Or a crash would let a job run that the history shows as cancelled.
+    queue.whenStored(() -> publishCancelled(pending, predicate));
+  }
+
+  private void publishCancelled(List<Segment> pending, String predicate) {
     BatchAds ads = new BatchAds();
     int left = MOST_IN_HISTORY;
     for (Segment jobs : pending) {

@@ -2,23 +2,27 @@ package allot.agent.batch;
 
 import allot.agent.engine.Engine;
 import allot.agent.protocol.Message;
+import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.batch.Attempts;
 import allot.core.batch.BatchTable;
 import allot.core.batch.Segment;
+import allot.core.batch.Segment.Status;
 import allot.core.batch.Selection;
+import allot.core.job.Job;
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
+import allot.core.job.Privacy.Viewer;
+import allot.core.submit.Request;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import allot.core.job.JobSelector.Range;
-import allot.core.job.Privacy.Viewer;
-import allot.core.batch.Segment.Status;
-import allot.core.submit.Request;
-import allot.core.job.Job;
+import org.slf4j.LoggerFactory;
 /** {@code hold}, {@code release}, {@code retry}, and the queue's part of {@code update} and {@code cancel}. */
 public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher dispatcher) {
   private static final int MOST_DIVISIONS = 20_000;
@@ -58,6 +62,18 @@ public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher di
       dispatcher.cancel(chosen, predicate);
       return chosen;
     };
+  }
+
+  /** What {@code update} has given a running job holds for its later attempts too. */
+  public void carryOver(long number, ClassAd changes) {
+    Optional<Segment> job = queue.table().find(number);
+    try {
+      if (job.isPresent()) {
+        dispatcher.change(new Revision(engine, changes, OptionalInt.empty()).granted(job.get()));
+      }
+    } catch (InputException e) {
+      LoggerFactory.getLogger(QueueCommands.class).warn("only this attempt of job {} is updated: {}", number, e.getMessage());
+    }
   }
 
   /** For a running job that is being cancelled. */

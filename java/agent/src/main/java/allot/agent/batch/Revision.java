@@ -1,29 +1,30 @@
 package allot.agent.batch;
 
-import allot.core.submit.SubmitLimits;
 import allot.agent.engine.Engine;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.batch.BatchAds;
 import allot.core.batch.Segment;
+import allot.core.job.Job;
 import allot.core.job.Origin;
+import allot.core.job.WarningSignal;
 import allot.core.quota.Charges;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Resize;
 import allot.core.schedule.SubmitRequirements;
+import allot.core.submit.Request;
+import allot.core.submit.SubmitLimits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
-import allot.core.submit.Request;
-import allot.core.job.Job;
 /** What {@code update} and {@code retry} change in the request of jobs that are yet to start. */
 public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
-  /** Its group was checked against its owner's account, which an administrator is not. */
-  private static final Pattern FIXED = Pattern.compile("(?i)acctgroup.*|accountinggroup|niceuser");
+  /** Its group was checked against its owner's account, which an administrator is not. Its batch keeps its retries. */
+  private static final Pattern FIXED = Pattern.compile("(?i)acctgroup.*|accountinggroup|niceuser|jobmaxretries");
 
   private static final long MOST_GROWTH = 16 << 20;
   private static final long MOST_LENGTH = 2L * SubmitLimits.MAX_AD_CHARACTERS;
@@ -50,14 +51,28 @@ public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
     return result;
   }
 
+  /** One job whose attempt has been given these changes, and so needs no check. */
+  Segment granted(Segment job) throws InputException {
+    ClassAd before = new BatchAds().of(job.in(new Segment.Status.Waiting())).build();
+    return job.asking(BatchAds.requestOf(merged(before)), job.priority());
+  }
+
+  private ClassAd merged(ClassAd before) throws InputException {
+    long now = engine.clock().now();
+    return Charges.withFixedLimits(Resize.merged(before, changes, engine.machine().settings(), now), now);
+  }
+
   private ClassAd checked(Job before) throws InputException {
     long now = engine.clock().now();
     for (String name : changes.names()) {
+      if (name.equalsIgnoreCase(BatchAds.PRIORITY)) {
+        throw new InputException("a job's priority is changed with --priority");
+      }
       if (FIXED.matcher(name).matches()) {
         throw new InputException("a job's " + name + " cannot change; submit it again instead");
       }
     }
-    Job job = before.withAd(Charges.withFixedLimits(Resize.merged(before.ad(), changes, engine.machine().settings(), now), now));
+    Job job = before.withAd(WarningSignal.fixedIn(merged(before.ad()), false));
     SubmitRequirements.check(job, engine.allocations(), now);
     Decision decision = new DecisionEvaluator(engine.schedulerState(), now).on(job);
     if (decision instanceof Decision.Refuse refusal) {

@@ -19,7 +19,9 @@ public final class BatchAds {
 
   /** What a segment or its batch keeps by itself, so that like requests have one text. */
   private static final List<String> KEPT_APART =
-      List.of("ClusterId", "QDate", "JobPid", "Cmd", "Args", PRIORITY, "JobMaxRetries");
+      List.of(
+          "ClusterId", "QDate", "JobPid", "Cmd", "Args", PRIORITY, "JobMaxRetries", "NumJobStarts",
+          "ArrayId", "ArrayIndex");
 
   private final Map<String, ClassAd> requests = new HashMap<>();
   private long keptCharacters;
