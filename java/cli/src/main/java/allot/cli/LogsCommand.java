@@ -36,6 +36,9 @@ final class LogsCommand extends BaseCommand {
 
   @Override
   int call() throws IOException, InputException, InterruptedException {
+    if (job.matches("[0-9]+-[0-9]+")) {
+      throw new InputException("each job has its own log; give one number, such as " + job.split("-", -1)[0]);
+    }
     long number = JobNumber.parse(job);
     PatientClient agent = new PatientClient(AgentClient.find(), this::say);
     for (boolean first = true; ; first = false) {

@@ -1,18 +1,17 @@
 package allot.cli;
 
 import allot.agent.protocol.Message;
-import allot.cli.submit.QueueMessage;
-import allot.core.job.JobSelector;
-import java.util.stream.LongStream;
 import allot.agent.protocol.Starter;
 import allot.cli.client.AgentClient;
 import allot.cli.submit.CallerEnvironment;
 import allot.cli.submit.JobLauncher;
 import allot.cli.submit.Preflight;
+import allot.cli.submit.QueueMessage;
 import allot.cli.submit.TargetMachine;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.job.ExitStatus;
+import allot.core.job.JobSelector;
 import allot.core.submit.SourceFile;
 import allot.core.submit.Submission;
 import allot.core.submit.Submission.Job;
@@ -20,12 +19,15 @@ import allot.core.submit.SubmitEnvironment.Submitter;
 import allot.core.submit.SubmitLimits;
 import allot.linux.files.FileNames;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -69,7 +71,12 @@ final class SubmitCommand extends BaseCommand {
     Submitter caller = environment.caller();
     Path base = FileNames.path(caller.directory());
     long cluster = caller.time().toInstant().toEpochMilli();
-    Submission submission = Submission.read(file, definitions, cluster, resources, environment);
+    Submission submission;
+    try {
+      submission = Submission.read(file, definitions, cluster, resources, environment);
+    } catch (InputException e) {
+      throw isProgram(file) ? new InputException(e.getMessage() + "\n" + asCommand(name)) : e;
+    }
     submission.warnings().forEach(this::say);
     List<Job> jobs = submission.jobs();
     Preflight.check(jobs.stream().map(Job::launch).toList(), base, name).forEach(this::say);
@@ -100,6 +107,12 @@ final class SubmitCommand extends BaseCommand {
 
   /** A file's name may hold an = too. */
   private String fileName() throws InputException {
+    for (String word : words) {
+      if (word.matches("-.+") && !Files.exists(FileNames.path(word))) {
+        throw new InputException(
+            Text.quoted(word) + " is not an option for a submit file, and a command goes after --; see `allot submit --help`");
+      }
+    }
     List<String> names = words.stream().filter(word -> word.indexOf('=') < 0).toList();
     if (names.isEmpty()) {
       names = words.stream().filter(word -> Files.exists(FileNames.path(word))).toList();
@@ -115,7 +128,21 @@ final class SubmitCommand extends BaseCommand {
       return CallerEnvironment.read("standard input", System.in);
     }
     String ifDirectory = "this is a directory; name a submit file";
-    return new SourceFile(name, readFile(name, SubmitLimits.MAX_SOURCE_BYTES, ifDirectory));
+    try {
+      return new SourceFile(name, readFile(name, SubmitLimits.MAX_SOURCE_BYTES, ifDirectory));
+    } catch (NoSuchFileException e) {
+      throw new InputException(Complaints.describe(e) + "\n" + asCommand(name));
+    }
+  }
+
+  private static boolean isProgram(SourceFile file) {
+    return Files.isExecutable(FileNames.path(file.name()))
+        || new String(file.bytes(), StandardCharsets.ISO_8859_1).startsWith("#!");
+  }
+
+  private static String asCommand(String name) {
+    return "that is read as a submit file; to run it as a program, write `allot submit -- %s`"
+        .formatted(shellWord(name));
   }
 
   /** For a caller that the agent may start nothing for. */

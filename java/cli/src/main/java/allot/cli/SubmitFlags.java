@@ -14,7 +14,9 @@ final class SubmitFlags {
   static final class Transformer implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      new ExplainCommand.RequestOptions().transform(command).parser().stopAtPositional(false);
+      new ExplainCommand.RequestOptions().transform(command).parser()
+          .stopAtPositional(false)
+          .unmatchedOptionsArePositionalParams(true); // they may be those of a command with no --
       FLAGS.forEach(flag -> command.addOption(flag.toOption()));
       return command;
     }

@@ -1,26 +1,29 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
 import allot.cli.client.PatientClient;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
+import allot.cli.view.Progress;
 import allot.core.InputException;
+import allot.core.Text;
 import allot.core.batch.Segment;
 import allot.core.job.EndCause;
+import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
+import allot.core.lifecycle.Exit;
 import allot.linux.terminal.Terminal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Command;
-import allot.agent.protocol.Message;
-import allot.core.job.JobSelector.Range;
-import allot.core.lifecycle.Exit;
-import allot.cli.view.Progress;
+import picocli.CommandLine.Mixin;
 @Command(
     description = {
       "Waits until jobs have ended, and says how they did.",
@@ -39,19 +42,37 @@ final class WaitCommand extends BaseCommand {
     Message question = jobs.message("progress");
     boolean terminal = Terminal.isTerminal(2);
     PatientClient agent = new PatientClient(AgentClient.find(), text -> say(text));
-    Set<String> notSubmitted = new HashSet<>();
+    Set<Long> notSubmitted = new HashSet<>();
     for (long waited = 0; ; ) {
       Message answer = agent.ask(question);
-      notSubmitted.addAll(answer.all("other_running"));
-      notSubmitted.addAll(answer.all("other_waiting"));
+      for (String key : List.of("other_running", "other_waiting")) {
+        answer.all(key).forEach(number -> notSubmitted.add(Long.valueOf(number)));
+      }
       Progress progress = new Progress(answer);
       if (terminal) {
         err().append(CLEAR_LINE).append(progress.isOver() ? "" : progress.line()).flush();
       }
-      if (progress.isOver()) {
-        addFromHistory(agent, answer.all("unknown"), notSubmitted, progress);
-        print(progress.summary());
-        return progress.allSucceeded() ? 0 : 1;
+      // A mistyped number is refused now, and not when the other jobs have ended.
+      if (waited == 0 || progress.isOver()) {
+        boolean over = progress.isOver();
+        List<String> sought = new ArrayList<>(answer.all("unknown"));
+        if (over) {
+          notSubmitted.forEach(number -> sought.add(number.toString()));
+        }
+        JobSelector selector = jobs.selector();
+        boolean unknownName =
+            progress.isEmpty() && selector.name().isPresent() && selector.ranges().isEmpty() && !selector.failed();
+        NavigableSet<Long> others = new TreeSet<>(notSubmitted);
+        if (!sought.isEmpty() || unknownName) {
+          others.addAll(addFromHistory(agent, sought, progress));
+        }
+        if (waited == 0) {
+          requireKnown(Set.copyOf(answer.all("unknown")), others, progress);
+        }
+        if (over) {
+          print(progress.summary());
+          return progress.allSucceeded() ? 0 : 1;
+        }
       }
       // So the answer is late by only a small part of the wait.
       long pause = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS + waited / 50);
@@ -61,17 +82,14 @@ final class WaitCommand extends BaseCommand {
   }
 
   /** The jobs that the queue does not have: those of {@code allot run}, and very old ones. */
-  private void addFromHistory(PatientClient agent, List<String> unknown, Set<String> seen, Progress progress)
+  private Set<Long> addFromHistory(PatientClient agent, List<String> numbers, Progress progress)
       throws IOException, InputException, InterruptedException {
-    if (unknown.isEmpty() && seen.isEmpty()) {
-      return;
-    }
-    NavigableSet<Long> found = new TreeSet<>();
+    Set<Long> found = new HashSet<>();
     Optional<String> before = Optional.empty();
     do {
       Message query = Message.fromClient("history");
       jobs.selector().writeTo((key, value) -> { if (!key.equals("job")) { query.add(key, value); } });
-      query.addAll("job", unknown).addAll("job", List.copyOf(seen));
+      query.addAll("job", numbers);
       before.ifPresent(place -> query.add("before", place));
       Message page = agent.ask(query);
       for (AdView job : Query.JOBS.ads(page)) {
@@ -81,11 +99,23 @@ final class WaitCommand extends BaseCommand {
       }
       before = page.text("next");
     } while (before.isPresent());
-    for (String text : jobs.selector().isByNumber() ? unknown : List.<String>of()) {
-      Range range = Range.parse(text);
-      if (found.subSet(range.first(), true, range.last(), true).isEmpty()) {
+    return found;
+  }
+
+  /** A range may have gaps, but a number, range or name with no job at all must not succeed. */
+  private void requireKnown(Set<String> notInQueue, NavigableSet<Long> others, Progress progress)
+      throws InputException {
+    JobSelector selector = jobs.selector();
+    for (Range range : selector.isByNumber() ? selector.ranges() : List.<Range>of()) {
+      if (notInQueue.contains(range.toString())
+          && others.subSet(range.first(), true, range.last(), true).isEmpty()) {
         throw new InputException("there is no job " + range + "; `allot queue` lists the jobs");
       }
+    }
+    Optional<String> name = selector.name();
+    if (name.isPresent() && progress.isEmpty() && !selector.failed() && selector.constraints().isEmpty()) {
+      throw new InputException(
+          "there is no job named " + Text.quoted(name.get()) + "; `allot queue` lists the jobs");
     }
   }
 

@@ -2,9 +2,11 @@ package allot.agent.batch;
 
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobIntake;
+import allot.agent.engine.LiveJob;
 import allot.agent.engine.SubmittedAttempts;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
+import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
 import allot.agent.spawn.SubmitterContext;
 import allot.classad.ClassAd;
@@ -18,10 +20,14 @@ import allot.core.batch.Footprint;
 import allot.core.batch.JobCommand;
 import allot.core.batch.Segment;
 import allot.core.batch.SubmitOptions;
+import allot.core.job.Job;
+import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
 import allot.core.job.Origin;
 import allot.core.machine.UserLimits;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
+import allot.core.submit.Request;
 import allot.core.submit.RequestSources;
 import allot.linux.user.Account;
 import java.io.IOException;
@@ -39,10 +45,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import allot.core.job.JobSelector.Range;
-import allot.core.submit.Request;
-import allot.core.job.Job;
-import allot.agent.protocol.Client;
 /** Takes in {@code submit}. It answers once the jobs are on disk, all of them or none. */
 public final class Submissions {
   private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
@@ -171,6 +173,8 @@ public final class Submissions {
 
     private List<BatchStore.Entry> entriesOf(SubmitMessage read) throws InputException {
       requireRoom(read.count());
+      requireSubmitted(read.parts().get(0).options(), "after");
+      requireSubmitted(read.parts().get(0).options(), "after-any");
       SubmittedAttempts numbers = new SubmittedAttempts(engine);
       long first = numbers.nextNumber();
       long next = first;
@@ -229,6 +233,17 @@ public final class Submissions {
         }
       }
       return ranges;
+    }
+
+    /** A range may pass over others' jobs, but its user would count on one of their own. */
+    private void requireSubmitted(SubmitOptions options, String name) throws InputException {
+      JobSelector awaited = JobSelector.of(known(options, name));
+      for (LiveJob live : options.has(name) ? engine.registry().jobs() : List.<LiveJob>of()) {
+        if (live.uid() == account.uid() && awaited.hasNumber(live.number) && queue.table().find(live.number).isEmpty()) {
+          throw Place.of("--" + name)
+              .error("job " + live.number + " is in that range, but only jobs of `allot submit` can be waited for; leave it out");
+        }
+      }
     }
 
     private void requireRoom(long count) throws InputException {

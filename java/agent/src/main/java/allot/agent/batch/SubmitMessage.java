@@ -12,6 +12,8 @@ import allot.core.batch.JobCommand;
 import allot.core.batch.SubmitOptions;
 import allot.core.config.Decoder;
 import allot.core.job.Job;
+import allot.core.job.JobAds;
+import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import allot.core.submit.SubmitLimits;
@@ -22,11 +24,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import allot.core.submit.Request;
+import org.jspecify.annotations.Nullable;
 /**
  * A {@code submit} message, read and checked. Reading can be slow, so it is done on a worker.
  *
@@ -34,8 +37,8 @@ import allot.core.submit.Request;
  * @param onEnd the job that follows them all
  */
 record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices) {
-  /** The request's options that an {@code --on-end} command takes over. */
-  private static final List<String> INHERITED = List.of("group=", "time=");
+  /** What an {@code --on-end} command takes over from the request, since a site may demand it. */
+  private static final List<String> INHERITED = List.of("AcctGroup", JobAds.MAX_RUNTIME);
 
   /** Of the heap. A message's options count for each of its jobs, so its size is no bound. */
   private static final long MOST_BYTES = 128 << 20;
@@ -86,6 +89,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
     private final List<String> commonHow;
     private final List<String> commonOptions;
     private final Optional<byte[]> commonDirectory;
+    private @Nullable Request firstRequest;
     private long bytes;
 
     Reader(Message message, List<String> resources, JobMaker maker) {
@@ -99,6 +103,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
 
     Part ofCommand(RequestSources sources) throws InputException {
       Request request = RequestReader.read(sources, resources);
+      firstRequest = request;
       SubmitOptions options = optionsOf(request, commonHow);
       Optional<byte[]> file = message.bytes("each");
       List<String> lines =
@@ -111,6 +116,10 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       JobCommand command = commandIn(message, options, array.isPresent());
       command.requireWithinLimits(items);
       ItemList.requireStaysText(command.arguments(), items);
+      ItemList.warningAbout(items).ifPresent(notices::add);
+      if (file.isPresent() && command.files().values().stream().anyMatch(name -> name.contains("{}"))) {
+        throw new InputException("{} stands for the item only in the command; in a log's name write %a, its number");
+      }
       return new Part(maker.make(request, message.all("argument"), notices), options, command, array, items);
     }
 
@@ -126,6 +135,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
         request = new Request(RequestReader.read(RequestSources.ofOptions(asked), resources).ad(), List.of());
         requests.put(asked, request);
       }
+      firstRequest = firstRequest == null ? request : firstRequest;
       SubmitOptions options = optionsOf(request, how);
       Job made = maker.make(request, job.all("argument"), notices);
       JobCommand command = commandIn(job, options, false);
@@ -172,9 +182,13 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       if (script.isEmpty()) {
         return Optional.empty();
       }
-      List<String> asked = new ArrayList<>(List.of("name=on-end"));
-      commonOptions.stream().filter(option -> INHERITED.stream().anyMatch(option::startsWith)).forEach(asked::add);
-      Request request = RequestReader.read(RequestSources.ofOptions(asked), resources);
+      ClassAd.Builder asked = RequestReader.read(RequestSources.ofOptions(List.of("name=on-end")), resources).ad().toBuilder();
+      for (String name : INHERITED) {
+        if (Objects.requireNonNull(firstRequest).ad().lookup(name) != null) {
+          Optional.ofNullable(first.job().ad().lookup(name)).ifPresent(fixed -> asked.put(name, fixed));
+        }
+      }
+      Request request = new Request(asked.build(), List.of());
       List<String> arguments = List.of("/bin/sh", "-c", script.get());
       SubmitOptions options = new SubmitOptions(List.of());
       JobCommand command = JobCommand.of(arguments, directoryOf(message), options, false, List.of(), false);

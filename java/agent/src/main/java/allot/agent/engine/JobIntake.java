@@ -87,9 +87,12 @@ public record JobIntake(Engine engine, ClassAd known) {
   /** The job that a submitted request makes, but for its number. Any thread may call it. */
   public Job describeSubmitted(Request request, Account account, List<String> command, List<String> notices)
       throws InputException {
-    // This is how a submit description says `hold`, and the queue has heard it.
-    Request asked = new Request(request.ad().toBuilder().remove("JobStatus").build(), request.warnings());
-    return describe(asked, account, 0, 0, command, Origin.ANYWHERE, notices);
+    return describe(withoutHold(request), account, 0, 0, command, Origin.ANYWHERE, notices);
+  }
+
+  /** A submit description says {@code hold} by that attribute, which only the queue acts on. */
+  private static Request withoutHold(Request request) {
+    return new Request(request.ad().toBuilder().remove("JobStatus").build(), request.warnings());
   }
 
   /** The job that a request would make. Nothing is queued or booked. */
@@ -118,7 +121,10 @@ public record JobIntake(Engine engine, ClassAd known) {
     if (request.ad().lookup("JobMaxRetries") != null) {
       notices.add("ignoring max_retries: only the queue of `allot submit` runs a job again");
     }
-    return describe(request, account, engine.registry.nextNumber(), pid, message.all("argument"), origin, notices);
+    if (request.ad().lookup("JobStatus") != null) {
+      notices.add("ignoring hold, or +JobStatus: only the queue of `allot submit` holds a job");
+    }
+    return describe(withoutHold(request), account, engine.registry.nextNumber(), pid, message.all("argument"), origin, notices);
   }
 
   private Job describe(Request request, Account account, long number, int pid, List<String> command, Origin origin, List<String> notices)

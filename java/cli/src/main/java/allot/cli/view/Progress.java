@@ -37,6 +37,10 @@ public final class Progress {
     return UNFINISHED.stream().noneMatch(counts::containsKey);
   }
 
+  public boolean isEmpty() {
+    return counts.isEmpty();
+  }
+
   public boolean allSucceeded() {
     return counts.keySet().stream().allMatch(SUCCEEDED::equals);
   }
@@ -58,7 +62,7 @@ public final class Progress {
   }
 
   public List<String> summary() {
-    if (counts.isEmpty()) {
+    if (isEmpty()) {
       return List.of("No jobs.");
     }
     if (total() == 1) {

@@ -5,6 +5,7 @@ import allot.core.Place;
 import allot.core.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 /** The file of {@code --each}: an item on each line. */
 public final class ItemList {
@@ -40,6 +41,14 @@ public final class ItemList {
       throw Place.of(source).error("there is no item here; put one on each line");
     }
     return items;
+  }
+
+  /** Blanks after an item are kept, but are seldom meant and cannot be seen. */
+  public static Optional<String> warningAbout(List<String> items) {
+    return items.stream()
+        .filter(item -> !item.equals(item.stripTrailing()))
+        .findFirst()
+        .map(item -> "--each: the item " + Text.quoted(item) + " ends in a blank, which its job gets too");
   }
 
   /** Refuses to paste an item into a shell's script, where it would be read as code. */

@@ -36,6 +36,12 @@ class SubmitOptionsTest {
   }
 
   @Test
+  void aBlankAtTheEndOfAnItemIsPointedOut() {
+    assertThat(ItemList.warningAbout(List.of("a b", " c"))).isEmpty();
+    assertThat(ItemList.warningAbout(List.of("a", "b "))).get().asString().contains("'b '");
+  }
+
+  @Test
   void anItemIsNotPastedIntoAShellsScriptAsCode() throws InputException {
     List<String> script = List.of("/bin/bash", "-ec", "gzip {}");
     ItemList.requireStaysText(script, List.of("data/a-1.txt"));
