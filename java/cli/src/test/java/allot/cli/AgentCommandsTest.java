@@ -105,7 +105,7 @@ class AgentCommandsTest {
           cancel 1 seven            | 'seven' is not a job's number
           cancel 7.1                | '7.1' is not a job's number
           cancel @jobs              | '@jobs' is not a job's number
-          cancel                    | JOB
+          cancel                    | say which jobs
           set limit                 | is not one NAME=VALUE
           set a=1 b=2               | is not one NAME=VALUE
           explain -c 2 7            | not both
