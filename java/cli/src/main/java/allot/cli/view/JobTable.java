@@ -1,9 +1,7 @@
 package allot.cli.view;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Predicate;
 import static java.util.stream.Collectors.joining;
+
 import allot.core.job.JobAds;
 import allot.core.job.MemoryRange;
 import allot.core.job.Preemptible;
@@ -12,11 +10,15 @@ import allot.core.resource.Quantities;
 import allot.core.submit.Durations;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** What {@code allot queue} prints: a line for each job, with its slot or what it waits for. */
 public final class JobTable {
   private static final int RUNNING = 2;
+
   /** One reading can fall between two kernels. */
   static final long LEAST_IDLE_SECONDS = 2;
 
@@ -46,7 +48,8 @@ public final class JobTable {
     long held = count(jobs, JobTable::isHeld);
     long running = count(jobs, JobTable::runs);
     lines.add(
-        "%s %s: %s running, %s waiting".formatted(all, all == 1 ? "job" : "jobs", running, all - running - held)
+        "%s %s: %s running, %s waiting"
+                .formatted(all, all == 1 ? "job" : "jobs", running, all - running - held)
             + (held == 0 ? "" : ", " + held + " held"));
     return lines;
   }
@@ -67,9 +70,15 @@ public final class JobTable {
     }
     Map<String, Long> states = new LinkedHashMap<>();
     row.forEach(job -> states.merge(state(job), ArrayRows.count(job), Long::sum));
-    return states.entrySet().stream().map(each -> each.getValue() + " " + each.getKey()).collect(joining(", "))
+    return states.entrySet().stream()
+            .map(each -> each.getValue() + " " + each.getKey())
+            .collect(joining(", "))
         + longestIdle(row)
-        + row.stream().filter(job -> !runs(job)).findFirst().map(job -> ": " + reason(job)).orElse("");
+        + row.stream()
+            .filter(job -> !runs(job))
+            .findFirst()
+            .map(job -> ": " + reason(job))
+            .orElse("");
   }
 
   private static String longestIdle(List<AdView> row) {
