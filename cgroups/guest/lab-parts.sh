@@ -164,7 +164,7 @@ part_docker() {
   start_docker '"exec-opts": ["native.cgroupdriver=cgroupfs"]'
   tar -C /run/image -c . | docker import - image
   expect "$in_job_with_a_card" login "allot run -g 1 -- $run image where"
-  expect 'status 137' login "allot run -m 128M -- $run image dd if=/dev/zero of=/dev/null bs=200M count=1"
+  expect 'out of memory, at its limit of 128 MiB' login "allot run -m 128M -- $run image dd if=/dev/zero of=/dev/null bs=200M count=1"
   expect 'left 1 process.* sleep' login "allot run -- $run -d image sleep 600"
   await no_job_is_left
   await sh -c '[ -z "$(docker ps -q)" ]'

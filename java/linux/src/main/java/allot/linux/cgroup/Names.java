@@ -10,6 +10,9 @@ public final class Names {
   /** In each slot's directory: the job's own processes. */
   public static final String LEAF = "job";
 
+  /** Beside the leaf, where allot-container has Docker put a job's containers. */
+  public static final String CONTAINERS = "containers";
+
   /** The group of the jobs that name none. */
   public static final String UNGROUPED = "ungrouped";
 

@@ -80,7 +80,10 @@ final class CgroupMemory extends MemoryMeter {
   @Override
   FinalUsage remains(Usage usage, boolean processLimitHit) throws IOException {
     String events = leaf.read("memory.events");
-    boolean killed = KernelText.number(events, "oom_kill") > 0;
+    boolean killed =
+        KernelText.number(events, "oom_kill") > 0
+            || KernelText.number(slot.child(Names.CONTAINERS).read("memory.events"), "oom_kill")
+                > 0;
     boolean ownLimit = ownLimitHit(events);
     Optional<String> enclosing = killed && !ownLimit ? enclosingLimitHit() : Optional.empty();
     return new FinalUsage(usage, killed, ownLimit, enclosing, processLimitHit);
