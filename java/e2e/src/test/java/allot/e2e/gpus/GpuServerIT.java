@@ -36,6 +36,7 @@ class GpuServerIT {
     assertThat(agent.shell("echo '" + SHOW + "' | allot run -g 1 sh").run().succeeded().lines())
         .containsExactly("4 28800");
     agent.job("-t 8d", "true").run().exited(125).said("Week: a week at most");
+    agent.allot("submit", "-t", "8d", "--", "true").run().exited(125).said("Week: a week at most");
     agent.job("--detach -t 8d", "true").run().exited(125).said("Week: a week at most");
   }
 }
