@@ -1,5 +1,6 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
 import allot.cli.client.PatientClient;
 import allot.core.InputException;
@@ -13,10 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Command;
-import allot.agent.protocol.Message;
+
 @Command(
     description = {
       "Prints what a submitted job has written.",
@@ -25,7 +26,9 @@ import allot.agent.protocol.Message;
 final class LogsCommand extends BaseCommand {
   private static final long PAUSE_MILLIS = 200;
 
-  @Option(names = {"-f", "--follow"}, description = "Go on printing until the job has ended.")
+  @Option(
+      names = {"-f", "--follow"},
+      description = "Go on printing until the job has ended.")
   private boolean follow;
 
   @Parameters(paramLabel = "JOB", description = "A number from `allot submit`.")
@@ -37,7 +40,8 @@ final class LogsCommand extends BaseCommand {
   @Override
   int call() throws IOException, InputException, InterruptedException {
     if (job.matches("[0-9]+-[0-9]+")) {
-      throw new InputException("each job has its own log; give one number, such as " + job.split("-", -1)[0]);
+      throw new InputException(
+          "each job has its own log; give one number, such as " + job.split("-", -1)[0]);
     }
     long number = JobNumber.parse(job);
     PatientClient agent = new PatientClient(AgentClient.find(), this::say);
@@ -55,7 +59,9 @@ final class LogsCommand extends BaseCommand {
         boolean any = copy(output, FileDescriptor.out);
         any |= !error.equals(output) && copy(error, FileDescriptor.err);
         if (!any && (ended || !follow)) {
-          throw new InputException("job %s has no log at %s; `allot explain %s` says how it went".formatted(number, Text.printable(FileNames.name(output)), number));
+          throw new InputException(
+              "job %s has no log at %s; `allot explain %s` says how it went"
+                  .formatted(number, Text.printable(FileNames.name(output)), number));
         }
       }
       if (ended || !follow) {
@@ -67,7 +73,8 @@ final class LogsCommand extends BaseCommand {
 
   private static Path fileOf(Message log, String stream) {
     Path directory = FileNames.path(log.bytes("directory").map(FileNames::decode).orElse("/"));
-    return directory.resolve(FileNames.path(log.bytes(stream).map(FileNames::decode).orElse("/dev/null")));
+    return directory.resolve(
+        FileNames.path(log.bytes(stream).map(FileNames::decode).orElse("/dev/null")));
   }
 
   /** Prints what is new, and returns whether there is such a file. */

@@ -92,7 +92,9 @@ final class SubmitCommand extends BaseCommand {
       say(summary(0, 0));
       return 0;
     }
-    Message answer = Starter.submit(QueueMessage.of(jobs, launcher).addAll("how", how).addAll("option", options));
+    Message answer =
+        Starter.submit(
+            QueueMessage.of(jobs, launcher).addAll("how", how).addAll("option", options));
     answer.all("message").forEach(message -> Complaints.print(err(), message));
     if (answer.kind().equals("unqueued")) {
       return start(jobs, launcher);
@@ -100,7 +102,8 @@ final class SubmitCommand extends BaseCommand {
       return AgentClient.exitStatus(answer, ExitStatus.REFUSED);
     }
     JobSelector.Range numbers = JobSelector.Range.parse(answer.text("line").orElse(""));
-    print(LongStream.rangeClosed(numbers.first(), numbers.last()).mapToObj(Long::toString).toList());
+    print(
+        LongStream.rangeClosed(numbers.first(), numbers.last()).mapToObj(Long::toString).toList());
     say(summary(jobs.size(), jobs.size()));
     return 0;
   }
@@ -110,7 +113,8 @@ final class SubmitCommand extends BaseCommand {
     for (String word : words) {
       if (word.matches("-.+") && !Files.exists(FileNames.path(word))) {
         throw new InputException(
-            Text.quoted(word) + " is not an option for a submit file, and a command goes after --; see `allot submit --help`");
+            Text.quoted(word)
+                + " is not an option for a submit file, and a command goes after --; see `allot submit --help`");
       }
     }
     List<String> names = words.stream().filter(word -> word.indexOf('=') < 0).toList();
@@ -118,7 +122,8 @@ final class SubmitCommand extends BaseCommand {
       names = words.stream().filter(word -> Files.exists(FileNames.path(word))).toList();
     }
     if (names.size() != 1) {
-      throw new InputException("name one submit file, or put -- before a command; see `allot submit --help`");
+      throw new InputException(
+          "name one submit file, or put -- before a command; see `allot submit --help`");
     }
     return names.get(0);
   }

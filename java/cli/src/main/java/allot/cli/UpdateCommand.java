@@ -30,7 +30,8 @@ final class UpdateCommand extends BaseCommand {
   static final class Changes implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      ExplainCommand.RequestOptions.addChangeable(command, "The whole time limit, from the job's start.");
+      ExplainCommand.RequestOptions.addChangeable(
+          command, "The whole time limit, from the job's start.");
       return command;
     }
   }

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+
 @Command(
     description = {
       "Waits until jobs have ended, and says how they did.",
@@ -61,7 +62,10 @@ final class WaitCommand extends BaseCommand {
         }
         JobSelector selector = jobs.selector();
         boolean unknownName =
-            progress.isEmpty() && selector.name().isPresent() && selector.ranges().isEmpty() && !selector.failed();
+            progress.isEmpty()
+                && selector.name().isPresent()
+                && selector.ranges().isEmpty()
+                && !selector.failed();
         NavigableSet<Long> others = new TreeSet<>(notSubmitted);
         if (!sought.isEmpty() || unknownName) {
           others.addAll(addFromHistory(agent, sought, progress));
@@ -88,7 +92,13 @@ final class WaitCommand extends BaseCommand {
     Optional<String> before = Optional.empty();
     do {
       Message query = Message.fromClient("history");
-      jobs.selector().writeTo((key, value) -> { if (!key.equals("job")) { query.add(key, value); } });
+      jobs.selector()
+          .writeTo(
+              (key, value) -> {
+                if (!key.equals("job")) {
+                  query.add(key, value);
+                }
+              });
       query.addAll("job", numbers);
       before.ifPresent(place -> query.add("before", place));
       Message page = agent.ask(query);
@@ -113,7 +123,10 @@ final class WaitCommand extends BaseCommand {
       }
     }
     Optional<String> name = selector.name();
-    if (name.isPresent() && progress.isEmpty() && !selector.failed() && selector.constraints().isEmpty()) {
+    if (name.isPresent()
+        && progress.isEmpty()
+        && !selector.failed()
+        && selector.constraints().isEmpty()) {
       throw new InputException(
           "there is no job named " + Text.quoted(name.get()) + "; `allot queue` lists the jobs");
     }
@@ -121,7 +134,11 @@ final class WaitCommand extends BaseCommand {
 
   private static String endOf(AdView job) {
     boolean signalled = job.has("ExitSignal");
-    Exit exit = signalled || job.has("ExitCode") ? new Exit(signalled, job.number(signalled ? "ExitSignal" : "ExitCode")) : null;
-    return new Segment.Status.Ended(EndCause.of(job.text("EndCause")).orElse(EndCause.ENDED), exit).phrase();
+    Exit exit =
+        signalled || job.has("ExitCode")
+            ? new Exit(signalled, job.number(signalled ? "ExitSignal" : "ExitCode"))
+            : null;
+    return new Segment.Status.Ended(EndCause.of(job.text("EndCause")).orElse(EndCause.ENDED), exit)
+        .phrase();
   }
 }

@@ -69,14 +69,20 @@ final class JobControl {
    * @param said what it has said
    * @param resized hears of each running job that has changed
    */
-  void update(Message message, Request request, List<JobSelector.Range> handled, Message said, LongConsumer resized)
+  void update(
+      Message message,
+      Request request,
+      List<JobSelector.Range> handled,
+      Message said,
+      LongConsumer resized)
       throws InputException {
     whenResized = resized;
     answer = said;
     dealtWith = handled;
     if (request.ad().names().isEmpty()) {
       if (handled.isEmpty()) {
-        throw new InputException("--priority orders submitted jobs that wait, and none of these does");
+        throw new InputException(
+            "--priority orders submitted jobs that wait, and none of these does");
       }
       client.answer(answer);
       return;
@@ -121,7 +127,14 @@ final class JobControl {
           "there is no such job to " + verb + "; `allot queue` lists the jobs");
     }
     unfinished = jobs.size() + named.size();
-    named.forEach(number -> fail("there is no running job " + number + " to " + verb + "; `allot queue` lists the jobs"));
+    named.forEach(
+        number ->
+            fail(
+                "there is no running job "
+                    + number
+                    + " to "
+                    + verb
+                    + "; `allot queue` lists the jobs"));
     jobs.forEach(job -> attempt(job, verb, action));
   }
 

@@ -133,13 +133,24 @@ public final class Router {
       case "query" -> query(client, viewer(account), message);
       case "history", "report" -> queries.history(client, viewer(account), message);
       case "explain" -> explain(client, account, message);
-      case "submit" -> batches.submissions().submit(client, account, message, RequestParser.sourcesOf(message));
-      case "start" -> new SubmittedAttempts(jobs).start(client, jobNumber(field(message, "job")), field(message, "token"));
-      case "progress" -> batches.queries().progress(client, viewer(account), JobSelector.read(message::all).changedBy(account.name()));
-      case "logs" -> batches.queries().logs(client, viewer(account), jobNumber(field(message, "job")));
+      case "submit" ->
+          batches.submissions().submit(client, account, message, RequestParser.sourcesOf(message));
+      case "start" ->
+          new SubmittedAttempts(jobs)
+              .start(client, jobNumber(field(message, "job")), field(message, "token"));
+      case "progress" ->
+          batches
+              .queries()
+              .progress(
+                  client,
+                  viewer(account),
+                  JobSelector.read(message::all).changedBy(account.name()));
+      case "logs" ->
+          batches.queries().logs(client, viewer(account), jobNumber(field(message, "job")));
       case "hold" -> queued(client, account, message).hold();
       case "release" -> queued(client, account, message).release();
-      case "retry" -> parse(client, message, request -> queued(client, account, message).retry(request.get()));
+      case "retry" ->
+          parse(client, message, request -> queued(client, account, message).retry(request.get()));
       case "cancel" -> queued(client, account, message).cancel();
       case "set", "unset", "reload", "drain", "offline", "online" -> {
         requireAdministrator(account, message.kind());
@@ -148,7 +159,7 @@ public final class Router {
       case "suspend" -> control(client, account).suspend(message);
       case "resume" -> control(client, account).resume(message);
       case "update" ->
-parse(client, message, request -> update(client, account, message, request.get()));
+          parse(client, message, request -> update(client, account, message, request.get()));
       case "reserve" -> reserve(client, account, message);
       case "pick" -> pick(client, account, message);
       case "forward", "forget", "drain-pool" -> {
@@ -237,10 +248,17 @@ parse(client, message, request -> update(client, account, message, request.get()
     JobControl others = control(client, account);
     LongConsumer resized = number -> batches.commands().carryOver(number, request.ad());
     queued(client, account, message)
-        .update(request, (handled, said) -> attempt(client, answer -> others.update(message, request, handled, answer, resized), said));
+        .update(
+            request,
+            (handled, said) ->
+                attempt(
+                    client,
+                    answer -> others.update(message, request, handled, answer, resized),
+                    said));
   }
 
-  private QueueRequests queued(Client client, Account account, Message message) throws InputException {
+  private QueueRequests queued(Client client, Account account, Message message)
+      throws InputException {
     return new QueueRequests(batches.commands(), client, account, viewer(account), message);
   }
 

@@ -6,7 +6,6 @@ import allot.agent.engine.FinishedJob;
 import allot.agent.engine.JobHook;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.SubmittedAttempts;
-import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.spawn.Spawner;
 import allot.agent.state.JobRecord;
@@ -17,13 +16,15 @@ import allot.core.batch.BatchAds;
 import allot.core.batch.BatchTable;
 import allot.core.batch.Footprint;
 import allot.core.batch.Segment;
+import allot.core.batch.Segment.Status;
+import allot.core.batch.Window;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
+import allot.core.job.JobSelector.Range;
 import allot.core.job.Origin;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.Exit;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,11 +35,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.pcollections.TreePMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import allot.core.job.JobSelector.Range;
-import allot.core.batch.Segment.Status;
-import allot.core.batch.Window;
+
 /** Shows the engine the submitted jobs that may start, and notes how each attempt goes. */
 public final class BatchDispatcher implements AttemptSource, JobHook {
   private static final int MOST_DEPTH = 256;
@@ -79,7 +76,8 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     for (Segment job : queue.table().running().values()) {
       LiveJob live = engine.registry().job(job.first());
       if (live != null && Attempts.isCancelled(job)) {
-        engine.post(live, new Event.Stop(EndCause.CANCELLED, "job " + job.first() + " was cancelled"));
+        engine.post(
+            live, new Event.Stop(EndCause.CANCELLED, "job " + job.first() + " was cancelled"));
       }
     }
   }
@@ -101,7 +99,10 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     long now = engine.clock().now();
     int depth = (int) Math.min(MOST_DEPTH, engine.machine().capacity().cpus() + 1);
     Window window = Window.of(queue.table(), depth, now);
-    window.wakeAt().ifPresent(date -> refill.set(Math.min(DATE_MILLIS, date * 1000 - engine.clock().nowMillis())));
+    window
+        .wakeAt()
+        .ifPresent(
+            date -> refill.set(Math.min(DATE_MILLIS, date * 1000 - engine.clock().nowMillis())));
     Set<Window.Entry> wanted = new HashSet<>(window.entries());
     for (Window.Entry entry : List.copyOf(offered.values())) {
       if (!wanted.contains(entry)) {
@@ -129,7 +130,8 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     Segment job = entry.job();
     Batch.Submitter submitter = job.batch().submitter();
     // A long array would otherwise be overdue to its last job, and go before everyone else.
-    long since = firstOfItsLine && !opened ? Math.max(submitter.date(), job.date()) : engine.clock().now();
+    long since =
+        firstOfItsLine && !opened ? Math.max(submitter.date(), job.date()) : engine.clock().now();
     ad.put("NumJobStarts", job.starts() + 1L)
         .put(JobAds.QUEUE_PLACE, entry.place())
         .put(JobAds.ELIGIBLE_DATE, since);
@@ -146,7 +148,9 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
 
   private void withdraw(Range numbers) {
     List<Long> candidates =
-        numbers.first() == numbers.last() ? List.of(numbers.first()) : List.copyOf(offered.keySet());
+        numbers.first() == numbers.last()
+            ? List.of(numbers.first())
+            : List.copyOf(offered.keySet());
     for (long number : candidates) {
       if (number >= numbers.first() && number <= numbers.last() && offered.remove(number) != null) {
         Optional.ofNullable(engine.registry().job(number)).ifPresent(attempts::withdraw);
@@ -165,7 +169,8 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     Segment job = queue.table().find(finished.number()).orElse(null);
     Status.Running attempt = job != null && job.status() instanceof Status.Running run ? run : null;
     boolean waited = offered.remove(finished.number()) != null;
-    if (job == null || !(waited || (attempt != null && attempt.token().equals(requester.token())))) {
+    if (job == null
+        || !(waited || (attempt != null && attempt.token().equals(requester.token())))) {
       publish.run();
       return;
     }
@@ -225,7 +230,9 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   public List<Range> cancelAll(String why) {
     List<Segment> open = List.copyOf(queue.table().open().values());
     List<Segment> pending = open.stream().filter(Segment::isPending).toList();
-    open.stream().filter(job -> !job.isPending()).forEach(job -> queue.put(Attempts.cancelled(job, 0)));
+    open.stream()
+        .filter(job -> !job.isPending())
+        .forEach(job -> queue.put(Attempts.cancelled(job, 0)));
     cancel(pending, "was ended: " + why);
     return BatchTable.rangesOf(pending);
   }

@@ -13,7 +13,6 @@ import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.Resize;
 import allot.core.schedule.SubmitRequirements;
-import allot.core.submit.Request;
 import allot.core.submit.SubmitLimits;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,10 +20,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
+
 /** What {@code update} and {@code retry} change in the request of jobs that are yet to start. */
 public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
-  /** Its group was checked against its owner's account, which an administrator is not. Its batch keeps its retries. */
-  private static final Pattern FIXED = Pattern.compile("(?i)acctgroup.*|accountinggroup|niceuser|jobmaxretries");
+  /**
+   * Its group was checked against its owner's account, which an administrator is not. Its batch
+   * keeps its retries.
+   */
+  private static final Pattern FIXED =
+      Pattern.compile("(?i)acctgroup.*|accountinggroup|niceuser|jobmaxretries");
 
   private static final long MOST_GROWTH = 16 << 20;
   private static final long MOST_LENGTH = 2L * SubmitLimits.MAX_AD_CHARACTERS;
@@ -38,12 +42,14 @@ public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
     for (Segment jobs : segments) {
       String text = changes.names().isEmpty() ? jobs.request() : revised.get(jobs.request());
       if (text == null) {
-        ClassAd before = ads.of(jobs.part(jobs.first(), jobs.first()).in(new Segment.Status.Waiting())).build();
+        ClassAd before =
+            ads.of(jobs.part(jobs.first(), jobs.first()).in(new Segment.Status.Waiting())).build();
         text = BatchAds.requestOf(checked(new Job(jobs.first(), before, Origin.ANYWHERE)));
         revised.put(jobs.request(), text);
         growth += text.length() - jobs.request().length();
         if (growth > MOST_GROWTH || text.length() > MOST_LENGTH) {
-          throw new InputException("nothing was changed, since the jobs' requests would grow too long; add less, or to fewer jobs at a time");
+          throw new InputException(
+              "nothing was changed, since the jobs' requests would grow too long; add less, or to fewer jobs at a time");
         }
       }
       result.add(jobs.asking(text, priority.orElse(jobs.priority())));
@@ -59,7 +65,8 @@ public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
 
   private ClassAd merged(ClassAd before) throws InputException {
     long now = engine.clock().now();
-    return Charges.withFixedLimits(Resize.merged(before, changes, engine.machine().settings(), now), now);
+    return Charges.withFixedLimits(
+        Resize.merged(before, changes, engine.machine().settings(), now), now);
   }
 
   private ClassAd checked(Job before) throws InputException {
@@ -76,7 +83,9 @@ public record Revision(Engine engine, ClassAd changes, OptionalInt priority) {
     SubmitRequirements.check(job, engine.allocations(), now);
     Decision decision = new DecisionEvaluator(engine.schedulerState(), now).on(job);
     if (decision instanceof Decision.Refuse refusal) {
-      throw new InputException("nothing was changed, since job %s could then never run here: %s".formatted(job.number(), refusal.reason()));
+      throw new InputException(
+          "nothing was changed, since job %s could then never run here: %s"
+              .formatted(job.number(), refusal.reason()));
     }
     return job.ad();
   }

@@ -20,14 +20,12 @@ import allot.core.batch.Footprint;
 import allot.core.batch.JobCommand;
 import allot.core.batch.Segment;
 import allot.core.batch.SubmitOptions;
-import allot.core.job.Job;
 import allot.core.job.JobSelector;
 import allot.core.job.JobSelector.Range;
 import allot.core.job.Origin;
 import allot.core.machine.UserLimits;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
-import allot.core.submit.Request;
 import allot.core.submit.RequestSources;
 import allot.linux.user.Account;
 import java.io.IOException;
@@ -45,6 +43,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** Takes in {@code submit}. It answers once the jobs are on disk, all of them or none. */
 public final class Submissions {
   private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
@@ -68,21 +67,32 @@ public final class Submissions {
     this.queue = queue;
   }
 
-  public void submit(Client client, Account account, Message message, RequestSources sources) throws IOException, InputException {
+  public void submit(Client client, Account account, Message message, RequestSources sources)
+      throws IOException, InputException {
     String token = JobIntake.tokenIn(message);
     Optional<String> unqueued =
-        SubmitterContext.whyNotQueued(client, engine.services().enforcer(), engine.machine().settings().movableCgroups());
+        SubmitterContext.whyNotQueued(
+            client, engine.services().enforcer(), engine.machine().settings().movableCgroups());
     if (unqueued.isPresent() || message.all("how").contains("inside=yes")) {
       Origin origin = new JobIntake(engine).originOf(client);
-      engine.loop().offload(
-          () -> UnqueuedJobs.answer(read(account, message, sources), unqueued, origin, engine.machine()),
-          client::answer,
-          error -> client.answer(refusal(error)));
+      engine
+          .loop()
+          .offload(
+              () ->
+                  UnqueuedJobs.answer(
+                      read(account, message, sources), unqueued, origin, engine.machine()),
+              client::answer,
+              error -> client.answer(refusal(error)));
       return;
     }
     byte[] context = SubmitterContext.capture(client, account, message).encode();
-    Deque<Runnable> turn = message.size() > UserLimits.MOST_REQUEST_BYTES ? large : turns.computeIfAbsent(account.uid(), uid -> new ArrayDeque<>());
-    Submission submission = new Submission(client, account, () -> read(account, message, sources), token, context, turn);
+    Deque<Runnable> turn =
+        message.size() > UserLimits.MOST_REQUEST_BYTES
+            ? large
+            : turns.computeIfAbsent(account.uid(), uid -> new ArrayDeque<>());
+    Submission submission =
+        new Submission(
+            client, account, () -> read(account, message, sources), token, context, turn);
     turn.add(submission::begin);
     if (turn.size() == 1) {
       submission.begin();
@@ -90,13 +100,15 @@ public final class Submissions {
   }
 
   /** Runs on a worker. */
-  private SubmitMessage read(Account account, Message message, RequestSources sources) throws InputException, IOException {
+  private SubmitMessage read(Account account, Message message, RequestSources sources)
+      throws InputException, IOException {
     JobIntake intake = new JobIntake(engine);
     return SubmitMessage.read(
         message,
         sources,
         engine.machine().customResources(),
-        (request, command, notices) -> intake.describeSubmitted(request, account, command, notices));
+        (request, command, notices) ->
+            intake.describeSubmitted(request, account, command, notices));
   }
 
   private static Message refusal(Exception error) {
@@ -117,7 +129,13 @@ public final class Submissions {
     private final byte[] context;
     private final Deque<Runnable> turn;
 
-    Submission(Client client, Account account, EventLoop.Work<SubmitMessage> reader, String token, byte[] context, Deque<Runnable> turn) {
+    Submission(
+        Client client,
+        Account account,
+        EventLoop.Work<SubmitMessage> reader,
+        String token,
+        byte[] context,
+        Deque<Runnable> turn) {
       this.client = client;
       this.account = account;
       this.reader = reader;
@@ -142,10 +160,13 @@ public final class Submissions {
 
     private SubmitMessage check() throws Exception {
       SubmitMessage read = reader.run();
-      DecisionEvaluator evaluator = new DecisionEvaluator(engine.schedulerState(), engine.clock().now());
+      DecisionEvaluator evaluator =
+          new DecisionEvaluator(engine.schedulerState(), engine.clock().now());
       Set<String> tried = new HashSet<>();
-      for (SubmitMessage.Part part : Stream.concat(read.parts().stream(), read.onEnd().stream()).toList()) {
-        if (tried.add(BatchAds.requestOf(part.job().ad())) && evaluator.on(part.job()) instanceof Decision.Refuse refusal) {
+      for (SubmitMessage.Part part :
+          Stream.concat(read.parts().stream(), read.onEnd().stream()).toList()) {
+        if (tried.add(BatchAds.requestOf(part.job().ad()))
+            && evaluator.on(part.job()) instanceof Decision.Refuse refusal) {
           String which = read.parts().contains(part) ? "this job" : "the command of --on-end";
           throw new InputException(which + " can never run here: " + refusal.reason());
         }
@@ -180,13 +201,21 @@ public final class Submissions {
       long next = first;
       List<BatchStore.Entry> entries = new ArrayList<>();
       for (SubmitMessage.Part part : read.parts()) {
-        entries.add(entryOf(part, next, part.command(), known(part.options(), "after-any"), token, next == first));
+        entries.add(
+            entryOf(
+                part,
+                next,
+                part.command(),
+                known(part.options(), "after-any"),
+                token,
+                next == first));
         next += part.count();
       }
       if (read.onEnd().isPresent()) {
         Range all = new Range(first, next - 1);
         SubmitMessage.Part part = read.onEnd().get();
-        JobCommand command = part.command().setting(List.of("ALLOT_JOBS=" + all, AttemptStarter.FAILED));
+        JobCommand command =
+            part.command().setting(List.of("ALLOT_JOBS=" + all, AttemptStarter.FAILED));
         entries.add(entryOf(part, next++, command, List.of(all), null, false));
       }
       numbers.useNumbersUpTo(next - 1);
@@ -194,7 +223,12 @@ public final class Submissions {
     }
 
     private BatchStore.Entry entryOf(
-        SubmitMessage.Part part, long first, JobCommand command, List<Range> afterAny, @Nullable String answeredTo, boolean paysForContext)
+        SubmitMessage.Part part,
+        long first,
+        JobCommand command,
+        List<Range> afterAny,
+        @Nullable String answeredTo,
+        boolean paysForContext)
         throws InputException {
       ClassAd ad = part.job().ad();
       SubmitOptions options = part.options();
@@ -214,7 +248,8 @@ public final class Submissions {
               !options.has("no-rerun"),
               stored.length + items + (paysForContext ? context.length : 0));
       long begin = options.begin(now, ZoneId.systemDefault());
-      Segment jobs = Segment.of(batch, BatchAds.requestOf(ad), options.priority(), options.has("hold"), begin);
+      Segment jobs =
+          Segment.of(batch, BatchAds.requestOf(ad), options.priority(), options.has("hold"), begin);
       return new BatchStore.Entry(jobs, answeredTo, stored, part.items());
     }
 
@@ -228,7 +263,10 @@ public final class Submissions {
         for (long job : List.of(range.first(), range.last())) {
           if (queue.table().find(job).isEmpty()) {
             throw Place.of("--" + name + " " + range)
-                .error("the queue has no job " + job + "; name a job that `allot submit` made, and that has not been over for a month");
+                .error(
+                    "the queue has no job "
+                        + job
+                        + "; name a job that `allot submit` made, and that has not been over for a month");
           }
         }
       }
@@ -239,9 +277,14 @@ public final class Submissions {
     private void requireSubmitted(SubmitOptions options, String name) throws InputException {
       JobSelector awaited = JobSelector.of(known(options, name));
       for (LiveJob live : options.has(name) ? engine.registry().jobs() : List.<LiveJob>of()) {
-        if (live.uid() == account.uid() && awaited.hasNumber(live.number) && queue.table().find(live.number).isEmpty()) {
+        if (live.uid() == account.uid()
+            && awaited.hasNumber(live.number)
+            && queue.table().find(live.number).isEmpty()) {
           throw Place.of("--" + name)
-              .error("job " + live.number + " is in that range, but only jobs of `allot submit` can be waited for; leave it out");
+              .error(
+                  "job "
+                      + live.number
+                      + " is in that range, but only jobs of `allot submit` can be waited for; leave it out");
         }
       }
     }
@@ -263,7 +306,12 @@ public final class Submissions {
     }
 
     private void accept(Range jobs, Set<String> notices) {
-      end(new Message("ok").add("line", jobs.toString()).addAll("message", Stream.concat(warning.stream(), notices.stream()).limit(MOST_NOTICES).toList()));
+      end(
+          new Message("ok")
+              .add("line", jobs.toString())
+              .addAll(
+                  "message",
+                  Stream.concat(warning.stream(), notices.stream()).limit(MOST_NOTICES).toList()));
     }
 
     private void fail(Exception error) {

@@ -30,6 +30,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A {@code submit} message, read and checked. Reading can be slow, so it is done on a worker.
  *
@@ -49,7 +50,11 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
    * @param items one for each job, or none
    */
   record Part(
-      Job job, SubmitOptions options, JobCommand command, Optional<Indices> array, List<String> items) {
+      Job job,
+      SubmitOptions options,
+      JobCommand command,
+      Optional<Indices> array,
+      List<String> items) {
     long count() {
       return array.map(Indices::count).orElse(1L);
     }
@@ -60,7 +65,8 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
     Job make(Request request, List<String> command, List<String> notices) throws InputException;
   }
 
-  static SubmitMessage read(Message message, RequestSources sources, List<String> resources, JobMaker maker)
+  static SubmitMessage read(
+      Message message, RequestSources sources, List<String> resources, JobMaker maker)
       throws InputException, IOException {
     Reader reader = new Reader(message, resources, maker);
     List<Part> parts = new ArrayList<>();
@@ -73,7 +79,8 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
     if (parts.isEmpty()) {
       parts.add(reader.ofCommand(sources));
     }
-    return new SubmitMessage(parts, reader.onEnd(parts.get(0)), new LinkedHashSet<>(reader.notices));
+    return new SubmitMessage(
+        parts, reader.onEnd(parts.get(0)), new LinkedHashSet<>(reader.notices));
   }
 
   long count() {
@@ -107,8 +114,11 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       SubmitOptions options = optionsOf(request, commonHow);
       Optional<byte[]> file = message.bytes("each");
       List<String> lines =
-          file.isEmpty() ? List.of() : ItemList.read(textOf(file.get()), message.text("each_name").orElse("--each"));
-      Optional<Indices> array = options.array(file.isEmpty() ? OptionalInt.empty() : OptionalInt.of(lines.size()));
+          file.isEmpty()
+              ? List.of()
+              : ItemList.read(textOf(file.get()), message.text("each_name").orElse("--each"));
+      Optional<Indices> array =
+          options.array(file.isEmpty() ? OptionalInt.empty() : OptionalInt.of(lines.size()));
       List<String> items = new ArrayList<>();
       for (long i = 0; file.isPresent() && i < array.orElseThrow().count(); i++) {
         items.add(lines.get((int) array.orElseThrow().at(i) - 1));
@@ -117,10 +127,13 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       command.requireWithinLimits(items);
       ItemList.requireStaysText(command.arguments(), items);
       ItemList.warningAbout(items).ifPresent(notices::add);
-      if (file.isPresent() && command.files().values().stream().anyMatch(name -> name.contains("{}"))) {
-        throw new InputException("{} stands for the item only in the command; in a log's name write %a, its number");
+      if (file.isPresent()
+          && command.files().values().stream().anyMatch(name -> name.contains("{}"))) {
+        throw new InputException(
+            "{} stands for the item only in the command; in a log's name write %a, its number");
       }
-      return new Part(maker.make(request, message.all("argument"), notices), options, command, array, items);
+      return new Part(
+          maker.make(request, message.all("argument"), notices), options, command, array, items);
     }
 
     /** What the command line says goes before what the file does. */
@@ -132,7 +145,9 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       Request request = requests.get(asked);
       if (request == null) {
         // The file's own warnings have been given, with their places in it.
-        request = new Request(RequestReader.read(RequestSources.ofOptions(asked), resources).ad(), List.of());
+        request =
+            new Request(
+                RequestReader.read(RequestSources.ofOptions(asked), resources).ad(), List.of());
         requests.put(asked, request);
       }
       firstRequest = firstRequest == null ? request : firstRequest;
@@ -141,19 +156,29 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       JobCommand command = commandIn(job, options, false);
       command.requireWithinLimits(List.of());
       // A list of dependencies grows the most when it is read.
-      bytes += AdBytes.of(made.ad()) + 2 * command.length(0) + JobCommand.lengthOf(asked) + 8 * JobCommand.lengthOf(how);
+      bytes +=
+          AdBytes.of(made.ad())
+              + 2 * command.length(0)
+              + JobCommand.lengthOf(asked)
+              + 8 * JobCommand.lengthOf(how);
       if (bytes > MOST_BYTES) {
-        throw new InputException("these jobs would take over " + (MOST_BYTES >> 20) + " MiB of the agent's memory; divide the submission into several");
+        throw new InputException(
+            "these jobs would take over "
+                + (MOST_BYTES >> 20)
+                + " MiB of the agent's memory; divide the submission into several");
       }
       return new Part(made, options, command, Optional.empty(), List.of());
     }
 
     /** What a submit description says of the queue counts unless an option says otherwise. */
-    private static SubmitOptions optionsOf(Request request, List<String> how) throws InputException {
+    private static SubmitOptions optionsOf(Request request, List<String> how)
+        throws InputException {
       List<String> all = new ArrayList<>();
       BiConsumer<String, String> add =
           (attribute, option) ->
-              Evaluator.attribute(attribute, request.ad(), ClassAd.EMPTY, 0).number().ifPresent(number -> all.add(option + "=" + (long) number));
+              Evaluator.attribute(attribute, request.ad(), ClassAd.EMPTY, 0)
+                  .number()
+                  .ifPresent(number -> all.add(option + "=" + (long) number));
       add.accept(BatchAds.PRIORITY, "priority");
       add.accept("JobMaxRetries", "retries");
       add.accept("JobStatus", "hold");
@@ -161,12 +186,19 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       return new SubmitOptions(all);
     }
 
-    private JobCommand commandIn(Message job, SubmitOptions options, boolean array) throws InputException {
+    private JobCommand commandIn(Message job, SubmitOptions options, boolean array)
+        throws InputException {
       List<String> arguments = CommandFormat.names(job, "argument");
       if (arguments.isEmpty()) {
         throw new InputException("there is no command; put one after --");
       }
-      return JobCommand.of(arguments, directoryOf(job), options, job.isYes("clear_environment"), CommandFormat.names(job, "set"), array);
+      return JobCommand.of(
+          arguments,
+          directoryOf(job),
+          options,
+          job.isYes("clear_environment"),
+          CommandFormat.names(job, "set"),
+          array);
     }
 
     private String directoryOf(Message job) throws InputException {
@@ -182,24 +214,37 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       if (script.isEmpty()) {
         return Optional.empty();
       }
-      ClassAd.Builder asked = RequestReader.read(RequestSources.ofOptions(List.of("name=on-end")), resources).ad().toBuilder();
+      ClassAd.Builder asked =
+          RequestReader.read(RequestSources.ofOptions(List.of("name=on-end")), resources)
+              .ad()
+              .toBuilder();
       for (String name : INHERITED) {
         if (Objects.requireNonNull(firstRequest).ad().lookup(name) != null) {
-          Optional.ofNullable(first.job().ad().lookup(name)).ifPresent(fixed -> asked.put(name, fixed));
+          Optional.ofNullable(first.job().ad().lookup(name))
+              .ifPresent(fixed -> asked.put(name, fixed));
         }
       }
       Request request = new Request(asked.build(), List.of());
       List<String> arguments = List.of("/bin/sh", "-c", script.get());
       SubmitOptions options = new SubmitOptions(List.of());
-      JobCommand command = JobCommand.of(arguments, directoryOf(message), options, false, List.of(), false);
+      JobCommand command =
+          JobCommand.of(arguments, directoryOf(message), options, false, List.of(), false);
       command.requireWithinLimits(List.of());
-      return Optional.of(new Part(maker.make(request, arguments, notices), options, command, Optional.empty(), List.of()));
+      return Optional.of(
+          new Part(
+              maker.make(request, arguments, notices),
+              options,
+              command,
+              Optional.empty(),
+              List.of()));
     }
 
     /** Items are file names as often as not, so bytes that are not UTF-8 are kept. */
     private static String textOf(byte[] file) throws InputException {
       String text = FileNames.decode(file);
-      return text.indexOf('\0') < 0 ? text.replaceFirst("^\ufeff", "") : Decoder.decode(file, "--each");
+      return text.indexOf('\0') < 0
+          ? text.replaceFirst("^\ufeff", "")
+          : Decoder.decode(file, "--each");
     }
   }
 }

@@ -85,7 +85,8 @@ public record JobIntake(Engine engine, ClassAd known) {
   }
 
   /** The job that a submitted request makes, but for its number. Any thread may call it. */
-  public Job describeSubmitted(Request request, Account account, List<String> command, List<String> notices)
+  public Job describeSubmitted(
+      Request request, Account account, List<String> command, List<String> notices)
       throws InputException {
     return describe(withoutHold(request), account, 0, 0, command, Origin.ANYWHERE, notices);
   }
@@ -124,10 +125,24 @@ public record JobIntake(Engine engine, ClassAd known) {
     if (request.ad().lookup("JobStatus") != null) {
       notices.add("ignoring hold, or +JobStatus: only the queue of `allot submit` holds a job");
     }
-    return describe(withoutHold(request), account, engine.registry.nextNumber(), pid, message.all("argument"), origin, notices);
+    return describe(
+        withoutHold(request),
+        account,
+        engine.registry.nextNumber(),
+        pid,
+        message.all("argument"),
+        origin,
+        notices);
   }
 
-  private Job describe(Request request, Account account, long number, int pid, List<String> command, Origin origin, List<String> notices)
+  private Job describe(
+      Request request,
+      Account account,
+      long number,
+      int pid,
+      List<String> command,
+      Origin origin,
+      List<String> notices)
       throws InputException {
     Machine machine = engine.machine();
     notices.addAll(request.warnings());

@@ -24,7 +24,9 @@ class QueueFormatTest {
   @TempDir Path state;
 
   private static String stateOf(Segment jobs) {
-    return jobs.status() instanceof Status.Ended end ? end.phrase() : jobs.status().getClass().getSimpleName();
+    return jobs.status() instanceof Status.Ended end
+        ? end.phrase()
+        : jobs.status().getClass().getSimpleName();
   }
 
   @Test
@@ -62,7 +64,8 @@ class QueueFormatTest {
       assertThat(store.launchOf(held).command().newDirectory()).contains("allot-%A");
 
       Segment failed = table.find(2).orElseThrow();
-      assertThat(new BatchAds().of(failed).build().toString()).contains("RequestMemory = 200", "\"pair\"");
+      assertThat(new BatchAds().of(failed).build().toString())
+          .contains("RequestMemory = 200", "\"pair\"");
       BatchStore.Launch launch = store.launchOf(failed);
       assertThat(launch.item()).contains("no good");
       assertThat(launch.command().arguments()).containsExactly("/bin/test", "{}", "=", "ok");

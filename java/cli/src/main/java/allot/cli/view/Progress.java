@@ -1,11 +1,12 @@
 package allot.cli.view;
 
+import allot.agent.protocol.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import allot.agent.protocol.Message;
+
 /** How many of the jobs that {@code allot wait} follows are in each state, or ended each way. */
 public final class Progress {
   private static final String SUCCEEDED = "succeeded";
@@ -51,13 +52,16 @@ public final class Progress {
 
   /** For a terminal, while they run. */
   public String line() {
-    long over = total() - UNFINISHED.stream().mapToLong(state -> counts.getOrDefault(state, 0L)).sum();
+    long over =
+        total() - UNFINISHED.stream().mapToLong(state -> counts.getOrDefault(state, 0L)).sum();
     long failed = over - counts.getOrDefault(SUCCEEDED, 0L);
     StringBuilder line = new StringBuilder(over + " of " + total() + " done");
     if (failed > 0) {
       line.append(" (").append(failed).append(" failed)");
     }
-    UNFINISHED.stream().filter(counts::containsKey).forEach(state -> line.append(", ").append(counts.get(state)).append(' ').append(state));
+    UNFINISHED.stream()
+        .filter(counts::containsKey)
+        .forEach(state -> line.append(", ").append(counts.get(state)).append(' ').append(state));
     return line.toString();
   }
 
@@ -74,7 +78,15 @@ public final class Progress {
     counts.entrySet().stream()
         .filter(state -> !state.getKey().equals(SUCCEEDED))
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-        .forEach(state -> lines.add("  " + state.getValue() + " " + state.getKey() + ": " + numbersOf(state.getKey())));
+        .forEach(
+            state ->
+                lines.add(
+                    "  "
+                        + state.getValue()
+                        + " "
+                        + state.getKey()
+                        + ": "
+                        + numbersOf(state.getKey())));
     return lines;
   }
 

@@ -1,17 +1,19 @@
 package allot.core.batch;
 
+import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Exit;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import allot.core.batch.Segment.Status;
-import allot.core.lifecycle.Exit;
+
 /** What starts an attempt of a submitted job, and what follows one. */
 public final class Attempts {
   /** So that a job which fails at once does not spend its retries within a moment. */
   private static final long PAUSE_SECONDS = 1;
 
   /** The job did nothing wrong, and had to give up its slot. */
-  private static final Set<EndCause> EVICTIONS = Set.of(EndCause.PREEMPTED, EndCause.NO_ROOM, EndCause.DRAINED);
+  private static final Set<EndCause> EVICTIONS =
+      Set.of(EndCause.PREEMPTED, EndCause.NO_ROOM, EndCause.DRAINED);
 
   private Attempts() {}
 

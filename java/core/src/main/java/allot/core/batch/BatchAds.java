@@ -2,12 +2,15 @@ package allot.core.batch;
 
 import allot.classad.ClassAd;
 import allot.classad.SyntaxException;
+import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import allot.core.batch.Segment.Status;
-/** Makes the ads of submitted jobs. It keeps the requests that it read last, and is for one thread. */
+
+/**
+ * Makes the ads of submitted jobs. It keeps the requests that it read last, and is for one thread.
+ */
 public final class BatchAds {
   public static final String PRIORITY = "JobPrio";
   private static final long REMOVED = 3;
@@ -20,8 +23,16 @@ public final class BatchAds {
   /** What a segment or its batch keeps by itself, so that like requests have one text. */
   private static final List<String> KEPT_APART =
       List.of(
-          "ClusterId", "QDate", "JobPid", "Cmd", "Args", PRIORITY, "JobMaxRetries", "NumJobStarts",
-          "ArrayId", "ArrayIndex");
+          "ClusterId",
+          "QDate",
+          "JobPid",
+          "Cmd",
+          "Args",
+          PRIORITY,
+          "JobMaxRetries",
+          "NumJobStarts",
+          "ArrayId",
+          "ArrayIndex");
 
   private final Map<String, ClassAd> requests = new HashMap<>();
   private long keptCharacters;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pcollections.TreePMap;
+
 /** What {@code --after} and {@code --after-any} keep waiting. It follows from the table alone. */
 public final class Dependencies {
   private Dependencies() {}
@@ -77,7 +78,8 @@ public final class Dependencies {
       }
       boolean alone = toRetry.equals(List.of(new Range(first.first(), first.first())));
       return "job %s, which must succeed first, did not (%s)%s; `allot retry %s` lets it go on"
-          .formatted(first.first(), how, alone ? "" : ", nor did others", BatchTable.format(toRetry));
+          .formatted(
+              first.first(), how, alone ? "" : ", nor did others", BatchTable.format(toRetry));
     }
   }
 }

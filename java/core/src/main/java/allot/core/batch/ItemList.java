@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+
 /** The file of {@code --each}: an item on each line. */
 public final class ItemList {
   /** The kernel takes no longer argument or variable than 128 KiB. */
@@ -48,7 +49,11 @@ public final class ItemList {
     return items.stream()
         .filter(item -> !item.equals(item.stripTrailing()))
         .findFirst()
-        .map(item -> "--each: the item " + Text.quoted(item) + " ends in a blank, which its job gets too");
+        .map(
+            item ->
+                "--each: the item "
+                    + Text.quoted(item)
+                    + " ends in a blank, which its job gets too");
   }
 
   /** Refuses to paste an item into a shell's script, where it would be read as code. */
@@ -58,7 +63,8 @@ public final class ItemList {
     boolean inScript = false;
     for (int i = 0; i + 1 < command.size(); i++) {
       shell |= SHELL.matcher(command.get(i)).matches();
-      inScript |= shell && command.get(i).matches("-[a-z]*c[a-z]*") && command.get(i + 1).contains("{}");
+      inScript |=
+          shell && command.get(i).matches("-[a-z]*c[a-z]*") && command.get(i + 1).contains("{}");
     }
     for (String item : inScript ? items : List.<String>of()) {
       if (!PLAIN.matcher(item).matches()) {

@@ -1,12 +1,13 @@
 package allot.core.batch;
 
 import allot.classad.ClassAd;
+import allot.core.batch.Segment.Status;
 import allot.core.submit.Moments;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import allot.core.batch.Segment.Status;
+
 /** The submitted jobs that are yet to start, as {@code queue} and {@code explain} show them. */
 public final class PendingJobs {
   private final BatchTable table;

@@ -1,12 +1,14 @@
 package allot.core.batch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
+import allot.core.lifecycle.Exit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import allot.core.lifecycle.Exit;
-import allot.core.batch.Segment.Status;
+
 class AttemptsTest {
   @ParameterizedTest
   @CsvSource({
@@ -33,19 +35,31 @@ class AttemptsTest {
     "NO_ROOM, -9, false, 0, true, waits with 0",
     "DRAINED, -15, false, 0, true, waits with 0"
   })
-  void whatFollowsAnAttempt(EndCause cause, Integer status, boolean rebooted, int retries, boolean rerun, String expected) {
+  void whatFollowsAnAttempt(
+      EndCause cause,
+      Integer status,
+      boolean rebooted,
+      int retries,
+      boolean rerun,
+      String expected) {
     Exit exit = status == null ? null : new Exit(status < 0, Math.abs(status));
     Segment running = Attempts.started(Batches.retrying(retries, rerun), "t", "b");
     Segment next = Attempts.ended(running, cause, exit, rebooted, 0);
-    assertThat(next.status() instanceof Status.Ended end ? end.phrase() : "waits with " + next.retries()).isEqualTo(expected);
+    assertThat(
+            next.status() instanceof Status.Ended end
+                ? end.phrase()
+                : "waits with " + next.retries())
+        .isEqualTo(expected);
     assertThat(next.starts()).isOne();
   }
 
   @Test
   void aCancelledJobGetsNoFurtherAttemptWhateverEndsIt() {
     Segment job = Attempts.cancelled(Attempts.started(Batches.retrying(2, true), "t", "b"), 0);
-    assertThat(Attempts.ended(job, EndCause.PREEMPTED, null, false, 0).status()).isEqualTo(Status.Ended.CANCELLED);
-    assertThat(Attempts.ended(job, EndCause.UNSEEN, null, true, 0).status()).isEqualTo(Status.Ended.CANCELLED);
+    assertThat(Attempts.ended(job, EndCause.PREEMPTED, null, false, 0).status())
+        .isEqualTo(Status.Ended.CANCELLED);
+    assertThat(Attempts.ended(job, EndCause.UNSEEN, null, true, 0).status())
+        .isEqualTo(Status.Ended.CANCELLED);
     assertThat(Attempts.abandoned(job, 0).status()).isEqualTo(Status.Ended.CANCELLED);
   }
 }

@@ -33,18 +33,30 @@ class QueueChangesIT {
   }
 
   private static List<Ad> adsOf(String job) {
-    return agent.jobs().stream().filter(ad -> ad.number("ClusterId") == Long.parseLong(job)).toList();
+    return agent.jobs().stream()
+        .filter(ad -> ad.number("ClusterId") == Long.parseLong(job))
+        .toList();
   }
 
   private static Ad awaitAttempt(String job, int attempt) {
-    return Await.value("attempt " + attempt, () -> adsOf(job), ads -> ads.stream().anyMatch(ad -> ad.number("NumJobStarts") == attempt && ad.number("JobStatus") == 2)).get(0);
+    return Await.value(
+            "attempt " + attempt,
+            () -> adsOf(job),
+            ads ->
+                ads.stream()
+                    .anyMatch(
+                        ad -> ad.number("NumJobStarts") == attempt && ad.number("JobStatus") == 2))
+        .get(0);
   }
 
   @Test
   void aRunningJobsUpdateHoldsForItsNextAttempt() {
-    Path script = SANDBOX.file("once", "touch began; until test -e fail; do sleep 0.1; done; rm fail; exit 1");
+    Path script =
+        SANDBOX.file(
+            "once", "touch began; until test -e fail; do sleep 0.1; done; rm fail; exit 1");
     String job = submit("-t 1h --retries 1 -- sh " + script);
-    Await.value("it to begin", () -> SANDBOX.work().resolve("began").toFile().exists(), began -> began);
+    Await.value(
+        "it to begin", () -> SANDBOX.work().resolve("began").toFile().exists(), began -> began);
     allot("update -t 2h -m 256M " + job).succeeded();
     SANDBOX.shell("touch fail").run().succeeded();
 
@@ -61,7 +73,8 @@ class QueueChangesIT {
     allot("update --name like --signal USR1@60s").exited(125).said("no time limit");
     allot("update --name like -t 1h --signal USR1@60s").succeeded();
 
-    assertThat(allot("queue --name like --af ArrayIndex WarningSignal").lines()).containsExactly("1 USR1", "undefined USR1");
+    assertThat(allot("queue --name like --af ArrayIndex WarningSignal").lines())
+        .containsExactly("1 USR1", "undefined USR1");
     allot("cancel " + array + " " + single).succeeded();
   }
 
@@ -82,13 +95,16 @@ class QueueChangesIT {
     String first = submit("-- true");
     Job between = agent.hold();
     String last = submit("-- true");
-    allot("submit --after " + first + "-" + last + " -- true").exited(125).said("only jobs of `allot submit`");
+    allot("submit --after " + first + "-" + last + " -- true")
+        .exited(125)
+        .said("only jobs of `allot submit`");
     between.release();
   }
 
   @Test
   void theCommandAtTheEndHasASubmitFilesTimeLimit() {
-    Path file = SANDBOX.file("timed.sub", "shell = true\nhold = true\n+MaxRuntime = 60 * 60\nqueue\n");
+    Path file =
+        SANDBOX.file("timed.sub", "shell = true\nhold = true\n+MaxRuntime = 60 * 60\nqueue\n");
     String job = submit("--on-end true " + file);
     String end = Long.toString(Long.parseLong(job) + 1);
     assertThat(adsOf(end)).singleElement().matches(ad -> ad.number("MaxRuntime") == 3600);
@@ -97,7 +113,11 @@ class QueueChangesIT {
 
   @Test
   void runSaysThatItHoldsNothing() {
-    agent.job("-a hold=true", "true").run().succeeded().said("only the queue of `allot submit` holds");
+    agent
+        .job("-a hold=true", "true")
+        .run()
+        .succeeded()
+        .said("only the queue of `allot submit` holds");
   }
 
   @Test
