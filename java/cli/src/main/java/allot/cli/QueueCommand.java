@@ -1,6 +1,5 @@
 package allot.cli;
 
-import allot.core.job.JobSelector;
 import allot.agent.protocol.Message;
 import allot.cli.client.AgentAddress;
 import allot.cli.client.AgentClient;
@@ -9,6 +8,7 @@ import allot.cli.client.Query;
 import allot.cli.view.AdView;
 import allot.cli.view.JobTable;
 import allot.core.InputException;
+import allot.core.job.JobSelector;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -38,10 +38,12 @@ final class QueueCommand extends BaseCommand {
   }
 
   /** A personal agent leaves when it has no jobs, so none is started just to say that. */
-  private static List<AdView> ask(Message query) throws IOException {
+  private List<AdView> ask(Message query) throws IOException {
     AgentClient agent = AgentClient.find();
     try {
-      return Query.JOBS.ads(agent.ask(query));
+      Message answer = agent.ask(query);
+      answer.all("message").forEach(this::say);
+      return Query.JOBS.ads(answer);
     } catch (NoAgentException e) {
       if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
         throw e;

@@ -36,6 +36,9 @@ class SubmitTemplatesIT {
     agent.job("-f request", "true").run().succeeded();
     agent.allot("submit", "job.sub").run().succeeded();
 
+    agent.allot("submit", "-f", "request", "--", "true").run().succeeded();
+
+    assertThat(History.await(agent, 3).text("Tag")).isEqualTo("north none ");
     assertThat(History.await(agent, 1).text("Tag")).isEqualTo("north none ");
     assertThat(History.await(agent, 2).text("Tag")).isEqualTo("north big x y");
     assertThat(sandbox.work().resolve("cached")).hasContent("shell = true");

@@ -16,6 +16,7 @@ import allot.core.Text;
 import allot.core.batch.BatchTable;
 import allot.core.batch.EndedJobs;
 import allot.core.batch.PendingJobs;
+import allot.core.batch.PendingListing;
 import allot.core.batch.Segment;
 import allot.core.explain.Explanation;
 import allot.core.explain.Timeline;
@@ -50,7 +51,8 @@ public final class Queries {
   private final Supplier<BatchTable> submitted;
   private final Supplier<ClassAd> agentAd;
 
-  public Queries(Engine jobs, History history, Supplier<BatchTable> submitted, Supplier<ClassAd> agentAd) {
+  public Queries(
+      Engine jobs, History history, Supplier<BatchTable> submitted, Supplier<ClassAd> agentAd) {
     this.submitted = submitted;
     this.loop = jobs.services().loop();
     this.jobs = jobs;
@@ -62,25 +64,45 @@ public final class Queries {
 
   void query(Client client, Viewer viewer, Message query) throws InputException {
     String what = Router.field(query, "what");
+    if (what.equals("jobs")) {
+      answer(client, selected(viewer, query));
+      return;
+    }
     SchedulerState schedulerState = jobs.schedulerState();
     EventLoop.Work<List<ClassAd>> ads =
         switch (what) {
           case "slots" -> constant(listings.slots(intake.originOf(client)));
-          case "jobs" -> selected(viewer, query);
           case "ended" -> ended(viewer, query);
           case "quotas" -> () -> SharingAds.quotas(schedulerState, loop.clock().now());
           case "reservations" -> () -> SharingAds.reservations(schedulerState, loop.clock().now());
           case "agent" -> constant(List.of(agentAd.get()));
           default -> throw new InputException("the agent has no list of " + Text.quoted(what));
         };
-    answer(
-        client,
-        () -> new Message("ads").addAll("ad", ads.run().stream().map(ClassAd::toString).toList()));
+    answer(client, () -> messageOf(ads.run()));
   }
 
-  private EventLoop.Work<List<ClassAd>> selected(Viewer viewer, Message query) throws InputException {
+  private static Message messageOf(List<ClassAd> ads) {
+    return new Message("ads").addAll("ad", ads.stream().map(ClassAd::toString).toList());
+  }
+
+  private EventLoop.Work<Message> selected(Viewer viewer, Message query) throws InputException {
     JobSelector wanted = JobSelector.read(query::all).askedBy(viewer.name());
-    return listings.jobs(submitted.get(), wanted, viewer);
+    EventLoop.Work<PendingListing> work = listings.jobs(submitted.get(), wanted, viewer);
+    return () -> {
+      PendingListing listing = work.run();
+      Message answer = messageOf(listing.ads());
+      listing
+          .leftOut()
+          .forEach(
+              (user, count) ->
+                  answer.add(
+                      "message",
+                      "%s later jobs of %s are left out, since the agent cannot list so many submissions at once; choose some by name or number"
+                          .formatted(count, user)));
+      return listing.leftOut().containsKey(viewer.name())
+          ? answer.add("own_left_out", "yes")
+          : answer;
+    };
   }
 
   private EventLoop.Work<List<ClassAd>> ended(Viewer viewer, Message query) throws InputException {
@@ -112,12 +134,21 @@ public final class Queries {
     BatchTable table = submitted.get();
     Optional<Segment> pending = table.find(number).filter(Segment::isPending);
     if (pending.isPresent()) {
-      ClassAd ad = new PendingJobs(table, loop.clock().now(), ZoneId.systemDefault()).adOf(pending.get());
+      ClassAd ad =
+          new PendingJobs(table, loop.clock().now(), ZoneId.systemDefault()).adOf(pending.get());
       Optional<String> reason = Evaluator.attribute("WaitReason", ad, ClassAd.EMPTY, 0).string();
       if (reason.isPresent()) {
-        client.answer(new Message("ok").add("line", "Job " + number + " waits: " + reason.get() + ".").addAll("line", eventsOf(ad)));
+        client.answer(
+            new Message("ok")
+                .add("line", "Job " + number + " waits: " + reason.get() + ".")
+                .addAll("line", eventsOf(ad)));
       } else {
-        explain(client, new Job(number, viewer.view(ad), Origin.ANYWHERE), "Job " + number, List.of(), eventsOf(ad));
+        explain(
+            client,
+            new Job(number, viewer.view(ad), Origin.ANYWHERE),
+            "Job " + number,
+            List.of(),
+            eventsOf(ad));
       }
     } else if (live == null) {
       answer(client, () -> explainEnded(viewer, number));

@@ -14,12 +14,14 @@ import allot.core.job.JobSelector.Range;
 import allot.core.job.Privacy.Viewer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -59,9 +61,17 @@ public record QueueCommands(Engine engine, StoredQueue queue, BatchDispatcher di
             jobs.hasFailed()
                 ? !(selector.failed() && jobs.status().equals(Status.Ended.CANCELLED))
                 : jobs.count() == 1 && named.contains(jobs.numbers());
-    return chosen ->
-        change(
-            revision.of(chosen.stream().filter(wanted).toList()), jobs -> true, Attempts::retried);
+    return chosen -> {
+      List<Segment> again = chosen.stream().filter(wanted).toList();
+      Map<Integer, Long> counts =
+          again.stream()
+              .collect(Collectors.groupingBy(Segment::uid, Collectors.summingLong(Segment::count)));
+      long most = engine.machine().settings().userLimits().submittedJobs();
+      for (Map.Entry<Integer, Long> user : counts.entrySet()) {
+        queue.table().footprintOf(user.getKey()).requireRoomFor(user.getValue(), most);
+      }
+      return change(revision.of(again), jobs -> true, Attempts::retried);
+    };
   }
 
   public Action update(Revision revision) {

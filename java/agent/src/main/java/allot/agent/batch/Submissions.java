@@ -107,6 +107,7 @@ public final class Submissions {
         message,
         sources,
         engine.machine().customResources(),
+        engine.machine().settings().submitTemplates(),
         (request, command, notices) ->
             intake.describeSubmitted(request, account, command, notices));
   }
@@ -291,13 +292,7 @@ public final class Submissions {
 
     private void requireRoom(long count) throws InputException {
       Footprint own = queue.table().footprintOf(account.uid());
-      long most = engine.machine().settings().userLimits().submittedJobs();
-      if (own.pendingJobs() + count > most) {
-        throw new InputException(
-            "%s more jobs, beside the %s of yours that wait, would pass MAX_JOBS_PER_OWNER, %s;"
-                    .formatted(count, own.pendingJobs(), most)
-                + " submit fewer, or wait for some to start");
-      }
+      own.requireRoomFor(count, engine.machine().settings().userLimits().submittedJobs());
       if (!queue.hasRoomFor(account.uid()) || own.diskBytes() > MOST_DISK_BYTES) {
         throw new InputException(
             "your submitted jobs fill one user's share of the agent's memory or disk; wait for some"

@@ -5,6 +5,7 @@ import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.InputException;
+import allot.core.Text;
 import allot.core.batch.BatchAds;
 import allot.core.batch.Indices;
 import allot.core.batch.ItemList;
@@ -17,6 +18,7 @@ import allot.core.submit.Request;
 import allot.core.submit.RequestReader;
 import allot.core.submit.RequestSources;
 import allot.core.submit.SubmitLimits;
+import allot.core.submit.SubmitTemplates;
 import allot.linux.files.FileNames;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -66,7 +68,11 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
   }
 
   static SubmitMessage read(
-      Message message, RequestSources sources, List<String> resources, JobMaker maker)
+      Message message,
+      RequestSources sources,
+      List<String> resources,
+      SubmitTemplates templates,
+      JobMaker maker)
       throws InputException, IOException {
     Reader reader = new Reader(message, resources, maker);
     List<Part> parts = new ArrayList<>();
@@ -77,7 +83,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       parts.add(reader.ofFile(CommandFormat.nested(frame)));
     }
     if (parts.isEmpty()) {
-      parts.add(reader.ofCommand(sources));
+      parts.add(reader.ofCommand(RequestReader.read(sources, resources, templates)));
     }
     return new SubmitMessage(
         parts, reader.onEnd(parts.get(0)), new LinkedHashSet<>(reader.notices));
@@ -108,8 +114,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       this.commonDirectory = message.bytes("directory");
     }
 
-    Part ofCommand(RequestSources sources) throws InputException {
-      Request request = RequestReader.read(sources, resources);
+    Part ofCommand(Request request) throws InputException {
       firstRequest = request;
       SubmitOptions options = optionsOf(request, commonHow);
       Optional<byte[]> file = message.bytes("each");
@@ -127,10 +132,12 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       command.requireWithinLimits(items);
       ItemList.requireStaysText(command.arguments(), items);
       ItemList.warningAbout(items).ifPresent(notices::add);
-      if (file.isPresent()
-          && command.files().values().stream().anyMatch(name -> name.contains("{}"))) {
-        throw new InputException(
-            "{} stands for the item only in the command; in a log's name write %a, its number");
+      for (String name : command.files().values()) {
+        if (file.isPresent() && name.contains("{}")) {
+          throw new InputException(
+              "{} stands for the item only in the command; name the log by the item's number, as in "
+                  + Text.quoted(name.replace("{}", "%a")));
+        }
       }
       return new Part(
           maker.make(request, message.all("argument"), notices), options, command, array, items);

@@ -1,27 +1,24 @@
 package allot.agent.report;
 
-import java.util.stream.Stream;
-import java.util.function.Function;
-import allot.core.InputException;
-import allot.agent.protocol.AdBytes;
-import allot.agent.loop.EventLoop;
-import allot.classad.Evaluator;
-import allot.core.batch.BatchTable;
-import allot.core.batch.PendingJobs;
-import allot.core.batch.Segment;
-import allot.core.batch.Selection;
-import allot.core.job.JobSelector;
-import allot.core.job.Privacy;
-import java.time.ZoneId;
-import java.util.Comparator;
 import allot.agent.engine.Engine;
 import allot.agent.engine.JobQueue;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
+import allot.agent.loop.EventLoop;
+import allot.agent.protocol.AdBytes;
 import allot.classad.ClassAd;
+import allot.classad.Evaluator;
+import allot.core.InputException;
+import allot.core.batch.BatchTable;
+import allot.core.batch.PendingJobs;
+import allot.core.batch.PendingListing;
+import allot.core.batch.Segment;
+import allot.core.batch.Selection;
 import allot.core.job.Job;
-import allot.core.lifecycle.State;
+import allot.core.job.JobSelector;
 import allot.core.job.Origin;
+import allot.core.job.Privacy;
+import allot.core.lifecycle.State;
 import allot.core.quota.Meter;
 import allot.core.schedule.Admission;
 import allot.core.schedule.DecisionEvaluator;
@@ -32,7 +29,9 @@ import allot.core.slot.Machine;
 import allot.core.slot.Offer;
 import allot.core.slot.SlotAds;
 import allot.core.slot.Weights;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +39,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The ads behind {@code status} and {@code queue}. */
 public record Listings(Engine engine) {
+  private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
   /** Every slot, each followed by those carved from it. */
   public List<ClassAd> slots(Origin asker) {
@@ -93,7 +95,8 @@ public record Listings(Engine engine) {
    * Takes what is needed to list the jobs. Finding each wait's reason costs evaluations, so the
    * result does that on whatever thread calls it.
    */
-  public EventLoop.Work<List<ClassAd>> jobs(BatchTable submitted, JobSelector wanted, Privacy.Viewer viewer) {
+  public EventLoop.Work<PendingListing> jobs(
+      BatchTable submitted, JobSelector wanted, Privacy.Viewer viewer) {
     SchedulerState schedulerState = engine.schedulerState();
     long now = engine.clock().now();
     SortedMap<Long, ClassAd> ads = new TreeMap<>();
@@ -101,7 +104,8 @@ public record Listings(Engine engine) {
     for (LiveJob live : engine.registry().jobs()) {
       if (holdsSlot(live)) {
         ads.put(live.number, RunningAds.ofJob(engine.machine(), live));
-      } else if (live.state() instanceof State.Spawning || (live.state().isWaiting() && !live.isUnspawned())) {
+      } else if (live.state() instanceof State.Spawning
+          || (live.state().isWaiting() && !live.isUnspawned())) {
         Job job = live.record().job();
         if (live.isUnspawned()) {
           ads.put(live.number, job.ad().overlay().put("WaitReason", "it is starting").build());
@@ -122,22 +126,33 @@ public record Listings(Engine engine) {
           jobs -> {
             Job job = new Job(jobs.first(), pending.adOf(jobs), Origin.ANYWHERE);
             boolean hasReason = job.ad().lookup("WaitReason") != null;
-            return viewer.view(hasReason ? evaluator.admission(job).sized(job) : waitingAd(job, evaluator, starts));
+            return viewer.view(
+                hasReason
+                    ? evaluator.admission(job).sized(job)
+                    : waitingAd(job, evaluator, starts));
           };
-      listed.addAll(bounded(Selection.of(submitted.open(), wanted, viewer, now).stream().filter(Segment::isPending).map(adOf)));
-      listed.sort(Comparator.comparingDouble(ad -> Evaluator.attribute("ClusterId", ad, ClassAd.EMPTY, now).number().orElse(0)));
-      return listed;
+      List<Segment> chosen =
+          Selection.of(submitted.open(), wanted, viewer, now).stream()
+              .filter(Segment::isPending)
+              .toList();
+      PendingListing shown = PendingListing.of(chosen, adOf, AdBytes::of, MOST_BYTES);
+      listed.addAll(shown.ads());
+      listed.sort(
+          Comparator.comparingDouble(
+              ad -> Evaluator.attribute("ClusterId", ad, ClassAd.EMPTY, now).number().orElse(0)));
+      return new PendingListing(listed, shown.leftOut());
     };
   }
 
   /** Submitted jobs are kept as text, and the ads of them all could fill the heap. */
   public static List<ClassAd> bounded(Stream<ClassAd> ads) throws InputException {
     List<ClassAd> list = new ArrayList<>();
-    long room = Runtime.getRuntime().maxMemory() / 2;
+    long room = MOST_BYTES;
     for (ClassAd ad : (Iterable<ClassAd>) ads::iterator) {
       room -= AdBytes.of(ad);
       if (room < 0) {
-        throw new InputException("more jobs are queued than the agent's memory lets it list at once; choose some with --me, -u, --name or their numbers");
+        throw new InputException(
+            "more jobs are queued than the agent's memory lets it list at once; choose some with --me, -u, --name or their numbers");
       }
       list.add(ad);
     }

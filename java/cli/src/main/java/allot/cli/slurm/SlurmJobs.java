@@ -39,7 +39,13 @@ final class SlurmJobs {
   /** The queue comes first, so that a job which ends meanwhile is in the history. */
   private SlurmJobs() throws IOException {
     agent = AgentClient.find();
-    List<AdView> ads = agent.askOrStart(Query.JOBS);
+    Message queue = agent.askOrStart(Query.JOBS.message());
+    if (queue.isYes("own_left_out")) {
+      // A workflow engine takes a job that is not listed for one that has ended.
+      throw new IOException(
+          "you have more submissions than can be listed; submit many jobs as one array");
+    }
+    List<AdView> ads = Query.JOBS.ads(queue);
     ads.stream()
         .filter(ad -> ad.has(REQUEUES))
         .forEach(ad -> requeued.put(ad.number(REQUEUES), ad.text("Owner")));

@@ -1,5 +1,7 @@
 package allot.core.batch;
 
+import allot.core.InputException;
+
 /** What one user's submitted jobs cost the agent, those that have ended included. */
 public record Footprint(long pendingJobs, long heapBytes, long diskBytes) {
   public static final Footprint NONE = new Footprint(0, 0, 0);
@@ -8,6 +10,15 @@ public record Footprint(long pendingJobs, long heapBytes, long diskBytes) {
   private static final long SEGMENT_BYTES = 250;
 
   private static final long BATCH_BYTES = 750;
+
+  /** Refuses more waiting jobs than MAX_JOBS_PER_OWNER allows. */
+  public void requireRoomFor(long count, long most) throws InputException {
+    if (pendingJobs + count > most) {
+      throw new InputException(
+          "%s more jobs, beside the %s of their owner's that wait, would pass MAX_JOBS_PER_OWNER, %s; queue fewer, or wait for some to start"
+              .formatted(count, pendingJobs, most));
+    }
+  }
 
   Footprint plusHeap(long bytes) {
     return new Footprint(pendingJobs, heapBytes + bytes, diskBytes);
@@ -18,8 +29,8 @@ public record Footprint(long pendingJobs, long heapBytes, long diskBytes) {
     Batch batch = jobs.batch();
     // A batch is counted with its first job.
     int batches = jobs.first() == batch.id() ? sign : 0;
-    long text = batch.program().length() + batch.arguments().length();
-    long ranges = batch.after().size() + batch.afterAny().size();
+    long text = (long) batch.program().length() + batch.arguments().length();
+    long ranges = (long) batch.after().size() + batch.afterAny().size();
     return new Footprint(
         pendingJobs + (jobs.isPending() ? sign * jobs.count() : 0),
         heapBytes + sign * SEGMENT_BYTES + batches * (BATCH_BYTES + text + 32 * ranges),

@@ -1,22 +1,24 @@
 package allot.core.batch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
 import allot.core.job.Privacy;
+import allot.core.lifecycle.Exit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pcollections.TreePSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import allot.core.lifecycle.Exit;
-import allot.core.job.JobSelector.Range;
-import allot.core.batch.Segment.Status;
-import java.util.Random;
+
 class BatchTableTest {
   /** The model has a value for each job, and a disk that is given only the changed keys. */
   @ParameterizedTest
@@ -28,7 +30,12 @@ class BatchTableTest {
     Map<Long, Status> model = new HashMap<>();
     LongStream.range(10, 70).forEach(job -> model.put(job, array.status()));
     Map<Long, Segment> disk = new HashMap<>();
-    List<Status> statuses = List.of(new Status.Waiting(), new Status.Held(), Status.Ended.CANCELLED, new Status.Ended(EndCause.EXITED, new Exit(false, 0)));
+    List<Status> statuses =
+        List.of(
+            new Status.Waiting(),
+            new Status.Held(),
+            Status.Ended.CANCELLED,
+            new Status.Ended(EndCause.EXITED, new Exit(false, 0)));
     for (int step = 0; step < 300; step++) {
       long first = 10 + random.nextInt(60);
       long last = Math.min(69, first + random.nextInt(8));
@@ -49,7 +56,8 @@ class BatchTableTest {
         runs += model.get(job).equals(model.get(job - 1)) ? 0 : 1;
       }
       assertThat(table.all()).as("like neighbours are one segment").hasSize(runs);
-      long pending = model.values().stream().filter(each -> !(each instanceof Status.Ended)).count();
+      long pending =
+          model.values().stream().filter(each -> !(each instanceof Status.Ended)).count();
       assertThat(table.footprintOf(1).pendingJobs()).isEqualTo(pending);
       assertThat(table.open().values().stream().mapToLong(Segment::count).sum()).isEqualTo(pending);
     }
@@ -70,9 +78,33 @@ class BatchTableTest {
   }
 
   @Test
+  void oneUsersManySubmissionsHideNobodyElses() {
+    List<Segment> jobs =
+        LongStream.rangeClosed(1, 100)
+            .mapToObj(job -> Batches.single(job > 98 ? 2 : 1, job))
+            .toList();
+    BatchAds ads = new BatchAds();
+
+    PendingListing listing = PendingListing.of(jobs, job -> ads.of(job).build(), ad -> 1, 10);
+
+    assertThat(listing.ads()).hasSize(10);
+    assertThat(listing.leftOut()).isEqualTo(Map.of("user1", 90L));
+  }
+
+  @Test
   void aConstraintCanCutAnArray() throws Exception {
-    JobSelector selector = JobSelector.read(key -> key.equals("constraint") ? List.of("ArrayIndex > 2 && ArrayIndex != 5") : List.of());
-    List<Segment> found = Selection.of(Batches.table(Batches.array(11, 6, 1)).all(), selector, new Privacy.Viewer("user1", false), 0);
+    JobSelector selector =
+        JobSelector.read(
+            key ->
+                key.equals("constraint")
+                    ? List.of("ArrayIndex > 2 && ArrayIndex != 5")
+                    : List.of());
+    List<Segment> found =
+        Selection.of(
+            Batches.table(Batches.array(11, 6, 1)).all(),
+            selector,
+            new Privacy.Viewer("user1", false),
+            0);
     assertThat(BatchTable.format(BatchTable.rangesOf(found))).isEqualTo("13-14 16");
   }
 
@@ -85,6 +117,8 @@ class BatchTableTest {
             Batches.after(3, List.of(new Range(2, 2)), List.of()));
 
     assertThat(Retention.expired(table, Retention.KEPT_SECONDS)).isEmpty();
-    assertThat(Retention.expired(table, Retention.KEPT_SECONDS + 101)).map(Batch::id).containsExactly(1L);
+    assertThat(Retention.expired(table, Retention.KEPT_SECONDS + 101))
+        .map(Batch::id)
+        .containsExactly(1L);
   }
 }

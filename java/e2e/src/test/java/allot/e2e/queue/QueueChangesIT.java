@@ -21,7 +21,7 @@ class QueueChangesIT {
 
   @BeforeAll
   static void start() {
-    agent = SANDBOX.agent("NUM_CPUS = 4", "MEMORY = 4096").start();
+    agent = SANDBOX.agent("NUM_CPUS = 4", "MEMORY = 4096", "MAX_JOBS_PER_OWNER = 20").start();
   }
 
   private static Result allot(String words) {
@@ -109,6 +109,15 @@ class QueueChangesIT {
     String end = Long.toString(Long.parseLong(job) + 1);
     assertThat(adsOf(end)).singleElement().matches(ad -> ad.number("MaxRuntime") == 3600);
     allot("cancel " + job + " " + end).succeeded();
+  }
+
+  @Test
+  void retryKeepsToTheLimitOnWaitingJobs() {
+    String first = submit("--hold --array 1-12 -- true");
+    allot("cancel " + first).succeeded();
+    String second = submit("--hold --array 1-12 -- true");
+    allot("retry " + first).exited(125).said("MAX_JOBS_PER_OWNER");
+    allot("cancel " + second).succeeded();
   }
 
   @Test
