@@ -187,7 +187,7 @@ part_kernel() {
   mkdir -p /usr/local/share/jupyter/kernels/gpu
   cat >/usr/local/share/jupyter/kernels/gpu/kernel.json <<'JSON'
 {"display_name": "Python with a GPU", "language": "python",
- "argv": ["allot", "run", "-g", "1", "--wait", "30", "-a", "+InteractiveJob = true", "--name", "notebook", "--",
+ "argv": ["allot", "run", "-g", "1", "--wait", "45", "-a", "+InteractiveJob = true", "--name", "notebook", "--",
           "python3", "-m", "ipykernel_launcher", "-f", "{connection_file}"]}
 JSON
   cat >/run/kernel.py <<'PYTHON'
@@ -216,7 +216,7 @@ server_is_ready() { hub GET users/ana | grep -q '"ready": true'; }
 part_hub() {
   mkdir /run/hub
   cat >/run/hub/jupyterhub_config.py <<'PYTHON'
-c.Spawner.cmd = ["allot", "run", "-g", "1", "--no-wait", "-a", "+InteractiveJob = true", "--name", "jupyter", "--",
+c.Spawner.cmd = ["allot", "run", "-g", "1", "--wait", "45", "-a", "+InteractiveJob = true", "--name", "jupyter", "--",
                  "jupyterhub-singleuser"]
 
 c.JupyterHub.ip = "127.0.0.1"
