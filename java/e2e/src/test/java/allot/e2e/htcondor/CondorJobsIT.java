@@ -216,7 +216,9 @@ class CondorJobsIT {
     String[] words = removed.out().split(" ");
     long pid = Long.parseLong(words[words.length - 1]);
     if (CondorPool.IN_GUEST) {
-      assertThat(words[0]).startsWith("/sys/fs/cgroup/htcondor/");
+      // 23.9.6 makes no cgroup for a job that has a hook, so allot makes its own.
+      boolean delegates = !pool.ask("condor_version").contains(" 23.");
+      assertThat(words[0].startsWith("/sys/fs/cgroup/htcondor/")).isEqualTo(delegates);
       assertThat(pool.ask("cd " + words[0] + "; cat job/cgroup.procs cpuset.cpus.effective"))
           .matches("(?s).*" + pid + "\n.*\\d");
       assertThat(pool.ask("cd " + words[0] + "; cat memory.high memory.max")).contains("33554432");
