@@ -202,6 +202,11 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   }
 
   @Override
+  public boolean hasOffersDue() {
+    return refill.isSet();
+  }
+
+  @Override
   public boolean isIdle() {
     return outstanding() == 0 && unpublished.isEmpty() && queue.isStored();
   }

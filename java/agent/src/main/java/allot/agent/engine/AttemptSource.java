@@ -21,6 +21,9 @@ public interface AttemptSource {
   /** How many jobs it may yet offer without a user's help. */
   long outstanding();
 
+  /** Whether it may offer more even if no job ends. */
+  boolean hasOffersDue();
+
   /** Whether it has nothing to start, and nothing to write. */
   boolean isIdle();
 

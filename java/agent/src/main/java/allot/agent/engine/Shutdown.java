@@ -4,6 +4,7 @@ import allot.core.job.JobSelector;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
 import allot.core.lifecycle.Event;
+import allot.core.lifecycle.State;
 import allot.core.schedule.AdmissionPause;
 import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
@@ -24,8 +25,9 @@ public record Shutdown(Engine engine) {
   /** Why each job waits, if no job runs whose end could change that. Otherwise empty. */
   public SortedMap<Long, Decision> blocked() {
     SortedMap<Long, Decision> blocked = new TreeMap<>();
-    if (engine.registry.jobs().stream()
-        .allMatch(job -> job.state().isWaiting() || job.state().isStuck())) {
+    if (!engine.source().hasOffersDue()
+        && engine.registry.jobs().stream()
+            .allMatch(job -> job.state() instanceof State.Queued || job.state().isStuck())) {
       DecisionEvaluator evaluator = engine.queue.evaluator();
       for (Job job : engine.schedulerState().backlog().jobs()) {
         blocked.put(job.number(), evaluator.on(job));
