@@ -1,13 +1,11 @@
 package allot.cli;
 
-import picocli.CommandLine.Mixin;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import java.io.IOException;
-import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     description = {

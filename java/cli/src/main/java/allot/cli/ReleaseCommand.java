@@ -3,8 +3,9 @@ package allot.cli;
 import allot.cli.client.AgentClient;
 import allot.core.InputException;
 import java.io.IOException;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
 @Command(description = "Lets held jobs start.")
 final class ReleaseCommand extends BaseCommand {
   @Mixin private JobOptions jobs = new JobOptions();

@@ -1,13 +1,14 @@
 package allot.cli;
 
+import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
 import allot.core.InputException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-import allot.agent.protocol.Message;
+
 @Command(
     customSynopsis = "allot retry [REQUEST] [--priority N] JOBS",
     description = {

@@ -7,15 +7,21 @@ import allot.agent.engine.Engine;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.RunningAds;
 import allot.agent.loop.Errors;
+import allot.agent.protocol.Client;
+import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.batch.Segment;
+import allot.core.batch.Segment.Status;
 import allot.core.batch.SubmitOptions;
 import allot.core.job.EndCause;
 import allot.core.job.ExitStatus;
 import allot.core.job.JobAds;
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
+import allot.core.job.Privacy.Viewer;
 import allot.core.lifecycle.Event;
+import allot.core.submit.Request;
 import allot.linux.user.Account;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,12 +31,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import allot.core.job.JobSelector.Range;
-import allot.core.job.Privacy.Viewer;
-import allot.core.submit.Request;
-import allot.core.batch.Segment.Status;
-import allot.agent.protocol.Client;
-import allot.agent.protocol.Message;
+
 /** Handles {@code hold}, {@code release}, {@code retry} and {@code cancel}, for one message. */
 final class QueueRequests {
   private static final int MOST_LINES = 1000;
@@ -72,7 +73,9 @@ final class QueueRequests {
     apply("retry", queue.retry(selector, revision(request)), () -> finish("retry", "queued again"));
   }
 
-  /** Changes the submitted jobs that wait, and then hands over their numbers and the answer so far. */
+  /**
+   * Changes the submitted jobs that wait, and then hands over their numbers and the answer so far.
+   */
   void update(Request request, BiConsumer<List<Range>, Message> others) throws InputException {
     apply(
         "update",
@@ -104,7 +107,8 @@ final class QueueRequests {
     if (job.state().hasEnded() || !selector.hasNumber(job.number) || queue.isPending(job.number)) {
       return false;
     }
-    ClassAd ad = job.isGranted() ? RunningAds.ofJob(engine.machine(), job) : job.record().job().ad();
+    ClassAd ad =
+        job.isGranted() ? RunningAds.ofJob(engine.machine(), job) : job.record().job().ad();
     return selector.matches(viewer.view(ad), engine.clock().now());
   }
 
@@ -124,7 +128,9 @@ final class QueueRequests {
     return new Revision(
         engine,
         request.ad(),
-        priority.isEmpty() ? OptionalInt.empty() : OptionalInt.of(SubmitOptions.priority(priority.get())));
+        priority.isEmpty()
+            ? OptionalInt.empty()
+            : OptionalInt.of(SubmitOptions.priority(priority.get())));
   }
 
   private void apply(String verb, QueueCommands.Action action, Runnable then) {
@@ -135,7 +141,14 @@ final class QueueRequests {
         ended,
         chosen -> {
           try {
-            List<Segment> allowed = chosen.stream().filter(jobs -> (ended ? jobs.hasEnded() : jobs.isPending()) && mayChange(jobs.uid(), jobs.batch().submitter().name(), jobs.numbers())).toList();
+            List<Segment> allowed =
+                chosen.stream()
+                    .filter(
+                        jobs ->
+                            (ended ? jobs.hasEnded() : jobs.isPending())
+                                && mayChange(
+                                    jobs.uid(), jobs.batch().submitter().name(), jobs.numbers()))
+                    .toList();
             action.apply(allowed).forEach(jobs -> changed.add(jobs.numbers()));
             then.run();
           } catch (InputException e) {
@@ -155,14 +168,17 @@ final class QueueRequests {
     }
     refused.add(jobs);
     if (refused.size() <= MOST_LINES) {
-      fail("job %s belongs to %s; only its owner or an administrator may %s it".formatted(jobs, owner, message.kind()));
+      fail(
+          "job %s belongs to %s; only its owner or an administrator may %s it"
+              .formatted(jobs, owner, message.kind()));
     }
     return false;
   }
 
   private void finish(String verb, String done) {
     report(done);
-    JobSelector handled = JobSelector.of(Stream.concat(changed.stream(), refused.stream()).toList());
+    JobSelector handled =
+        JobSelector.of(Stream.concat(changed.stream(), refused.stream()).toList());
     for (Range range : selector.isByNumber() ? selector.ranges() : List.<Range>of()) {
       if (handled.ranges().isEmpty() || !handled.hasNumberIn(range)) {
         fail(whyNot(verb, range));
@@ -187,7 +203,10 @@ final class QueueRequests {
       }
     }
     for (Range range : lines.subList(0, Math.min(MOST_LINES, lines.size()))) {
-      answer.add("line", (range.first() == range.last() ? "job %s is %s" : "jobs %s are %s").formatted(range, done));
+      answer.add(
+          "line",
+          (range.first() == range.last() ? "job %s is %s" : "jobs %s are %s")
+              .formatted(range, done));
     }
     if (lines.size() > MOST_LINES) {
       answer.add("line", "and so are those of " + (lines.size() - MOST_LINES) + " more ranges");
@@ -199,12 +218,17 @@ final class QueueRequests {
       return "there is no job in " + range + " to " + verb + "; `allot queue` lists the jobs";
     }
     Optional<Status> status = queue.queue().table().find(range.first()).map(Segment::status);
-    if (verb.equals("cancel") || (status.isEmpty() && engine.registry().job(range.first()) == null)) {
+    if (verb.equals("cancel")
+        || (status.isEmpty() && engine.registry().job(range.first()) == null)) {
       return verb.equals("retry")
           ? "the queue has no job " + range + "; it keeps those of `allot submit`, for a month"
           : Router.noSuchJob(range.first());
     }
-    return "cannot %s job %s: %s".formatted(verb, range, status.map(QueueRequests::describe).orElse("it is not a job of `allot submit`"));
+    return "cannot %s job %s: %s"
+        .formatted(
+            verb,
+            range,
+            status.map(QueueRequests::describe).orElse("it is not a job of `allot submit`"));
   }
 
   private static String describe(Status status) {
@@ -213,7 +237,9 @@ final class QueueRequests {
     } else if (status instanceof Status.Ended) {
       return "it has ended";
     }
-    return status instanceof Status.Held ? "it is held" : "it is waiting, and `allot queue` says for what";
+    return status instanceof Status.Held
+        ? "it is held"
+        : "it is waiting, and `allot queue` says for what";
   }
 
   private void fail(String why) {

@@ -1,13 +1,15 @@
 package allot.agent.batch;
 
-import java.util.Optional;
 import allot.agent.engine.Engine;
 import allot.agent.spawn.Spawner;
+import java.util.Optional;
+
 /** The parts that serve submitted jobs. */
 public record BatchService(
     StoredQueue queue, Submissions submissions, QueueCommands commands, QueueQueries queries) {
   /** Joins the queue to the engine, before any job is adopted. */
-  public static BatchService of(Engine engine, StoredQueue queue, Spawner spawner, Optional<String> warning) {
+  public static BatchService of(
+      Engine engine, StoredQueue queue, Spawner spawner, Optional<String> warning) {
     BatchDispatcher dispatcher = new BatchDispatcher(engine, queue, spawner);
     engine.addHook(dispatcher);
     engine.services().health().faults().addSource(queue::faults);

@@ -1,8 +1,8 @@
 package allot.agent.batch;
 
-import java.util.Objects;
 import allot.agent.spawn.SubmitterContext;
 import allot.agent.state.Database;
+import allot.agent.state.Database.Transaction;
 import allot.agent.state.StateDirectory;
 import allot.core.InputException;
 import allot.core.batch.Batch;
@@ -10,7 +10,10 @@ import allot.core.batch.BatchTable;
 import allot.core.batch.Indices;
 import allot.core.batch.JobCommand;
 import allot.core.batch.Segment;
+import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
+import allot.core.job.JobSelector.Range;
+import allot.core.lifecycle.Exit;
 import allot.linux.files.FileNames;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,19 +21,17 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePSet;
-import allot.core.job.JobSelector.Range;
-import allot.core.batch.Segment.Status;
-import allot.core.lifecycle.Exit;
-import allot.agent.state.Database.Transaction;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+
 /** The submitted jobs on disk. Every method blocks. See docs/state.md for the format. */
 public final class BatchStore implements Closeable {
   private static final int VERSION = 1;
@@ -61,6 +62,7 @@ public final class BatchStore implements Closeable {
    * @param token of the message that submitted it, if its numbers are in the answer
    * @param items one for each job, or none
    */
+  @SuppressWarnings("ArrayRecordComponent") // it is only ever written out
   record Entry(Segment jobs, @Nullable String token, byte[] command, List<String> items) {}
 
   /** What it takes to start one job. */
@@ -69,11 +71,14 @@ public final class BatchStore implements Closeable {
   private final Database database;
 
   public BatchStore(Path state) {
-    database = new Database(state.resolve(StateDirectory.QUEUE).resolve("queue.db"), VERSION, SCHEMA);
+    database =
+        new Database(state.resolve(StateDirectory.QUEUE).resolve("queue.db"), VERSION, SCHEMA);
   }
 
   Contents read() throws IOException {
-    return database.exists() ? database.transact(BatchStore::read) : new Contents(BatchTable.EMPTY, 0);
+    return database.exists()
+        ? database.transact(BatchStore::read)
+        : new Contents(BatchTable.EMPTY, 0);
   }
 
   private static Contents read(Transaction sql) throws SQLException, IOException {
@@ -194,7 +199,9 @@ public final class BatchStore implements Closeable {
     if (status instanceof Status.Running running) {
       return running.cancelled() ? "cancelling" : "running";
     }
-    return status instanceof Status.Ended ? "ended" : status instanceof Status.Held ? "held" : "waiting";
+    return status instanceof Status.Ended
+        ? "ended"
+        : status instanceof Status.Held ? "held" : "waiting";
   }
 
   Launch launchOf(Segment job) throws IOException {
@@ -212,7 +219,11 @@ public final class BatchStore implements Closeable {
                             Optional.ofNullable(row.getBytes(3)).map(FileNames::decode)),
                     job.first(),
                     job.batch().id()));
-    return found.stream().findFirst().orElseThrow(() -> new NoSuchFileException("its command is no longer in the agent's state directory"));
+    return found.stream()
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new NoSuchFileException("its command is no longer in the agent's state directory"));
   }
 
   private static Range rangeIn(ResultSet row) throws SQLException {
@@ -227,7 +238,10 @@ public final class BatchStore implements Closeable {
     return new Batch(
         numbers,
         new Batch.Submitter(
-            row.getInt("uid"), row.getInt("gid"), row.getString("owner").intern(), row.getLong("date")),
+            row.getInt("uid"),
+            row.getInt("gid"),
+            row.getString("owner").intern(),
+            row.getLong("date")),
         row.getString("program"),
         row.getString("arguments"),
         Optional.of(array).filter(indices -> indices.step() > 0),
@@ -250,8 +264,7 @@ public final class BatchStore implements Closeable {
     return List.copyOf(ranges);
   }
 
-  private static Segment segmentIn(ResultSet row, Map<Long, Batch> batches)
-      throws SQLException {
+  private static Segment segmentIn(ResultSet row, Map<Long, Batch> batches) throws SQLException {
     return new Segment(
         rangeIn(row),
         Objects.requireNonNull(batches.get(row.getLong("batch"))),
@@ -269,7 +282,8 @@ public final class BatchStore implements Closeable {
       case "waiting" -> new Status.Waiting();
       case "held" -> new Status.Held();
       case "running", "cancelling" ->
-          new Status.Running(row.getString("token"), row.getString("boot"), word.equals("cancelling"));
+          new Status.Running(
+              row.getString("token"), row.getString("boot"), word.equals("cancelling"));
       default ->
           new Status.Ended(
               EndCause.valueOf(row.getString("cause")),

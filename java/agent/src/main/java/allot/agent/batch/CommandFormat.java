@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+
 /** A batch's command as it is stored: a frame of the protocol, whose fields keep their bytes. */
 final class CommandFormat {
   private CommandFormat() {}

@@ -8,6 +8,8 @@ import allot.agent.state.RecordStore;
 import allot.core.batch.Attempts;
 import allot.core.batch.BatchTable;
 import allot.core.batch.Segment;
+import allot.core.batch.Segment.Status;
+import allot.core.lifecycle.Exit;
 import allot.core.lifecycle.JobOutcome;
 import allot.linux.process.Self;
 import java.io.IOException;
@@ -19,8 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePSet;
 import org.slf4j.LoggerFactory;
-import allot.core.batch.Segment.Status;
-import allot.core.lifecycle.Exit;
+
 /** Opens the queue, and settles the attempts that the last agent left with no job to adopt. */
 public final class QueueRecovery {
   private QueueRecovery() {}
@@ -31,12 +32,17 @@ public final class QueueRecovery {
    * @param adopted the records of jobs that the engine will take over, or end
    */
   public static StoredQueue open(
-      EventLoop loop, BatchStore store, RecordStore records, List<JobRecord> adopted, ExitFiles exits)
+      EventLoop loop,
+      BatchStore store,
+      RecordStore records,
+      List<JobRecord> adopted,
+      ExitFiles exits)
       throws IOException {
     BatchStore.Contents contents = store.read();
     BatchTable table = contents.table();
     if (!table.running().isEmpty()) {
-      Set<String> live = adopted.stream().map(r -> r.requester().token()).collect(Collectors.toSet());
+      Set<String> live =
+          adopted.stream().map(r -> r.requester().token()).collect(Collectors.toSet());
       Map<String, JobRecord> retired = new HashMap<>();
       records.readRetired().forEach(record -> retired.put(record.requester().token(), record));
       for (Segment job : table.running().values()) {
@@ -58,8 +64,8 @@ public final class QueueRecovery {
     return new StoredQueue(loop, store, new BatchStore.Contents(table, contents.lastNumber()));
   }
 
-  private static Segment settled(Segment job, @Nullable JobRecord record, @Nullable Exit exit, long now)
-      throws IOException {
+  private static Segment settled(
+      Segment job, @Nullable JobRecord record, @Nullable Exit exit, long now) throws IOException {
     boolean rebooted = !((Status.Running) job.status()).bootId().equals(Self.bootId());
     // A job is recorded before it is let start, and within one boot no record is lost.
     if (record == null && exit == null && !rebooted) {

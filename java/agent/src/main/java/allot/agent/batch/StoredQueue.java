@@ -1,15 +1,15 @@
 package allot.agent.batch;
 
-import allot.agent.protocol.UserShares;
 import allot.agent.loop.Errors;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
+import allot.agent.protocol.UserShares;
 import allot.core.InputException;
 import allot.core.batch.Batch;
 import allot.core.batch.BatchTable;
+import allot.core.batch.Retention;
 import allot.core.batch.Segment;
 import java.io.IOException;
-import allot.core.batch.Retention;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import org.pcollections.TreePSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /**
  * The table of submitted jobs, and its way to the disk. A change holds at once. All the changes
  * made during one commit share the next.

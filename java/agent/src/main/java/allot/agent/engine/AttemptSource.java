@@ -1,10 +1,11 @@
 package allot.agent.engine;
 
 import allot.core.batch.BatchTable;
+import allot.core.job.JobSelector.Range;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import allot.core.job.JobSelector.Range;
+
 /** The queue of submitted jobs, as the engine sees it. It is called on the loop. */
 public interface AttemptSource {
   BatchTable table();
@@ -27,7 +28,9 @@ public interface AttemptSource {
   /** Whether it has nothing to start, and nothing to write. */
   boolean isIdle();
 
-  /** How many these waiting jobs are, with those that ask for the same and are yet to be offered. */
+  /**
+   * How many these waiting jobs are, with those that ask for the same and are yet to be offered.
+   */
   long countWithThoseBehind(Collection<Long> jobs);
 
   /** Gives no job a further attempt, and returns those that were waiting for one. */

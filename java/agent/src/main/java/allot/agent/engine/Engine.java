@@ -1,7 +1,5 @@
 package allot.agent.engine;
 
-import allot.core.batch.Segment.Status;
-import java.util.Objects;
 import allot.agent.loop.Clock;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Client;
@@ -24,6 +22,7 @@ import allot.core.slot.Machine;
 import allot.linux.process.Pidfd;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 

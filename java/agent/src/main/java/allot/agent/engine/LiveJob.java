@@ -1,6 +1,5 @@
 package allot.agent.engine;
 
-import java.util.Timer;
 import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Client;

@@ -1,8 +1,8 @@
 package allot.agent.engine;
 
-import allot.core.job.JobSelector;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
+import allot.core.job.JobSelector;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.State;
 import allot.core.schedule.AdmissionPause;
@@ -39,7 +39,9 @@ public record Shutdown(Engine engine) {
 
   /** Stops the jobs that were not detached from their callers, and returns their numbers. */
   public List<Long> stopAttached(String why) {
-    return stop(job -> !job.isUnspawned() && (job.supervisor == null || !job.supervisor.leadsSession()), why);
+    return stop(
+        job -> !job.isUnspawned() && (job.supervisor == null || !job.supervisor.leadsSession()),
+        why);
   }
 
   /** Cancels the submitted jobs that are yet to start, and returns their numbers. */

@@ -9,6 +9,7 @@ import allot.core.job.Job;
 import allot.core.lifecycle.Attempt;
 import allot.core.lifecycle.Event;
 import allot.core.lifecycle.JobOutcome;
+import allot.core.lifecycle.State;
 import allot.core.lifecycle.StopReason;
 import allot.core.slot.Claim;
 import allot.linux.process.Caller;
@@ -18,7 +19,7 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.UUID;
-import allot.core.lifecycle.State;
+
 /** Takes in submitted jobs, which have no process until they have a slot. */
 public record SubmittedAttempts(Engine engine) {
   private static final ProcessId NO_PROCESS = new ProcessId(0, 0);
@@ -73,14 +74,20 @@ public record SubmittedAttempts(Engine engine) {
     JobRecord.Requester requester =
         new JobRecord.Requester(
             engine.services.bootId(), submitter.uid(), submitter.gid(), token, NO_PROCESS, null);
-    return new JobRecord(requester, job, OptionalLong.empty(), OptionalLong.empty(), null, null, null);
+    return new JobRecord(
+        requester, job, OptionalLong.empty(), OptionalLong.empty(), null, null, null);
   }
 
-  /** The child of a wrapper that an agent spawned is ready to become its job. Only it has the token. */
+  /**
+   * The child of a wrapper that an agent spawned is ready to become its job. Only it has the token.
+   */
   public void start(Client client, long number, String token) throws IOException, InputException {
     LiveJob job = engine.registry.job(number);
     JobRecord.Requester expected = job == null ? null : job.record.requester();
-    if (job == null || expected == null || !expected.token().equals(token) || job.uid() != client.peer().uid()) {
+    if (job == null
+        || expected == null
+        || !expected.token().equals(token)
+        || job.uid() != client.peer().uid()) {
       throw new InputException("this attempt of job " + number + " has been given up");
     }
     Caller caller = Caller.identify(client.peer(), true);
@@ -107,7 +114,10 @@ public record SubmittedAttempts(Engine engine) {
         new JobRecord.Requester(
             before.bootId(), before.uid(), before.gid(), before.token(), process, wrapper.id()));
     Claim claim = Objects.requireNonNull(engine.allocations().claimOf(job.number));
-    Job known = claim.job().withAd(claim.job().ad().toBuilder().put("JobPid", (long) process.pid()).build());
+    Job known =
+        claim
+            .job()
+            .withAd(claim.job().ad().toBuilder().put("JobPid", (long) process.pid()).build());
     engine.registry.change(state -> state.corrected(state.allocations().amended(claim.of(known))));
     engine.watch(job, caller.process(), wrapper);
   }

@@ -139,8 +139,7 @@ final class Exporter {
 
   private MetricSnapshots measure()
       throws IOException, InterruptedException, ExecutionException, TimeoutException {
-    FutureTask<Seen> look =
-        new FutureTask<>(() -> new Seen(JobSnapshot.of(jobs), agentAd.get()));
+    FutureTask<Seen> look = new FutureTask<>(() -> new Seen(JobSnapshot.of(jobs), agentAd.get()));
     jobs.services().loop().post(look);
     Seen seen = look.get(LOOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     Services services = jobs.services();

@@ -1,15 +1,15 @@
 package allot.agent.metrics;
 
-import allot.core.batch.BatchAds;
-import allot.core.batch.Segment;
-import allot.core.job.Origin;
 import allot.agent.report.JobSnapshot;
 import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.classad.Value;
 import allot.core.Text;
+import allot.core.batch.BatchAds;
+import allot.core.batch.Segment;
 import allot.core.job.Job;
 import allot.core.job.JobAds;
+import allot.core.job.Origin;
 import allot.core.job.Use;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
@@ -150,7 +150,7 @@ final class Gauges {
   }
 
   private void addWaiting(JobSnapshot snapshot) {
-    Map<Job, Long> counts = new IdentityHashMap<>();
+    IdentityHashMap<Job, Long> counts = new IdentityHashMap<>();
     snapshot.waiting().forEach(job -> counts.put(job, 1L));
     BatchAds ads = new BatchAds();
     for (Map<Long, Segment> line : snapshot.submitted().waiting().values()) {
@@ -162,7 +162,13 @@ final class Gauges {
     double all = 0;
     for (Map.Entry<Job, Long> jobs : counts.entrySet()) {
       Job job = jobs.getKey();
-      addToHolders(job, Family.USER_JOBS, Family.GROUP_JOBS, jobs.getValue().doubleValue(), STATE, "waiting");
+      addToHolders(
+          job,
+          Family.USER_JOBS,
+          Family.GROUP_JOBS,
+          jobs.getValue().doubleValue(),
+          STATE,
+          "waiting");
       all += jobs.getValue().doubleValue();
       longest = Math.max(longest, now - value(job.ad(), "QDate").number().orElse((double) now));
     }

@@ -72,7 +72,9 @@ public final class Audit implements JobHook {
     Map<LiveJob, Enclosure> running = new LinkedHashMap<>();
     engine.registry().activeJobs().forEach(job -> running.put(job, job.enclosure()));
     Set<Long> known =
-        engine.registry().jobs().stream().map(job -> job.number).collect(Collectors.toCollection(engine.source()::unsettled));
+        engine.registry().jobs().stream()
+            .map(job -> job.number)
+            .collect(Collectors.toCollection(engine.source()::unsettled));
     engine.loop().detach(() -> removeExitFiles(known));
     engine
         .loop()

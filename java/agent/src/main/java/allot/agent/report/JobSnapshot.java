@@ -1,9 +1,9 @@
 package allot.agent.report;
 
 import allot.agent.engine.Engine;
-import allot.core.batch.BatchTable;
 import allot.agent.engine.JobRegistry;
 import allot.agent.engine.LiveJob;
+import allot.core.batch.BatchTable;
 import allot.core.job.Job;
 import allot.core.job.Use;
 import allot.core.schedule.SchedulerState;
@@ -19,7 +19,11 @@ import java.util.Map;
  * @param uses by the number of each booked job
  */
 public record JobSnapshot(
-    SchedulerState schedulerState, List<Job> waiting, BatchTable submitted, Map<Long, Use> uses, int stuckSlots) {
+    SchedulerState schedulerState,
+    List<Job> waiting,
+    BatchTable submitted,
+    Map<Long, Use> uses,
+    int stuckSlots) {
   public static JobSnapshot of(Engine engine) {
     JobRegistry registry = engine.registry();
     Map<Long, Use> uses = new HashMap<>();
@@ -36,6 +40,7 @@ public record JobSnapshot(
         stuck += job.state().isStuck() ? 1 : 0;
       }
     }
-    return new JobSnapshot(registry.schedulerState(), waiting, engine.source().table(), uses, stuck);
+    return new JobSnapshot(
+        registry.schedulerState(), waiting, engine.source().table(), uses, stuck);
   }
 }

@@ -1,7 +1,7 @@
 package allot.agent.spawn;
 
-import allot.agent.loop.SerialExecutor;
 import allot.agent.loop.EventLoop;
+import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
 import allot.core.Text;
@@ -57,10 +57,7 @@ public final class Spawner {
    * @param failed if the machine could not start it just now
    */
   public void run(
-      int uid,
-      EventLoop.Work<Launch> reader,
-      Consumer<String> ended,
-      Consumer<Exception> failed) {
+      int uid, EventLoop.Work<Launch> reader, Consumer<String> ended, Consumer<Exception> failed) {
     Consumer<Optional<Account>> start =
         account ->
             starts.offload(
@@ -97,8 +94,10 @@ public final class Spawner {
         : context.limitedTo(Users.groupIds(now.name(), now.gid()), now.gid());
   }
 
-  private ChildProcess spawn(Launch launch, Optional<Account> account) throws IOException, InputException {
-    SubmitterContext context = account.isEmpty() ? launch.context() : current(launch.context(), account.get());
+  private ChildProcess spawn(Launch launch, Optional<Account> account)
+      throws IOException, InputException {
+    SubmitterContext context =
+        account.isEmpty() ? launch.context() : current(launch.context(), account.get());
     Message instructions = new Message("spawn").add("socket", socket.toString());
     enforcer.wrapperCgroup().ifPresent(cgroup -> instructions.add("cgroup", cgroup));
     byte[] frame = launch.request().addTo(context.addTo(instructions)).encode();

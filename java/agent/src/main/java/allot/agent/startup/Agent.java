@@ -1,16 +1,15 @@
 package allot.agent.startup;
 
-import allot.agent.batch.BatchService;
-import allot.agent.batch.BatchStore;
-import allot.agent.batch.QueueRecovery;
-import allot.agent.batch.StoredQueue;
-import allot.agent.spawn.Spawner;
 import allot.agent.api.Accounts;
 import allot.agent.api.AdminCommands;
 import allot.agent.api.PoolRequests;
 import allot.agent.api.Queries;
 import allot.agent.api.Router;
 import allot.agent.api.socket.Server;
+import allot.agent.batch.BatchService;
+import allot.agent.batch.BatchStore;
+import allot.agent.batch.QueueRecovery;
+import allot.agent.batch.StoredQueue;
 import allot.agent.calendar.CalendarCommands;
 import allot.agent.config.AbsentCpus;
 import allot.agent.config.EnforcementLevels;
@@ -49,6 +48,7 @@ import allot.agent.recovery.Adoption;
 import allot.agent.recovery.Audit;
 import allot.agent.report.AgentReport;
 import allot.agent.setup.SetupLoader;
+import allot.agent.spawn.Spawner;
 import allot.agent.state.ExitFiles;
 import allot.agent.state.JobFiles;
 import allot.agent.state.JobRecord;
@@ -231,7 +231,8 @@ public final class Agent {
     report.log();
     metrics.start(liveConfig.setup().settings().reporting().metrics());
 
-    Spawner spawner = new Spawner(jobs.loop(), jobs.services().enforcer(), locations.socket(), accounts::refresh);
+    Spawner spawner =
+        new Spawner(jobs.loop(), jobs.services().enforcer(), locations.socket(), accounts::refresh);
     BatchService batches = BatchService.of(jobs, queue, spawner, locations.queueWarning());
     Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));
@@ -253,7 +254,15 @@ public final class Agent {
           return warning;
         });
     cards.start();
-    Router router = new Router(jobs, accounts, new Queries(jobs, history, queue::table, report::ad), admin, batches, pool, startds);
+    Router router =
+        new Router(
+            jobs,
+            accounts,
+            new Queries(jobs, history, queue::table, report::ad),
+            admin,
+            batches,
+            pool,
+            startds);
     EventLoop loop = jobs.services().loop();
     Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
     Server server = new Server(loop, socket.listener(), router::receive, limits);

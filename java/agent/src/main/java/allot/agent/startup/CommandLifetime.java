@@ -1,14 +1,14 @@
 package allot.agent.startup;
 
-import allot.core.batch.BatchTable;
-import allot.core.job.JobSelector;
 import static java.util.stream.Collectors.joining;
 
 import allot.agent.engine.Shutdown;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.Starter;
 import allot.core.Text;
+import allot.core.batch.BatchTable;
 import allot.core.job.ExitStatus;
+import allot.core.job.JobSelector;
 import allot.core.schedule.Decision;
 import allot.linux.process.Signals;
 import allot.linux.process.StarterProcess;
@@ -133,7 +133,11 @@ public final class CommandLifetime extends Lifetime {
     List<JobSelector.Range> jobs = new Shutdown(agent().jobs()).cancelSubmitted(why);
     if (!jobs.isEmpty()) {
       String some = BatchTable.format(jobs.subList(0, Math.min(JOBS_NAMED, jobs.size())));
-      say("cancelling what has not started, " + some + (jobs.size() > JOBS_NAMED ? " and more: " : ": ") + why);
+      say(
+          "cancelling what has not started, "
+              + some
+              + (jobs.size() > JOBS_NAMED ? " and more: " : ": ")
+              + why);
     }
     return !jobs.isEmpty();
   }

@@ -64,8 +64,12 @@ public final class Database implements Closeable {
       boolean full =
           code == SQLiteErrorCode.SQLITE_FULL.code
               || Files.getFileStore(file.resolveSibling("..")).getUsableSpace() == 0;
-      if (code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
-        throw new IOException(file + " is damaged; restore its directory, or move that away to go on without what it holds", e);
+      if (code == SQLiteErrorCode.SQLITE_CORRUPT.code
+          || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
+        throw new IOException(
+            file
+                + " is damaged; restore its directory, or move that away to go on without what it holds",
+            e);
       }
       throw full ? new DiskFullException(new IOException("the disk is full at " + file)) : failure;
     } catch (IOException | RuntimeException e) {

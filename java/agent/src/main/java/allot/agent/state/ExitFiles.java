@@ -1,6 +1,5 @@
 package allot.agent.state;
 
-import java.util.Optional;
 import allot.core.lifecycle.Exit;
 import allot.linux.files.Directories;
 import allot.linux.files.SmallFiles;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -65,7 +65,8 @@ public final class ExitFiles {
 
   /** What the wrapper of one attempt has left. */
   public Optional<Exit> find(long job, String token, int uid) throws IOException {
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "1." + job + "." + token + ".*")) {
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(directory, "1." + job + "." + token + ".*")) {
       for (Path file : files) {
         Matcher name = NAME.matcher(file.getFileName().toString());
         if (name.matches() && dateIfOwnedBy(file, uid).isPresent()) {

@@ -1,12 +1,12 @@
 package allot.agent.metrics;
 
-import allot.core.batch.BatchTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.agent.report.JobSnapshot;
 import allot.agent.setup.SetupLoader;
 import allot.classad.ClassAd;
+import allot.core.batch.BatchTable;
 import allot.core.job.Job;
 import allot.core.job.Origin;
 import allot.core.machine.CronAds;
@@ -41,7 +41,8 @@ class GaugesTest {
     Machine machine =
         Machine.of(host, setup.layout(), setup.settings(), ClassAd.EMPTY, CronAds.NONE, NOW);
     JobSnapshot snapshot =
-        new JobSnapshot(SchedulerState.of(Allocations.empty(machine)), waiting, BatchTable.EMPTY, Map.of(), 2);
+        new JobSnapshot(
+            SchedulerState.of(Allocations.empty(machine)), waiting, BatchTable.EMPTY, Map.of(), 2);
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create()
         .write(text, Gauges.of(snapshot, ClassAd.parse(agentAd), OptionalLong.of(31), NOW));

@@ -1,8 +1,9 @@
 package allot.cli.client;
 
+import allot.agent.protocol.Message;
 import java.io.IOException;
 import java.util.function.Consumer;
-import allot.agent.protocol.Message;
+
 /** Asks again until an agent answers, for a command that must outlast the agent's restart. */
 public final class PatientClient {
   private static final long PAUSE_MILLIS = 200;

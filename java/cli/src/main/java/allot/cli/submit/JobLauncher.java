@@ -82,7 +82,10 @@ public record JobLauncher(Path base, Map<String, String> environment, List<Strin
     // An ad holds text, so there a file name's other bytes become question marks.
     job.request()
         .forEach(line -> words.addAll(List.of("-a", new String(line.getBytes(UTF_8), UTF_8))));
-    options.forEach(option -> words.add("--" + option.replaceFirst("^(whole-cores|gpu-numbers|preemptible)=yes$", "$1")));
+    options.forEach(
+        option ->
+            words.add(
+                "--" + option.replaceFirst("^(whole-cores|gpu-numbers|preemptible)=yes$", "$1")));
     words.add("--");
     words.addAll(command(job));
     return words;
@@ -98,15 +101,19 @@ public record JobLauncher(Path base, Map<String, String> environment, List<Strin
   List<String> assignments(Job job) {
     List<String> all = new ArrayList<>();
     if (job.launch().inherits("PWD") || job.launch().inherits("ALLOT_SOCKET")) {
-      request(job).set().stream().filter(set -> job.launch().inherits(set.split("=", 2)[0])).forEach(all::add);
+      request(job).set().stream()
+          .filter(set -> job.launch().inherits(set.split("=", 2)[0]))
+          .forEach(all::add);
     }
-    variables(job.launch()).forEach((name, word) -> {
-      if (!word.equals(name)) {
-        all.add(word);
-      } else if (all.stream().noneMatch(set -> set.startsWith(name + "="))) {
-        all.add(name + "=" + environment.get(name));
-      }
-    });
+    variables(job.launch())
+        .forEach(
+            (name, word) -> {
+              if (!word.equals(name)) {
+                all.add(word);
+              } else if (all.stream().noneMatch(set -> set.startsWith(name + "="))) {
+                all.add(name + "=" + environment.get(name));
+              }
+            });
     return all;
   }
 

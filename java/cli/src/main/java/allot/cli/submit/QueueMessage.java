@@ -1,13 +1,14 @@
 package allot.cli.submit;
 
+import allot.agent.protocol.Message;
 import allot.core.batch.LogName;
+import allot.core.submit.Command;
+import allot.core.submit.Launch;
+import allot.core.submit.Submission.Job;
 import allot.linux.files.FileNames;
 import java.util.List;
 import java.util.Optional;
-import allot.agent.protocol.Message;
-import allot.core.submit.Submission.Job;
-import allot.core.submit.Command;
-import allot.core.submit.Launch;
+
 /** Describes a submit file's jobs to the agent's queue. */
 public final class QueueMessage {
   private QueueMessage() {}
@@ -20,7 +21,9 @@ public final class QueueMessage {
 
   private static Message of(Job job, JobLauncher launcher) {
     Launch launch = job.launch();
-    Message frame = new Message("job").add("directory", FileNames.encode(FileNames.name(launcher.directory(job))));
+    Message frame =
+        new Message("job")
+            .add("directory", FileNames.encode(FileNames.name(launcher.directory(job))));
     launcher.command(job).forEach(word -> frame.add("argument", FileNames.encode(word)));
     job.request().forEach(line -> frame.add("option", "append=" + line));
     addStream(frame, "input", launch.input());

@@ -24,11 +24,13 @@ public record TargetMachine(AgentClient agent) {
   }
 
   /** Asks about each different request, and fails on the first that would be refused. */
-  public void requireRunnable(List<Job> jobs, List<String> options) throws IOException, InputException {
+  public void requireRunnable(List<Job> jobs, List<String> options)
+      throws IOException, InputException {
     Set<List<String>> asked = new HashSet<>();
     for (int process = 0; process < jobs.size(); process++) {
       Job job = jobs.get(process);
-      Optional<String> refusal = asked.add(job.request()) ? refusal(job, options) : Optional.empty();
+      Optional<String> refusal =
+          asked.add(job.request()) ? refusal(job, options) : Optional.empty();
       if (refusal.isPresent()) {
         String which = jobs.size() == 1 ? "" : "the job with $(Process) = " + process + ": ";
         throw new InputException(job.queuedAt(), "no job was started: " + which + refusal.get());

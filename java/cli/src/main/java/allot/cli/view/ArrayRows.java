@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** Joins the ads of each array into one row of {@code allot queue}. */
 final class ArrayRows {
   private ArrayRows() {}
@@ -29,6 +30,7 @@ final class ArrayRows {
   }
 
   static String numbers(List<AdView> row) {
-    return new JobSelector.Range(row.get(0).number("ClusterId"), last(row.get(row.size() - 1))).toString();
+    return new JobSelector.Range(row.get(0).number("ClusterId"), last(row.get(row.size() - 1)))
+        .toString();
   }
 }

@@ -37,7 +37,9 @@ public final class TopScreen {
     List<RunningJob> outermost = running.stream().filter(job -> !job.isSubJob()).toList();
     TopMachine machine = new TopMachine(state.slots(), outermost, cards, width);
 
-    List<String> lines = heading(state, running.size(), waiting.stream().mapToLong(ArrayRows::count).sum(), width, zone);
+    List<String> lines =
+        heading(
+            state, running.size(), waiting.stream().mapToLong(ArrayRows::count).sum(), width, zone);
     lines.addAll(machine.resources());
     int forRunning = running.isEmpty() ? 0 : running.size() + 2;
     int forWaiting = waiting.isEmpty() ? 0 : jobs.waiting(waiting, height).size() + 1;

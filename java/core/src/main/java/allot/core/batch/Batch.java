@@ -1,9 +1,10 @@
 package allot.core.batch;
 
+import allot.core.job.JobSelector.Range;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import allot.core.job.JobSelector.Range;
+
 /**
  * What the jobs of one submission have in common, and what never changes. They have consecutive
  * numbers.

@@ -1,5 +1,9 @@
 package allot.core.batch;
 
+import static java.util.stream.Collectors.joining;
+
+import allot.core.batch.Segment.Status;
+import allot.core.job.JobSelector.Range;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -10,9 +14,7 @@ import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
-import static java.util.stream.Collectors.joining;
-import allot.core.job.JobSelector.Range;
-import allot.core.batch.Segment.Status;
+
 /**
  * Every submitted job that is remembered, as segments under their last numbers. Every change gives
  * a new table.
@@ -131,7 +133,8 @@ public record BatchTable(
         segment.status() instanceof Status.Running ? edit(running, segment, add) : running,
         segment.hasFailed() ? edit(failed, segment, add) : failed,
         lines,
-        byUser.plus(segment.uid(), footprintOf(segment.uid()).plus(segment, sign).plusHeap(sign * text)),
+        byUser.plus(
+            segment.uid(), footprintOf(segment.uid()).plus(segment, sign).plusHeap(sign * text)),
         sharers == 0 ? requests.minus(request) : requests.plus(request, sharers),
         changed.plus(segment.last()));
   }

@@ -1,7 +1,7 @@
 package allot.core.batch;
 
-import allot.core.InputException;
 import allot.classad.ClassAd;
+import allot.core.InputException;
 import allot.core.job.JobSelector;
 import allot.core.job.Privacy.Viewer;
 import java.util.stream.Stream;
@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 public final class EndedJobs {
   private EndedJobs() {}
 
-  public static Stream<ClassAd> ads(BatchTable table, JobSelector wanted, Viewer viewer, long now) throws InputException {
+  public static Stream<ClassAd> ads(BatchTable table, JobSelector wanted, Viewer viewer, long now)
+      throws InputException {
     BatchAds ads = new BatchAds();
     return Selection.of(table.all(), wanted, viewer, now).stream()
         .filter(Segment::hasEnded)

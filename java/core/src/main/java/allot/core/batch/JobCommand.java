@@ -1,17 +1,18 @@
 package allot.core.batch;
 
-import allot.core.InputException;
-import java.util.Collection;
 import allot.classad.ClassAd;
+import allot.core.InputException;
 import allot.core.job.JobAds;
 import allot.core.job.JobSelector;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+
 /**
  * What a batch's jobs execute. Until it is expanded for one of them, it has patterns.
  *
@@ -45,9 +46,11 @@ public record JobCommand(
       boolean array) {
     Map<String, String> files = new HashMap<>();
     STREAMS.forEach(stream -> options.text(stream).ifPresent(name -> files.put(stream, name)));
-    String output = files.computeIfAbsent("output", key -> array ? ARRAY_LOGS + "/%a.log" : "allot-%j.log");
+    String output =
+        files.computeIfAbsent("output", key -> array ? ARRAY_LOGS + "/%a.log" : "allot-%j.log");
     files.putIfAbsent("error", output);
-    Optional<String> logs = array && !options.has("output") ? Optional.of(ARRAY_LOGS) : Optional.empty();
+    Optional<String> logs =
+        array && !options.has("output") ? Optional.of(ARRAY_LOGS) : Optional.empty();
     return new JobCommand(arguments, directory, Map.copyOf(files), logs, clearEnvironment, set);
   }
 
@@ -64,12 +67,18 @@ public record JobCommand(
     String name = JobSelector.nameOf(ad);
     return new HashMap<>(
         Map.of(
-            "%", "%",
-            "A", "%j",
-            "a", Long.toString(index.orElse(0)),
-            "x", name.substring(0, Math.min(name.length(), MOST_NAME_LENGTH)).replace('/', '_'),
-            "u", JobAds.owner(ad),
-            "N", host.split("\\.", -1)[0]));
+            "%",
+            "%",
+            "A",
+            "%j",
+            "a",
+            Long.toString(index.orElse(0)),
+            "x",
+            name.substring(0, Math.min(name.length(), MOST_NAME_LENGTH)).replace('/', '_'),
+            "u",
+            JobAds.owner(ad),
+            "N",
+            host.split("\\.", -1)[0]));
   }
 
   /** With these variables in place of its own. */
@@ -94,16 +103,22 @@ public record JobCommand(
 
   /** Refuses what the kernel would, before the agent spends its memory on expanding it. */
   public void requireWithinLimits(List<String> items) throws InputException {
-    if (Stream.concat(Stream.of(directory), files.values().stream()).anyMatch(path -> path.length() > MOST_PATH_LENGTH)) {
-      throw new InputException("the path of a job's directory or file may have " + MOST_PATH_LENGTH + " characters; shorten it");
+    if (Stream.concat(Stream.of(directory), files.values().stream())
+        .anyMatch(path -> path.length() > MOST_PATH_LENGTH)) {
+      throw new InputException(
+          "the path of a job's directory or file may have "
+              + MOST_PATH_LENGTH
+              + " characters; shorten it");
     }
     if (length(items.stream().mapToInt(String::length).max().orElse(0)) > MOST_LENGTH) {
-      throw new InputException("the command, with any {} filled in, is over 6 MiB, which Linux cannot run; put its arguments in a file");
+      throw new InputException(
+          "the command, with any {} filled in, is over 6 MiB, which Linux cannot run; put its arguments in a file");
     }
   }
 
   /** As one job runs it. */
-  public JobCommand expand(Map<String, String> patterns, OptionalLong index, Optional<String> item) {
+  public JobCommand expand(
+      Map<String, String> patterns, OptionalLong index, Optional<String> item) {
     List<String> variables = new ArrayList<>(set);
     index.ifPresent(number -> variables.add("ALLOT_INDEX=" + number));
     item.ifPresent(text -> variables.add("ALLOT_ITEM=" + text));

@@ -3,6 +3,7 @@ package allot.core.batch;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** The name of a job's output or error file, with the patterns that Slurm's have. */
 public final class LogName {
   private static final Pattern PATTERN = Pattern.compile("%([0-9]?)([%jaAxuN])");

@@ -1,13 +1,14 @@
 package allot.core.batch;
 
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import allot.core.job.JobSelector.Range;
+
 /** Decides when a batch that has ended is forgotten, and with it the means to run it again. */
 public final class Retention {
   static final long KEPT_SECONDS = 30 * 86_400;
@@ -32,7 +33,8 @@ public final class Retention {
     for (Segment head : table.all().values()) {
       Batch batch = head.batch();
       Map.Entry<Long, Long> need = needed.ceilingEntry(batch.id());
-      if (head.first() != batch.id() || (need != null && need.getValue() <= batch.numbers().last())) {
+      if (head.first() != batch.id()
+          || (need != null && need.getValue() <= batch.numbers().last())) {
         continue;
       }
       List<Segment> segments = table.within(batch.numbers());

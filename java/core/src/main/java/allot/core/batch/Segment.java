@@ -1,10 +1,11 @@
 package allot.core.batch;
 
 import allot.core.job.EndCause;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import allot.core.job.JobSelector.Range;
 import allot.core.lifecycle.Exit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Consecutive jobs of one batch that are alike in everything, so that a waiting array is one value.
  *
@@ -91,7 +92,8 @@ public record Segment(
   }
 
   public Segment part(long from, long to) {
-    return new Segment(new Range(from, to), batch, status, request, priority, starts, retries, date);
+    return new Segment(
+        new Range(from, to), batch, status, request, priority, starts, retries, date);
   }
 
   public Segment in(Status next) {

@@ -1,16 +1,18 @@
 package allot.core.batch;
 
-import allot.core.InputException;
+import static java.util.stream.Collectors.joining;
+
 import allot.classad.Expr;
+import allot.core.InputException;
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
+import allot.core.job.Privacy.Viewer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.pcollections.TreePMap;
-import static java.util.stream.Collectors.joining;
-import allot.core.job.JobSelector.Range;
-import allot.core.job.Privacy.Viewer;
+
 /** Finds the submitted jobs that JOBS means. */
 public final class Selection {
   private static final Range EVERY = new Range(0, Long.MAX_VALUE - 1);
@@ -25,12 +27,16 @@ public final class Selection {
 
   /** Those of an index of the table, in order, and cut down to the jobs that match. */
   public static List<Segment> of(
-      TreePMap<Long, Segment> index, JobSelector selector, Viewer viewer, long now) throws InputException {
+      TreePMap<Long, Segment> index, JobSelector selector, Viewer viewer, long now)
+      throws InputException {
     BatchAds ads = new BatchAds();
     Predicate<Segment> matches =
         jobs -> selector.matchesApartFromNumber(viewer.view(ads.of(jobs).build()), now);
     boolean byNumber = selector.isByNumber();
-    boolean byJob = BY_JOB.matcher(selector.constraints().stream().map(Expr::toString).collect(joining())).find();
+    boolean byJob =
+        BY_JOB
+            .matcher(selector.constraints().stream().map(Expr::toString).collect(joining()))
+            .find();
     List<Segment> found = new ArrayList<>();
     long tested = 0;
     for (Range range : selector.ranges().isEmpty() ? List.of(EVERY) : selector.ranges()) {
@@ -38,7 +44,10 @@ public final class Selection {
         if (byJob) {
           tested += segment.count();
           if (tested > MOST_TESTED_SINGLY) {
-            throw new InputException("this constraint must be tested on each of over " + MOST_TESTED_SINGLY + " jobs; also give their numbers");
+            throw new InputException(
+                "this constraint must be tested on each of over "
+                    + MOST_TESTED_SINGLY
+                    + " jobs; also give their numbers");
           }
           addMatching(segment, matches, found);
         } else if (byNumber || matches.test(segment)) {
@@ -49,7 +58,8 @@ public final class Selection {
     return found;
   }
 
-  private static void addMatching(Segment jobs, Predicate<Segment> matches, List<Segment> found) throws InputException {
+  private static void addMatching(Segment jobs, Predicate<Segment> matches, List<Segment> found)
+      throws InputException {
     long from = jobs.first();
     for (long job = from; job <= jobs.last() + 1; job++) {
       if (job > jobs.last() || !matches.test(jobs.part(job, job))) {
@@ -57,7 +67,10 @@ public final class Selection {
           found.add(jobs.part(from, job - 1));
         }
         if (found.size() > MOST_PARTS) {
-          throw new InputException("this constraint picks over " + MOST_PARTS + " separate ranges of jobs; also give their numbers");
+          throw new InputException(
+              "this constraint picks over "
+                  + MOST_PARTS
+                  + " separate ranges of jobs; also give their numbers");
         }
         from = job + 1;
       }

@@ -4,6 +4,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import allot.core.job.JobSelector;
+import allot.core.job.JobSelector.Range;
 import allot.core.submit.Moments;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -13,15 +14,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import allot.core.job.JobSelector.Range;
-/** The options of {@code allot submit} that say how jobs are queued, as opposed to what they need. */
+
+/**
+ * The options of {@code allot submit} that say how jobs are queued, as opposed to what they need.
+ */
 public final class SubmitOptions {
   static final int MOST_RETRIES = 1000;
   private static final int MOST_LENGTH = 1 << 20;
   private static final Set<String> NAMES =
       Set.of(
-          "array", "after", "after-any", "begin", "hold", "priority", "retries", "no-rerun",
-          "input", "output", "error", "on-end", "inside");
+          "array",
+          "after",
+          "after-any",
+          "begin",
+          "hold",
+          "priority",
+          "retries",
+          "no-rerun",
+          "input",
+          "output",
+          "error",
+          "on-end",
+          "inside");
 
   /** Those that make no sense for a job which its caller starts. */
   private static final List<String> NEED_THE_QUEUE =
@@ -32,7 +46,8 @@ public final class SubmitOptions {
   /** Each is {@code NAME=VALUE}. Dependencies add up, and otherwise the last counts. */
   public SubmitOptions(List<String> options) throws InputException {
     if (JobCommand.lengthOf(options) > MOST_LENGTH) {
-      throw new InputException("the options are over 1 MiB; write jobs as ranges, and put a long --on-end in a script");
+      throw new InputException(
+          "the options are over 1 MiB; write jobs as ranges, and put a long --on-end in a script");
     }
     for (String option : options) {
       String[] parts = option.split("=", 2);

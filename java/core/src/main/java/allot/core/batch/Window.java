@@ -1,5 +1,6 @@
 package allot.core.batch;
 
+import allot.core.batch.BatchTable.Line;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,7 +11,7 @@ import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
-import allot.core.batch.BatchTable.Line;
+
 /**
  * The submitted jobs that the scheduler sees: the front of each line. The rest cost it nothing.
  *

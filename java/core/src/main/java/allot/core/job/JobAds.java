@@ -22,7 +22,6 @@ public final class JobAds {
   /** The {@code JobStatus} of a job that holds its slot and stands still. */
   public static final long SUSPENDED = 7;
 
-
   /** Of a submitted job: the number behind which it stands in the queue, if not its own. */
   public static final String QUEUE_PLACE = "QueuePlace";
 

@@ -105,7 +105,8 @@ public final class UsageReport {
     if (!has("MemoryUsage") && knownPeakMib <= limitMib) {
       return limitMib;
     }
-    long needed = (long) Math.ceil(MEMORY_MARGIN * Math.max(knownPeakMib, number("MemoryUsage")));
+    long needed =
+        (long) Math.ceil(MEMORY_MARGIN * Math.max((double) knownPeakMib, number("MemoryUsage")));
     // Four to eight steps to a power of two give round sizes, and add at most a quarter.
     long step = Math.max(LEAST_MEMORY_MIB, Long.highestOneBit(needed) / 4);
     long round = roundUp(needed, step);

@@ -28,7 +28,10 @@ public record Backlog(
     TreePMap<Long, Waiting> byNumber,
     TreePMap<String, Line> byKind,
     TreePSet<Long> suspended) {
-  static final Comparator<Waiting> OLDEST = Comparator.comparingLong(Waiting::place).thenComparingLong(each -> -each.priority()).thenComparingLong(each -> each.job().number());
+  static final Comparator<Waiting> OLDEST =
+      Comparator.comparingLong(Waiting::place)
+          .thenComparingLong(each -> -each.priority())
+          .thenComparingLong(each -> each.job().number());
   static final Comparator<Waiting> SHORTEST =
       Comparator.comparingLong(Waiting::limit).thenComparing(OLDEST);
 
@@ -45,7 +48,10 @@ public record Backlog(
     }
 
     private static long number(Job job, String attribute, long otherwise) {
-      return (long) Evaluator.attribute(attribute, job.ad(), ClassAd.EMPTY, 0).number().orElse((double) otherwise);
+      return (long)
+          Evaluator.attribute(attribute, job.ad(), ClassAd.EMPTY, 0)
+              .number()
+              .orElse((double) otherwise);
     }
   }
 
@@ -107,8 +113,7 @@ public record Backlog(
       String group = Membership.groupOf(job.ad()).orElse("");
       line = new Line(kind, owner, group, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
     }
-    Waiting waiting =
-        new Waiting(job, line.kind());
+    Waiting waiting = new Waiting(job, line.kind());
     TreePMap<Long, Waiting> more = byNumber.plus(job.number(), waiting);
     return suspend
         ? new Backlog(signature, more, byKind, suspended.plus(job.number()))

@@ -34,8 +34,7 @@ public enum SignalName {
     String all = Stream.of(values()).map(SignalName::name).collect(Collectors.joining(", "));
     return find(text)
         .orElseThrow(
-            () ->
-                place.error(Text.quoted(text) + " is no signal to warn with; use one of " + all));
+            () -> place.error(Text.quoted(text) + " is no signal to warn with; use one of " + all));
   }
 
   public static Optional<SignalName> find(String text) {

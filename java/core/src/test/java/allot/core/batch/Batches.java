@@ -1,16 +1,25 @@
 package allot.core.batch;
 
 import allot.core.job.EndCause;
+import allot.core.job.JobSelector.Range;
+import allot.core.lifecycle.Exit;
 import java.util.List;
 import java.util.Optional;
-import allot.core.lifecycle.Exit;
-import allot.core.job.JobSelector.Range;
+
 /** Batches for tests. */
 final class Batches {
   private Batches() {}
 
   static Segment array(long first, long count, long atOnce) {
-    return of(1, first, count, Optional.of(new Indices(1, 1, count, atOnce)), List.of(), List.of(), 0, true);
+    return of(
+        1,
+        first,
+        count,
+        Optional.of(new Indices(1, 1, count, atOnce)),
+        List.of(),
+        List.of(),
+        0,
+        true);
   }
 
   static Segment single(int uid, long number) {
@@ -25,9 +34,28 @@ final class Batches {
     return of(1, 1, 1, Optional.empty(), List.of(), List.of(), retries, rerun);
   }
 
-  private static Segment of(int uid, long first, long count, Optional<Indices> array, List<Range> after, List<Range> afterAny, int retries, boolean rerun) {
+  private static Segment of(
+      int uid,
+      long first,
+      long count,
+      Optional<Indices> array,
+      List<Range> after,
+      List<Range> afterAny,
+      int retries,
+      boolean rerun) {
     Batch.Submitter submitter = new Batch.Submitter(uid, uid, "user" + uid, 0);
-    Batch batch = new Batch(new Range(first, first + count - 1), submitter, "true", "", array, after, afterAny, retries, rerun, 100);
+    Batch batch =
+        new Batch(
+            new Range(first, first + count - 1),
+            submitter,
+            "true",
+            "",
+            array,
+            after,
+            afterAny,
+            retries,
+            rerun,
+            100);
     return Segment.of(batch, "[Owner = \"user" + uid + "\"]", 0, false, 0);
   }
 
@@ -40,6 +68,7 @@ final class Batches {
   }
 
   static Segment exited(Segment jobs, int status) {
-    return Attempts.ended(Attempts.started(jobs, "t", "b"), EndCause.EXITED, new Exit(false, status), false, 100);
+    return Attempts.ended(
+        Attempts.started(jobs, "t", "b"), EndCause.EXITED, new Exit(false, status), false, 100);
   }
 }

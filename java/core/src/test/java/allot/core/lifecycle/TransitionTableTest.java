@@ -169,10 +169,12 @@ class TransitionTableTest {
 
   @Test
   void aSubmittedJobGetsItsProcessesOnlyWithItsSlotAndCanBeWithdrawnUntilThen() {
-    Attempt spawning = Lifecycle.next(Attempt.submitted(), new Event.Granted(false), CONTEXT).attempt();
+    Attempt spawning =
+        Lifecycle.next(Attempt.submitted(), new Event.Granted(false), CONTEXT).attempt();
 
     assertThat(result(Attempt.submitted(), new Event.Granted(false))).isEqualTo("Spawning [SPAWN]");
-    assertThat(result(spawning, new Event.Withdraw())).isEqualTo("Forgotten [RELEASE, FORGET, RESCHEDULE]");
+    assertThat(result(spawning, new Event.Withdraw()))
+        .isEqualTo("Forgotten [RELEASE, FORGET, RESCHEDULE]");
     Attempt spawned = Lifecycle.next(spawning, new Event.Spawned(), CONTEXT).attempt();
     assertThat(result(spawned, new Event.Withdraw())).isEqualTo("Preparing []");
     assertThat(result(spawned, new Event.ProcessExited(true))).isEqualTo("Destroying [DESTROY]");

@@ -31,7 +31,9 @@ class DelegatedCgroupIT {
     Agent agent =
         sandbox
             .agent(
-                "NUM_CPUS = 2", "MACHINE_RESOURCE_Port = 1", "MACHINE_RESOURCE_DEVICES_Port = /dev/full")
+                "NUM_CPUS = 2",
+                "MACHINE_RESOURCE_Port = 1",
+                "MACHINE_RESOURCE_DEVICES_Port = /dev/full")
             .start();
     Path base = Cgroups.makeWithControllers(sandbox.cgroup().resolve("htcondor"));
     Path delegated = Cgroups.make(base.resolve(Path.of(layout).getName(0)));
@@ -71,7 +73,8 @@ class DelegatedCgroupIT {
         exec sleep 600
         """
             .formatted(user);
-    String slot = "Cpus = 2\nMemory = 256\nDisk = 10240\nAllotSocket = \"" + agent.socket() + "\"\n";
+    String slot =
+        "Cpus = 2\nMemory = 256\nDisk = 10240\nAllotSocket = \"" + agent.socket() + "\"\n";
     return sandbox
         .command(starter.toString(), "-c", script, "-", Product.HOME.toString())
         .with(cgroup.toString(), job)

@@ -89,13 +89,21 @@ class MachineFaultsIT {
   @Test
   void aFullDiskRefusesSubmissionsAndLosesNoSubmittedJob() throws IOException {
     String disk = agent.socket().getParent().toString();
-    sandbox.command("mount", "-t", "tmpfs", "-o", "size=2M,mode=755", "small", disk).run().succeeded();
+    sandbox
+        .command("mount", "-t", "tmpfs", "-o", "size=2M,mode=755", "small", disk)
+        .run()
+        .succeeded();
     try {
       agent.start();
-      String held = agent.allot("submit", "--hold", "--", "echo", "ran").run().succeeded().out().strip();
+      String held =
+          agent.allot("submit", "--hold", "--", "echo", "ran").run().succeeded().out().strip();
       sandbox.shell("cat /dev/zero >filler").in(Path.of(disk)).run().said("No space");
 
-      agent.allot("submit", "--", "true").run().exited(125).said("nothing was submitted", "disk is full");
+      agent
+          .allot("submit", "--", "true")
+          .run()
+          .exited(125)
+          .said("nothing was submitted", "disk is full");
       agent.allot("release", held).run().succeeded().said("before it can be stored");
       awaitFault(agent, "the queue cannot be written");
 

@@ -1,7 +1,13 @@
 package allot.e2e.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import allot.agent.protocol.Message;
+import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
 import allot.e2e.harness.Connection;
+import allot.e2e.harness.History;
+import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,11 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import allot.e2e.harness.Agent;
-import allot.agent.protocol.Message;
-import allot.e2e.harness.Running;
-import allot.e2e.harness.History;
+
 /**
  * In each round a job is submitted, runs and ends. The agent is killed at another step in each
  * round, until none is left: see native/faults/crash.c.
@@ -39,7 +41,11 @@ class QueueCrashIT {
     agent =
         sandbox
             .agent("NUM_CPUS = 1")
-            .startedWith(command -> command.env("LD_PRELOAD", Witnesses.HELPERS.resolve("crash.so").toString()).env("CRASH_PLAN", plan.toString()))
+            .startedWith(
+                command ->
+                    command
+                        .env("LD_PRELOAD", Witnesses.HELPERS.resolve("crash.so").toString())
+                        .env("CRASH_PLAN", plan.toString()))
             .start();
     List<String> expected = new ArrayList<>();
     List<String> jobs = new ArrayList<>();
@@ -47,7 +53,11 @@ class QueueCrashIT {
     for (int round = 0, whole = 0; whole < 3; round++) {
       int before = steps.size();
       Files.write(plan, new byte[] {(byte) round}, StandardOpenOption.WRITE);
-      Running submit = agent.allot("submit", "-o", "/dev/null", "--", "sh", "-c", "echo " + round + " >>ran; exit 7").start();
+      Running submit =
+          agent
+              .allot(
+                  "submit", "-o", "/dev/null", "--", "sh", "-c", "echo " + round + " >>ran; exit 7")
+              .start();
       await(() -> !submit.isAlive());
       String job = submit.awaitEnd().succeeded().out().strip();
       await(() -> isInTheHistory(job));
@@ -59,19 +69,27 @@ class QueueCrashIT {
     }
 
     steps.forEach(step -> System.out.println(KILLED + step));
-    assertThat(agent.allot("wait", "--all").run().exited(1).out()).contains(jobs.size() + " jobs: 0 succeeded", jobs.size() + " exit 7");
+    assertThat(agent.allot("wait", "--all").run().exited(1).out())
+        .contains(jobs.size() + " jobs: 0 succeeded", jobs.size() + " exit 7");
     assertThat(Files.readAllLines(sandbox.work().resolve("ran"))).isEqualTo(expected);
-    assertThat(History.of(agent).stream().filter(ad -> ad.has("ExitCode") && ad.number("ExitCode") == 7))
+    assertThat(
+            History.of(agent).stream()
+                .filter(ad -> ad.has("ExitCode") && ad.number("ExitCode") == 7))
         .map(ad -> Long.toString(ad.number("ClusterId")))
         .containsExactlyInAnyOrderElementsOf(jobs);
-    assertThat(String.join("\n", steps)).containsPattern("write .*/queue.db-wal").containsPattern("sync .*/queue.db-wal").containsPattern("rename .*/records/");
+    assertThat(String.join("\n", steps))
+        .containsPattern("write .*/queue.db-wal")
+        .containsPattern("sync .*/queue.db-wal")
+        .containsPattern("rename .*/records/");
     agent.awaitIdle();
   }
 
   /** Asks the agent nothing, since its answers would count as steps. */
   private boolean isInTheHistory(String job) throws IOException {
     try (Stream<Path> files = Files.list(agent.state().resolve("history"))) {
-      return files.flatMap(file -> Await.unchecked(() -> Files.readAllLines(file)).stream()).anyMatch(line -> line.contains("ClusterId = " + job + ";") && line.contains("ExitCode"));
+      return files
+          .flatMap(file -> Await.unchecked(() -> Files.readAllLines(file)).stream())
+          .anyMatch(line -> line.contains("ClusterId = " + job + ";") && line.contains("ExitCode"));
     } catch (NoSuchFileException notYet) {
       return false;
     }
@@ -91,7 +109,8 @@ class QueueCrashIT {
         () -> {
           if (!agent.process().isAlive()) {
             String log = agent.process().awaitEnd().exited(137).said(KILLED).err();
-            steps.add(log.substring(log.indexOf(KILLED) + KILLED.length()).lines().findFirst().get());
+            steps.add(
+                log.substring(log.indexOf(KILLED) + KILLED.length()).lines().findFirst().get());
             agent.start();
           }
           return condition.call();

@@ -1,9 +1,15 @@
 package allot.e2e.queue;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import allot.agent.protocol.Message;
 import allot.e2e.harness.Ad;
+import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
+import allot.e2e.harness.History;
 import allot.e2e.harness.Job;
 import allot.e2e.harness.Result;
+import allot.e2e.harness.Running;
 import allot.e2e.harness.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,11 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import allot.agent.protocol.Message;
-import allot.e2e.harness.Agent;
-import allot.e2e.harness.History;
-import allot.e2e.harness.Running;
+
 /** Submitted jobs, from {@code submit} to {@code wait}. */
 class QueueIT {
   @RegisterExtension static final Sandbox SANDBOX = new Sandbox();
@@ -29,7 +31,13 @@ class QueueIT {
 
   /** Options are split at spaces. It returns what was printed. */
   private static String submit(String options, String script) {
-    return agent.allot(("submit " + options).split(" +")).with("--", "sh", "-c", script).run().succeeded().out().strip();
+    return agent
+        .allot(("submit " + options).split(" +"))
+        .with("--", "sh", "-c", script)
+        .run()
+        .succeeded()
+        .out()
+        .strip();
   }
 
   private static Result allot(String words) {
@@ -41,17 +49,30 @@ class QueueIT {
   }
 
   private static List<Ad> attemptsOf(String job) {
-    return History.of(agent).stream().filter(ad -> ad.number("ClusterId") == Long.parseLong(job)).toList();
+    return History.of(agent).stream()
+        .filter(ad -> ad.number("ClusterId") == Long.parseLong(job))
+        .toList();
   }
 
   @Test
   void aLongArrayIsOneRowAndRunsOnlySoManyAtOnce() {
     String jobs = submit("--array 1-100000%2 -o /dev/null", "exec sleep 1000");
-    Await.value("two to run", agent::jobs, ads -> ads.stream().filter(ad -> ad.number("JobStatus") == 2).count() == 2);
+    Await.value(
+        "two to run",
+        agent::jobs,
+        ads -> ads.stream().filter(ad -> ad.number("JobStatus") == 2).count() == 2);
 
-    assertThat(allot("queue").succeeded().lines()).filteredOn(line -> line.contains("sleep")).singleElement().asString().contains(jobs, "2 running", "99998 waiting", "only 2 at once");
+    assertThat(allot("queue").succeeded().lines())
+        .filteredOn(line -> line.contains("sleep"))
+        .singleElement()
+        .asString()
+        .contains(jobs, "2 running", "99998 waiting", "only 2 at once");
     agent.job("-c 2 --no-wait", "true").run().succeeded();
-    agent.allot("submit", "--array", "1-100000", "--", "true").run().exited(125).said("MAX_JOBS_PER_OWNER");
+    agent
+        .allot("submit", "--array", "1-100000", "--", "true")
+        .run()
+        .exited(125)
+        .said("MAX_JOBS_PER_OWNER");
 
     assertThat(allot("cancel " + jobs).succeeded().out()).contains(jobs);
     assertThat(allot("wait " + jobs).exited(1).out()).contains("100000 cancelled");
@@ -65,7 +86,8 @@ class QueueIT {
     String right = submit("--after " + top, "echo right >>diamond");
     String bottom = submit("--after " + left + "," + right, "echo bottom >>diamond");
 
-    assertThat(allot("wait " + top + "-" + bottom).exited(1).out()).contains("2 succeeded", "1 exit 1: " + left, "1 held by a failed dependency: " + bottom);
+    assertThat(allot("wait " + top + "-" + bottom).exited(1).out())
+        .contains("2 succeeded", "1 exit 1: " + left, "1 held by a failed dependency: " + bottom);
     assertThat(allot("queue " + bottom).out()).contains("held", "allot retry " + left);
 
     SANDBOX.shell("touch mended").run().succeeded();
@@ -77,15 +99,36 @@ class QueueIT {
 
   @Test
   void retryRunsExactlyTheFailedJobsWithTheNewRequest() throws IOException {
-    String script = "echo $ALLOT_INDEX $MEMORY >>sweep; test $((ALLOT_INDEX % 2)) = 1 -o $MEMORY = 512";
-    String jobs = agent.allot("submit", "--array", "1-4", "--name", "sweep", "-m", "128", "--on-end", "echo $ALLOT_JOBS/$ALLOT_FAILED >>ended", "--", "sh", "-c", script).run().succeeded().out().strip();
+    String script =
+        "echo $ALLOT_INDEX $MEMORY >>sweep; test $((ALLOT_INDEX % 2)) = 1 -o $MEMORY = 512";
+    String jobs =
+        agent
+            .allot(
+                "submit",
+                "--array",
+                "1-4",
+                "--name",
+                "sweep",
+                "-m",
+                "128",
+                "--on-end",
+                "echo $ALLOT_JOBS/$ALLOT_FAILED >>ended",
+                "--",
+                "sh",
+                "-c",
+                script)
+            .run()
+            .succeeded()
+            .out()
+            .strip();
     long first = Long.parseLong(jobs.split("-")[0]);
     allot("wait " + jobs + " " + (first + 4)).exited(1);
 
     allot("retry --failed --name sweep -m 1T").exited(125).said("nothing was changed");
     allot("retry --failed --name sweep -m 512").succeeded();
     allot("wait --name sweep").succeeded();
-    assertThat(linesOf("sweep")).containsExactlyInAnyOrder("1 128", "2 128", "3 128", "4 128", "2 512", "4 512");
+    assertThat(linesOf("sweep"))
+        .containsExactlyInAnyOrder("1 128", "2 128", "3 128", "4 128", "2 512", "4 512");
     assertThat(linesOf("ended")).containsExactly(jobs + "/" + (first + 1) + " " + (first + 3));
     assertThat(SANDBOX.work().resolve("allot-" + first + "/4.log")).exists();
   }
@@ -93,7 +136,8 @@ class QueueIT {
   @Test
   void twoRetriesGiveThreeAttempts() {
     String job = submit("--retries 2", "echo again; exit 3");
-    assertThat(allot("logs -f " + job).succeeded().lines()).containsExactly("again", "again", "again");
+    assertThat(allot("logs -f " + job).succeeded().lines())
+        .containsExactly("again", "again", "again");
     assertThat(allot("wait " + job).exited(1).out()).contains("exit 3");
     assertThat(attemptsOf(job)).map(ad -> ad.number("NumJobStarts")).containsExactly(3L, 2L, 1L);
   }
@@ -116,7 +160,9 @@ class QueueIT {
     allot("release " + held).succeeded();
     allot("wait " + held).succeeded();
     assertThat(linesOf("order")).containsExactly("raised", "high", "low", "held 3");
-    assertThat(attemptsOf(later)).singleElement().matches(ad -> ad.text("EndCause").equals("cancelled"));
+    assertThat(attemptsOf(later))
+        .singleElement()
+        .matches(ad -> ad.text("EndCause").equals("cancelled"));
     allot("hold " + held).exited(125).said("has ended");
   }
 
@@ -124,17 +170,43 @@ class QueueIT {
   void itemsStayText() throws IOException {
     Path items = SANDBOX.file("items", "\ufeffa  b\r\n\r\n\"q\" 'r'\r\n$(touch made) {}\r\n");
     String jobs =
-        agent.allot("submit", "--each", items.toString(), "--array", "%1", "-o", "each.log", "--", "sh", "-c", "printf '%s|%s\\n' \"$1\" \"$ALLOT_ITEM\"", "sh", "<{}>").run().succeeded().out().strip();
+        agent
+            .allot(
+                "submit",
+                "--each",
+                items.toString(),
+                "--array",
+                "%1",
+                "-o",
+                "each.log",
+                "--",
+                "sh",
+                "-c",
+                "printf '%s|%s\\n' \"$1\" \"$ALLOT_ITEM\"",
+                "sh",
+                "<{}>")
+            .run()
+            .succeeded()
+            .out()
+            .strip();
     allot("wait " + jobs).succeeded();
-    assertThat(linesOf("each.log")).containsExactly("<a  b>|a  b", "<\"q\" 'r'>|\"q\" 'r'", "<$(touch made) {}>|$(touch made) {}");
+    assertThat(linesOf("each.log"))
+        .containsExactly(
+            "<a  b>|a  b", "<\"q\" 'r'>|\"q\" 'r'", "<$(touch made) {}>|$(touch made) {}");
   }
 
   @Test
   void aSubmitFileUsesTheSameQueue() throws IOException {
-    Path file = SANDBOX.file("held.sub", "shell = echo ran $(Process); exit 1\noutput = 100%j.$(Process)\nhold = true\npriority = 7\nmax_retries = 1\nqueue 2\n");
+    Path file =
+        SANDBOX.file(
+            "held.sub",
+            "shell = echo ran $(Process); exit 1\noutput = 100%j.$(Process)\nhold = true\npriority = 7\nmax_retries = 1\nqueue 2\n");
     List<String> jobs = agent.allot("submit", file.toString()).run().succeeded().lines();
 
-    assertThat(agent.jobs()).filteredOn(ad -> jobs.contains(Long.toString(ad.number("ClusterId")))).hasSize(2).allMatch(ad -> ad.number("JobStatus") == 5 && ad.number("JobPrio") == 7);
+    assertThat(agent.jobs())
+        .filteredOn(ad -> jobs.contains(Long.toString(ad.number("ClusterId"))))
+        .hasSize(2)
+        .allMatch(ad -> ad.number("JobStatus") == 5 && ad.number("JobPrio") == 7);
     allot("release " + String.join(" ", jobs)).succeeded();
     allot("wait " + String.join(" ", jobs)).exited(1);
     assertThat(linesOf("100%j.1")).containsExactly("ran 1", "ran 1");
@@ -142,7 +214,13 @@ class QueueIT {
 
   @Test
   void aJobSubmittedInASlotOutlivesIt() throws IOException {
-    String job = agent.job("-c 4 -m 2G", "allot submit -m 3G -o outlived -- sh -c 'echo $CORES $MEMORY'").run().succeeded().out().strip();
+    String job =
+        agent
+            .job("-c 4 -m 2G", "allot submit -m 3G -o outlived -- sh -c 'echo $CORES $MEMORY'")
+            .run()
+            .succeeded()
+            .out()
+            .strip();
     allot("wait " + job).succeeded();
     assertThat(linesOf("outlived")).containsExactly("1 3072");
   }
@@ -171,7 +249,13 @@ class QueueIT {
 
   @Test
   void aMessageThatIsSentTwiceMakesItsJobsOnce() {
-    Message submit = Message.fromClient("submit").add("token", "twice").add("how", "hold=yes").add("how", "array=1-3").add("argument", "true").add("directory", "/");
+    Message submit =
+        Message.fromClient("submit")
+            .add("token", "twice")
+            .add("how", "hold=yes")
+            .add("how", "array=1-3")
+            .add("argument", "true")
+            .add("directory", "/");
     List<String> jobs = agent.ask(submit).all("line");
     assertThat(agent.ask(submit).all("line")).hasSize(1).isEqualTo(jobs);
     allot("cancel " + jobs.get(0)).succeeded();

@@ -41,12 +41,17 @@ class SubmissionLimitsIT {
   @Test
   void anItemCountsOnceForEachPlaceThatItFills() {
     String items = SANDBOX.file("items", "x".repeat(30_000)).toString();
-    agent.allot("submit", "--each", items, "--", "echo", "{}".repeat(30_000)).run().exited(125).said("over 6 MiB");
+    agent
+        .allot("submit", "--each", items, "--", "echo", "{}".repeat(30_000))
+        .run()
+        .exited(125)
+        .said("over 6 MiB");
   }
 
   @Test
   void aJobsNameCannotMultiplyInTheNameOfItsLog() {
-    Message message = submission().add("argument", "true").add("how", "output=" + "%x".repeat(5000));
+    Message message =
+        submission().add("argument", "true").add("how", "output=" + "%x".repeat(5000));
     assertThat(refusalOf(message)).contains("4096 characters");
   }
 
@@ -62,7 +67,16 @@ class SubmissionLimitsIT {
   @Test
   void theCommandsThatACallerStartsItselfAreCountedTogether() {
     agent
-        .allot("run", "allot", "submit", "--inside", "--array", "1-1000", "--", "true", "x".repeat(100_000))
+        .allot(
+            "run",
+            "allot",
+            "submit",
+            "--inside",
+            "--array",
+            "1-1000",
+            "--",
+            "true",
+            "x".repeat(100_000))
         .run()
         .exited(125)
         .said("16 MiB in all");
@@ -70,8 +84,15 @@ class SubmissionLimitsIT {
 
   @Test
   void oneCommandCannotCutAnArrayIntoSingleJobs() {
-    String jobs = agent.allot("submit", "--hold", "--array", "1-41000", "--", "true").run().succeeded().out().strip();
-    Message cancel = Message.fromClient("cancel").add("job", jobs).add("constraint", "ArrayIndex % 2 == 0");
+    String jobs =
+        agent
+            .allot("submit", "--hold", "--array", "1-41000", "--", "true")
+            .run()
+            .succeeded()
+            .out()
+            .strip();
+    Message cancel =
+        Message.fromClient("cancel").add("job", jobs).add("constraint", "ArrayIndex % 2 == 0");
     assertThat(refusalOf(cancel)).contains("nothing was changed");
     assertThat(agent.jobs()).hasSize(1);
     agent.allot("cancel", jobs).run().succeeded();

@@ -161,7 +161,9 @@ class StartingIT {
     agent.awaitIdle();
 
     assertThat(read("direct")).startsWith("321").contains("366");
-    assertThat(read("by-submit")).isEqualTo(read("direct"));
+    // A queued job is not its submitter's child, and ignores no signal.
+    assertThat(read("by-submit"))
+        .isEqualTo(read("direct").replaceFirst("SigIgn:\t\\w+", "SigIgn:\t" + "0".repeat(16)));
     assertThat(read("by-agent")).isEqualTo(read("direct"));
   }
 

@@ -1,6 +1,5 @@
 package allot.agent.api.socket;
 
-import java.util.Timer;
 import allot.agent.loop.EventLoop;
 import allot.agent.protocol.AdBytes;
 import allot.agent.protocol.Client;
@@ -23,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** One client: a single message in and answers out, without ever blocking the loop. */
 final class Connection implements Client {
   /** How long a client may take to send its message, or to read the last answer. */
-  /** A submission has an environment, and perhaps a list of items, and so may be this much longer. */
+  /**
+   * A submission has an environment, and perhaps a list of items, and so may be this much longer.
+   */
   private static final int SUBMIT_FACTOR = 16;
 
   private static final byte[] SUBMIT = new Message("submit").encode();
