@@ -31,9 +31,9 @@ public record GroupLimits(SortedMap<Meter, Long> caps) {
       """
       JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) %1$s
       JOB_TRANSFORM_%1$s @=end
-        REQUIREMENTS %2$s && !regexp("%3$s", unparse(ConcurrencyLimits))
+        REQUIREMENTS %2$s && !regexp("AllotOwnLimits", unparse(ConcurrencyLimits))
         COPY ConcurrencyLimits AllotOwnLimits
-        SET ConcurrencyLimits join(",", {AllotOwnLimits, %4$s})
+        SET ConcurrencyLimits join(",", {AllotOwnLimits, %3$s})
       @end""";
 
   private static final String REFUSAL =
@@ -72,7 +72,7 @@ public record GroupLimits(SortedMap<Meter, Long> caps) {
         }
       }
       String name = PREFIX + inName(group);
-      lines.add(TRANSFORM.formatted(name, isIn(group), PREFIX, String.join(", ", charges)));
+      lines.add(TRANSFORM.formatted(name, isIn(group), String.join(", ", charges)));
     }
     caps.forEach(
         (meter, cap) ->
@@ -89,7 +89,7 @@ public record GroupLimits(SortedMap<Meter, Long> caps) {
 
   /** Jobs of the local and scheduler universes, and those sent to a grid, take no slot here. */
   private static String isIn(String group) {
-    return "!member(JobUniverse, {7, 9, 12}) && regexp(\"^%s[.]\", strcat(AcctGroup ?: AccountingGroup ?: \"\", \".\"), \"i\")"
+    return "!member(JobUniverse, {7, 9, 12}) && regexp(\"^%s[.]\", strcat(AccountingGroup ?: AcctGroup ?: \"\", \".\"), \"i\")"
         .formatted(group.replace(".", "[.]"));
   }
 

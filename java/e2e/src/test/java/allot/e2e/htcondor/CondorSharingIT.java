@@ -49,13 +49,25 @@ class CondorSharingIT {
               ITS_NUMBER,
               hog,
               "accounting_group = GROUP_B.x",
-              "concurrency_limits = db");
+              "concurrency_limits = allot_db");
       pool.shell(
               "echo queue | condor_submit executable=/bin/true accounting_group=group_b request_memory=3G -")
           .run()
           .exited(1)
           .said("the memory quota of group group_b, which is 2 GiB");
-      assertThat(child.attribute("ConcurrencyLimits")).isEqualTo("db,allot_memory_group_b:1024");
+      assertThat(child.attribute("ConcurrencyLimits"))
+          .isEqualTo("allot_db,allot_memory_group_b:1024");
+      String[] disguised = {
+        "hold = true", "+AccountingGroup = \"group_b.u\"", "+AcctGroup = \"a\""
+      };
+      assertThat(pool.submit("true", disguised).attribute("ConcurrencyLimits"))
+          .isEqualTo("allot_memory_group_b:128");
+      CondorJob factory =
+          pool.submit("true", "hold = true", "accounting_group = group_b", "max_materialize = 1");
+      Await.value(
+          "a factory's job to be charged",
+          () -> factory.attribute("ConcurrencyLimits"),
+          "allot_memory_group_b:128"::equals);
 
       Await.until("two hogs", () -> parent.count(STARTED) + child.count(STARTED) >= 2);
       pool.submit(UNTIL_TOLD, ITS_NUMBER, "accounting_group = group_a", "count = 6")
