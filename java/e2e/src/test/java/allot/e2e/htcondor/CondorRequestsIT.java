@@ -52,6 +52,8 @@ class CondorRequestsIT {
           Memory >= 700 * RequestCpus && Cpus >= 2 ~ 2 1400 1024
           (TARGET.Disk ?: 0) >= 9000 && (HasFoo ?: false) ~ 1 128 9000
           Memory >= (MY.Absent ?: 700) && countMatches(MY.X, TARGET.AvailableGPUs) >= 1 ~ 1 700 1024
+          Memory / 1024 > 1 && 3000000 <= (Disk * 1024) && Cpus - 1 >= 2 ~ 3 2048 2930
+          member(Machine, {"a", "b"}) && Memory >= max({300, MY.Need}) ~ 1 777 1024
           !(Memory < 512) ~ 1 512 1024
           Memory >= MY.Need && Need > 5 ~ 1 777 1024
           (Arch == "a" && Memory >= 4096) || (Arch == "b" && Memory >= 2048) ~ 1 2048 1024
