@@ -26,7 +26,17 @@ public final class StartdAttributes {
   /** HTCondor cuts a cron job's lines at 64 KiB. */
   private static final int MAX_SUBMITTERS = 100;
 
+  // Two measures of a job's need of a resource.
+  private static final String REQUESTED = "(TARGET.Request%s ?: 0)";
+  private static final String NEEDED = "MY.AllotNeeded%s";
+
+  /** Whether a job would fit once this startd's jobs had ended. */
+  static final String ROOM_IF_DRAINED = "AllotHasRoomIfDrained";
+
   private final SchedulerState state;
+  private final Origin origin;
+  private final int startdPid;
+  private final long now;
   private final Headroom headroom;
   private final List<String> resources;
 
@@ -35,6 +45,9 @@ public final class StartdAttributes {
 
   public StartdAttributes(SchedulerState state, Origin origin, int startdPid, long now) {
     this.state = state;
+    this.origin = origin;
+    this.startdPid = startdPid;
+    this.now = now;
     this.headroom = new Headroom(state, origin, now);
     this.resources = state.allocations().machine().resources();
     this.own =
@@ -83,28 +96,38 @@ public final class StartdAttributes {
     String admits =
         "(member(MY.Name, MY.AllotReusableSlots) || MY.AllotHasRoom) && !MY.AllotRefused";
     return ad.put("AllotReusableSlots", Value.ofTexts(reusable))
-        .put("AllotHasRoom", StarterAds.expression(hasRoom(general)))
+        .put("AllotHasRoom", StarterAds.expression(hasRoom(general, NEEDED)))
+        .put(ROOM_IF_DRAINED, StarterAds.expression(hasRoomIfDrained()))
         .put("AllotRefused", StarterAds.expression(anyOf(refused)))
         .put("AllotAdmits", StarterAds.expression(admits))
         .put("AllotJobs", (long) state.allocations().claims().size())
         .build();
   }
 
+  private String hasRoomIfDrained() {
+    SchedulerState after = state;
+    for (Claim claim : own) {
+      after = after.without(claim.job().number(), now);
+    }
+    StartdAttributes drained = new StartdAttributes(after, origin, startdPid, now);
+    return drained.hasRoom(drained.headroom.roomsFor(Submitter.ANYONE), REQUESTED);
+  }
+
   /** A user or a group that has room of its own, be it less or more, goes by that. */
-  private String hasRoom(List<Room> general) {
+  private String hasRoom(List<Room> general, String need) {
     List<String> matches = new ArrayList<>();
     List<String> tests = new ArrayList<>();
     for (Submitter who : specialSubmitters()) {
       List<Room> rooms = headroom.roomsFor(who);
       if (!rooms.equals(general) && tests.size() < MAX_SUBMITTERS) {
         matches.add(matches(who));
-        tests.add("(!" + matches(who) + " || " + fits(rooms) + ")");
+        tests.add("(!" + matches(who) + " || " + fits(rooms, need) + ")");
       }
     }
     return tests.isEmpty()
-        ? fits(general)
+        ? fits(general, need)
         : "ifThenElse(%s, %s, %s)"
-            .formatted(anyOf(matches), String.join(" && ", tests), fits(general));
+            .formatted(anyOf(matches), String.join(" && ", tests), fits(general, need));
   }
 
   private Set<Submitter> specialSubmitters() {
@@ -133,14 +156,14 @@ public final class StartdAttributes {
             .formatted(prefix.length(), Value.of(prefix));
   }
 
-  private String fits(List<Room> rooms) {
-    return anyOf(rooms.stream().map(this::fits).toList());
+  private String fits(List<Room> rooms, String need) {
+    return anyOf(rooms.stream().map(room -> fits(room, need)).toList());
   }
 
-  private String fits(Room room) {
+  private String fits(Room room, String need) {
     List<String> tests = new ArrayList<>();
     for (String resource : resources) {
-      tests.add("MY.AllotNeeded" + resource + " <= " + room.amounts().get(resource));
+      tests.add(need.formatted(resource) + " <= " + room.amounts().get(resource));
     }
     room.longestSeconds()
         .ifPresent(
@@ -156,7 +179,7 @@ public final class StartdAttributes {
    * several jobs at once on the strength of one update.
    */
   private String needed(String resource) {
-    String asked = "(TARGET.Request" + resource + " ?: 0)";
+    String asked = REQUESTED.formatted(resource);
     if (resource.equals(Amounts.DISK)) {
       return asked;
     }

@@ -68,14 +68,17 @@ public record StartdSlot(ClassAd ad, long now) {
 
   /**
    * Whether the job and the slot would accept each other if the slot had this much free. The
-   * clauses that allot adds to START are left out, since they say only what is free now.
+   * clauses that allot adds to START say only what is free now, so allot is asked instead whether
+   * it would admit the job after a drain.
    */
   boolean wouldMatch(ClassAd job, Amounts free) {
     ClassAd.Builder emptied = ad.overlay();
     free.names().forEach(resource -> emptied.put(resource, free.get(resource)));
     ClassAd slot = emptied.build();
     Expr start = ad.lookup("Start");
+    Value allotHasRoom = Evaluator.attribute(StartdAttributes.ROOM_IF_DRAINED, slot, job, now);
     return start != null
+        && !allotHasRoom.equals(Value.of(false))
         && Evaluator.attribute("Requirements", job, slot, now).isTrue()
         && Exprs.conjuncts(start).stream()
             .filter(clause -> Exprs.references(clause).stream().noneMatch(StartdSlot::isAllots))

@@ -104,10 +104,11 @@ public record StarterAds(ClassAd slot, ClassAd job) {
 
   /**
    * Only a job that starts through the wrapper can be told of other ids, and only allot's drop-in
-   * keeps HTCondor from hiding them.
+   * keeps HTCondor from hiding them. An interactive job's shell has HTCondor's variables alone.
    */
   public boolean mayBeReassigned() {
     return slot.lookup("AllotSocket") != null
+        && !InteractiveJobs.isInteractive(job)
         && !ofJob("WantDocker").isTrue()
         && !(ofJob("WantDockerImage").isTrue() && ofSlot("HasDocker").isTrue())
         && job.lookup("JobVMType") == null;

@@ -84,6 +84,14 @@ class DemandTest {
   }
 
   @Test
+  void freeRoomThatAllotWouldNotGiveDoesNotCount() throws SyntaxException {
+    machine("a", "AllotHasRoomIfDrained = false");
+    machine("b", "", 2, 2, 2, 2);
+    job("x", 4, "");
+    assertThat(plan()).containsExactly("x on slot1@b");
+  }
+
+  @Test
   void aDrainStaysOnItsMachineAndOnlyOnOne() throws SyntaxException {
     machine("a", "", 2, 2, 2);
     machine("b", "AllotDemandJobs = {\"slot1: x\"}", 2, 2, 2, 2);
@@ -122,6 +130,7 @@ class DemandTest {
         "AllotDemandId = undefined",
         "AllotDemandCapacityCpus = 3",
         "Draining = true",
+        "AllotHasRoomIfDrained = TARGET.RequestCpus <= 3",
         "AllotDemandSkipped = {\"//4\"}"
       })
   void aMachineThatCouldNotTakeTheJobDoesNotDrain(String attribute) throws SyntaxException {

@@ -101,6 +101,33 @@ class StartdAttributesTest {
   }
 
   @Test
+  void aDrainForAWideJobEndsTheStartdsJobsButLiftsNoRule() throws Exception {
+    Simulation node = new Simulation(NODE, "USER_CPUS_QUOTA_ana = 2");
+    node.starts("bo");
+    startInSlot(node, "slot1_1@node");
+    startInSlot(node, "slot1_2@node");
+
+    assertThat(hasRoomIfDrained(node, "Owner = \"zoe\"; RequestCpus = 3")).isTrue();
+    assertThat(hasRoomIfDrained(node, "Owner = \"zoe\"; RequestCpus = 4")).isFalse();
+    assertThat(hasRoomIfDrained(node, "Owner = \"ana\"; RequestCpus = 3")).isFalse();
+    Drain drain = new Drain(OptionalLong.empty(), OptionalLong.empty(), "", node.now);
+    node.follow(Calendar.EMPTY.with(Optional.of(drain)));
+    assertThat(hasRoomIfDrained(node, "Owner = \"zoe\"; RequestCpus = 2")).isFalse();
+  }
+
+  private static boolean hasRoomIfDrained(Simulation node, String job) throws Exception {
+    ClassAd target = ClassAd.parse("[" + job + "]");
+    return Evaluator.attribute("AllotHasRoomIfDrained", published(node), target, node.now).isTrue();
+  }
+
+  @Test
+  void anInteractiveJobKeepsTheIdsThatHtcondorTellsItOf() {
+    String slot = "AllotSocket = \"/run/allot/socket\"";
+    assertThat(StarterAds.parse(slot, "").mayBeReassigned()).isTrue();
+    assertThat(StarterAds.parse(slot, "InteractiveJob = true").mayBeReassigned()).isFalse();
+  }
+
+  @Test
   void oneUpdateOpensNoMoreSlotsThanThereIsRoomFor() throws Exception {
     Simulation node = new Simulation(NODE);
     node.starts("ana", "cpus=2");
