@@ -118,7 +118,9 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
   /** Compares what the startd runs with to what allot's files say. True if it has read them. */
   private boolean knobs() throws IOException {
     Map<Path, Map<String, String>> shipped = new TreeMap<>();
-    Set<String> names = new TreeSet<>(List.of("ALLOT_HOME", ".*_HOOK_PREPARE_JOB_BEFORE_TRANSFER"));
+    Set<String> names =
+        new TreeSet<>(
+            List.of("ALLOT_HOME", "ALLOT_HOOK_KEYWORD", ".*_HOOK_PREPARE_JOB_BEFORE_TRANSFER"));
     for (Path file : DropIn.shipped(home)) {
       Map<String, String> knobs =
           CondorTools.assignments(Files.readString(file).replaceAll("\\\\\n *", ""));
@@ -132,6 +134,10 @@ public record StartdCheck(CondorTools tools, AgentClient agent, Path home, Check
       return false;
     }
     samePath("ALLOT_HOME", theirHome, home);
+    if (!live.containsKey("ALLOT_HOOK_KEYWORD")) {
+      fault("the startd has an older 50-allot.conf, so jobs that allot kills complete", INSTALL);
+      return false;
+    }
     if (live.values().stream().noneMatch(value -> value.endsWith("/allot-htcondor-hook"))) {
       String cause = "another HOOK_PREPARE_JOB_BEFORE_TRANSFER has the place of allot's";
       checkup.add(

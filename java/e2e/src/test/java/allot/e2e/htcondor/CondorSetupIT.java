@@ -31,6 +31,12 @@ class CondorSetupIT {
           .contains("50-allot.conf~");
       pool.ask("rm " + directory + "/99-paths*; condor_reconfig");
       assertThat(allot(pool, agent, "doctor").out()).contains("do not pass through allot");
+      Machine.write(directory.resolve("50-allot.conf"), "ALLOT_HOME = /opt/allot\n");
+      pool.ask("condor_reconfig");
+      Await.value(
+          "one fault for an outdated copy",
+          () -> allot(pool, agent, "doctor").out(),
+          report -> report.contains("an older 50-allot.conf") && !report.contains("without what"));
 
       allot(pool, agent, "htcondor install").succeeded();
       allot(pool, agent, "htcondor install").succeeded();
