@@ -35,6 +35,8 @@ static void note_start(const struct job *job, const struct frame *go) {
   const char *notices = frame_get(go, "notice_file");
   if (notices && strlen(notices) < sizeof job->progress->notice_file)
     strcpy(job->progress->notice_file, notices);
+  const char *stop = frame_get(go, "stop_file");
+  if (stop && strlen(stop) < sizeof job->progress->stop_file) strcpy(job->progress->stop_file, stop);
   job->progress->started = true;
   /* If the wrapper dies from now on, the agent needs the job alive to find its descendants. */
   prctl(PR_SET_PDEATHSIG, 0);

@@ -118,18 +118,26 @@ int finish(const struct job *job, int status, struct interruption interruption,
     leave_status(job, status, false);
   }
   bool by_itself = WIFEXITED(status) && !interruption.number;
-  /* Only the agent knows whether it killed the job, which HTCondor must not take for completed. */
-  bool in_doubt = job->options.under_startd && !interruption.number &&
-                  (WIFSIGNALED(status) || job->progress->exec_error);
+  /* Only the agent can have such a job held, and only it knows why a signal came. */
+  bool unfinished = job->options.under_startd && !interruption.number && was_cut_short(job);
+  bool in_doubt =
+      unfinished || (job->options.under_startd && !interruption.number && WIFSIGNALED(status));
   for (int tries = 0; !exchange(job, status, &message, &answer, callers_mask, by_itself); tries++) {
     if (tries == 0) leave_status(job, status, true);
     if (tries == (in_doubt ? RECONNECT_MS : BRIEF_WAIT_MS) / RETRY_MS) {
+      if (unfinished)
+        fail(EXIT_REFUSED, "job %s was cut short, and the agent at %s is down, so it will run again",
+             job->progress->number, job->address.socket);
       if (!job->options.submitted)
         say("job %s has ended, but the agent at %s is down; the next one will free its slot",
             job->progress->number, job->address.socket);
       return status;
     }
-    sleep_ms(RETRY_MS);
+    if (!in_doubt) {
+      sleep_ms(RETRY_MS);
+    } else if (is_ended_within(RETRY_MS)) {
+      return status;
+    }
   }
   reap_orphans();
   status = heed(job, &answer, status);

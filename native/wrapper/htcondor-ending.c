@@ -30,8 +30,12 @@ static struct frame write_ending(const struct job *job, const struct frame *done
   return ending;
 }
 
+bool was_cut_short(const struct job *job) {
+  return job->progress->exec_error || access(job->progress->stop_file, F_OK) == 0;
+}
+
 /* The job chooses the signal with which HTCondor ends it, so it can be nearly any. */
-static bool is_ended_within(long duration_ms) {
+bool is_ended_within(long duration_ms) {
   sigset_t ending;
   sigfillset(&ending);
   sigdelset(&ending, SIGCHLD);

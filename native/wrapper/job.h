@@ -15,7 +15,8 @@ struct progress {
   char exit_directory[2048]; /* where to leave the job's status if the agent does not take it */
   char failure[FAILURE_BYTES]; /* why a job from `allot submit` could not execute its command */
   char notice_file[2048];
-  int exec_error; /* the errno that goes with it, for a job of HTCondor's */
+  char stop_file[2048]; /* exists once the agent has begun to stop a job of HTCondor's */
+  int exec_error;       /* the errno that goes with `failure`, for such a job */
   atomic_bool adoption_wanted; /* whether the wrapper should be a subreaper, and whether it is */
   atomic_bool adopting;
 };

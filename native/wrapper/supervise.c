@@ -30,8 +30,8 @@ static pid_t fork_job(const struct job *job, sigset_t *callers_mask) {
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != wrapper) _exit(EXIT_REFUSED);
-  /* Its `kill 0` must not reach the wrapper, which would take that for a shutdown. */
-  if (job->options.submitted) setpgid(0, 0);
+  /* Its `kill 0` must not reach the wrapper, which would take that for a shutdown or an eviction. */
+  if (job->options.submitted || job->options.under_startd) setpgid(0, 0);
   sigprocmask(SIG_SETMASK, callers_mask, NULL);
   become_job(job);
 }

@@ -82,8 +82,11 @@ public record HtcondorIntake(Engine engine, Listener listener) {
       try {
         intake.request(client, account, message, () -> choose(client, account, message, ads));
       } catch (InputException e) {
-        String likeJobs = ads.likeJobs(engine.machine().customResources());
-        starter.ifPresent(its -> listener.refused(its.startdPid(), likeJobs, null));
+        // Otherwise the caller is a process of a running job, whose ads could name anybody.
+        if (booked == null && starter.isPresent()) {
+          String likeJobs = ads.likeJobs(engine.machine().customResources());
+          listener.refused(starter.get().startdPid(), likeJobs, null);
+        }
         throw e;
       }
     }

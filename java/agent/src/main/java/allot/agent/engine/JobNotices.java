@@ -2,6 +2,7 @@ package allot.agent.engine;
 
 import allot.agent.protocol.Message;
 import allot.agent.state.JobFiles;
+import allot.core.htcondor.JobFacts;
 import allot.core.job.InteractiveJobs;
 import allot.core.job.Preemptible;
 import allot.core.lifecycle.State;
@@ -61,6 +62,9 @@ public record JobNotices(Engine engine) {
   void brief(LiveJob job, Message go) {
     if (job.record().requester().supervisor() != null || areExpectedFor(job)) {
       go.add("notice_file", engine.services().files().notices(job.number));
+    }
+    if (JobFacts.isHtcondorJob(job.record().job().ad())) {
+      go.add("stop_file", engine.services().files().stopFile(job.number));
     }
     if (isInteractive(job)) {
       go.add("notice", greeting(job));

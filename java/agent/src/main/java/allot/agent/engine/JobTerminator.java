@@ -102,6 +102,10 @@ public final class JobTerminator {
     job.record = record;
     job.executor.run(
         "cannot record the stop of job " + job.number, () -> services.records().write(record));
+    if (JobFacts.isHtcondorJob(record.job().ad())) {
+      job.executor.run(
+          "cannot note the stop of job " + job.number, () -> services.files().noteStop(job.number));
+    }
     new JobNotices(engine).stopping(job, stop.message());
   }
 

@@ -1,6 +1,5 @@
 package allot.agent.engine;
 
-import allot.linux.cgroup.Cgroup;
 import allot.agent.loop.Errors;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
@@ -134,7 +133,8 @@ final class Launcher {
     String root = services.enforcer().root().orElse(null);
     return root == null || claim.job().origin() instanceof Origin.InsideEngine
         ? null
-        : new JobRecord.Cgroup(root, GroupPaths.of(claim.job(), engine.allocations()) + "/" + claim.slot());
+        : new JobRecord.Cgroup(
+            root, GroupPaths.of(claim.job(), engine.allocations()) + "/" + claim.slot());
   }
 
   void prepare(LiveJob job) {
@@ -207,7 +207,9 @@ final class Launcher {
   }
 
   private void failed(LiveJob job, Exception error, boolean entered) {
-    if (!(job.state() instanceof State.Preparing)) {
+    // If its process has died, that is the cause, and the news of it ends the job.
+    if (!(job.state() instanceof State.Preparing)
+        || job.firstProcess().filter(process -> !process.isAlive()).isPresent()) {
       return;
     }
     String message = "job " + job.number + " was not started: " + Errors.describe(error);

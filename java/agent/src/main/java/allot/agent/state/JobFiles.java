@@ -133,6 +133,15 @@ public final class JobFiles {
     Files.writeString(Path.of(notices(job)), notice + "\n", StandardOpenOption.APPEND);
   }
 
+  /** Tells a wrapper that its job was stopped, even if the agent has gone by the job's end. */
+  public String stopFile(long job) {
+    return features(job) + "/.stopped";
+  }
+
+  public void noteStop(long job) throws IOException {
+    SmallFiles.write(stopFile(job), new byte[0]);
+  }
+
   /** Notes that something has been done for a job, and returns whether that is news. */
   public boolean mark(long job, String name) throws IOException {
     return Path.of(features(job), "." + name).toFile().createNewFile();

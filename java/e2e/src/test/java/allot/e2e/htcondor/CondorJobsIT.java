@@ -79,6 +79,10 @@ class CondorJobsIT {
   void whatAllotCutsShortIsHeldWithItsReason() {
     start("MAXJOBRETIREMENTTIME = 3600");
     CondorJob slow = pool.submit("trap 'exit 0' TERM; sleep 600 & wait", "+MaxRuntime = 2");
+    CondorJob killsItsGroup =
+        pool.submit(
+            "(trap 'trap - TERM; sleep 1; kill 0' TERM; sleep 600 & wait) & trap exit TERM; wait",
+            "+MaxRuntime = 2");
     CondorJob big = pool.submit("exec perl -e '$a = 1 x (200 << 20); sleep 600'");
     CondorJob missing = pool.submit("", "executable = /no/such", "transfer_executable = false");
     CondorJob failing = pool.submit("echo $MEMORY $CORES; exit 125", "environment = CORES=mine");
@@ -91,6 +95,7 @@ class CondorJobsIT {
     assertThat(missing.await(HELD).attribute("HoldReasonSubCode HoldReason"))
         .startsWith("2 ")
         .contains("Failed to execute '/no/such'", "No such file or directory");
+    assertThat(killsItsGroup.await(HELD).attribute("HoldReasonSubCode")).isEqualTo("103");
     assertThat(List.of(slow, big, missing)).allMatch(job -> job.count(FINISHED) == 0);
     assertThat(failing.await(FINISHED).log()).contains("return value 125");
     assertThat(failing.out()).isEqualTo("128 mine");
@@ -98,6 +103,25 @@ class CondorJobsIT {
     assertThat(historyOf(slow).text("EndCause")).isEqualTo("time_limit");
     assertThat(local.await(FINISHED).out()).isEqualTo("beside the schedd");
     agent.awaitIdle();
+  }
+
+  @Test
+  void aJobThatIsCutShortIsHeldEvenIfItEndsWhileTheAgentIsAway() {
+    start("KILLING_TIMEOUT = 600");
+    CondorJob job =
+        pool.submit(
+            "trap 'echo term; %s; echo over; exit 0' TERM; sleep 600 & wait".formatted(UNTIL_TOLD),
+            "+MaxRuntime = 2");
+    Await.until("the time limit", () -> job.out().equals("term"));
+    agent.kill();
+    pool.ask("touch go");
+    Await.until("the job to exit", () -> job.out().endsWith("over"));
+    // Longer than the wrapper of a job that has run its course waits for the agent.
+    Await.pause(5000);
+    agent.start();
+
+    assertThat(job.await(HELD).attribute("HoldReasonSubCode")).isEqualTo("103");
+    assertThat(job.count(FINISHED)).isZero();
   }
 
   @Test
@@ -148,6 +172,22 @@ class CondorJobsIT {
 
     agent.configure("START = true").allot("reload").run().succeeded();
     assertThat(job.await(FINISHED).count(STARTED)).isOne();
+  }
+
+  @Test
+  void aJobCannotHaveOthersTurnedAway() {
+    start();
+    String forger =
+        """
+        cd $_CONDOR_SCRATCH_DIR
+        sed 's/^Memory = .*/Memory = "none"/' $_CONDOR_MACHINE_AD >slot
+        unset _CONDOR_WRAPPER_ERROR_FILE
+        _CONDOR_MACHINE_AD=slot exec %s/bin/allot-htcondor-wrapper true 2>&1
+        """
+            .formatted(Product.HOME);
+
+    assertThat(pool.submit(forger).await(FINISHED).out()).contains("must be a number");
+    pool.submit("true").await(FINISHED);
   }
 
   @Test
