@@ -1,6 +1,8 @@
 #include "relay.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -22,7 +24,7 @@ static bool leads_group(pid_t job) { return getpgid(job) == job; }
 
 static char *read_of_process(pid_t pid, const char *file) {
   cleanup_free char *path = format("/proc/%d/%s", pid, file);
-  return read_file(path, 4096, NULL);
+  return read_file(path, 1 << 20, NULL);
 }
 
 /* systemd signals a whole cgroup, which holds the probe but not a job that has been moved. */
@@ -69,6 +71,13 @@ void relay_signal(struct relay *relay, const siginfo_t *received) {
   } else if (!to_group || getpgid(relay->job) != getpgrp()) {
     kill(relay->job, number);
   }
+}
+
+bool interruption_is_pending(const struct relay *relay) {
+  static const char field[] = "\nShdPnd:";
+  cleanup_free char *status = read_of_process(relay->job, "status");
+  const char *mask = status ? strstr(status, field) : NULL;
+  return mask && (strtoull(mask + strlen(field), NULL, 16) >> (relay->interruption.number - 1) & 1);
 }
 
 void suffer_signal(int number) {

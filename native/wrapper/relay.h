@@ -26,6 +26,9 @@ struct relay {
 /* Passes on a signal that the wrapper received, unless the job has had it too. */
 void relay_signal(struct relay *relay, const siginfo_t *received);
 
+/* Whether the job has yet to take the last interruption, of which there must have been one. */
+bool interruption_is_pending(const struct relay *relay);
+
 /* Stops with the stopped job, if a shell is waiting to hear of it, until both are continued. */
 void relay_stop(struct relay *relay);
 

@@ -14,6 +14,7 @@
 
 /* The shortest jobs end before this, and so pay nothing for a probe. */
 static const struct timespec PROBE_DELAY = {0, 15000000};
+static const struct timespec DELIVERY_DELAY = {1, 0};
 enum { LATE_SHUTDOWN_NS = 200000000 };
 
 /* Leaves every signal blocked here, and the caller's mask and dispositions in the child. */
@@ -55,22 +56,45 @@ static bool reap(struct relay *relay, int *status) {
   return false;
 }
 
+/* A job that stands still takes no signal, so Ctrl-C or timeout(1) would never end it. */
+static void cancel_if_suspended(const struct job *job, int signal_number) {
+  cleanup_close int connection = try_connect(&job->address);
+  if (connection < 0) return;
+  cleanup_free char *reason = format("it could not take signal %d while suspended", signal_number);
+  cleanup_frame struct frame message = frame_begin("cancel");
+  frame_add(&message, "job", job->progress->number);
+  frame_add(&message, "constraint", "JobStatus == 7");
+  frame_add(&message, "reason", reason);
+  frame_send(&message, connection);
+  /* The agent drops a message whose sender has hung up. */
+  (void)readable_within(connection, BRIEF_WAIT_MS);
+}
+
 static int await_end(const struct job *job, struct relay *relay) {
   sigset_t all;
   sigfillset(&all);
   off_t notices_printed = 0;
+  bool unchecked = false; /* whether an interruption may have yet to be delivered */
   for (bool probed = job->options.submitted;;) {
     siginfo_t received;
     int status;
     bool started = job->progress->started;
     bool timed = !probed && (started || !job->progress->wake_at_start);
-    if (sigtimedwait(&all, &received, timed ? &PROBE_DELAY : NULL) < 0) {
+    const struct timespec *limit = timed ? &PROBE_DELAY : unchecked ? &DELIVERY_DELAY : NULL;
+    if (sigtimedwait(&all, &received, limit) < 0) {
+      if (limit == &DELIVERY_DELAY) {
+        unchecked = false;
+        if (interruption_is_pending(relay)) cancel_if_suspended(job, relay->interruption.number);
+      }
       if (timed && started) relay->probe = probe_start();
       probed |= timed && started;
       job->progress->wake_at_start = true;
       continue;
     }
     if (received.si_signo != SIGCHLD) relay_signal(relay, &received);
+    /* A submitted job's wrapper is signalled by a shutdown, and HTCondor's by its startd. */
+    unchecked |= received.si_signo == relay->interruption.number && started &&
+                 !job->options.submitted && !job->options.under_startd;
     if (reap(relay, &status)) return status;
     /* The agent sends SIGCHLD when it has added one. */
     if (job->progress->started) print_notices(job->progress->notice_file, &notices_printed);

@@ -101,6 +101,16 @@ abstract class Resizing {
   }
 
   @Test
+  void aSignalToItsWrapperEndsASuspendedJob() {
+    String payload =
+        "trap 'echo saved; exit' TERM; echo $ALLOT_JOB; while :; do sleep 0.1; done";
+    Running job = agent.job("-m 64", payload).start();
+    agent.allot("suspend", job.awaitLines(1).get(0)).run().succeeded();
+    Result end = job.signal("TERM").awaitEnd().said("while suspended");
+    assertThat(end.out()).contains("saved");
+  }
+
+  @Test
   void anUpdateHoldsAtOnceAndAfterARestartAndNeverKills() {
     Job job = hog("-c", "1", "-m", "128", "-t", "1h");
     tell("update", job, "-c", "2", "-m", "512M", "-t", "3h").succeeded();
