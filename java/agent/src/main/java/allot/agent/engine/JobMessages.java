@@ -2,6 +2,8 @@ package allot.agent.engine;
 
 import allot.agent.protocol.Message;
 import allot.agent.state.JobRecord;
+import allot.classad.ClassAd;
+import allot.classad.Evaluator;
 import allot.core.Text;
 import allot.core.job.EndCause;
 import allot.core.job.JobAds;
@@ -94,6 +96,12 @@ public final class JobMessages {
     long limit = claim.memoryLimitMib();
     String size = Sizes.formatMib(limit) + (claim.defaultMemory() ? " (the default)" : "");
     String more = "-m or --memory, as in " + Quantities.option(Amounts.MEMORY, 2 * limit);
+    double asked =
+        Evaluator.attribute("RequestMemory", claim.job().ad(), ClassAd.EMPTY, 0).number().orElse(0);
+    if (claim.memoryRange().isPresent() && limit < asked) {
+      return "%s: out of memory, at the %s that the memory quota allows job %s; have that raised"
+          .formatted(victim, size, limitOf.number);
+    }
     return limitOf.number == job.number
         ? victim + ": out of memory, at its limit of " + size + "; raise it with " + more
         : "%s: the enclosing %s ran out of memory, at its limit of %s; give that job more with %s"

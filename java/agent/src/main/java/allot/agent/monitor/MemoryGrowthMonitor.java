@@ -210,15 +210,21 @@ public final class MemoryGrowthMonitor implements JobHook {
     demands.forEach(
         (job, demand) -> {
           Long booking = balance.bookings().get(job.number);
+          boolean blocked = balance.blocked().contains(job.number);
+          // It stands still at once, but goes on only when its new limit is in place.
+          if (blocked || (booking == null && !demand.busy())) {
+            pause(job, blocked);
+          }
           if (booking != null) {
             rebook(job, booking, now);
-          } else if (!demand.busy()) {
-            pause(job, balance.blocked().contains(job.number));
           }
         });
+    VictimStopper stopper = new VictimStopper(engine);
     for (MemoryBalancer.Demand demand : demands.values()) {
+      // A blocked job that is being stopped will soon free all that it has.
       if (balance.blocked().contains(demand.job())
-          && new VictimStopper(engine).makeRoomToGrow(demand.job(), demand.use())) {
+          && (VictimStopper.isLeaving(stopper.live(demand.job()))
+              || stopper.makeRoomToGrow(demand.job(), demand.use()))) {
         return;
       }
     }

@@ -3,7 +3,9 @@ package allot.core.schedule;
 import allot.core.job.EndCause;
 import allot.core.job.MemoryRange;
 import allot.core.job.Suspension;
+import allot.core.quota.Meter;
 import allot.core.quota.QuotaUsage;
+import allot.core.quota.RemoteUsage;
 import allot.core.slot.Allocations;
 import allot.core.slot.Claim;
 import allot.core.submit.Sizes;
@@ -16,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Decides the bookings of jobs whose memory follows their use: who shrinks, who grows, who pauses,
@@ -133,9 +136,11 @@ public final class MemoryBalancer {
     blocked.sort(SENIORITY);
     for (Follower job : followers) {
       if (!job.demand().busy() && !isBlocked(job) && !bookings.containsKey(job.job())) {
-        adjust(job, blocked.stream().filter(other -> competes(other, job)).findFirst());
+        adjust(job, blocked.stream().filter(other -> competes(other, job.claim())).findFirst());
       }
     }
+    blocked.forEach(this::accumulate);
+    blocked.removeIf(job -> !isBlocked(job));
     return new Balance(
         bookings,
         blocked.stream().map(Follower::job).collect(Collectors.toSet()),
@@ -163,6 +168,17 @@ public final class MemoryBalancer {
     }
   }
 
+  /**
+   * Books what is free for a job that needs more than that. New jobs would take it piece by piece,
+   * and a job that is only watched may be holding it already.
+   */
+  private void accumulate(Follower job) {
+    grow(job, 0, job.range().clamp(job.use()));
+    if (!awaitsTurn(job)) {
+      grow(job, 0, job.range().least(job.use()));
+    }
+  }
+
   /** Where room is short peaks take turns, since two that shared it might both stall halfway. */
   private boolean awaitsTurn(Follower job) {
     return free(job) < booked(job)
@@ -173,7 +189,7 @@ public final class MemoryBalancer {
                         && other.use() >= job.use()
                         && booked(other) < other.range().max()
                         && !isBlocked(other)
-                        && competes(job, other));
+                        && competes(job, other.claim()));
   }
 
   private long expected(Follower job) {
@@ -216,7 +232,8 @@ public final class MemoryBalancer {
       return;
     }
     Allocations after = allocations.amended(sized(job, fits));
-    if (DeadlockAvoidance.isSafe(after, job.claim())
+    if (fits <= job.use()
+        || DeadlockAvoidance.isSafe(after, job.claim())
         || !DeadlockAvoidance.isSafe(allocations, job.claim())) {
       bookings.put(job.job(), fits);
       allocations = after;
@@ -242,51 +259,89 @@ public final class MemoryBalancer {
         && calendar.crowdedBy(allocations, grown, now).isEmpty();
   }
 
+  /** The claim that would let a blocked job go on. */
+  private static Claim wanted(Follower blocked) {
+    return sized(blocked, blocked.range().least(blocked.use()));
+  }
+
+  private Optional<Meter> fullQuota(Follower blocked) {
+    QuotaUsage quotas = allocations.quotaUsage();
+    return quotas.hasCaps()
+        ? quotas.firstFull(allocations.extraChargesFor(wanted(blocked)))
+        : Optional.empty();
+  }
+
   /** Whether memory that the other job gave up would help the blocked one. */
-  private boolean competes(Follower blocked, Follower other) {
-    Claim wanted = sized(blocked, blocked.range().least(blocked.use()));
-    boolean beside = blocked.claim().source().equals(other.claim().source());
-    if (!allocations.quotaUsage().hasCaps()) {
-      return beside;
-    }
-    return allocations
-        .quotaUsage()
-        .firstFull(allocations.extraChargesFor(wanted))
-        .map(meter -> allocations.chargesOf(other.job()).containsKey(meter))
-        .orElse(beside);
+  private boolean competes(Follower blocked, Claim other) {
+    return fullQuota(blocked)
+        .map(meter -> allocations.chargesOf(other.job().number()).containsKey(meter))
+        .orElseGet(() -> blocked.claim().source().equals(other.source()));
   }
 
   private List<Eviction> evictions(List<Follower> blocked) {
     for (Follower job : blocked) {
-      Claim wanted = sized(job, job.range().least(job.use()));
-      Optional<String> never = allocations.quotaUsage().whyNever(allocations.chargesFor(wanted));
+      Optional<String> never =
+          allocations.quotaUsage().whyNever(allocations.chargesFor(wanted(job)));
       if (never.isPresent()) {
         String message = "job " + job.job() + " was killed: out of memory, since " + never.get();
         return List.of(new Eviction(job.job(), EndCause.MEMORY, message));
       }
-      List<Follower> rivals = followers.stream().filter(other -> competes(job, other)).toList();
-      if (rivals.size() > 1 && blocked.containsAll(rivals)) {
-        Follower victim = rivals.get(rivals.size() - 1);
-        if (!isWorthWaiting(rivals, victim)) {
-          String message =
-              ("job %s was killed at %s, so that job %s could go on: all the jobs whose memory"
-                      + " follows their use were paused, and it had the least to lose; run it again")
-                  .formatted(victim.job(), Sizes.formatMib(victim.use()), rivals.get(0).job());
-          return List.of(new Eviction(victim.job(), EndCause.NO_ROOM, message));
-        }
+      List<Follower> rivals =
+          followers.stream().filter(other -> competes(job, other.claim())).toList();
+      if (blocked.containsAll(rivals) && !isWorthWaiting(job, rivals)) {
+        return List.of(eviction(rivals));
       }
     }
     return List.of();
   }
 
-  /** A fixed job's end would cost nothing, and is awaited for as long as the victim has run. */
-  private boolean isWorthWaiting(List<Follower> rivals, Follower victim) {
-    long beside =
-        allocations.claims().stream()
-            .filter(claim -> claim.source().equals(victim.claim().source()))
-            .count();
+  /**
+   * Another job's end would cost nothing, and is awaited for as long as the victim has run.
+   *
+   * @param rivals the following jobs that hold what the blocked one lacks, itself included
+   */
+  private boolean isWorthWaiting(Follower blocked, List<Follower> rivals) {
+    RemoteUsage pool = allocations.quotaUsage().remoteUsage();
+    Optional<Meter> quota = fullQuota(blocked);
+    if (quota.isPresent() && pool.outage() != null) {
+      return true; // nobody could grow, whatever was freed
+    }
+    boolean othersHere =
+        allocations.claims().stream().filter(other -> competes(blocked, other)).count()
+            > rivals.size();
     long stalled =
         rivals.stream().mapToLong(each -> each.demand().pausedMillis()).min().orElseThrow();
-    return beside > rivals.size() && stalled < victim.demand().runMillis();
+    boolean patient = stalled < rivals.get(rivals.size() - 1).demand().runMillis();
+    if (rivals.size() == 1) {
+      // It gives up only if nothing here will end: a job on another machine may be waiting for it.
+      return patient
+          || othersHere
+          || calendar.crowdedBy(allocations, wanted(blocked), now).isPresent();
+    }
+    return patient && (othersHere || quota.filter(pool.charged()::containsKey).isPresent());
+  }
+
+  private Eviction eviction(List<Follower> rivals) {
+    Follower victim = rivals.get(rivals.size() - 1);
+    String why =
+        rivals.size() > 1
+            ? "all the jobs whose memory follows their use were paused, and it had the least to"
+                + " lose; job %s goes on".formatted(rivals.get(0).job())
+            : "it was paused for as long as it had run, since "
+                + fullQuota(victim)
+                    .map(meter -> meter.title() + " is full")
+                    .orElseGet(() -> whatIsWithheld(victim));
+    String message =
+        "job %s was killed at %s: %s".formatted(victim.job(), Sizes.formatMib(victim.use()), why);
+    return new Eviction(victim.job(), EndCause.NO_ROOM, message);
+  }
+
+  private String whatIsWithheld(Follower job) {
+    return Stream.of(
+            allocations.unavailable().reasonFor(job.claim().job().origin()),
+            allocations.withheld().reason())
+        .filter(reason -> !reason.isEmpty())
+        .findFirst()
+        .orElse("its slot has no more memory to give");
   }
 }

@@ -7,15 +7,20 @@ import allot.classad.Expr;
 import allot.core.InputException;
 import allot.core.job.EndCause;
 import allot.core.job.Job;
+import allot.core.job.JobAds;
 import allot.core.job.MemoryEstimates;
 import allot.core.job.MemoryRange;
 import allot.core.job.Origin;
+import allot.core.quota.Meter;
+import allot.core.quota.RemoteUsage;
 import allot.core.resource.Amounts;
 import allot.core.schedule.MemoryBalancer.Balance;
 import allot.core.schedule.MemoryBalancer.Demand;
 import allot.core.slot.Claim;
+import allot.core.slot.UnavailableMemory;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class MemoryBalancerTest {
@@ -68,6 +73,60 @@ class MemoryBalancerTest {
     assertThat(balance(atBooking(1, 1024, 5000, 6000), atBooking(2, 1024, 9000, 6000)).evictions())
         .extracting(MemoryBalancer.Eviction::job)
         .containsExactly(1L);
+  }
+
+  @Test
+  void aPausedJobKeepsWhatIsFreeFromNewJobsThoughItIsTooLittle() throws InputException {
+    machine();
+    running(3000, "memory=auto");
+    running(1086, "memory=1G");
+    Balance balance = balance(new Demand(1, 2990, 9000, 60_000, 10, false));
+    assertThat(balance.bookings()).isEqualTo(Map.of(1L, 3010L));
+    assertThat(balance.blocked()).containsExactly(1L);
+  }
+
+  @Test
+  void aJobAloneWaitsForAFixedOneButNotForEverForMemoryThatNoJobHolds() throws InputException {
+    machine();
+    running(3072, "memory=auto");
+    running(1024, "memory=1G");
+    assertThat(balance(atBooking(1, 3072, 5000, 6000)).evictions()).isEmpty();
+    UnavailableMemory inTmpfs = new UnavailableMemory(1024, 0, Map.of());
+    state = state.corrected(state.allocations().without(2).lacking(inTmpfs));
+    assertThat(balance(atBooking(1, 3072, 5000, 4000)).evictions()).isEmpty();
+    assertThat(balance(atBooking(1, 3072, 5000, 6000)).evictions())
+        .singleElement()
+        .satisfies(eviction -> assertThat(eviction.message()).contains("left in tmpfs"));
+  }
+
+  private void elsewhereInThePool(long mib, @Nullable String outage) {
+    String owner = JobAds.owner(state.allocations().claimOf(1).job().ad());
+    Map<Meter, Long> charged =
+        Map.of(new Meter(Meter.Kind.USER, owner, Amounts.MEMORY), mib * Meter.UNIT);
+    RemoteUsage pool = new RemoteUsage(charged, Map.of(), Map.of(), 0, outage);
+    state = state.corrected(state.allocations().beside(pool));
+  }
+
+  @Test
+  void jobsOnTwoMachinesDoNotAwaitEachOtherForEver() throws InputException {
+    machine("USER_MEMORY_QUOTA = 2048");
+    running(1024, "memory=auto");
+    elsewhereInThePool(1024, null);
+    assertThat(balance(atBooking(1, 1024, 5000, 4000)).evictions()).isEmpty();
+    assertThat(balance(atBooking(1, 1024, 5000, 6000)).evictions())
+        .singleElement()
+        .satisfies(eviction -> assertThat(eviction.message()).contains("quota", "is full"));
+  }
+
+  @Test
+  void nobodyGivesWayBecauseThePoolCannotBeAsked() throws InputException {
+    machine("USER_MEMORY_QUOTA = 4096");
+    running(512, "memory=auto");
+    running(512, "memory=auto");
+    elsewhereInThePool(0, "etcd is down");
+    Balance balance = balance(atBooking(1, 512, 5000, 6000), atBooking(2, 512, 4000, 6000));
+    assertThat(balance.blocked()).containsExactlyInAnyOrder(1L, 2L);
+    assertThat(balance.evictions()).isEmpty();
   }
 
   @Test

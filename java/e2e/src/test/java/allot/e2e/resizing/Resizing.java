@@ -102,8 +102,7 @@ abstract class Resizing {
 
   @Test
   void aSignalToItsWrapperEndsASuspendedJob() {
-    String payload =
-        "trap 'echo saved; exit' TERM; echo $ALLOT_JOB; while :; do sleep 0.1; done";
+    String payload = "trap 'echo saved; exit' TERM; echo $ALLOT_JOB; while :; do sleep 0.1; done";
     Running job = agent.job("-m 64", payload).start();
     agent.allot("suspend", job.awaitLines(1).get(0)).run().succeeded();
     Result end = job.signal("TERM").awaitEnd().said("while suspended");
