@@ -111,7 +111,7 @@ final class JobControl {
     List<LiveJob> jobs = new ArrayList<>();
     for (LiveJob job : engine.registry().jobs()) {
       if (!job.state().hasEnded()
-          && !job.isUnspawned()
+          && (!job.isUnspawned() || job.state() instanceof State.Spawning)
           && wanted.hasNumber(job.number)
           && (named.remove(job.number) || applies.test(job))
           && wanted.matches(adOf(job), engine.clock().now())) {
