@@ -15,6 +15,8 @@ final class Completion {
       boolean readsFile =
           command.items().stream().noneMatch(Completion::isPath)
               && command.synopsis().stream().anyMatch(line -> line.contains("FILE"));
+      // Its operand is a file, unless -- comes first.
+      boolean either = command.synopsis().stream().anyMatch(line -> line.contains("... FILE "));
       cases.append(
           "    %s) options='%s' valued='%s' paths='%s' operand=%s ;;\n"
               .formatted(
@@ -22,7 +24,7 @@ final class Completion {
                   names(command, item -> true),
                   names(command, item -> !item.label().isEmpty()),
                   names(command, Completion::isPath),
-                  runs ? "command" : readsFile ? "file" : "other"));
+                  runs ? (either ? "file-or-command" : "command") : readsFile ? "file" : "other"));
     }
     return PageTemplate.read("completion.sh")
         .replace(

@@ -20,7 +20,7 @@ _allot() {
     elif [[ $option ]]; then
       option=''
     elif [[ ${COMP_WORDS[i]} == -- ]]; then
-      options='' i=$((i + 1))
+      options='' i=$((i + 1)) operand=${operand/file-or-/}
       break
     elif [[ " $valued " == *" ${COMP_WORDS[i]} "* ]]; then
       option=${COMP_WORDS[i]}

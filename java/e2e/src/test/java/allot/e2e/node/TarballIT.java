@@ -144,6 +144,7 @@ class TarballIT {
     assertThat(complete("run", "ls", "--mem")).isEmpty();
     assertThat(complete("config", "--config", "=", "et")).containsExactly("etc");
     assertThat(complete("submit", "li")).containsExactly("lib");
+    assertThat(complete("submit", "--hold", "--", "allot-sh")).containsExactly("allot-sh");
   }
 
   @Test
