@@ -34,6 +34,7 @@ final class MemorySimulation {
    * @param memory as it would follow {@code -m}
    * @param use in MiB, at each step
    */
+  @SuppressWarnings("ArrayRecordComponent") // millions of samples, and tasks are never compared
   record Task(String name, String memory, int[] use) {}
 
   /** Work is counted in steps of one task. */
