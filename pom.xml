@@ -5,7 +5,7 @@
 
   <groupId>allot</groupId>
   <artifactId>allot</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>A resource agent for Linux compute nodes</description>
 
@@ -22,6 +22,8 @@
   </modules>
 
   <properties>
+    <!-- The version of allot. It is stated nowhere else. -->
+    <revision>0.2.0</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <allot.root>${maven.multiModuleProjectDirectory}</allot.root>

@@ -209,9 +209,6 @@ class AgentCommandsTest {
     assertThat(allot("--version")).isZero();
     assertThat(Path.of(System.getProperty("allot.root"), "pom.xml"))
         .content()
-        .contains(
-            "<artifactId>allot</artifactId>\n  <version>"
-                + out.toString().substring(6).strip()
-                + "<");
+        .contains("<revision>" + out.toString().substring(6).strip() + "<");
   }
 }
