@@ -4,6 +4,7 @@
 #include "java.h"
 #include "launch.h"
 #include "personal.h"
+#include "render.h"
 #include "spawned.h"
 #include "starter.h"
 #include "submit.h"
@@ -11,6 +12,11 @@
 static bool talks_to_agent(const char *command) {
   return command[0] != '-' && !is(command, "help") && !is(command, "agent") &&
          !is(command, "config") && !is(command, "eval") && !is(command, "unfence");
+}
+
+static bool agent_may_render(const char *command) {
+  return is(command, "status") || is(command, "queue") || is(command, "quota") ||
+         is(command, "wait");
 }
 
 int main(int argc, char **argv) {
@@ -31,5 +37,7 @@ int main(int argc, char **argv) {
   }
   if (address.kind == PERSONAL_AGENT && talks_to_agent(command)) secure_personal_directories();
   const char *const *arguments = (const char *const *)argv + 1;
-  exec_java(&address, fork_starter(arguments), arguments);
+  struct list java_flags = fork_starter(arguments);
+  if (agent_may_render(command)) render_in_agent(&address, arguments, &java_flags);
+  exec_java(&address, java_flags, arguments);
 }

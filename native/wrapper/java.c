@@ -38,6 +38,12 @@ static char *home_of(const char *program) {
   return path;
 }
 
+const char *product_home(void) {
+  static const char *home;
+  if (!home) home = home_of("/proc/self/exe");
+  return home;
+}
+
 static char *version_of(const char *program) {
   static const char key[] = "JAVA_VERSION=\"";
   cleanup_free char *home = home_of(program);
@@ -146,7 +152,7 @@ static void force_utf8(struct list *line) {
 }
 
 void exec_java(const struct address *address, struct list flags, const char *const *arguments) {
-  const char *home = home_of("/proc/self/exe");
+  const char *home = product_home();
   if (!home) fail(EXIT_REFUSED, "cannot find its own files through /proc/self/exe: %m");
   const char *jar = format("%s/lib/allot-cli.jar", home);
   if (access(jar, R_OK) < 0)

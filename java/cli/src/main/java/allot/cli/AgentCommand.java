@@ -74,7 +74,9 @@ final class AgentCommand extends BaseCommand {
     PrintStream direct = System.err;
     try (LogStream log = new LogStream(direct)) {
       System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
-      return Agent.run(new Agent.Options(Optional.ofNullable(config), locations, facts), lifetime);
+      AgentRenderer renderer = new AgentRenderer(Runtime.getRuntime().maxMemory());
+      return Agent.run(
+          new Agent.Options(Optional.ofNullable(config), locations, facts, renderer), lifetime);
     } finally {
       System.setErr(direct);
     }

@@ -2,6 +2,8 @@ package allot.cli;
 
 import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
+import allot.cli.client.LocalSession;
+import allot.cli.client.Session;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
@@ -21,6 +23,8 @@ abstract class BaseCommand {
   @SuppressWarnings("NullAway.Init") // picocli sets it
   @Spec
   CommandSpec spec;
+
+  Session session = new LocalSession();
 
   /** Returns the exit status. */
   abstract int call() throws IOException, InputException, InterruptedException;

@@ -93,8 +93,8 @@ final class HistoryCommand extends BaseCommand {
     return reportGaps(!more && next.isEmpty());
   }
 
-  private void check() throws InputException {
-    listing.check();
+  private void check() throws IOException, InputException {
+    listing.check(session);
     if (limit != null && (all || limit < 1)) {
       throw new InputException(
           all ? "--limit cannot go with --all; choose one" : "--limit must be 1 or more");

@@ -2,6 +2,7 @@ package allot.cli;
 
 import allot.classad.Expr;
 import allot.classad.SyntaxException;
+import allot.cli.client.Session;
 import allot.cli.view.AdText;
 import allot.cli.view.AdView;
 import allot.core.InputException;
@@ -74,7 +75,7 @@ final class Listing {
   }
 
   /** Reads the expressions. It comes first, so that a mistyped one starts no agent. */
-  void check() throws InputException {
+  void check(Session session) throws IOException, InputException {
     if (!columnTexts.isEmpty() && (longForm || json)) {
       throw new InputException("--af cannot go with --long or --json; choose one");
     }
@@ -87,6 +88,9 @@ final class Listing {
     }
     columns = parse("--af", columnTexts);
     constraints = parse("--constraint", constraintTexts);
+    if (!columns.isEmpty() || !constraints.isEmpty()) {
+      session.useCallersTimeZone();
+    }
   }
 
   static List<Expr> parse(String option, List<String> texts) throws InputException {

@@ -2,7 +2,6 @@ package allot.cli;
 
 import allot.agent.protocol.Message;
 import allot.cli.client.AgentAddress;
-import allot.cli.client.AgentClient;
 import allot.cli.client.NoAgentException;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
@@ -29,7 +28,7 @@ final class QueueCommand extends BaseCommand {
 
   @Override
   int call() throws IOException, InputException {
-    listing.check();
+    listing.check(session);
     Message query = Query.JOBS.message();
     JobSelector selector = jobs.selector(all, List.of());
     selector.writeTo(query::add);
@@ -39,13 +38,12 @@ final class QueueCommand extends BaseCommand {
 
   /** A personal agent leaves when it has no jobs, so none is started just to say that. */
   private List<AdView> ask(Message query) throws IOException {
-    AgentClient agent = AgentClient.find();
     try {
-      Message answer = agent.ask(query);
+      Message answer = session.ask(query);
       answer.all("message").forEach(this::say);
-      return Query.JOBS.ads(answer);
+      return session.withArguments(Query.adsIn(answer));
     } catch (NoAgentException e) {
-      if (agent.address().kind() != AgentAddress.Kind.PERSONAL) {
+      if (AgentAddress.fromWrapper().kind() != AgentAddress.Kind.PERSONAL) {
         throw e;
       }
       return List.of();

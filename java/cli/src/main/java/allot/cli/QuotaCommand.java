@@ -1,6 +1,5 @@
 package allot.cli;
 
-import allot.cli.client.AgentClient;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
 import allot.cli.view.QuotaTable;
@@ -24,8 +23,8 @@ final class QuotaCommand extends BaseCommand {
 
   @Override
   int call() throws IOException, InputException {
-    listing.check();
-    List<AdView> ads = new ArrayList<>(AgentClient.find().askOrStart(Query.QUOTAS));
+    listing.check(session);
+    List<AdView> ads = new ArrayList<>(Query.adsIn(session.askOrStart(Query.QUOTAS.message())));
     // A name with no line of its own, or a user's, comes under the defaults.
     boolean defaults =
         names.stream()

@@ -95,7 +95,7 @@ final class ReserveCommand extends BaseCommand {
   }
 
   private int list() throws IOException, InputException {
-    listing.check();
+    listing.check(session);
     List<AdView> all = AgentClient.find().ask(Query.RESERVATIONS);
     print(listing.render(all, shown -> ReservationTable.render(shown, ZoneId.systemDefault())));
     return 0;

@@ -2,7 +2,6 @@ package allot.cli;
 
 import allot.agent.protocol.Message;
 import allot.classad.ClassAd;
-import allot.cli.client.AgentClient;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
 import allot.cli.view.SlotTable;
@@ -35,17 +34,16 @@ final class StatusCommand extends BaseCommand {
 
   @Override
   int call() throws IOException, InputException {
-    listing.check();
-    AgentClient agent = AgentClient.find();
+    listing.check(session);
     Message answer =
-        pool ? agent.ask(Query.POOL.message()) : agent.askOrStart(Query.SLOTS.freshMessage());
+        pool ? session.ask(Query.POOL.message()) : session.askOrStart(Query.SLOTS.freshMessage());
     List<AdView> all = Query.SLOTS.ads(answer);
     List<AdView> slots = wanted == null ? all : named(wanted, all);
     if (pool || !listing.isTable()) {
       AdView noAgent = new AdView(ClassAd.EMPTY, 0);
       print(listing.render(slots, shown -> SlotTable.renderSlots(shown, all, noAgent)));
     } else {
-      AdView about = agent.ask(Query.AGENT).get(0);
+      AdView about = Query.AGENT.ads(session.ask(Query.AGENT.message())).get(0);
       print(listing.render(slots, shown -> SlotTable.render(shown, all, about)));
     }
     answer.all("message").forEach(line -> Complaints.print(err(), line));

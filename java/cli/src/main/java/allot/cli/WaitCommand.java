@@ -1,8 +1,6 @@
 package allot.cli;
 
 import allot.agent.protocol.Message;
-import allot.cli.client.AgentClient;
-import allot.cli.client.PatientClient;
 import allot.cli.client.Query;
 import allot.cli.view.AdView;
 import allot.cli.view.Progress;
@@ -13,7 +11,6 @@ import allot.core.job.EndCause;
 import allot.core.job.JobSelector;
 import allot.core.job.JobSelector.Range;
 import allot.core.lifecycle.Exit;
-import allot.linux.terminal.Terminal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,6 +19,8 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -41,11 +40,13 @@ final class WaitCommand extends BaseCommand {
   @Override
   int call() throws IOException, InputException, InterruptedException {
     Message question = jobs.message("progress");
-    boolean terminal = Terminal.isTerminal(2);
-    PatientClient agent = new PatientClient(AgentClient.find(), text -> say(text));
-    Set<Long> notSubmitted = new HashSet<>();
-    for (long waited = 0; ; ) {
-      Message answer = agent.ask(question);
+    boolean terminal = session.errorsGoToTerminal();
+    // The state is the time waited, and then the jobs seen that the queue will not remember.
+    List<Long> state =
+        Stream.of(session.state().orElse("0").split(",", -1)).map(Long::valueOf).toList();
+    Set<Long> notSubmitted = new HashSet<>(state.subList(1, state.size()));
+    for (long waited = state.get(0); ; ) {
+      Message answer = session.askPatiently(question, this::say);
       for (String key : List.of("other_running", "other_waiting")) {
         answer.all(key).forEach(number -> notSubmitted.add(Long.valueOf(number)));
       }
@@ -68,7 +69,7 @@ final class WaitCommand extends BaseCommand {
                 && !selector.failed();
         NavigableSet<Long> others = new TreeSet<>(notSubmitted);
         if (!sought.isEmpty() || unknownName) {
-          others.addAll(addFromHistory(agent, sought, progress));
+          others.addAll(addFromHistory(sought, progress));
         }
         if (waited == 0) {
           requireKnown(Set.copyOf(answer.all("unknown")), others, progress);
@@ -80,13 +81,14 @@ final class WaitCommand extends BaseCommand {
       }
       // So the answer is late by only a small part of the wait.
       long pause = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS + waited / 50);
-      Thread.sleep(pause);
       waited += pause;
+      Stream<Long> next = Stream.concat(Stream.of(waited), notSubmitted.stream());
+      session.pause(pause, next.map(String::valueOf).collect(Collectors.joining(",")));
     }
   }
 
   /** The jobs that the queue does not have: those of {@code allot run}, and very old ones. */
-  private Set<Long> addFromHistory(PatientClient agent, List<String> numbers, Progress progress)
+  private Set<Long> addFromHistory(List<String> numbers, Progress progress)
       throws IOException, InputException, InterruptedException {
     Set<Long> found = new HashSet<>();
     Optional<String> before = Optional.empty();
@@ -101,8 +103,8 @@ final class WaitCommand extends BaseCommand {
               });
       query.addAll("job", numbers);
       before.ifPresent(place -> query.add("before", place));
-      Message page = agent.ask(query);
-      for (AdView job : Query.JOBS.ads(page)) {
+      Message page = session.askPatiently(query, this::say);
+      for (AdView job : Query.adsIn(page)) {
         if (found.add(job.number("ClusterId"))) {
           progress.add(endOf(job), 1, Long.toString(job.number("ClusterId")));
         }

@@ -11,6 +11,7 @@ import allot.agent.engine.SubmittedAttempts;
 import allot.agent.htcondor.StartdFeed;
 import allot.agent.protocol.Client;
 import allot.agent.protocol.Message;
+import allot.agent.protocol.Renderer;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.job.ExitStatus;
@@ -42,6 +43,7 @@ public final class Router {
   private final AdminCommands administration;
   private final Optional<PoolRequests> pool;
   private final StartdFeed startds;
+  private final Renderer renderer;
 
   public Router(
       Engine jobs,
@@ -50,7 +52,9 @@ public final class Router {
       AdminCommands administration,
       BatchService batches,
       Optional<PoolRequests> pool,
-      StartdFeed startds) {
+      StartdFeed startds,
+      Renderer renderer) {
+    this.renderer = renderer;
     this.startds = startds;
     this.pool = pool;
     this.batches = batches;
@@ -132,6 +136,8 @@ public final class Router {
       case "finish" -> jobs.finish(client, jobNumber(field(message, "job")), message);
       case "query" -> query(client, viewer(account), message);
       case "history", "report" -> queries.history(client, viewer(account), message);
+      case "render" ->
+          new RenderRequest(jobs.loop(), client, this::receive).start(renderer, message);
       case "explain" -> explain(client, account, message);
       case "submit" ->
           batches.submissions().submit(client, account, message, RequestParser.sourcesOf(message));

@@ -44,6 +44,7 @@ import allot.agent.monitor.MemoryMonitor;
 import allot.agent.monitor.PreemptionMonitor;
 import allot.agent.monitor.RecentUseWriter;
 import allot.agent.monitor.UsageMonitor;
+import allot.agent.protocol.Renderer;
 import allot.agent.recovery.Adoption;
 import allot.agent.recovery.Audit;
 import allot.agent.report.AgentReport;
@@ -101,7 +102,8 @@ public final class Agent {
    *
    * @param facts its version and the like, for {@code doctor}
    */
-  public record Options(Optional<Path> config, Locations locations, ClassAd facts) {}
+  public record Options(
+      Optional<Path> config, Locations locations, ClassAd facts, Renderer renderer) {}
 
   /** A running agent, as its {@link Lifetime} sees it. */
   record Running(
@@ -262,7 +264,8 @@ public final class Agent {
             admin,
             batches,
             pool,
-            startds);
+            startds,
+            options.renderer());
     EventLoop loop = jobs.services().loop();
     Supplier<UserLimits> limits = () -> jobs.machine().settings().userLimits();
     Server server = new Server(loop, socket.listener(), router::receive, limits);

@@ -16,6 +16,12 @@ public final class PatientClient {
   private boolean reached;
 
   public PatientClient(AgentClient agent, Consumer<String> say) {
+    this(agent, say, false);
+  }
+
+  /** With {@code reached}, for a command that has had an answer in another process. */
+  PatientClient(AgentClient agent, Consumer<String> say, boolean reached) {
+    this.reached = reached;
     this.agent = agent;
     this.say = say;
   }

@@ -19,6 +19,9 @@ public enum Query {
   RESERVATIONS,
   AGENT;
 
+  private static final String UNEXPECTED =
+      "the agent did not answer with the ads that were asked for";
+
   public Message message() {
     return Message.fromClient("query").add("what", name().toLowerCase(Locale.ROOT));
   }
@@ -30,18 +33,29 @@ public enum Query {
 
   /** The ads in the agent's answer to this query. */
   public List<AdView> ads(Message answer) throws ProtocolException {
+    List<AdView> ads = adsIn(answer);
+    if (this == AGENT && ads.size() != 1) {
+      throw new ProtocolException(UNEXPECTED);
+    }
+    if (this == JOBS) {
+      ads.replaceAll(VisibleArguments::addTo);
+    }
+    return ads;
+  }
+
+  /** The ads in any answer, just as the agent sent them. */
+  public static List<AdView> adsIn(Message answer) throws ProtocolException {
     long now = Instant.now().getEpochSecond();
     List<AdView> ads = new ArrayList<>();
     try {
       for (String text : answer.all("ad")) {
-        AdView ad = new AdView(ClassAd.parse(text), now);
-        ads.add(this == JOBS ? VisibleArguments.addTo(ad) : ad);
+        ads.add(new AdView(ClassAd.parse(text), now));
       }
     } catch (SyntaxException e) {
       throw new ProtocolException("the agent sent an ad that cannot be read: " + e.getMessage());
     }
-    if (!answer.kind().equals("ads") || (this == AGENT && ads.size() != 1)) {
-      throw new ProtocolException("the agent did not answer with the ads that were asked for");
+    if (!answer.kind().equals("ads")) {
+      throw new ProtocolException(UNEXPECTED);
     }
     return ads;
   }

@@ -47,6 +47,8 @@ public final class AdText {
     boolean bare = !style.contains("V");
     String shown =
         bare && value instanceof Value.Str text ? text.value() : Expr.of(value).toString();
-    return Text.printable(style.contains("l") ? expr + " = " + shown : shown);
+    String cell = Text.printable(style.contains("l") ? expr + " = " + shown : shown);
+    TextBudget.spend(cell.length() + 1L);
+    return cell;
   }
 }

@@ -7,6 +7,9 @@ import java.util.function.Function;
 
 /** Text in aligned columns, a row for each item. Every cell is made printable. */
 final class Table<T> {
+  /** What a string takes beyond its text. */
+  private static final long CELL_OVERHEAD = 32;
+
   private final List<T> items;
 
   /** Each from its heading down, padded to one width. */
@@ -30,8 +33,10 @@ final class Table<T> {
     for (T item : items) {
       String text = Text.printable(cell.apply(item).toString());
       width = Math.max(width, width(text));
+      TextBudget.spend(text.length());
       cells.add(text);
     }
+    TextBudget.spend((width + CELL_OVERHEAD) * cells.size());
     for (int i = 0; i < cells.size(); i++) {
       String padding = " ".repeat(width - width(cells.get(i)));
       cells.set(i, right ? padding + cells.get(i) : cells.get(i) + padding);

@@ -96,7 +96,7 @@ final class UserConnections {
     Line line =
         switch (kind) {
           case "request", "start" -> requests;
-          case "query", "progress", "logs", "explain", "history", "report" -> questions;
+          case "query", "progress", "logs", "explain", "history", "report", "render" -> questions;
           default -> commands;
         };
     if (line.queued.size() >= MOST_SECONDS_IN_LINE * limits().requestsPerSecond()) {
