@@ -12,6 +12,11 @@
 
 enum { PROC_FILE_BYTES = 8192, PLACEMENT_MS = 2000 };
 
+static const char HELP[] =
+    "Usage: allot-htcondor-wrapper COMMAND [ARGUMENT]...\n"
+    "Runs an HTCondor job in a slot of allot's. `allot htcondor install` makes it the\n"
+    "USER_JOB_WRAPPER; a site's own wrapper must end by executing it.\n";
+
 static bool proc_file_has(pid_t pid, const char *name, const char *text) {
   size_t size;
   cleanup_free char *path = format("/proc/%d/%s", pid, name);
@@ -31,6 +36,7 @@ static void await_placement(void) {
 
 int main(int argc, char **argv) {
   if (argc < 2) fail(EXIT_REFUSED, "this program is for HTCondor's USER_JOB_WRAPPER, and needs a command");
+  if (is(argv[1], "--help")) return write_all(STDOUT_FILENO, HELP, sizeof HELP - 1) ? 0 : EXIT_REFUSED;
   refusal_file = variable("_CONDOR_WRAPPER_ERROR_FILE");
   const char *job_ad = read_ad("_CONDOR_JOB_AD"), *universe = attribute_of(job_ad, "JobUniverse");
   /* It runs beside the schedd, and HTCondor gives it no slot. */

@@ -21,8 +21,8 @@ enum { LATE_END_MS = 200 };
 
 static const char HELP[] =
     "Usage: allot attach JOB [-- COMMAND [ARGUMENT]...]\n"
-    "Runs COMMAND inside your own running job; $SHELL if there is none. It shares the job's\n"
-    "limits, devices and variables, and gets SIGHUP when the job ends.\n"
+    "Runs COMMAND inside your own running job. With no COMMAND, it runs your $SHELL.\n"
+    "It shares the job's limits, devices and variables, and gets SIGHUP when the job ends.\n"
     "\nOptions:\n"
     "  -h, --help               print this help\n"
     "\nThe exit status is COMMAND's, or 125 for a refusal, 126 or 127 if it cannot be run or found.\n";

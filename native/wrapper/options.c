@@ -65,42 +65,43 @@ static const struct option HOW_OPTIONS[] = {
 
 static const char RUN_SYNOPSIS[] =
     "Usage: allot run [OPTION]... [--] [COMMAND [ARGUMENT]...]\n"
-    "Waits for a slot and runs COMMAND in it; $SHELL if there is none.\n";
+    "Waits for a slot and runs COMMAND in it. With no COMMAND, it runs your $SHELL.\n";
 static const char EXEC_SYNOPSIS[] =
     "Usage: allot exec [OPTION]... [--] COMMAND [ARGUMENT]...\n"
     "Waits for a slot and becomes COMMAND in it, with the same process id.\n";
 static const char COMMON_HELP[] =
     "\nThe request:\n"
-    "  -c, --cpus N             CPUs\n"
-    "      --whole-cores        -c counts cores, not threads\n"
-    "  -m, --memory SIZE        512M, 1.5G; a bare number is MiB. MIN..MAX or auto follows use\n"
+    "  -c, --cpus N             the number of CPUs\n"
+    "      --whole-cores        make -c count whole cores, not hardware threads\n"
+    "  -m, --memory SIZE        memory, as in 512M or 1.5G; with MIN..MAX or auto, it follows use\n"
     "  -d, --disk SIZE          scratch space, which becomes the job's TMPDIR\n"
-    "  -g, --gpus N             GPUs, or a share of one such as 0.25\n"
-    "      --gpu-memory SIZE    a share of one card, by size\n"
-    "      --gpu-numbers        CUDA_VISIBLE_DEVICES as numbers, for programs that cannot read UUIDs\n"
-    "  -r, --resource NAME=N    any other resource of the machine\n"
+    "  -g, --gpus N             the number of GPUs, or a share of one such as 0.25\n"
+    "      --gpu-memory SIZE    a share of one GPU, with this much of its memory\n"
+    "      --gpu-numbers        put numbers in CUDA_VISIBLE_DEVICES, not UUIDs\n"
+    "  -r, --resource NAME=N    an amount of any other resource of the machine\n"
     "  -t, --time TIME          the time limit: 90, 90s, 15m, 2h, 1d or 1:30:00\n"
-    "      --signal NAME@TIME   a warning that long before the time limit, such as USR1@5m\n"
-    "      --preemptible        may use what is kept for others, and is stopped when they need it\n"
+    "      --signal NAME@TIME   send a signal that long before the time limit, as in USR1@5m\n"
+    "      --preemptible        use what is kept for others, and be stopped when they need it\n"
     "  -G, --group NAME         the accounting group\n"
     "      --name TEXT          a name to show in the queue\n"
     "      --requirements EXPR  a ClassAd expression that the slot must satisfy\n"
-    "  -a, --append LINE        any submit-description line\n"
-    "  -f, --file FILE          a submit file's request\n"
+    "  -a, --append LINE        add any line of an HTCondor submit file to the request\n"
+    "  -f, --file FILE          take the request from a submit file's first job\n"
     "\nStarting:\n"
-    "      --no-wait            exit 75 unless the slot can be had now\n"
-    "      --wait TIME          exit 75 unless it can be had within TIME\n"
+    "      --no-wait            exit with 75 unless the job can start now\n"
+    "      --wait TIME          exit with 75 unless it can start within TIME\n"
     "      --env NAME[=VALUE]   set a variable for the job, or keep it through --env-clear\n"
-    "      --env-clear          do not hand this environment to the job\n"
+    "      --env-clear          give the job none of your variables, except allot's own\n"
     "      --keep NAME          leave a variable as it is, even one that allot sets\n"
-    "      --refusal-file FILE  on exit 75 or 125 of allot's own, also write the reason there\n"
-    "  -q, --quiet              print no notices\n"
+    "      --refusal-file FILE  if allot itself exits with 75 or 125, write the reason there too\n"
+    "  -q, --quiet              print only refusals and the cause of a kill\n"
     "  -h, --help               print this help\n";
 static const char RUN_HELP[] =
-    "      --usage              print what the job used, when it ends\n"
+    "      --usage              at the end, print what the job used and what to ask for next time\n"
     "      --detach             queue the job in the background and print its number\n"
-    "      --input FILE, --output FILE, --error FILE\n"
-    "                           a detached job's streams; /dev/null by default\n";
+    "      --input FILE         a detached job's standard input; /dev/null by default\n"
+    "      --output FILE        its standard output; /dev/null by default\n"
+    "      --error FILE         its standard error; /dev/null by default\n";
 static const char STATUS_HELP[] =
     "\nThe exit status is the job's, or 75 for not now, 124 for the time limit, 125 for a\n"
     "refusal or a failure, 126 or 127 if COMMAND cannot be run or found, 137 for memory.\n";

@@ -15,7 +15,10 @@ import picocli.CommandLine.Option;
 final class CancelCommand extends BaseCommand {
   @Mixin private JobOptions jobs = new JobOptions();
 
-  @Option(names = "--reason", paramLabel = "TEXT", description = "What their owners are told.")
+  @Option(
+      names = "--reason",
+      paramLabel = "TEXT",
+      description = "What the jobs' owners are told, in their logs and in the history.")
   private String reason = "";
 
   @Override

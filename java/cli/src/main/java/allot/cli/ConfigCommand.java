@@ -7,6 +7,8 @@ import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Configuration;
 import allot.core.config.Templates;
+import allot.core.job.ExitStatus;
+import allot.core.knob.Knob;
 import allot.core.machine.Host;
 import allot.linux.host.HostProbe;
 import java.nio.file.Path;
@@ -22,15 +24,17 @@ import picocli.CommandLine.Parameters;
 /** {@code allot config}: shows and checks the configuration, with no agent. */
 @Command(
     customSynopsis =
-        "allot config [--config FILE] (NAME... | use CATEGORY:TEMPLATE | --check | --dump)",
-    description =
-        "Shows or checks the configuration. Exits 1 if a NAME is undefined, and 125 if the file is bad.")
+        "allot config [--config FILE] ([--describe] NAME... | use CATEGORY:TEMPLATE | --check | --dump)",
+    description = {
+      "Shows or checks the configuration files. It needs no agent, and so does not show what `allot set` has changed.",
+      "It exits with 1 if a NAME is undefined, and with 125 if a file is bad."
+    })
 final class ConfigCommand extends BaseCommand {
 
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Read this, and not ALLOT_CONFIG or /etc/allot.")
+      description = "The main file, in place of ALLOT_CONFIG or /etc/allot/allot.conf.")
   private @Nullable Path file;
 
   @Option(
@@ -43,6 +47,11 @@ final class ConfigCommand extends BaseCommand {
       description = "Print every macro, with where it was set.")
   private boolean dump;
 
+  @Option(
+      names = "--describe",
+      description = "Print the default and the meaning of each knob whose name contains a NAME.")
+  private boolean describe;
+
   @Parameters(
       paramLabel = "NAME",
       description = "Print this macro's expanded value, or after `use` this template's lines.")
@@ -52,6 +61,9 @@ final class ConfigCommand extends BaseCommand {
   int call() throws InputException {
     if ((check ? 1 : 0) + (dump ? 1 : 0) + (names.isEmpty() ? 0 : 1) != 1) {
       throw new ParameterException(spec.commandLine(), "give names, or --check, or --dump");
+    }
+    if (describe && !names.isEmpty()) {
+      return describe();
     }
     String[] template = String.join(" ", names).replaceFirst("(?i)^use ", "").split(":", 2);
     if (template.length == 2) {
@@ -80,8 +92,28 @@ final class ConfigCommand extends BaseCommand {
       if (value.isPresent()) {
         out().println(value.get());
       } else {
-        say(Text.printable(name) + " is not defined");
-        status = 1;
+        say(
+            Text.printable(name)
+                + " is not defined"
+                + Knob.named(name).map(ConfigCommand::fallback).orElse(""));
+        status = ExitStatus.NEGATIVE;
+      }
+    }
+    return status;
+  }
+
+  private static String fallback(Knob knob) {
+    return knob.defaultValue().isEmpty() ? "" : "; its default is " + knob.defaultValue();
+  }
+
+  private int describe() {
+    int status = 0;
+    for (String name : names) {
+      List<Knob> knobs = Knob.resembling(name);
+      knobs.forEach(knob -> ConfigReport.describe(knob, out()));
+      if (knobs.isEmpty()) {
+        say("no knob has " + Text.quoted(name) + " in its name; `man allot-config` lists them all");
+        status = ExitStatus.NEGATIVE;
       }
     }
     return status;

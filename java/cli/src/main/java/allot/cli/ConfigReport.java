@@ -6,6 +6,7 @@ import allot.core.config.Configuration;
 import allot.core.config.Definition;
 import allot.core.config.Line;
 import allot.core.config.Lookup;
+import allot.core.knob.Knob;
 import allot.core.machine.Setup;
 import allot.core.machine.SlotSpec;
 import allot.core.machine.reader.ConfigReview;
@@ -48,6 +49,13 @@ final class ConfigReport {
       }
     }
     return text.toString();
+  }
+
+  /** As a comment and the line that would set the default. */
+  static void describe(Knob knob, PrintWriter out) {
+    out.println("# " + knob.meaning());
+    out.println((knob + " = " + knob.defaultValue()).strip());
+    out.println();
   }
 
   /** In the language itself, expanded, with the place of each assignment in a comment above it. */

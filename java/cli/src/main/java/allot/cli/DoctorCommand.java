@@ -7,6 +7,7 @@ import allot.cli.htcondor.CondorTools;
 import allot.cli.htcondor.StartdCheck;
 import allot.cli.view.AdView;
 import allot.cli.view.Checkup;
+import allot.core.job.ExitStatus;
 import allot.linux.host.HostProbe;
 import allot.linux.host.HostProbe.Survey;
 import allot.linux.process.Self;
@@ -63,7 +64,7 @@ final class DoctorCommand extends BaseCommand {
     }
     inspect.installation();
     print(checkup.lines());
-    return checkup.hasFaults() ? 1 : 0;
+    return checkup.hasFaults() ? ExitStatus.NEGATIVE : 0;
   }
 
   private void describeAgent(AdView agent) {

@@ -26,7 +26,8 @@ final class DrainCommand extends BaseCommand {
   @Option(
       names = {"-c", "--cpus"},
       paramLabel = "N",
-      description = "Only until this many CPUs are free. Jobs that cannot delay that still start.")
+      description =
+          "Drain only until this many CPUs are free. Jobs that cannot delay that still start.")
   private @Nullable String cpus;
 
   @Option(
@@ -44,7 +45,7 @@ final class DrainCommand extends BaseCommand {
 
   @Option(
       names = "--pool",
-      description = "On whichever machine of the pool would waste least by it.")
+      description = "Drain the machine of the pool that would lose the least work by it.")
   private boolean pool;
 
   @Mixin private MachineOption machine = new MachineOption();

@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code allot eval}: evaluates expressions, with no agent. */
 @Command(
-    description = "Print the value of each ClassAd expression, one a line.",
+    description = "Prints the value of each ClassAd expression, one a line.",
     footer = {
       "",
       "AD is text such as '[Cpus = 8; Memory = 16384]', or a file that holds either that or",
@@ -54,7 +54,10 @@ final class EvalCommand extends BaseCommand {
   @Option(names = "--json", description = "Print each result as {\"type\": ..., \"value\": ...}.")
   private boolean json;
 
-  @Parameters(arity = "1..*", paramLabel = "EXPR", description = "As in a configuration file.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "EXPR",
+      description = "An expression, written as in a configuration file.")
   private List<String> expressions = List.of();
 
   /** Lets {@code -7 / 2} through, which would otherwise be taken for an option. */

@@ -4,6 +4,7 @@ import allot.agent.protocol.Message;
 import allot.cli.client.AgentClient;
 import allot.core.InputException;
 import allot.core.Place;
+import allot.core.knob.Variable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +36,7 @@ final class ExplainCommand extends BaseCommand {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "A submit file's request.")
+      description = "Take the request from a submit file's first job.")
   private @Nullable String file;
 
   @Parameters(hidden = true)
@@ -63,32 +64,45 @@ final class ExplainCommand extends BaseCommand {
     static void addChangeable(CommandSpec command, String timeHelp) {
       addResources(command);
       command.addOption(
-          OptionSpec.builder(WHOLE_CORES).description("-c counts cores, not threads.").build());
-      add(command, "SIZE", "A share of one card, by size.", "--gpu-memory");
+          OptionSpec.builder(WHOLE_CORES)
+              .description("Make -c count whole cores, not hardware threads.")
+              .build());
+      add(command, "SIZE", "A share of one GPU, with this much of its memory.", "--gpu-memory");
       command.addOption(
-          OptionSpec.builder("--gpu-numbers").description("Cards by number, not UUID.").build());
+          OptionSpec.builder("--gpu-numbers")
+              .description("Put numbers in CUDA_VISIBLE_DEVICES, not UUIDs.")
+              .build());
       add(command, "TIME", timeHelp, "-t", "--time");
-      add(command, "NAME@TIME", "A signal that long before the time limit.", "--signal");
+      add(
+          command,
+          "NAME@TIME",
+          "Send a signal that long before the time limit, as in USR1@5m.",
+          "--signal");
       command.addOption(
           OptionSpec.builder("--preemptible")
-              .description("May use what is kept for others, and gives it back.")
+              .description("Use what is kept for others, and be stopped when they need it.")
               .build());
       add(command, "NAME", "The accounting group.", "-G", "--group");
-      add(command, "EXPR", "An expression that the slot must satisfy.", "--requirements");
-      add(command, "LINE", "Any submit-description line.", "-a", "--append");
+      add(command, "EXPR", "A ClassAd expression that the slot must satisfy.", "--requirements");
+      add(
+          command,
+          "LINE",
+          "Add any line of an HTCondor submit file to the request.",
+          "-a",
+          "--append");
     }
 
     static CommandSpec addResources(CommandSpec command) {
-      add(command, "N", "CPUs.", "-c", "--cpus");
+      add(command, "N", "The number of CPUs.", "-c", "--cpus");
       add(
           command,
           "SIZE",
-          "512M, 1.5G; a bare number is MiB. MIN..MAX or auto follows use.",
+          "Memory, as in 512M or 1.5G; with MIN..MAX or auto, it follows use.",
           "-m",
           "--memory");
-      add(command, "SIZE", "Scratch space.", "-d", "--disk");
-      add(command, "N", "GPUs.", "-g", "--gpus");
-      add(command, "NAME=N", "Any other resource of the machine.", "-r", "--resource");
+      add(command, "SIZE", "Scratch space, which becomes the job's TMPDIR.", "-d", "--disk");
+      add(command, "N", "The number of GPUs, or a share of one such as 0.25.", "-g", "--gpus");
+      add(command, "NAME=N", "An amount of any other resource of the machine.", "-r", "--resource");
       return command;
     }
 
@@ -121,8 +135,8 @@ final class ExplainCommand extends BaseCommand {
     if (file != null) {
       question.add("file", read(file)).add("file_name", file);
     }
-    addVariable(question, "specs", "CONDOR_SUBMIT_SPECS");
-    addVariable(question, "requirements", "CONDOR_REQUIREMENTS");
+    addVariable(question, "specs", Variable.CONDOR_SUBMIT_SPECS.key());
+    addVariable(question, "requirements", Variable.CONDOR_REQUIREMENTS.key());
     return question.addAll("option", options);
   }
 

@@ -43,7 +43,10 @@ final class HtcondorCommand extends BaseCommand {
       description = "HTCondor's config.d; by default the last of its LOCAL_CONFIG_DIR.")
   private @Nullable Path directory;
 
-  @Option(names = "--socket", paramLabel = "PATH", description = "The agent's, if not the usual.")
+  @Option(
+      names = "--socket",
+      paramLabel = "PATH",
+      description = "The agent's socket, if it is not the system's.")
   private String socket = "";
 
   @Option(

@@ -12,7 +12,7 @@ final class JobOptions extends JobFilter {
   @Option(
       names = {"--constraint", "-constraint", "-const"},
       paramLabel = "EXPR",
-      description = "Only the jobs in whose ads this is true.")
+      description = "Only the jobs for which this ClassAd expression is true.")
   private List<String> constraints = new ArrayList<>();
 
   @Option(names = "--all", description = "All of your own jobs.")

@@ -9,7 +9,7 @@ final class MachineOption {
   @Option(
       names = "--machine",
       paramLabel = "NAME",
-      description = "Do it on this machine of the pool.")
+      description = "Do it on that machine of the pool.")
   private @Nullable String machine;
 
   boolean isElsewhere() {

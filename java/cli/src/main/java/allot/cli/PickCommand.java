@@ -11,17 +11,17 @@ import picocli.CommandLine.Option;
     customSynopsis = "allot pick [OPTION]... [--spread]",
     description = {
       "Prints the machine of the pool that fits a request most tightly. Nothing is booked.",
-      "The options are those of `allot run`: ssh $(allot pick -c 4) allot run -c 4 COMMAND"
+      "Use it as in `ssh $(allot pick -c 4) allot run -c 4 COMMAND`."
     },
     modelTransformer = ExplainCommand.RequestOptions.class)
 final class PickCommand extends BaseCommand {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "A submit file's request.")
+      description = "Take the request from a submit file's first job.")
   private @Nullable String file;
 
-  @Option(names = "--spread", description = "The machine that has most free instead.")
+  @Option(names = "--spread", description = "Choose the machine with the most free CPUs instead.")
   private boolean spread;
 
   @Override

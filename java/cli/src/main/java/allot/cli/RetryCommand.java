@@ -18,7 +18,10 @@ import picocli.CommandLine.Option;
     },
     modelTransformer = UpdateCommand.Changes.class)
 final class RetryCommand extends BaseCommand {
-  @Option(names = "--priority", paramLabel = "N", description = "Higher goes first among your own.")
+  @Option(
+      names = "--priority",
+      paramLabel = "N",
+      description = "The order of your own waiting jobs, higher first.")
   private @Nullable String priority;
 
   @Mixin private JobOptions jobs = new JobOptions();

@@ -39,7 +39,8 @@ import picocli.CommandLine.Parameters;
     },
     description = {
       "Queues a command, or the jobs of an HTCondor submit file, and prints their numbers. They are"
-          + " on disk by then, and run with your directory, environment, umask and limits.",
+          + " on disk by then, and run with your directory, environment, umask and limits."
+          + " With a COMMAND, -q leaves out the notices.",
       "A FILE of - is standard input, and each NAME=VALUE is read as a line before the file's"
           + " first. Every job in it is checked before any is queued."
     },

@@ -3,6 +3,7 @@ package allot.cli;
 import allot.core.InputException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -29,7 +30,9 @@ final class SubmitFlags {
   private record Flag(String name, String label, String help) {
     OptionSpec toOption() {
       String[] names =
-          name.equals("output") ? new String[] {"-o", "--output"} : new String[] {"--" + name};
+          LETTERS.containsKey(name)
+              ? new String[] {LETTERS.get(name), "--" + name}
+              : new String[] {"--" + name};
       OptionSpec.Builder option = OptionSpec.builder(names).description(help);
       return (label.isEmpty() ? option : option.type(List.class).paramLabel(label)).build();
     }
@@ -40,26 +43,47 @@ final class SubmitFlags {
           new Flag(
               "array",
               "FIRST-LAST",
-              "A job for each index, which is in ALLOT_INDEX. Add :STEP, or %%N to run only N at once."),
+              "Queue a job for each index, which it finds in ALLOT_INDEX. Add :STEP to skip some, and %%N to run only N at once."),
           new Flag(
               "each",
               "FILE",
-              "A job for each line, which is in ALLOT_ITEM and replaces {} in COMMAND."),
-          new Flag("after", "JOBS", "Start once these have succeeded."),
-          new Flag("after-any", "JOBS", "Start once these have ended."),
-          new Flag("begin", "WHEN", "Start no sooner: +2h, 18:00 or 2030-01-31T18:00."),
-          new Flag("hold", "", "Wait for `allot release`."),
-          new Flag("priority", "N", "Higher goes first among your own jobs."),
+              "Queue a job for each line of FILE, or of standard input if FILE is -. The line is in ALLOT_ITEM, and replaces {} in COMMAND."),
+          new Flag(
+              "after",
+              "JOBS",
+              "Start once these submitted jobs have succeeded: numbers and ranges, with commas between."),
+          new Flag("after-any", "JOBS", "Start once they have ended, however they did."),
+          new Flag("begin", "WHEN", "Start no sooner than this: +2h, 18:00 or 2030-01-31T18:00."),
+          new Flag("hold", "", "Do not start until `allot release`."),
+          new Flag("priority", "N", "The order of your own waiting jobs, higher first."),
           new Flag("retries", "N", "After a failure, try up to N more times."),
           new Flag("no-rerun", "", "Do not start again after a reboot or a preemption."),
           new Flag(
               "output",
               "FILE",
-              "Both streams; allot-%%j.log by default. %%j is the job, %%a the index."),
-          new Flag("error", "FILE", "Standard error by itself."),
+              "The log of both streams; allot-%%j.log by default. %%j is the job's number, and %%a its index."),
+          new Flag("error", "FILE", "A separate file for standard error."),
           new Flag(
-              "on-end", "COMMAND", "Run once all have ended, with ALLOT_JOBS and ALLOT_FAILED."),
-          new Flag("inside", "", "From within a job: take a part of its slot, and end with it."));
+              "on-end",
+              "COMMAND",
+              "Run this shell command when all the jobs have ended. ALLOT_JOBS and ALLOT_FAILED hold their numbers."),
+          new Flag("inside", "", "From within a job: take a part of its slot, and end with it."),
+          new Flag("file", "FILE", "Take the request from a submit file's first job."),
+          new Flag(
+              "env", "NAME[=VALUE]", "Set a variable for the job, or keep it through --env-clear."),
+          new Flag("env-clear", "", "Give the job none of your variables, except allot's own."),
+          new Flag("keep", "NAME", "Leave a variable as it is, even one that allot sets."),
+          new Flag(
+              "refusal-file",
+              "FILE",
+              "If allot itself exits with 75 or 125, write the reason there too."));
+
+  private static final Map<String, String> LETTERS = Map.of("output", "-o", "file", "-f");
+
+  /** The wrapper reads these, so they go only with a command. */
+  private static final List<String> FOR_COMMANDS =
+      List.of(
+          "array", "each", "output", "error", "file", "env", "env-clear", "keep", "refusal-file");
 
   /** NAME=VALUE for each that was given with a submit file. */
   static List<String> typed(CommandSpec spec) throws InputException {
@@ -69,7 +93,7 @@ final class SubmitFlags {
       if (option == null) {
         continue;
       }
-      if (List.of("array", "each", "output", "error").contains(flag.name())) {
+      if (FOR_COMMANDS.contains(flag.name())) {
         throw new InputException(
             "--%s is for a command, which goes after `--`; a submit file has its own line for it"
                 .formatted(flag.name()));

@@ -7,7 +7,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     description = {
-      "Makes running jobs stand still until `allot resume`.",
+      "Pauses running jobs until `allot resume`.",
       "They keep their slots, and the time does not count against their limits."
     })
 final class SuspendCommand extends BaseCommand {

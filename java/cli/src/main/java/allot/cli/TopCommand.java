@@ -5,6 +5,7 @@ import allot.cli.client.NoAgentException;
 import allot.cli.client.Query;
 import allot.cli.view.TopScreen;
 import allot.core.InputException;
+import allot.core.knob.Variable;
 import allot.linux.terminal.Terminal;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -60,7 +61,7 @@ final class TopCommand extends BaseCommand {
     state = fetch(agent);
     Optional<Terminal> opened = once ? Optional.empty() : Terminal.open(System.out);
     if (opened.isEmpty()) {
-      String columns = String.valueOf(System.getenv("COLUMNS"));
+      String columns = String.valueOf(System.getenv(Variable.COLUMNS.key()));
       int width = columns.matches("[1-9][0-9]{0,3}") ? Integer.parseInt(columns) : PRINTED_COLUMNS;
       print(TopScreen.render(state, width, TopScreen.ANY_HEIGHT, ZoneId.systemDefault()));
       return 0;

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
     customSynopsis = "allot unfence",
     description = {
       "Takes DEVICE_FENCE's filter and the LOGIN_* limits off the login sessions. It needs root, but no agent.",
-      "A running agent that has them set puts them back: unset them and reload instead."
+      "A running agent puts them back. If one runs, unset those knobs and reload instead."
     })
 final class UnfenceCommand extends BaseCommand {
   @Override

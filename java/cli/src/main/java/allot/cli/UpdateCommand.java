@@ -13,8 +13,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Changes what jobs have, or wait for. A running job can change its -c, -m and -t.",
-      "More must be free and within quotas and reservations. Less than a job uses is refused."
+      "Changes the request of jobs. A running job can change only its -c, -m and -t.",
+      "It can grow only into what is free and within its quotas, and cannot shrink below what it uses."
     },
     modelTransformer = UpdateCommand.Changes.class)
 final class UpdateCommand extends BaseCommand {

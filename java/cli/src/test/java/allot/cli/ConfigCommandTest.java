@@ -36,6 +36,16 @@ class ConfigCommandTest {
   }
 
   @Test
+  void aKnobIsDescribedWithItsDefault() throws IOException {
+    assertThat(config("", "--describe", "halflife").out())
+        .endsWith(".\nPRIORITY_HALFLIFE = 1d\n\n");
+    assertThat(config("", "--describe", "USER_GPUS_QUOTA_bo").out())
+        .endsWith("\nUSER_<Resource>_QUOTA_<user> =\n\n");
+    assertThat(config("", "--describe", "nonsense").status()).isEqualTo(1);
+    assertThat(config("", "FAIR_SHARE").err()).endsWith("is not defined; its default is true\n");
+  }
+
+  @Test
   void aValueCanBeShownThoughNoAgentWouldStartWithIt() throws IOException {
     assertThat(config("MEMORY = lots", "MEMORY").out()).isEqualTo("lots\n");
     Result check = config("MEMORY = lots", "--check");

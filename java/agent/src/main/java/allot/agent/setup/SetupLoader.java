@@ -5,6 +5,8 @@ import allot.core.Place;
 import allot.core.config.ConfigReader;
 import allot.core.config.Configuration;
 import allot.core.config.Context;
+import allot.core.knob.Knob;
+import allot.core.knob.Variable;
 import allot.core.machine.Host;
 import allot.core.machine.Setup;
 import allot.core.machine.reader.BuiltIns;
@@ -72,7 +74,7 @@ public final class SetupLoader {
       Path defaultExecute,
       Path systemDirectory,
       LocalEnvironment local) {
-    String variable = environment.getOrDefault("ALLOT_CONFIG", "");
+    String variable = environment.getOrDefault(Variable.ALLOT_CONFIG.key(), "");
     this.named =
         config.or(() -> variable.isEmpty() ? Optional.empty() : Optional.of(Path.of(variable)));
     this.environment = Map.copyOf(environment);
@@ -123,7 +125,7 @@ public final class SetupLoader {
    * removed with it. Root takes no directory from its environment.
    */
   private Optional<Path> enclosingScratch() {
-    return Optional.ofNullable(environment.get("_CONDOR_SCRATCH_DIR"))
+    return Optional.ofNullable(environment.get(Variable.SCRATCH_DIR.key()))
         .map(File::new)
         .filter(scratch -> scratch.isAbsolute() && scratch.isDirectory() && scratch.canWrite())
         .filter(scratch -> Self.uid() != 0)
@@ -147,10 +149,10 @@ public final class SetupLoader {
     }
     Map<String, String> builtIns = BuiltIns.of(host, state.toString());
     builtIns.putAll(SystemMacros.detect());
-    builtIns.put("EXECUTE", enclosingScratch().orElse(defaultExecute).toString());
+    builtIns.put(Knob.EXECUTE.key(), enclosingScratch().orElse(defaultExecute).toString());
     builtIns.put("CONFIG_ROOT", FileNames.name(path.toAbsolutePath().resolveSibling("")));
     if (named.isEmpty() || path.toAbsolutePath().equals(systemDirectory.resolve("allot.conf"))) {
-      builtIns.put("LOCAL_CONFIG_DIR", systemDirectory.resolve("config.d").toString());
+      builtIns.put(Knob.LOCAL_CONFIG_DIR.key(), systemDirectory.resolve("config.d").toString());
     }
     Configuration written =
         ConfigReader.read(

@@ -9,6 +9,7 @@ import allot.core.Text;
 import allot.core.batch.BatchTable;
 import allot.core.job.ExitStatus;
 import allot.core.job.JobSelector;
+import allot.core.knob.Variable;
 import allot.core.schedule.Decision;
 import allot.linux.process.Signals;
 import allot.linux.process.StarterProcess;
@@ -72,7 +73,7 @@ public final class CommandLifetime extends Lifetime {
     }
     try {
       StarterProcess process =
-          Starter.exec(command, "ALLOT_SOCKET=" + agent().locations().socket());
+          Starter.exec(command, Variable.ALLOT_SOCKET.key() + "=" + agent().locations().socket());
       EventLoop loop = agent().loop();
       reloadOnHangUp(loop, true);
       started = ProcessHandle.of(process.pid());

@@ -3,6 +3,7 @@ package allot.cli.slurm;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.job.ExitStatus;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -46,8 +47,13 @@ public final class Shims {
       return 0;
     } catch (IOException | InputException e) {
       err.println(command + ": error: " + Text.printable(String.valueOf(e.getMessage())));
-      return 1;
+      return ExitStatus.NEGATIVE;
     }
+  }
+
+  /** The options that one of the commands takes, as its {@code --help} prints them. */
+  public static List<String> help(String command) throws InputException {
+    return named(command, List.of()).options().help();
   }
 
   private static Shim named(String command, List<String> words) throws InputException {

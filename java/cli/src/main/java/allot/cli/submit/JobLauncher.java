@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import allot.agent.protocol.Starter;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.knob.Variable;
 import allot.core.submit.Command;
 import allot.core.submit.Launch;
 import allot.core.submit.Submission.Job;
@@ -29,7 +30,8 @@ public record JobLauncher(Path base, Map<String, String> environment, List<Strin
   private static final String PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin";
 
   /** These two add to the request of {@code allot run}, but not to that of a submit file. */
-  private static final List<String> UNSET = List.of("CONDOR_SUBMIT_SPECS", "CONDOR_REQUIREMENTS");
+  private static final List<String> UNSET =
+      List.of(Variable.CONDOR_SUBMIT_SPECS.key(), Variable.CONDOR_REQUIREMENTS.key());
 
   /** Fails on the first job whose program could not be executed. */
   public void requireExecutable(List<Job> jobs) throws IOException, InputException {
@@ -57,9 +59,9 @@ public record JobLauncher(Path base, Map<String, String> environment, List<Strin
     if (directory.isPresent() && environment.containsKey("PWD")) {
       set.add("PWD=" + FileNames.name(directory(job).normalize()));
     }
-    String socket = environment.get("ALLOT_SOCKET");
+    String socket = environment.get(Variable.ALLOT_SOCKET.key());
     if (directory.isPresent() && socket != null) {
-      set.add("ALLOT_SOCKET=" + absolute(socket));
+      set.add(Variable.ALLOT_SOCKET.key() + "=" + absolute(socket));
     }
     return new Starter.Request(arguments(job), directory, set, UNSET);
   }
@@ -100,7 +102,7 @@ public record JobLauncher(Path base, Map<String, String> environment, List<Strin
   /** The job's own variables, each as {@code NAME=VALUE}. */
   List<String> assignments(Job job) {
     List<String> all = new ArrayList<>();
-    if (job.launch().inherits("PWD") || job.launch().inherits("ALLOT_SOCKET")) {
+    if (job.launch().inherits("PWD") || job.launch().inherits(Variable.ALLOT_SOCKET.key())) {
       request(job).set().stream()
           .filter(set -> job.launch().inherits(set.split("=", 2)[0]))
           .forEach(all::add);

@@ -4,6 +4,7 @@ import allot.classad.ClassAd;
 import allot.core.InputException;
 import allot.core.job.JobAds;
 import allot.core.job.JobSelector;
+import allot.core.knob.Variable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -120,8 +121,8 @@ public record JobCommand(
   public JobCommand expand(
       Map<String, String> patterns, OptionalLong index, Optional<String> item) {
     List<String> variables = new ArrayList<>(set);
-    index.ifPresent(number -> variables.add("ALLOT_INDEX=" + number));
-    item.ifPresent(text -> variables.add("ALLOT_ITEM=" + text));
+    index.ifPresent(number -> variables.add(Variable.ALLOT_INDEX.key() + "=" + number));
+    item.ifPresent(text -> variables.add(Variable.ALLOT_ITEM.key() + "=" + text));
     Map<String, String> names = new HashMap<>();
     files.forEach((stream, name) -> names.put(stream, LogName.expand(name, patterns)));
     return new JobCommand(

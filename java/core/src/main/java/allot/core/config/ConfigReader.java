@@ -4,6 +4,7 @@ import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
 import allot.core.config.Definition.Origin;
+import allot.core.knob.Variable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.TreeMap;
 
 /** Reads the statements of a configuration: assignments, conditionals, includes and templates. */
 public final class ConfigReader {
-  private static final String ENVIRONMENT_PREFIX = "_CONDOR_";
+  private static final String ENVIRONMENT_PREFIX = Variable.KNOB.key();
 
   /** What HTCondor and allot tell a job under that prefix. None of it is configuration. */
   private static final String JOB_VARIABLES =
@@ -67,7 +68,8 @@ public final class ConfigReader {
 
   private void readEnvironment() throws InputException {
     // A slot's size is set for HTCondor's sake. An agent finds it out, and may offer less or more.
-    List<String> setBySlot = Words.split(context.environment().getOrDefault("ALLOT_ASSIGNED", ""));
+    List<String> setBySlot =
+        Words.split(context.environment().getOrDefault(Variable.ALLOT_ASSIGNED.key(), ""));
     for (Map.Entry<String, String> variable : new TreeMap<>(context.environment()).entrySet()) {
       if (Words.startsWithIgnoreCase(variable.getKey(), ENVIRONMENT_PREFIX)) {
         String name = variable.getKey().substring(ENVIRONMENT_PREFIX.length());

@@ -3,6 +3,7 @@ package allot.core.config;
 import allot.core.InputException;
 import allot.core.Place;
 import allot.core.Text;
+import allot.core.knob.Knob;
 import com.google.re2j.Pattern;
 import java.util.HashSet;
 import java.util.List;
@@ -63,12 +64,12 @@ final class Includes {
 
   /** A local file may change the list, so it is looked up afresh after each. */
   private boolean readNextLocalFile() throws InputException {
-    Line files = knob("LOCAL_CONFIG_FILE");
+    Line files = knob(Knob.LOCAL_CONFIG_FILE);
     for (String file :
         files.text().endsWith("|") ? List.of(files.text()) : Words.list(files.text())) {
       if (localsRead.add(file)) {
         boolean optional =
-            Boolean.FALSE.equals(Conditionals.truth(knob("REQUIRE_LOCAL_CONFIG_FILE").text()));
+            Boolean.FALSE.equals(Conditionals.truth(knob(Knob.REQUIRE_LOCAL_CONFIG_FILE).text()));
         if (!read(file, files.place()) && !optional) {
           throw missing(file, files.place(), "set REQUIRE_LOCAL_CONFIG_FILE = false");
         }
@@ -79,7 +80,7 @@ final class Includes {
   }
 
   private void readDirectories() throws InputException {
-    Line directories = knob("LOCAL_CONFIG_DIR");
+    Line directories = knob(Knob.LOCAL_CONFIG_DIR);
     for (String named : Words.list(directories.text())) {
       if (!localsRead.add(named + "/")) {
         continue;
@@ -100,14 +101,14 @@ final class Includes {
   }
 
   private Pattern excluded() throws InputException {
-    Line regex = knob("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP");
+    Line regex = knob(Knob.LOCAL_CONFIG_DIR_EXCLUDE_REGEXP);
     return Regexes.compile(regex.text().isEmpty() ? "^$" : regex.text(), regex.place());
   }
 
-  private Line knob(String name) throws InputException {
-    Line raw = table.find(name);
+  private Line knob(Knob knob) throws InputException {
+    Line raw = table.find(knob.key());
     return raw == null
-        ? new Line("", Place.of(name))
+        ? new Line("", Place.of(knob.key()))
         : new Line(Words.trim(expander.expand(raw.text(), raw.place())), raw.place());
   }
 

@@ -1,6 +1,7 @@
 package allot.core.htcondor;
 
 import allot.core.config.Words;
+import allot.core.knob.Variable;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Quantities;
 import allot.core.slot.Claim;
@@ -14,7 +15,7 @@ import java.util.Map;
  * is then given others, and must be told so in place of what HTCondor told it.
  */
 public final class ReassignedIds {
-  private static final String CUDA = "CUDA_VISIBLE_DEVICES";
+  private static final String CUDA = Variable.CUDA_VISIBLE_DEVICES.key();
 
   private ReassignedIds() {}
 
@@ -35,11 +36,11 @@ public final class ReassignedIds {
       if (assigned.containsAll(granted)) {
         continue;
       }
-      List<String> names = new ArrayList<>(List.of("_CONDOR_Assigned" + resource.name()));
+      List<String> names = new ArrayList<>(List.of(Variable.ASSIGNED_IDS.key() + resource.name()));
       resource.variables().forEach(variable -> names.add(variable.name()));
       if (Quantities.isGpu(resource.name()) && set.containsKey(CUDA)) {
         names.add(CUDA);
-        replaced.put("NVIDIA_VISIBLE_DEVICES", set.getOrDefault(CUDA, ""));
+        replaced.put(Variable.NVIDIA_VISIBLE_DEVICES.key(), set.getOrDefault(CUDA, ""));
       }
       names.stream()
           .filter(set::containsKey)

@@ -4,6 +4,7 @@ import allot.classad.ClassAd;
 import allot.classad.Evaluator;
 import allot.core.gpu.Card;
 import allot.core.gpu.GpuShares;
+import allot.core.knob.Variable;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Share;
@@ -20,7 +21,7 @@ public record GpuEnvironment(CustomResource gpus, Claim claim) {
   /** The job's attribute for {@code --gpu-numbers}. */
   public static final String NUMBERS = "WantGPUNumbers";
 
-  static final String MEMORY = "ALLOT_GPU_MEMORY";
+  static final String MEMORY = Variable.ALLOT_GPU_MEMORY.key();
 
   /**
    * A CUDA context and its kernels count against a share, but no framework's allocator sees them.
@@ -59,13 +60,16 @@ public record GpuEnvironment(CustomResource gpus, Claim claim) {
     long millionths = mib * 1_000_000 / Card.number(cards().get(0), Card.MEMORY);
     BigDecimal fraction = BigDecimal.valueOf(millionths, 6);
     Map<String, Number> capped = new LinkedHashMap<>(hints.capped());
-    capped.put("XLA_PYTHON_CLIENT_MEM_FRACTION", fraction);
-    capped.put("TF_PER_DEVICE_MEMORY_LIMIT_MB", mib);
+    capped.put(Variable.XLA_PYTHON_CLIENT_MEM_FRACTION.key(), fraction);
+    capped.put(Variable.TF_PER_DEVICE_MEMORY_LIMIT_MB.key(), mib);
     Map<String, String> defaults = new LinkedHashMap<>(hints.defaults());
-    defaults.put("TF_FORCE_GPU_ALLOW_GROWTH", "true");
+    defaults.put(Variable.TF_FORCE_GPU_ALLOW_GROWTH.key(), "true");
     Map<String, String> torch =
-        Map.of("PYTORCH_ALLOC_CONF", "per_process_memory_fraction:" + fraction.toPlainString());
-    Map<String, String> renamed = Map.of("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF");
+        Map.of(
+            Variable.PYTORCH_ALLOC_CONF.key(),
+            "per_process_memory_fraction:" + fraction.toPlainString());
+    Map<String, String> renamed =
+        Map.of(Variable.PYTORCH_CUDA_ALLOC_CONF.key(), Variable.PYTORCH_ALLOC_CONF.key());
     return new SizingHints(capped, hints.unsetAbove(), hints.raised(), defaults, renamed, torch);
   }
 

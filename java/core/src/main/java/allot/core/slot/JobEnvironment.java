@@ -2,6 +2,7 @@ package allot.core.slot;
 
 import allot.core.gpu.Card;
 import allot.core.job.WholeCores;
+import allot.core.knob.Variable;
 import allot.core.machine.CardNames;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Amounts;
@@ -17,21 +18,21 @@ import org.jspecify.annotations.Nullable;
 public record JobEnvironment(
     List<String> unsetPrefixes, List<String> unset, Map<String, String> set, SizingHints hints) {
 
-  public static final String JOB_AD = "_CONDOR_JOB_AD";
+  public static final String JOB_AD = Variable.JOB_AD.key();
 
-  private static final String ASSIGNED = "_CONDOR_Assigned";
-  private static final String RESOURCE_KNOB = "_CONDOR_MACHINE_RESOURCE_";
-  private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
+  private static final String ASSIGNED = Variable.ASSIGNED_IDS.key();
+  private static final String RESOURCE_KNOB = Variable.CONDOR_RESOURCE.key();
+  private static final String VISIBLE_GPUS = Variable.CUDA_VISIBLE_DEVICES.key();
 
   private static final List<String> NOT_INHERITED =
       List.of(
-          "CONDOR_REQUIREMENTS",
-          "CONDOR_SUBMIT_SPECS",
-          "DISK",
-          "_CONDOR_DISK",
-          "_CONDOR_SCRATCH_DIR",
+          Variable.CONDOR_REQUIREMENTS.key(),
+          Variable.CONDOR_SUBMIT_SPECS.key(),
+          Variable.DISK.key(),
+          Variable.CONDOR_DISK.key(),
+          Variable.SCRATCH_DIR.key(),
           GpuEnvironment.MEMORY,
-          "ALLOT_CGROUP");
+          Variable.ALLOT_CGROUP.key());
 
   /**
    * Where the things that a job is pointed to lie.
@@ -58,32 +59,32 @@ public record JobEnvironment(
     Amounts amounts = claim.share().amounts();
     List<String> unset = new ArrayList<>(NOT_INHERITED);
     Map<String, String> set = new LinkedHashMap<>();
-    set.put("CORES", Long.toString(amounts.cpus()));
-    set.put("MEMORY", Long.toString(amounts.memoryMib()));
-    set.put("GPUS", "0");
+    set.put(Variable.CORES.key(), Long.toString(amounts.cpus()));
+    set.put(Variable.MEMORY.key(), Long.toString(amounts.memoryMib()));
+    set.put(Variable.GPUS.key(), "0");
     // These are knobs of any HTCondor that starts in the slot, which then advertises only that.
-    set.put("_CONDOR_NUM_CPUS", Long.toString(amounts.cpus()));
-    set.put("_CONDOR_MEMORY", Long.toString(amounts.memoryMib()));
-    set.put("ALLOT_JOB", Long.toString(claim.job().number()));
-    set.put("ALLOT_SLOT", claim.slot());
-    set.put("_CONDOR_MACHINE_AD", paths.machineAd());
+    set.put(Variable.CONDOR_NUM_CPUS.key(), Long.toString(amounts.cpus()));
+    set.put(Variable.CONDOR_MEMORY.key(), Long.toString(amounts.memoryMib()));
+    set.put(Variable.ALLOT_JOB.key(), Long.toString(claim.job().number()));
+    set.put(Variable.ALLOT_SLOT.key(), claim.slot());
+    set.put(Variable.MACHINE_AD.key(), paths.machineAd());
     set.put(JOB_AD, paths.jobAd());
-    set.put("JOBFEATURES", paths.jobFeatures());
-    set.put("MACHINEFEATURES", paths.machineFeatures());
+    set.put(Variable.JOBFEATURES.key(), paths.jobFeatures());
+    set.put(Variable.MACHINEFEATURES.key(), paths.machineFeatures());
     if (!machine.settings().logins().isUnlimited()) {
       // Over that bus, podman and tmux would have systemd move them under the limits of logins.
-      set.put("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
+      set.put(Variable.DBUS_SESSION_BUS_ADDRESS.key(), "unix:path=/nonexistent");
     }
     if (paths.cgroup() != null) {
-      set.put("ALLOT_CGROUP", paths.cgroup());
+      set.put(Variable.ALLOT_CGROUP.key(), paths.cgroup());
     }
     if (paths.scratch() != null) {
-      set.put("DISK", Long.toString(Math.max(1, amounts.diskKib() / 1024)));
-      set.put("_CONDOR_DISK", Long.toString(amounts.diskKib()));
-      set.put("TMPDIR", paths.scratch());
-      set.put("_CONDOR_SCRATCH_DIR", paths.scratch());
+      set.put(Variable.DISK.key(), Long.toString(Math.max(1, amounts.diskKib() / 1024)));
+      set.put(Variable.CONDOR_DISK.key(), Long.toString(amounts.diskKib()));
+      set.put(Variable.TMPDIR.key(), paths.scratch());
+      set.put(Variable.SCRATCH_DIR.key(), paths.scratch());
     } else if (paths.inheritsScratch()) {
-      unset.add("TMPDIR");
+      unset.add(Variable.TMPDIR.key());
     }
     for (CustomResource resource : machine.layout().resources()) {
       for (CustomResource.Variable variable : resource.variables()) {
@@ -107,7 +108,7 @@ public record JobEnvironment(
           .ifPresent(
               numbers -> {
                 set.put(VISIBLE_GPUS, numbers);
-                set.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+                set.put(Variable.CUDA_DEVICE_ORDER.key(), "PCI_BUS_ID");
               });
       if (cards.limitMib() > 0) {
         set.put(GpuEnvironment.MEMORY, Long.toString(cards.limitMib()));
@@ -115,7 +116,7 @@ public record JobEnvironment(
       if (cards.isShare()) {
         hints = cards.addTo(hints);
         // JAX refuses to start if its fraction is set under both names.
-        unset.add("XLA_CLIENT_MEM_FRACTION");
+        unset.add(Variable.XLA_CLIENT_MEM_FRACTION.key());
       }
     }
     return new JobEnvironment(List.of(ASSIGNED), unset, set, hints);
@@ -138,7 +139,7 @@ public record JobEnvironment(
       return;
     }
     if (count > 0) {
-      set.put("GPUS", Long.toString(count));
+      set.put(Variable.GPUS.key(), Long.toString(count));
     }
     if (count == 0 && resource.total() + resource.offline().size() > 0) {
       set.put(VISIBLE_GPUS, "");

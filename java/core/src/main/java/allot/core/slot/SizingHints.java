@@ -1,5 +1,6 @@
 package allot.core.slot;
 
+import allot.core.knob.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,25 +29,10 @@ public record SizingHints(
    * affinity. Lowering it instead would override the script, and OpenBLAS hangs when it asks OpenMP
    * for more than OMP_THREAD_LIMIT.
    */
-  private static final List<String> INHERITED_COUNTS =
-      List.of(
-          "BLIS_NUM_THREADS",
-          "GOMAXPROCS",
-          "GOTO_NUM_THREADS",
-          "MKL_NUM_THREADS",
-          "NUMBA_NUM_THREADS",
-          "NUMEXPR_NUM_THREADS",
-          "OMP_THREAD_LIMIT",
-          "OPENBLAS_NUM_THREADS",
-          "RAYON_NUM_THREADS",
-          "ROOT_MAX_THREADS",
-          "TF_LOOP_PARALLEL_ITERATIONS",
-          "TF_NUM_THREADS",
-          "VECLIB_MAXIMUM_THREADS",
-          "VECLIB_NUM_THREADS");
+  private static final List<String> INHERITED_COUNTS = Variable.INHERITED_THREAD_COUNTS.names();
 
   /** numexpr prints an error, and runs one thread, if OMP_NUM_THREADS is above this limit. */
-  private static final String NUMEXPR_LIMIT = "NUMEXPR_MAX_THREADS";
+  private static final String NUMEXPR_LIMIT = Variable.NUMEXPR_MAX_THREADS.key();
 
   private static final long NUMEXPR_DEFAULT_LIMIT = 64;
 
@@ -77,13 +63,12 @@ public record SizingHints(
    */
   private static Map<String, String> openMpi(long ranks, boolean ownsCpuset) {
     Map<String, String> parameters = new LinkedHashMap<>();
-    parameters.put("OMPI_MCA_orte_set_default_slots", Long.toString(ranks));
-    parameters.put("PRTE_MCA_prte_set_default_slots", Long.toString(ranks));
-    parameters.put("OMPI_MCA_rmaps_base_oversubscribe", "1");
-    parameters.put("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe");
+    Variable.MPI_SLOTS.names().forEach(name -> parameters.put(name, Long.toString(ranks)));
+    List<String> oversubscribe = Variable.MPI_OVERSUBSCRIBE.names();
+    parameters.put(oversubscribe.get(0), "1");
+    parameters.put(oversubscribe.get(1), ":oversubscribe");
     if (!ownsCpuset) {
-      parameters.put("OMPI_MCA_hwloc_base_binding_policy", "none");
-      parameters.put("PRTE_MCA_hwloc_default_binding_policy", "none");
+      Variable.MPI_BINDING.names().forEach(name -> parameters.put(name, "none"));
     }
     return parameters;
   }

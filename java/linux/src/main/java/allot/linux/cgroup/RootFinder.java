@@ -1,5 +1,6 @@
 package allot.linux.cgroup;
 
+import allot.core.knob.Variable;
 import allot.linux.process.Self;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
@@ -44,7 +45,7 @@ public final class RootFinder {
     if ("none".equals(System.getProperty("allot.cgroups"))) {
       throw new NoRoot("the agent was started with -Dallot.cgroups=none");
     }
-    if (environment.containsKey("SLURM_JOB_ID")
+    if (environment.containsKey(Variable.SLURM_JOB_ID.key())
         || Engines.showSlurm(ProcessCgroups.of(Self.pid()))) {
       throw new NoRoot(
           "the agent is inside a Slurm job, where cgroups of its own would leak and drain the node;"

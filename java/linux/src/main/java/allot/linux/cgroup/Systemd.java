@@ -1,5 +1,6 @@
 package allot.linux.cgroup;
 
+import allot.core.knob.Variable;
 import allot.linux.process.Self;
 import java.io.File;
 import java.io.IOException;
@@ -18,7 +19,8 @@ public final class Systemd {
   final String runtimeDirectory;
 
   Systemd(Map<String, String> environment) {
-    runtimeDirectory = environment.getOrDefault("XDG_RUNTIME_DIR", "/run/user/" + Self.uid());
+    runtimeDirectory =
+        environment.getOrDefault(Variable.XDG_RUNTIME_DIR.key(), "/run/user/" + Self.uid());
   }
 
   public static boolean isRunning() {
@@ -51,7 +53,7 @@ public final class Systemd {
         new ProcessBuilder(line).directory(new File("/")).redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().put("PATH", "/usr/bin:/bin");
-    builder.environment().put("XDG_RUNTIME_DIR", runtimeDirectory);
+    builder.environment().put(Variable.XDG_RUNTIME_DIR.key(), runtimeDirectory);
     return builder.start();
   }
 

@@ -1,5 +1,6 @@
 package allot.linux.event;
 
+import allot.core.knob.Variable;
 import allot.linux.sys.Errno;
 import allot.linux.sys.Native;
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class ServiceManager {
 
   /** Empty unless a manager waits to hear from this process. */
   public static Optional<ServiceManager> of(Map<String, String> environment) {
-    return Optional.ofNullable(environment.get("NOTIFY_SOCKET"))
+    return Optional.ofNullable(environment.get(Variable.NOTIFY_SOCKET.key()))
         .filter(address -> address.startsWith("/") || address.startsWith("@"))
         .map(address -> new ServiceManager(address, environment));
   }
@@ -37,8 +38,8 @@ public final class ServiceManager {
 
   /** How long the manager lets this process go without {@code WATCHDOG=1}. */
   public OptionalLong watchdogMillis() {
-    String micros = environment.getOrDefault("WATCHDOG_USEC", "");
-    return micros.matches("[0-9]{1,18}") && isForUs("WATCHDOG_PID")
+    String micros = environment.getOrDefault(Variable.WATCHDOG_USEC.key(), "");
+    return micros.matches("[0-9]{1,18}") && isForUs(Variable.WATCHDOG_PID.key())
         ? OptionalLong.of(Long.parseLong(micros) / 1000)
         : OptionalLong.empty();
   }
@@ -48,7 +49,10 @@ public final class ServiceManager {
    * crash, so that clients queue in the kernel for the next agent, and closes it at a stop.
    */
   public Listener listen(Path path, boolean everyone) throws IOException {
-    boolean passed = !listened && environment.containsKey("LISTEN_FDS") && isForUs("LISTEN_PID");
+    boolean passed =
+        !listened
+            && environment.containsKey(Variable.LISTEN_FDS.key())
+            && isForUs(Variable.LISTEN_PID.key());
     boolean stored = listened || passed;
     listened = true;
     Listener kept = passed ? Listener.inherit(FIRST_PASSED_FD, path, everyone) : null;

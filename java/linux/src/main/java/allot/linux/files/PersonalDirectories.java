@@ -2,6 +2,7 @@ package allot.linux.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import allot.core.knob.Variable;
 import allot.linux.sys.KernelText;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -47,7 +48,7 @@ public record PersonalDirectories(Path runtime, Optional<Path> lasting) {
     Optional<Path> home = absolute(environment.getOrDefault("HOME", "")).filter(Files::isDirectory);
     return new PersonalDirectories(
         runtime,
-        absolute(environment.getOrDefault("XDG_STATE_HOME", ""))
+        absolute(environment.getOrDefault(Variable.XDG_STATE_HOME.key(), ""))
             .or(() -> home.map(path -> path.resolve(".local/state")))
             .map(path -> path.resolve("allot").resolve(name)));
   }

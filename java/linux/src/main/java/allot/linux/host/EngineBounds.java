@@ -6,6 +6,7 @@ import static allot.core.resource.Amounts.DISK;
 import static allot.core.resource.Amounts.MEMORY;
 
 import allot.core.Text;
+import allot.core.knob.Variable;
 import allot.linux.sys.KernelText;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -20,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What an enclosing batch system or pilot says that it granted, in variables and in files. */
 record EngineBounds(Map<String, String> environment, Findings findings) {
-  private static final String MACHINE_AD = "_CONDOR_MACHINE_AD";
-  private static final String JOB_FEATURES = "JOBFEATURES";
-  private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
+  private static final String MACHINE_AD = Variable.MACHINE_AD.key();
+  private static final String JOB_FEATURES = Variable.JOBFEATURES.key();
+  private static final String VISIBLE_GPUS = Variable.CUDA_VISIBLE_DEVICES.key();
 
   /** What a stated number counts, and how many bytes that is. */
   private enum Unit {
@@ -44,10 +45,10 @@ record EngineBounds(Map<String, String> environment, Findings findings) {
   /** Adds every bound to the findings, and returns the GPUs that were granted by name. */
   static Optional<List<String>> read(Map<String, String> environment, Findings findings) {
     EngineBounds engines = new EngineBounds(environment, findings);
-    engines.variable(CPUS, "CORES", Unit.CORES);
-    engines.variable(MEMORY, "MEMORY", Unit.MIB);
-    engines.variable(DISK, "DISK", Unit.MIB);
-    engines.variable(GPUS, "GPUS", Unit.CARDS);
+    engines.variable(CPUS, Variable.CORES.key(), Unit.CORES);
+    engines.variable(MEMORY, Variable.MEMORY.key(), Unit.MIB);
+    engines.variable(DISK, Variable.DISK.key(), Unit.MIB);
+    engines.variable(GPUS, Variable.GPUS.key(), Unit.CARDS);
     engines.slurm();
     Optional<List<String>> assigned = engines.machineAd();
     engines.jobFeatures();
@@ -55,21 +56,23 @@ record EngineBounds(Map<String, String> environment, Findings findings) {
   }
 
   private void slurm() {
-    OptionalLong cpus = variable(CPUS, "SLURM_CPUS_ON_NODE", Unit.CORES);
+    OptionalLong cpus = variable(CPUS, Variable.SLURM_CPUS_ON_NODE.key(), Unit.CORES);
     // A batch script that will start several tasks has the CPUs of them all.
     boolean oneTask =
-        environment.containsKey("SLURM_STEP_ID")
-            || environment.getOrDefault("SLURM_NTASKS", "1").equals("1");
+        environment.containsKey(Variable.SLURM_STEP_ID.key())
+            || environment.getOrDefault(Variable.SLURM_NTASKS.key(), "1").equals("1");
     OptionalLong ofTask =
-        oneTask ? variable(CPUS, "SLURM_CPUS_PER_TASK", Unit.CORES) : OptionalLong.empty();
+        oneTask
+            ? variable(CPUS, Variable.SLURM_CPUS_PER_TASK.key(), Unit.CORES)
+            : OptionalLong.empty();
     long count = Math.min(cpus.orElse(Long.MAX_VALUE), ofTask.orElse(Long.MAX_VALUE));
-    variable(MEMORY, "SLURM_MEM_PER_NODE", Unit.MIB);
-    String perCpu = "SLURM_MEM_PER_CPU";
+    variable(MEMORY, Variable.SLURM_MEM_PER_NODE.key(), Unit.MIB);
+    String perCpu = Variable.SLURM_MEM_PER_CPU.key();
     long each = findings.positive(environment.get(perCpu), perCpu, Unit.MIB.plural).orElse(0);
     if (each > 0 && count != Long.MAX_VALUE) {
       findings.add(MEMORY, times(each, count), perCpu + " times " + count);
     }
-    variable(GPUS, "SLURM_GPUS_ON_NODE", Unit.CARDS);
+    variable(GPUS, Variable.SLURM_GPUS_ON_NODE.key(), Unit.CARDS);
   }
 
   /** Only lines with constants matter, so one that we could not parse must not spoil the rest. */

@@ -1,5 +1,6 @@
 package allot.linux.host;
 
+import allot.core.knob.Variable;
 import allot.core.machine.Host;
 import allot.core.resource.Amounts;
 import allot.linux.process.Processes;
@@ -19,11 +20,11 @@ import java.util.Optional;
 public record StatedGrant(Amounts limits, List<String> gpus, Optional<String> step) {
   private static final List<String> VARIABLES =
       List.of(
-          "SLURM_CPUS_ON_NODE",
-          "SLURM_MEM_PER_NODE",
-          "SLURM_MEM_PER_CPU",
-          "SLURM_GPUS_ON_NODE",
-          "CUDA_VISIBLE_DEVICES");
+          Variable.SLURM_CPUS_ON_NODE.key(),
+          Variable.SLURM_MEM_PER_NODE.key(),
+          Variable.SLURM_MEM_PER_CPU.key(),
+          Variable.SLURM_GPUS_ON_NODE.key(),
+          Variable.CUDA_VISIBLE_DEVICES.key());
 
   public static StatedGrant of(int pid) {
     Map<String, String> all = Processes.environment(pid);
@@ -39,7 +40,7 @@ public record StatedGrant(Amounts limits, List<String> gpus, Optional<String> st
     return new StatedGrant(
         limits,
         gpus,
-        Optional.ofNullable(all.get("SLURM_STEP_ID"))
+        Optional.ofNullable(all.get(Variable.SLURM_STEP_ID.key()))
             .filter(step -> Findings.wholeNumber(step).isPresent()));
   }
 }

@@ -1,5 +1,6 @@
 package allot.linux.process;
 
+import allot.core.knob.Variable;
 import allot.linux.sys.Descriptor;
 import allot.linux.sys.Errno;
 import allot.linux.sys.Native;
@@ -130,7 +131,7 @@ public final class Installation {
     List<String> places = new ArrayList<>();
     places.add(System.getProperty("java.home") + "/bin");
     places.add(System.getProperty("allot.home") + "/runtime/bin");
-    places.add(System.getenv().getOrDefault("JAVA_HOME", "/usr") + "/bin");
+    places.add(System.getenv().getOrDefault(Variable.JAVA_HOME.key(), "/usr") + "/bin");
     places.addAll(List.of(System.getenv().getOrDefault("PATH", "").split(":", -1)));
     places.add("/usr/bin");
     for (String place : places) {

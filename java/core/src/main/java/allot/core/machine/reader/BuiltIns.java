@@ -3,35 +3,20 @@ package allot.core.machine.reader;
 import allot.core.config.Conditionals;
 import allot.core.config.Line;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
 import allot.core.machine.Host;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** The macros that are defined before any file is read. */
 public final class BuiltIns {
-  /** HTCondor's defaults, where allot acts on the knob or an execute node's files build on it. */
+  /** HTCondor's other defaults, on which an execute node's files may build. */
   private static final String HTCONDOR =
       """
       NUM_CPUS = $(DETECTED_CPUS_LIMIT)
       DETECTED_CPUS_LIMIT = $(DETECTED_CPUS)
-      COUNT_HYPERTHREAD_CPUS = true
-      RESERVED_MEMORY = 0
-      MAX_SLOT_TYPES = 10
-      START = True
-      PREEMPT = False
-      SLOT_WEIGHT = Cpus
-      MODIFY_REQUEST_EXPR_REQUESTCPUS = quantize(RequestCpus,{1})
-      MODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(RequestMemory,{128})
-      MODIFY_REQUEST_EXPR_REQUESTDISK = quantize(RequestDisk,{Target.DiskQuantum?:1024})
-      MUST_MODIFY_REQUEST_EXPRS = false
-      JOB_DEFAULT_REQUESTCPUS = 1
-      JOB_DEFAULT_REQUESTMEMORY = 128
-      KILLING_TIMEOUT = 30
-      POLLING_INTERVAL = 5
-      REQUIRE_LOCAL_CONFIG_FILE = true
-      LOCAL_CONFIG_DIR_EXCLUDE_REGEXP = ^((\\..*)|(.*\\.pl)|(.*\\.py)|(.*\\.sh)|(.*~)|(#.*)|\
-      (.*\\.rpmsave)|(.*\\.rpmnew)|(.*\\.dpkg-old)|(.*\\.dpkg-dist)|(.*\\.cfsaved))$
 
       SUSPEND = False
       WANT_SUSPEND = False
@@ -91,24 +76,40 @@ public final class BuiltIns {
       RUN = $(LOCK)
       """;
 
-  private static final String ALLOT =
-      """
-      ENFORCEMENT = best
-      OOM_KILLS_WHOLE_JOB = true
-      MEMORY_FOLLOWS_USE = false
-      JOB_MAX_PROCESSES = max({4096, 256 * Cpus})
-      DETECTED_MEMORY_QUANTUM = 128
-      STARTER_NUM_THREADS_ENV_VARS = OMP_NUM_THREADS CUBACORES JULIA_NUM_THREADS PYTHON_CPU_COUNT
-      """;
+  /** The knobs whose defaults are macros too, so that a file can build on them. */
+  private static final List<Knob> KNOBS =
+      List.of(
+          Knob.COUNT_HYPERTHREAD_CPUS,
+          Knob.RESERVED_MEMORY,
+          Knob.MAX_SLOT_TYPES,
+          Knob.START,
+          Knob.PREEMPT,
+          Knob.SLOT_WEIGHT,
+          Knob.MODIFY_REQUEST_EXPR_REQUESTCPUS,
+          Knob.MODIFY_REQUEST_EXPR_REQUESTMEMORY,
+          Knob.MODIFY_REQUEST_EXPR_REQUESTDISK,
+          Knob.MUST_MODIFY_REQUEST_EXPRS,
+          Knob.JOB_DEFAULT_REQUESTCPUS,
+          Knob.JOB_DEFAULT_REQUESTMEMORY,
+          Knob.KILLING_TIMEOUT,
+          Knob.POLLING_INTERVAL,
+          Knob.REQUIRE_LOCAL_CONFIG_FILE,
+          Knob.LOCAL_CONFIG_DIR_EXCLUDE_REGEXP,
+          Knob.ENFORCEMENT,
+          Knob.OOM_KILLS_WHOLE_JOB,
+          Knob.MEMORY_FOLLOWS_USE,
+          Knob.JOB_MAX_PROCESSES,
+          Knob.STARTER_NUM_THREADS_ENV_VARS);
 
   private BuiltIns() {}
 
   /** A new map, to which the caller may add what else it has detected. */
   public static Map<String, String> of(Host host, String stateDirectory) {
     Map<String, String> macros = new HashMap<>();
-    for (Line line : Line.split(HTCONDOR + ALLOT, "")) {
+    for (Line line : Line.split(HTCONDOR, "")) {
       macros.put(Words.first(line.text()), Words.rest(Words.rest(line.text())));
     }
+    KNOBS.forEach(knob -> macros.put(knob.key(), knob.defaultValue()));
     for (String other :
         Words.split("Master Collector Negotiator Schedd Shadow Starter Submit Tool Windows")) {
       macros.put("Is" + other, "false");
@@ -119,6 +120,7 @@ public final class BuiltIns {
     macros.put("DETECTED_PHYSICAL_CPUS", Integer.toString(host.topology().cores()));
     macros.put("DETECTED_MEMORY", Long.toString(host.memoryMib()));
     macros.put("DETECTED_SYSTEM_MEMORY", Long.toString(host.systemMemoryMib()));
+    macros.put("DETECTED_MEMORY_QUANTUM", "128");
     macros.put("FULL_HOSTNAME", host.hostname());
     macros.put("HOSTNAME", Words.first(host.hostname().replace('.', ' ')));
     macros.put("ARCH", host.arch());

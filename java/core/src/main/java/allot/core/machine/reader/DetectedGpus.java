@@ -7,6 +7,8 @@ import allot.core.Text;
 import allot.core.gpu.Card;
 import allot.core.gpu.Cards;
 import allot.core.gpu.NvmlSettings;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.CustomResource;
 import allot.core.machine.Host;
 import allot.core.resource.Gpus;
@@ -18,22 +20,23 @@ import java.util.Optional;
 
 /** Offers the cards that NVML shows, or matches them with those that the configuration declares. */
 record DetectedGpus(Cards cards) {
-  private static final String DETECT = "STARTD_DETECT_GPUS";
+  private static final Knob DETECT = Knob.STARTD_DETECT_GPUS;
 
   /** Asks NVML, unless the configuration or an enclosing allocation wants no card. */
   static DetectedGpus read(Knobs knobs, SetupEnvironment environment, Host host)
       throws InputException {
     // Inside an allocation, others on a card are neighbours that its manager has put there.
-    long tolerated = host.gpuLimit().isPresent() ? Long.MAX_VALUE : 256;
+    boolean unlimited =
+        host.gpuLimit().isPresent() && knobs.text(Knob.GPU_OUTSIDE_MEMORY).isEmpty();
     NvmlSettings settings =
         new NvmlSettings(
-            knobs.absolutePath("NVML_LIBRARY"),
-            knobs.seconds("NVML_TIMEOUT", 1).orElse(15),
-            knobs.seconds("GPU_PROBE_INTERVAL", 1).orElse(60),
-            knobs.size("GPU_OUTSIDE_MEMORY", Sizes.MIB).orElse(tolerated));
+            knobs.absolutePath(Knob.NVML_LIBRARY),
+            knobs.seconds(Knob.NVML_TIMEOUT, 1),
+            knobs.seconds(Knob.GPU_PROBE_INTERVAL, 1),
+            unlimited ? Long.MAX_VALUE : knobs.size(Knob.GPU_OUTSIDE_MEMORY, Sizes.MIB));
     // HTCondor takes options for its discovery program here, or a word that turns it off.
     boolean wanted =
-        !knobs.verbatim(DETECT).orElse("").matches("(?i)false|no|off|0")
+        !knobs.verbatim(DETECT).orElse(DETECT.defaultValue()).matches("(?i)false|no|off|0")
             && host.gpuLimit().orElse(1) > 0
             && !host.gpus().equals(Optional.of(List.of()));
     return new DetectedGpus(environment.cards(wanted ? Optional.of(settings) : Optional.empty()));
@@ -51,7 +54,7 @@ record DetectedGpus(Cards cards) {
   }
 
   /** A count of GPUs means the first that many, if NVML shows as many. */
-  Value named(Value amount, String knob, Knobs knobs) {
+  Value named(Value amount, KnobName knob, Knobs knobs) {
     long count = (long) amount.number().orElse(0);
     if (count > cards.all().size() && !isEmpty()) {
       knobs.warn(
@@ -66,7 +69,7 @@ record DetectedGpus(Cards cards) {
   }
 
   /** An id's properties: NVML's, and beside them what its inventory said. */
-  ClassAd properties(String id, ClassAd declared, String knob, Knobs knobs) {
+  ClassAd properties(String id, ClassAd declared, KnobName knob, Knobs knobs) {
     Optional<Card> card = cards.find(id, declared);
     if (card.isEmpty() && Gpus.isUuid(id) && cards.all().stream().anyMatch(Card::isUnknown)) {
       return CustomResource.withFault(declared, "it is not among the cards that answer");
@@ -89,7 +92,7 @@ record DetectedGpus(Cards cards) {
   }
 
   /** Two jobs would get one card, each believing that it had it alone. */
-  void refuseAliases(List<String> ids, Inventory inventory, String knob, Knobs knobs)
+  void refuseAliases(List<String> ids, Inventory inventory, KnobName knob, Knobs knobs)
       throws InputException {
     Map<String, String> idByUuid = new HashMap<>();
     for (String id : ids) {

@@ -9,6 +9,8 @@ import allot.core.config.Words;
 import allot.core.device.DeviceFile;
 import allot.core.device.DeviceNode;
 import allot.core.device.DeviceSet;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.CustomResource;
 import allot.core.resource.Quantities;
 import allot.core.slot.DeviceTable;
@@ -27,16 +29,13 @@ record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
   /** On the whole machine. The kernel walks the list at each open of a device. */
   static final int MOST_DEVICES = 8192;
 
-  private static final String DECLARE = "MACHINE_RESOURCE_";
-  private static final String PREFIX = DECLARE + "DEVICES_";
-
   /** null, zero, random, urandom, tty and ptmx. */
   private static final DeviceSet ESSENTIAL =
       DeviceSet.parse("c 1:3, c 1:5, c 1:8, c 1:9, c 5:0, c 5:2").orElseThrow();
 
   /** The amount is the resource's count, or its ids in one string. */
   static DeviceKnob read(String tag, Value amount, Knobs knobs) throws InputException {
-    String knob = PREFIX + tag;
+    KnobName knob = Knob.RESOURCE_DEVICES.with(tag);
     List<String> paths = Words.list(knobs.text(knob).orElse("").replace("\"", ""));
     if (paths.isEmpty()) {
       return new DeviceKnob(tag, knobs, paths, amount);
@@ -63,7 +62,8 @@ record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
     if (!hasIds && Quantities.isGpu(tag)) {
       throw knobs.wrong(
           knob,
-          "the cards have no names to give to CUDA; list their UUIDs in %s".formatted(DECLARE + tag)
+          "the cards have no names to give to CUDA; list their UUIDs in %s"
+                  .formatted(Knob.RESOURCE.with(tag))
               + ", or remove both knobs and let the agent find the cards");
     }
     return new DeviceKnob(tag, knobs, paths, hasIds ? amount : Value.of(String.join(",", paths)));
@@ -75,7 +75,7 @@ record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
       return resource;
     }
     List<String> declared = Words.list(amount.string().orElse(""));
-    String knob = PREFIX + tag;
+    KnobName knob = Knob.RESOURCE_DEVICES.with(tag);
     List<String> ids = new ArrayList<>(resource.ids());
     List<String> offline = new ArrayList<>(resource.offline());
     Map<String, ClassAd> properties = new HashMap<>(resource.propertiesById());
@@ -122,7 +122,7 @@ record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
     Optional<DeviceSet> devices = DeviceTable.devicesIn(properties);
     if (devices.isEmpty()) {
       throw knobs.wrong(
-          DECLARE + "INVENTORY_" + tag,
+          Knob.RESOURCE_INVENTORY.with(tag),
           "the %s of %s cannot be read; print a string such as \"c 195:2, b 8:16\""
               .formatted(DeviceSet.ATTRIBUTE, Text.quoted(id)));
     }
@@ -138,22 +138,23 @@ record DeviceKnob(String tag, Knobs knobs, List<String> paths, Value amount) {
       }
       if (count > MOST_DEVICES) {
         throw knobs.wrong(
-            PREFIX + resource.name(),
+            Knob.RESOURCE_DEVICES.with(resource.name()),
             "the machine has more than " + MOST_DEVICES + " managed devices; list fewer");
       }
     }
     List<String> names = resources.stream().map(CustomResource::name).toList();
-    for (String tag : knobs.suffixes(PREFIX)) {
+    for (String tag : knobs.suffixes(Knob.RESOURCE_DEVICES.stem())) {
       // MACHINE_RESOURCE_NAMES may leave out one that is declared, and has its own warning.
       if (names.stream().noneMatch(tag::equalsIgnoreCase)
-          && knobs.text(PREFIX + tag).isPresent()
-          && knobs.text(DECLARE + tag).isEmpty()
-          && knobs.verbatim(DECLARE + "INVENTORY_" + tag).isEmpty()) {
+          && knobs.text(Knob.RESOURCE_DEVICES.with(tag)).isPresent()
+          && knobs.text(Knob.RESOURCE.with(tag)).isEmpty()
+          && knobs.verbatim(Knob.RESOURCE_INVENTORY.with(tag)).isEmpty()) {
         String cure =
             NearMiss.among(names, tag)
-                .map(name -> "did you mean " + PREFIX + name + "?")
-                .orElse("declare it with " + DECLARE + tag + " = the number of devices");
-        throw knobs.wrong(PREFIX + tag, "there is no resource " + tag + "; " + cure);
+                .map(name -> "did you mean " + Knob.RESOURCE_DEVICES.with(name) + "?")
+                .orElse("declare it with " + Knob.RESOURCE.with(tag) + " = the number of devices");
+        throw knobs.wrong(
+            Knob.RESOURCE_DEVICES.with(tag), "there is no resource " + tag + "; " + cure);
       }
     }
   }

@@ -4,6 +4,8 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Regexes;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.CustomResource.Variable;
 import allot.core.resource.Gpus;
 import com.google.re2j.Matcher;
@@ -26,7 +28,7 @@ final class IdVariables {
   }
 
   static List<Variable> read(String tag, List<String> ids, Knobs knobs) throws InputException {
-    String knob = "ENVIRONMENT_FOR_Assigned" + tag;
+    KnobName knob = Knob.ASSIGNED_VARIABLES.with(tag);
     List<Variable> variables = new ArrayList<>();
     String rest = knobs.verbatim(knob).orElse("");
     while (!rest.isEmpty() && !rest.startsWith("#")) {

@@ -6,6 +6,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Sources;
 import allot.core.config.Words;
+import allot.core.knob.KnobName;
 import allot.core.machine.AttributeLine;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,7 @@ record Inventory(String tag, ClassAd ad) {
   private static final int MOST_COMPLAINTS = 3;
 
   static Inventory run(
-      String tag, String knob, String line, Knobs knobs, Sources sources, DetectedGpus detected)
+      String tag, KnobName knob, String line, Knobs knobs, Sources sources, DetectedGpus detected)
       throws InputException {
     List<String> command = Words.arguments(line, knobs.place(knob));
     String program = command.isEmpty() ? "" : command.get(0);
@@ -45,7 +46,7 @@ record Inventory(String tag, ClassAd ad) {
     return inventory;
   }
 
-  private static ClassAd parse(String output, String knob, Knobs knobs) {
+  private static ClassAd parse(String output, KnobName knob, Knobs knobs) {
     ClassAd.Builder ad = ClassAd.builder();
     int complaints = 0;
     for (String line : output.lines().toList()) {

@@ -13,13 +13,14 @@ import allot.core.config.Definition;
 import allot.core.config.Line;
 import allot.core.config.Lookup;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.submit.Durations;
 import allot.core.submit.Sizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** Reads macros as numbers, lists and expressions. Each error names the knob and its line. */
 final class Knobs {
@@ -41,22 +42,22 @@ final class Knobs {
     this.now = now;
   }
 
-  Place place(String name) {
-    return configuration.definition(name).map(Definition::place).orElse(Place.of(name));
+  Place place(KnobName name) {
+    return configuration.definition(name.key()).map(Definition::place).orElse(Place.of(name.key()));
   }
 
-  InputException wrong(String name, String why) {
+  InputException wrong(KnobName name, String why) {
     return new InputException(place(name), name + ": " + why);
   }
 
-  void warn(String name, String message) {
+  void warn(KnobName name, String message) {
     lookup.warn(place(name), message);
   }
 
   /** Whether the configuration itself gives this knob a value. */
-  boolean isAssigned(String name) throws InputException {
-    return lookup.verbatim(name).isPresent()
-        && configuration.definition(name).orElseThrow().isAssigned();
+  boolean isAssigned(KnobName name) throws InputException {
+    return lookup.verbatim(name.key()).isPresent()
+        && configuration.definition(name.key()).orElseThrow().isAssigned();
   }
 
   /** What follows the prefix, in each knob that has it. */
@@ -68,20 +69,25 @@ final class Knobs {
         .toList();
   }
 
-  Optional<String> text(String name) throws InputException {
-    return lookup.repaired(name).map(Line::text);
+  Optional<String> text(KnobName name) throws InputException {
+    return lookup.repaired(name.key()).map(Line::text);
+  }
+
+  /** What the configuration says, or else the knob's default. */
+  String textOrDefault(KnobName name) throws InputException {
+    return text(name).orElse(name.row().defaultValue());
   }
 
   /** For commands and patterns, in which a {@code $} or {@code #} means itself. */
-  Optional<String> verbatim(String name) throws InputException {
-    return lookup.verbatim(name).map(Line::text);
+  Optional<String> verbatim(KnobName name) throws InputException {
+    return lookup.verbatim(name.key()).map(Line::text);
   }
 
-  List<String> list(String name) throws InputException {
+  List<String> list(KnobName name) throws InputException {
     return Words.list(text(name).orElse(""));
   }
 
-  Optional<String> absolutePath(String name) throws InputException {
+  Optional<String> absolutePath(KnobName name) throws InputException {
     Optional<String> path = text(name);
     if (path.isPresent() && (!path.get().startsWith("/") || path.get().contains("\n"))) {
       throw wrong(
@@ -91,8 +97,8 @@ final class Knobs {
   }
 
   /** What HTCondor could parse is taken as it is; only what it could not is repaired. */
-  Optional<Expr> expression(String name) throws InputException {
-    Optional<Expr> known = expressions.get(name);
+  Optional<Expr> expression(KnobName name) throws InputException {
+    Optional<Expr> known = expressions.get(name.key());
     if (known == null) {
       Optional<String> text = verbatim(name);
       charge(name, text.orElse("").length());
@@ -101,12 +107,21 @@ final class Knobs {
         text = text(name);
         known = text.isEmpty() ? Optional.empty() : Optional.of(parse(name, text.get()));
       }
-      expressions.put(name, known);
+      expressions.put(name.key(), known);
     }
     return known;
   }
 
-  void charge(String name, long more) throws InputException {
+  Expr expressionOrDefault(KnobName name) throws InputException {
+    Optional<Expr> written = expression(name);
+    return written.isPresent() ? written.get() : defaultOf(name.row());
+  }
+
+  static Expr defaultOf(Knob knob) {
+    return tryParse(knob.defaultValue()).orElseThrow();
+  }
+
+  void charge(KnobName name, long more) throws InputException {
     work += more;
     if (work > MOST_WORK) {
       throw wrong(
@@ -114,7 +129,7 @@ final class Knobs {
     }
   }
 
-  Expr parse(String name, String text) throws InputException {
+  Expr parse(KnobName name, String text) throws InputException {
     charge(name, text.length());
     try {
       return Expr.parse(text);
@@ -136,10 +151,9 @@ final class Knobs {
     return Evaluator.evaluate(expr, ad, ClassAd.EMPTY, now);
   }
 
-  boolean truth(String name, boolean otherwise) throws InputException {
-    String text = text(name).orElse("");
+  boolean truth(KnobName name) throws InputException {
+    String text = textOrDefault(name);
     return switch (Words.upper(text)) {
-      case "" -> otherwise;
       case "T", "YES", "ON" -> true;
       case "F", "NO", "OFF" -> false;
       default -> {
@@ -152,20 +166,22 @@ final class Knobs {
     };
   }
 
-  /** Whether the knob has the first of its two words, which is the default. */
-  boolean isFirstChoice(String name, String first, String second) throws InputException {
-    String word = text(name).orElse(first);
+  /** Whether the knob has the first of its two words. */
+  boolean isFirstChoice(KnobName name, String first, String second) throws InputException {
+    String word = textOrDefault(name);
     if (!word.equalsIgnoreCase(first) && !word.equalsIgnoreCase(second)) {
       throw wrong(name, Text.quoted(word) + " is not a choice; write " + first + " or " + second);
     }
     return word.equalsIgnoreCase(first);
   }
 
-  /** A number, or an expression that gives one, rounded down. */
-  OptionalLong integer(String name, long least, long most) throws InputException {
-    String text = text(name).orElse("");
+  /**
+   * A number, or an expression that gives one, rounded down; 0 if it is unset and has no default.
+   */
+  long integer(KnobName name, long least, long most) throws InputException {
+    String text = textOrDefault(name);
     if (text.isEmpty()) {
-      return OptionalLong.empty();
+      return 0;
     }
     refuseGroupedDigits(name, text);
     Value value = text.matches("\\d{1,18}") ? Value.of(Long.parseLong(text)) : constant(text);
@@ -181,18 +197,18 @@ final class Knobs {
     if (number < least || number > most) {
       throw wrong(name, Text.quoted(text) + " is out of range; use " + least + " to " + most);
     }
-    return OptionalLong.of((long) number);
+    return (long) number;
   }
 
   /** A number of units of {@code unit} bytes, or a size such as 16G. */
-  OptionalLong size(String name, long unit) throws InputException {
-    String text = text(name).orElse("");
+  long size(KnobName name, long unit) throws InputException {
+    String text = textOrDefault(name);
     return hasUnit(text)
-        ? OptionalLong.of(sizeWithUnit(name, text, unit))
+        ? sizeWithUnit(name, text, unit)
         : integer(name, 0, Sizes.MAX_BYTES / unit);
   }
 
-  long sizeWithUnit(String name, String text, long unit) throws InputException {
+  long sizeWithUnit(KnobName name, String text, long unit) throws InputException {
     long mib = Sizes.parseMib(text, place(name));
     String kib = text.replaceFirst("(?i)\\s*Ki?B?$", "");
     return unit == Sizes.KIB && kib.matches("\\d+")
@@ -201,8 +217,8 @@ final class Knobs {
   }
 
   /** A number of seconds, or a time such as 5m. */
-  OptionalLong seconds(String name, long least) throws InputException {
-    String text = text(name).orElse("");
+  long seconds(KnobName name, long least) throws InputException {
+    String text = textOrDefault(name);
     if (!hasUnit(text) && !text.matches("[\\d:-]*:\\d+")) {
       return integer(name, least, Durations.MAX_SECONDS);
     }
@@ -210,7 +226,7 @@ final class Knobs {
     if (seconds < least) {
       throw wrong(name, Text.quoted(text) + " is too short; the least is " + least + "s");
     }
-    return OptionalLong.of(seconds);
+    return seconds;
   }
 
   /** Whether the text starts as a number and ends as a word, which no constant expression does. */
@@ -223,7 +239,7 @@ final class Knobs {
   }
 
   /** 1,024 would be read as a list, and 16.384 as sixteen. */
-  void refuseGroupedDigits(String name, String text) throws InputException {
+  void refuseGroupedDigits(KnobName name, String text) throws InputException {
     if (text.matches("[1-9]\\d{0,2}(?:[,.'_]\\d{3}){1,6}|[1-9]\\d{0,2}(?: 0\\d\\d){1,6}")) {
       String digits = text.replaceAll("\\D", "");
       throw wrong(name, Text.quoted(text) + " has a separator among its digits; write " + digits);

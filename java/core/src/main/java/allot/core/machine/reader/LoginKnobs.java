@@ -2,6 +2,8 @@ package allot.core.machine.reader;
 
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.LoginShare;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
@@ -12,8 +14,8 @@ import java.util.OptionalDouble;
 
 /** LOGIN_CPUS and LOGIN_MEMORY, which are taken out of the machine's totals. */
 record LoginKnobs(long cpus, long memoryMib) {
-  private static final String CPUS = "LOGIN_CPUS";
-  private static final String MEMORY = "LOGIN_MEMORY";
+  private static final Knob CPUS = Knob.LOGIN_CPUS;
+  private static final Knob MEMORY = Knob.LOGIN_MEMORY;
 
   /** With less, nobody could log in to mend the configuration. */
   private static final long LEAST_MEMORY_MIB = 64;
@@ -29,7 +31,7 @@ record LoginKnobs(long cpus, long memoryMib) {
     if (part.isPresent()) {
       return Math.min(total - 1, (long) Math.ceil(total * part.getAsDouble() / threads) * threads);
     }
-    long cpus = knobs.integer(CPUS, 0, Totals.MOST_CPUS).orElse(0);
+    long cpus = knobs.integer(CPUS, 0, Totals.MOST_CPUS);
     if (cpus >= total) {
       throw knobs.wrong(CPUS, cpus + " leaves none of " + total + " for jobs; give logins fewer");
     }
@@ -39,9 +41,7 @@ record LoginKnobs(long cpus, long memoryMib) {
   private static long memory(Knobs knobs, long total) throws InputException {
     OptionalDouble part = part(knobs, MEMORY);
     long mib =
-        part.isPresent()
-            ? (long) (total * part.getAsDouble())
-            : knobs.size(MEMORY, Sizes.MIB).orElse(0);
+        part.isPresent() ? (long) (total * part.getAsDouble()) : knobs.size(MEMORY, Sizes.MIB);
     if (mib >= total) {
       throw knobs.wrong(
           MEMORY,
@@ -58,7 +58,7 @@ record LoginKnobs(long cpus, long memoryMib) {
   }
 
   /** The fraction, if the knob is a percentage. */
-  private static OptionalDouble part(Knobs knobs, String knob) throws InputException {
+  private static OptionalDouble part(Knobs knobs, KnobName knob) throws InputException {
     String text = knobs.text(knob).orElse("");
     if (!text.endsWith("%")) {
       return OptionalDouble.empty();

@@ -6,6 +6,8 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.KnownAttributes;
 import allot.core.machine.SlotPolicy;
 import java.util.ArrayList;
@@ -59,40 +61,40 @@ final class Policies {
   private SlotPolicy read(List<String> prefixes) throws InputException {
     Map<String, Expr> modify = new HashMap<>();
     for (String resource : resources) {
-      expression(prefixes, "MODIFY_REQUEST_EXPR_REQUEST" + Words.upper(resource))
+      expression(prefixes, Knob.MODIFY_REQUEST.with(Words.upper(resource)))
           .ifPresent(expr -> modify.put(resource, expr));
     }
-    String start = effective(prefixes, "START");
+    KnobName start = effective(prefixes, Knob.START);
     return new SlotPolicy(
         knobs
             .expression(start)
             .orElseThrow(() -> knobs.wrong(start, "it is empty; write True to admit every job")),
-        expression(prefixes, "PREEMPT").orElse(Expr.of(Value.of(false))),
+        knobs.expressionOrDefault(effective(prefixes, Knob.PREEMPT)),
         retirement(prefixes),
-        expression(prefixes, "SLOT_WEIGHT").orElse(new Expr.Reference(Expr.Scope.NONE, "Cpus")),
+        knobs.expressionOrDefault(effective(prefixes, Knob.SLOT_WEIGHT)),
         modify,
-        knobs.truth(effective(prefixes, "MUST_MODIFY_REQUEST_EXPRS"), false),
+        knobs.truth(effective(prefixes, Knob.MUST_MODIFY_REQUEST_EXPRS)),
         attributes(prefixes));
   }
 
   /** An expression, as in HTCondor, or a time with its unit. */
   private Expr retirement(List<String> prefixes) throws InputException {
-    String knob = effective(prefixes, "MAXJOBRETIREMENTTIME");
+    KnobName knob = effective(prefixes, Knob.MAXJOBRETIREMENTTIME);
     return Knobs.hasUnit(knobs.verbatim(knob).orElse(""))
-        ? Expr.of(Value.of(knobs.seconds(knob, 0).orElse(0)))
-        : knobs.expression(knob).orElse(Expr.of(Value.of(0)));
+        ? Expr.of(Value.of(knobs.seconds(knob, 0)))
+        : knobs.expressionOrDefault(knob);
   }
 
-  private String effective(List<String> prefixes, String knob) throws InputException {
+  private KnobName effective(List<String> prefixes, KnobName knob) throws InputException {
     for (String prefix : prefixes) {
-      if (knobs.verbatim(prefix + knob).isPresent()) {
-        return prefix + knob;
+      if (knobs.verbatim(knob.prefixed(prefix)).isPresent()) {
+        return knob.prefixed(prefix);
       }
     }
     return knob;
   }
 
-  private Optional<Expr> expression(List<String> prefixes, String knob) throws InputException {
+  private Optional<Expr> expression(List<String> prefixes, KnobName knob) throws InputException {
     return knobs.expression(effective(prefixes, knob));
   }
 
@@ -103,9 +105,9 @@ final class Policies {
         ad.put(attribute.name(), attribute.expr());
       }
     }
-    List<String> lists = new ArrayList<>(List.of("STARTD_EXPRS"));
-    prefixes.forEach(prefix -> lists.add(prefix + "STARTD_ATTRS"));
-    for (String list : lists) {
+    List<KnobName> lists = new ArrayList<>(List.of(Knob.STARTD_EXPRS));
+    prefixes.forEach(prefix -> lists.add(Knob.STARTD_ATTRS.prefixed(prefix)));
+    for (KnobName list : lists) {
       List<String> names = knobs.list(list);
       if (names.size() > MOST_ATTRIBUTES) {
         throw knobs.wrong(list, "it lists more than " + MOST_ATTRIBUTES + " names; publish fewer");
@@ -121,14 +123,15 @@ final class Policies {
         if (isTaken(name)) {
           knobs.warn(
               list, name + " is the agent's own attribute and keeps its value; use another name");
-        } else if (platform.lookup(name) == null || knobs.isAssigned(effective(prefixes, name))) {
-          expression(prefixes, name).ifPresent(expr -> ad.put(name, expr));
+        } else if (platform.lookup(name) == null
+            || knobs.isAssigned(effective(prefixes, Knob.MACRO.with(name)))) {
+          expression(prefixes, Knob.MACRO.with(name)).ifPresent(expr -> ad.put(name, expr));
         }
       }
     }
     for (String name : tuned) {
       if (!isTaken(name) && ClassAd.isValidName(name)) {
-        Optional<String> text = knobs.verbatim(effective(prefixes, name));
+        Optional<String> text = knobs.verbatim(effective(prefixes, Knob.MACRO.with(name)));
         text.flatMap(Knobs::tryParse).ifPresent(expr -> ad.put(name, expr));
       }
     }

@@ -1,9 +1,8 @@
 package allot.core.machine.reader;
 
-import allot.classad.Expr;
-import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.knob.Knob;
 import allot.core.machine.Host;
 import allot.core.pool.Defrag;
 import allot.core.pool.EtcdKeys;
@@ -13,21 +12,21 @@ import java.util.List;
 
 /** Reads the knobs of a pool and of its defragmentation. */
 final class PoolKnobs {
-  private static final String ETCD = "POOL_ETCD";
-  private static final String CERTIFICATE = "POOL_ETCD_CERT_FILE";
-  private static final String KEY = "POOL_ETCD_KEY_FILE";
-  private static final String PER_HOUR = "DEFRAG_DRAINING_MACHINES_PER_HOUR";
+  private static final Knob ETCD = Knob.POOL_ETCD;
+  private static final Knob CERTIFICATE = Knob.POOL_ETCD_CERT_FILE;
+  private static final Knob KEY = Knob.POOL_ETCD_KEY_FILE;
+  private static final Knob PER_HOUR = Knob.DEFRAG_DRAINING_MACHINES_PER_HOUR;
   private static final String NAME = "\\w[\\w.@-]{0,252}";
   private static final String ADDRESS = "(?:\\w[\\w.-]*|\\[[\\da-fA-F:.]+])";
   private static final int MOST_PORT = 65_535;
-  private static final long INTERVAL = 600;
+  private static final long IDLE_INTERVAL = 600;
 
   private PoolKnobs() {}
 
   static PoolSettings read(Knobs knobs, Host host) throws InputException {
     PoolSettings.Tls tls =
         new PoolSettings.Tls(
-            knobs.absolutePath("POOL_ETCD_CA_FILE"),
+            knobs.absolutePath(Knob.POOL_ETCD_CA_FILE),
             knobs.absolutePath(CERTIFICATE),
             knobs.absolutePath(KEY));
     if (tls.certificate().isPresent() != tls.key().isPresent()) {
@@ -36,13 +35,14 @@ final class PoolKnobs {
           "set both " + CERTIFICATE + " and " + KEY + ", or neither");
     }
     List<String> endpoints = endpoints(knobs, tls.authority().or(tls::key).isPresent());
-    String name = knobs.text("STARTD_NAME").orElse(host.hostname());
+    String name = knobs.text(Knob.STARTD_NAME).orElse(host.hostname());
     if (!endpoints.isEmpty() && !name.matches(NAME)) {
       throw knobs.wrong(
-          "STARTD_NAME",
+          Knob.STARTD_NAME,
           Text.quoted(name) + " cannot name a machine; use letters, digits and . _ - @, unquoted");
     }
-    String prefix = knobs.absolutePath("POOL_ETCD_PREFIX").orElse("/allot");
+    String prefix =
+        knobs.absolutePath(Knob.POOL_ETCD_PREFIX).orElse(Knob.POOL_ETCD_PREFIX.defaultValue());
     Defrag defrag = defrag(knobs);
     if (endpoints.isEmpty() && defrag.perHour() > 0) {
       knobs.warn(PER_HOUR, "only a pool is defragmented; set POOL_ETCD, or use `allot drain`");
@@ -52,7 +52,7 @@ final class PoolKnobs {
         name,
         new EtcdKeys(prefix.replaceFirst("/+$", "")),
         tls,
-        knobs.seconds("POOL_SILENT_AFTER", 2).orElse(30),
+        knobs.seconds(Knob.POOL_SILENT_AFTER, 2),
         defrag);
   }
 
@@ -80,20 +80,20 @@ final class PoolKnobs {
   }
 
   private static Defrag defrag(Knobs knobs) throws InputException {
-    String rate = knobs.text(PER_HOUR).orElse("0");
+    String rate = knobs.textOrDefault(PER_HOUR);
     double perHour = knobs.constant(rate).number().orElse(-1);
     if (!(perHour >= 0) || Double.isInfinite(perHour)) {
       throw knobs.wrong(PER_HOUR, Text.quoted(rate) + " is not a rate; write 0, 0.5, 2 or such");
     }
     // As in HTCondor, 0 turns it off. The list of drains is still looked after.
-    long interval = knobs.seconds("DEFRAG_INTERVAL", 0).orElse(INTERVAL);
-    String whole = "DEFRAG_WHOLE_MACHINE_EXPR";
+    long interval = knobs.seconds(Knob.DEFRAG_INTERVAL, 0);
+
     return new Defrag(
-        interval == 0 ? INTERVAL : interval,
+        interval == 0 ? IDLE_INTERVAL : interval,
         interval == 0 ? 0 : perHour,
-        knobs.integer("DEFRAG_MAX_CONCURRENT_DRAINING", -1, Integer.MAX_VALUE).orElse(-1),
-        knobs.integer("DEFRAG_MAX_WHOLE_MACHINES", -1, Integer.MAX_VALUE).orElse(-1),
-        knobs.expression(whole).orElse(knobs.parse(whole, "Cpus == TotalSlotCpus")),
-        knobs.expression("DEFRAG_REQUIREMENTS").orElse(Expr.of(Value.of(true))));
+        knobs.integer(Knob.DEFRAG_MAX_CONCURRENT_DRAINING, -1, Integer.MAX_VALUE),
+        knobs.integer(Knob.DEFRAG_MAX_WHOLE_MACHINES, -1, Integer.MAX_VALUE),
+        knobs.expressionOrDefault(Knob.DEFRAG_WHOLE_MACHINE_EXPR),
+        knobs.expressionOrDefault(Knob.DEFRAG_REQUIREMENTS));
   }
 }

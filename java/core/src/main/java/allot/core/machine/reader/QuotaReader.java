@@ -5,6 +5,8 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Definition;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.Ordering;
 import allot.core.quota.Charges;
 import allot.core.quota.Group;
@@ -33,16 +35,9 @@ import java.util.TreeSet;
  */
 final class QuotaReader {
   static final int MAX_GROUPS = 1000;
-  private static final long DAY = 86_400;
   private static final int MAX_DEPTH = 8;
   private static final int MAX_PART = 64;
-  private static final String QUOTA = "GROUP_QUOTA_";
-  private static final String DYNAMIC = "GROUP_QUOTA_DYNAMIC_";
-  private static final String SURPLUS = "GROUP_ACCEPT_SURPLUS";
-  private static final String REGROUP = "GROUP_AUTOREGROUP";
-  private static final String MEMBERS = "GROUP_MEMBERS_";
   private static final String LIMIT = "_LIMIT";
-  private static final String DEFAULT_LIMIT = "CONCURRENCY_LIMIT_DEFAULT";
 
   /** The negotiator's knobs that only look like some group's quota. */
   private static final List<String> LOOKALIKES =
@@ -69,39 +64,47 @@ final class QuotaReader {
   }
 
   static Ordering ordering(Knobs knobs) throws InputException {
-    boolean shortestFirst = knobs.isFirstChoice("BACKFILL_ORDER", "shortest", "arrival");
+    boolean shortestFirst = knobs.isFirstChoice(Knob.BACKFILL_ORDER, "shortest", "arrival");
     return new Ordering(
-        knobs.truth("FAIR_SHARE", true),
-        knobs.seconds("PRIORITY_HALFLIFE", 1).orElse(DAY),
-        knobs.seconds("FAIR_SHARE_MAX_WAIT", 0).orElse(DAY),
+        knobs.truth(Knob.FAIR_SHARE),
+        knobs.seconds(Knob.PRIORITY_HALFLIFE, 1),
+        knobs.seconds(Knob.FAIR_SHARE_MAX_WAIT, 0),
         shortestFirst,
-        knobs.seconds("BACKFILL_SHORT_JOB", 0).orElse(15 * 60));
+        knobs.seconds(Knob.BACKFILL_SHORT_JOB, 0));
   }
 
   private SortedSet<String> groupNames() throws InputException {
     SortedSet<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (String name : knobs.list("GROUP_NAMES")) {
-      names.add(checked(name, "GROUP_NAMES"));
+    for (String name : knobs.list(Knob.GROUP_NAMES)) {
+      names.add(checked(name, Knob.GROUP_NAMES));
     }
     Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (String name : names) {
       if (!listed.add(Quotas.inKnob(name))) {
         knobs.warn(
-            "GROUP_NAMES",
+            Knob.GROUP_NAMES,
             "two groups are both written %s in a knob, and so get the same quotas and members; rename one"
                 .formatted(Quotas.inKnob(name)));
       }
     }
     List<String> prefixes =
         new ArrayList<>(
-            List.of(DYNAMIC, QUOTA, SURPLUS + "_", REGROUP + "_", "GROUP_PRIO_FACTOR_", MEMBERS));
-    resources.forEach(resource -> prefixes.add("GROUP_" + resource + "_QUOTA_"));
+            List.of(
+                Knob.GROUP_QUOTA_DYNAMIC.stem(),
+                Knob.GROUP_QUOTA.stem(),
+                Knob.SURPLUS_OF_GROUP.stem(),
+                Knob.AUTOREGROUP_OF_GROUP.stem(),
+                "GROUP_PRIO_FACTOR_",
+                Knob.GROUP_MEMBERS.stem()));
+    resources.forEach(resource -> prefixes.add(Knob.GROUP_RESOURCE_QUOTA.with(resource).stem()));
     for (String rest : knobs.suffixes("GROUP_")) {
-      String knob = "GROUP_" + rest;
+      KnobName knob = Knob.MACRO.with("GROUP_" + rest);
       Optional<String> prefix =
-          prefixes.stream().filter(each -> Words.startsWithIgnoreCase(knob, each)).findFirst();
-      if (prefix.isPresent() && !LOOKALIKES.contains(Words.upper(knob))) {
-        String name = knob.substring(prefix.get().length());
+          prefixes.stream()
+              .filter(each -> Words.startsWithIgnoreCase(knob.key(), each))
+              .findFirst();
+      if (prefix.isPresent() && !LOOKALIKES.contains(Words.upper(knob.key()))) {
+        String name = knob.key().substring(prefix.get().length());
         if (!listed.contains(name) && names.add(checked(name, knob)) && !listed.isEmpty()) {
           knobs.warn(
               knob,
@@ -111,13 +114,13 @@ final class QuotaReader {
       }
     }
     if (names.size() > MAX_GROUPS) {
-      throw knobs.wrong("GROUP_NAMES", "there are over " + MAX_GROUPS + " groups; use fewer");
+      throw knobs.wrong(Knob.GROUP_NAMES, "there are over " + MAX_GROUPS + " groups; use fewer");
     }
     return names;
   }
 
   /** Each part of the name becomes a cgroup's. */
-  private String checked(String name, String knob) throws InputException {
+  private String checked(String name, KnobName knob) throws InputException {
     String part = "[\\w-]{1," + MAX_PART + "}";
     if (!name.matches(part + "(\\." + part + "){0," + (MAX_DEPTH - 1) + "}")) {
       throw knobs.wrong(
@@ -131,35 +134,46 @@ final class QuotaReader {
   private Group group(String name) throws InputException {
     String suffix = Quotas.inKnob(name);
     for (String resource : resources) {
-      amount("GROUP_" + resource + "_QUOTA_" + suffix, resource)
+      amount(Knob.GROUP_RESOURCE_QUOTA.with(resource, suffix), resource)
           .ifPresent(cap -> caps.put(new Meter(Meter.Kind.GROUP, name, resource), cap));
     }
-    OptionalDouble fraction = number(DYNAMIC + suffix);
+    OptionalDouble fraction = number(Knob.GROUP_QUOTA_DYNAMIC.with(suffix));
     if (fraction.orElse(0) > 1) {
-      throw knobs.wrong(DYNAMIC + suffix, "it is above 1; write a fraction, such as 0.25");
+      throw knobs.wrong(
+          Knob.GROUP_QUOTA_DYNAMIC.with(suffix), "it is above 1; write a fraction, such as 0.25");
     }
-    List<String> members = MemberList.parse(knobs.text(MEMBERS + suffix).orElse(""));
+    List<String> members = MemberList.parse(knobs.text(Knob.GROUP_MEMBERS.with(suffix)).orElse(""));
     for (String member : members) {
       if (!member.matches("@?[^@\"'“”*;][^\"'“”*;]*")) {
         throw knobs.wrong(
-            MEMBERS + suffix,
+            Knob.GROUP_MEMBERS.with(suffix),
             Text.quoted(member) + " is no user or @unixgroup; list them with commas and no quotes");
       }
     }
-    boolean surplus = knobs.truth(SURPLUS + "_" + suffix, knobs.truth(SURPLUS, false));
-    boolean regroup = knobs.truth(REGROUP + "_" + suffix, knobs.truth(REGROUP, false));
+    boolean surplus = truth(Knob.SURPLUS_OF_GROUP.with(suffix), Knob.GROUP_ACCEPT_SURPLUS);
+    boolean regroup = truth(Knob.AUTOREGROUP_OF_GROUP.with(suffix), Knob.GROUP_AUTOREGROUP);
     return new Group(
-        name, amount(QUOTA + suffix, Meter.WEIGHT), fraction, surplus || regroup, members);
+        name,
+        amount(Knob.GROUP_QUOTA.with(suffix), Meter.WEIGHT),
+        fraction,
+        surplus || regroup,
+        members);
+  }
+
+  private boolean truth(KnobName own, Knob general) throws InputException {
+    boolean otherwise = knobs.truth(general);
+    return knobs.text(own).isPresent() ? knobs.truth(own) : otherwise;
   }
 
   private SortedMap<String, Long> readUsers() throws InputException {
     SortedMap<String, Long> everyones = new TreeMap<>();
     for (String resource : resources) {
-      String knob = "USER_" + Words.upper(resource) + "_QUOTA";
-      amount(knob, resource).ifPresent(cap -> everyones.put(resource, cap));
-      for (String user : knobs.suffixes(knob + "_")) {
+      KnobName ofUser = Knob.QUOTA_OF_USER.with(Words.upper(resource));
+      amount(Knob.USER_QUOTA.with(Words.upper(resource)), resource)
+          .ifPresent(cap -> everyones.put(resource, cap));
+      for (String user : knobs.suffixes(ofUser.stem())) {
         Meter meter = new Meter(Meter.Kind.USER, user.toLowerCase(Locale.ROOT), resource);
-        amount(knob + "_" + user, resource).ifPresent(cap -> caps.put(meter, cap));
+        amount(ofUser.with(user), resource).ifPresent(cap -> caps.put(meter, cap));
       }
     }
     return everyones;
@@ -167,9 +181,10 @@ final class QuotaReader {
 
   private SortedMap<String, Long> readLimits() throws InputException {
     SortedMap<String, Long> defaults = new TreeMap<>();
-    amount(DEFAULT_LIMIT, Meter.COUNT).ifPresent(cap -> defaults.put("", cap));
-    for (String set : knobs.suffixes(DEFAULT_LIMIT + "_")) {
-      amount(DEFAULT_LIMIT + "_" + set, Meter.COUNT).ifPresent(cap -> defaults.put(set, cap));
+    amount(Knob.CONCURRENCY_LIMIT_DEFAULT, Meter.COUNT).ifPresent(cap -> defaults.put("", cap));
+    for (String set : knobs.suffixes(Knob.CONCURRENCY_LIMIT_OF_SET.stem())) {
+      amount(Knob.CONCURRENCY_LIMIT_OF_SET.with(set), Meter.COUNT)
+          .ifPresent(cap -> defaults.put(set, cap));
     }
     for (Definition definition : knobs.configuration.definitions()) {
       String knob = definition.knob();
@@ -178,18 +193,20 @@ final class QuotaReader {
           && Charges.isLimitName(name)
           && definition.isAssigned()
           && UnheededKnobs.instead(knob).isEmpty()) {
-        readLimit(knob, new Meter(Meter.Kind.LIMIT, name.toLowerCase(Locale.ROOT), Meter.COUNT));
+        readLimit(
+            Knob.CONCURRENCY_LIMIT.with(name),
+            new Meter(Meter.Kind.LIMIT, name.toLowerCase(Locale.ROOT), Meter.COUNT));
       }
     }
     return defaults;
   }
 
   /** A site's own macro may end in _LIMIT too, so one that is no number does not stop the agent. */
-  private void readLimit(String knob, Meter meter) {
+  private void readLimit(KnobName knob, Meter meter) {
     try {
       amount(knob, Meter.COUNT).ifPresent(cap -> caps.put(meter, cap));
     } catch (InputException noNumber) {
-      String use = "$(" + Words.upper(knob);
+      String use = "$(" + Words.upper(knob.key());
       if (knobs.configuration.definitions().stream()
           .noneMatch(other -> Words.upper(other.text()).contains(use))) {
         caps.put(meter, 0L);
@@ -198,11 +215,12 @@ final class QuotaReader {
     }
   }
 
-  private OptionalLong amount(String knob, String resource) throws InputException {
+  private OptionalLong amount(KnobName knob, String resource) throws InputException {
     boolean memory = resource.equals(Amounts.MEMORY);
     if (memory || resource.equals(Amounts.DISK)) {
-      OptionalLong size = knobs.size(knob, memory ? Sizes.MIB : Sizes.KIB);
-      return size.isEmpty() ? size : OptionalLong.of(size.getAsLong() * Meter.UNIT);
+      return knobs.text(knob).isEmpty()
+          ? OptionalLong.empty()
+          : OptionalLong.of(knobs.size(knob, memory ? Sizes.MIB : Sizes.KIB) * Meter.UNIT);
     }
     OptionalDouble number = number(knob);
     return number.isEmpty()
@@ -210,7 +228,7 @@ final class QuotaReader {
         : OptionalLong.of(Charges.thousandths(number.getAsDouble()));
   }
 
-  private OptionalDouble number(String knob) throws InputException {
+  private OptionalDouble number(KnobName knob) throws InputException {
     String text = knobs.text(knob).orElse("");
     if (text.isEmpty()) {
       return OptionalDouble.empty();

@@ -2,6 +2,7 @@ package allot.core.machine.reader;
 
 import allot.core.InputException;
 import allot.core.Text;
+import allot.core.knob.Knob;
 import allot.core.machine.Reporting;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -9,10 +10,8 @@ import java.util.regex.Pattern;
 
 /** Reads the knobs of the history and the metrics. */
 final class ReportingKnobs {
-  private static final long HISTORY_BYTES = 20 << 20;
-  private static final long HISTORY_ROTATIONS = 9;
   private static final long MOST_ROTATIONS = 100_000;
-  private static final String METRICS = "METRICS_ADDRESS";
+  private static final Knob METRICS = Knob.METRICS_ADDRESS;
   private static final String LOOPBACK = "127.0.0.1";
   private static final int LAST_PORT = 65_535;
 
@@ -20,8 +19,8 @@ final class ReportingKnobs {
 
   static Reporting read(Knobs knobs) throws InputException {
     return new Reporting(
-        knobs.size("MAX_HISTORY_LOG", 1).orElse(HISTORY_BYTES),
-        (int) knobs.integer("MAX_HISTORY_ROTATIONS", 0, MOST_ROTATIONS).orElse(HISTORY_ROTATIONS),
+        knobs.size(Knob.MAX_HISTORY_LOG, 1),
+        (int) knobs.integer(Knob.MAX_HISTORY_ROTATIONS, 0, MOST_ROTATIONS),
         metrics(knobs));
   }
 

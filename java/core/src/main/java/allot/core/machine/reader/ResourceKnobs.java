@@ -7,6 +7,8 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
 import allot.core.gpu.Cards;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.CustomResource;
 import allot.core.machine.Host;
 import allot.core.machine.KnownAttributes;
@@ -31,9 +33,7 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
   static final int MOST_RESOURCES = 100;
   static final int MOST_IDS = 4096;
   private static final long MOST_COUNT = 1L << 50;
-  private static final String DECLARE = "MACHINE_RESOURCE_";
-  private static final String INVENTORY = DECLARE + "INVENTORY_";
-  private static final String NAMES = DECLARE + "NAMES";
+  private static final Knob NAMES = Knob.MACHINE_RESOURCE_NAMES;
   private static final Set<String> RESERVED = Set.of("CPU", "SWAP", "MEM", "RAM");
 
   static ResourceKnobs read(Knobs knobs, SetupEnvironment sources, Host host)
@@ -42,13 +42,13 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
     List<CustomResource> all = new ArrayList<>();
     ClassAd.Builder attributes = ClassAd.builder();
     for (String tag : tags(knobs)) {
-      Optional<String> stated = knobs.text(DECLARE + tag);
+      Optional<String> stated = knobs.text(Knob.RESOURCE.with(tag));
       Optional<String> command =
-          stated.isPresent() ? Optional.empty() : knobs.verbatim(INVENTORY + tag);
+          stated.isPresent() ? Optional.empty() : knobs.verbatim(Knob.RESOURCE_INVENTORY.with(tag));
       if (stated.isEmpty() && command.isEmpty()) {
         continue;
       }
-      String knob = (stated.isPresent() ? DECLARE : INVENTORY) + tag;
+      KnobName knob = (stated.isPresent() ? Knob.RESOURCE : Knob.RESOURCE_INVENTORY).with(tag);
       if (!ClassAd.isValidName(tag)
           || RESERVED.contains(Words.upper(tag))
           || KnownAttributes.isTheAgents(tag)) {
@@ -77,7 +77,7 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
         && (listed.isEmpty() || listed.stream().anyMatch(Quantities::isGpu))) {
       Inventory inventory = detected.inventory(Host.GPUS);
       Value ids = reported("Detected", inventory, knobs);
-      all.add(resource(DECLARE + Host.GPUS, ids, inventory, knobs, detected));
+      all.add(resource(Knob.RESOURCE.with(Host.GPUS), ids, inventory, knobs, detected));
       all.sort(Comparator.comparing(CustomResource::name, String.CASE_INSENSITIVE_ORDER));
       attributes.putAll(inventory.slotAttributes());
     }
@@ -87,14 +87,14 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
 
   private static SortedSet<String> tags(Knobs knobs) throws InputException {
     SortedSet<String> tags = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (String suffix : knobs.suffixes(DECLARE)) {
+    for (String suffix : knobs.suffixes(Knob.RESOURCE.stem())) {
       if (!suffix.equalsIgnoreCase("NAMES")
           && !Words.startsWithIgnoreCase(suffix, "INVENTORY_")
           && !Words.startsWithIgnoreCase(suffix, "DEVICES_")) {
         tags.add(suffix);
       }
     }
-    tags.addAll(knobs.suffixes(INVENTORY));
+    tags.addAll(knobs.suffixes(Knob.RESOURCE_INVENTORY.stem()));
     SortedSet<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     listed.addAll(knobs.list(NAMES));
     for (String name : listed) {
@@ -108,7 +108,8 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
     if (!listed.isEmpty()) {
       listed.stream()
           .filter(name -> !tags.contains(name) && !name.equalsIgnoreCase(Host.GPUS))
-          .forEach(name -> knobs.warn(NAMES, name + " has no amount; set " + DECLARE + name));
+          .forEach(
+              name -> knobs.warn(NAMES, name + " has no amount; set " + Knob.RESOURCE.with(name)));
       tags.stream()
           .filter(tag -> !listed.contains(tag))
           .forEach(tag -> knobs.warn(NAMES, tag + " is not offered; add it to " + NAMES));
@@ -118,11 +119,11 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
   }
 
   /** A number if it evaluates to one, and otherwise a string of ids. */
-  private static Value stated(String knob, String text, Knobs knobs) throws InputException {
+  private static Value stated(KnobName knob, String text, Knobs knobs) throws InputException {
     knobs.refuseGroupedDigits(knob, text);
     Value value = knobs.constant(text);
     if (value.number().isPresent()) {
-      long count = knobs.integer(knob, 0, MOST_COUNT).orElse(0);
+      long count = knobs.integer(knob, 0, MOST_COUNT);
       if (value instanceof Value.Real real && real.value() != (double) count) {
         knobs.warn(knob, knob + " is rounded down to " + count + "; count it in a smaller unit");
       }
@@ -143,7 +144,7 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
   }
 
   private static CustomResource resource(
-      String knob, Value declared, Inventory inventory, Knobs knobs, DetectedGpus detected)
+      KnobName knob, Value declared, Inventory inventory, Knobs knobs, DetectedGpus detected)
       throws InputException {
     String tag = inventory.tag();
     DetectedGpus cards = Quantities.isGpu(tag) ? detected : new DetectedGpus(Cards.NONE);
@@ -155,7 +156,7 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
     cards.refuseAliases(ids, inventory, knob, knobs);
     Value reportedOffline = reported("Offline", inventory, knobs);
     Set<String> withheld = new HashSet<>(Words.list(reportedOffline.string().orElse("")));
-    String offlineKnob = "OFFLINE_" + DECLARE + tag;
+    KnobName offlineKnob = Knob.OFFLINE_RESOURCE.with(tag);
     for (String id : knobs.list(offlineKnob)) {
       String bare = id.replace("\"", "");
       List<String> meant =
@@ -182,7 +183,7 @@ record ResourceKnobs(List<CustomResource> all, ClassAd attributes) {
         amount.string().isPresent()
             ? ids.size()
             : Math.max(0, Math.min(MOST_COUNT, (long) counted));
-    Optional<String> unassigned = knobs.verbatim("ENVIRONMENT_VALUE_FOR_UnAssigned" + tag);
+    Optional<String> unassigned = knobs.verbatim(Knob.UNASSIGNED_VALUE.with(tag));
     return new CustomResource(tag, total, ids, offline, variables, unassigned, properties, null);
   }
 }

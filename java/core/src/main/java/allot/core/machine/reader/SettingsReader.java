@@ -5,6 +5,8 @@ import allot.classad.Value;
 import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.machine.Enforcement;
 import allot.core.machine.Lending;
 import allot.core.machine.LoginShare;
@@ -25,24 +27,24 @@ final class SettingsReader {
   private SettingsReader() {}
 
   static Settings read(Knobs knobs, Amounts totals, LoginShare logins) throws InputException {
-    long maxRuntime = knobs.seconds("JOB_DEFAULT_MAXRUNTIME", 0).orElse(0);
+    long maxRuntime = knobs.seconds(Knob.JOB_DEFAULT_MAXRUNTIME, 0);
     return new Settings(
-        knobs.isFirstChoice("ENFORCEMENT", "best", "strict")
+        knobs.isFirstChoice(Knob.ENFORCEMENT, "best", "strict")
             ? Enforcement.BEST
             : Enforcement.STRICT,
-        knobs.absolutePath("CGROUP_ROOT"),
-        knobs.list("MOVABLE_CGROUPS"),
-        MemberList.parse(knobs.text("ADMINISTRATORS").orElse("")),
-        knobs.isAssigned("EXECUTE") ? knobs.absolutePath("EXECUTE") : Optional.empty(),
+        knobs.absolutePath(Knob.CGROUP_ROOT),
+        knobs.list(Knob.MOVABLE_CGROUPS),
+        MemberList.parse(knobs.text(Knob.ADMINISTRATORS).orElse("")),
+        knobs.isAssigned(Knob.EXECUTE) ? knobs.absolutePath(Knob.EXECUTE) : Optional.empty(),
         maxRuntime == 0 ? OptionalLong.empty() : OptionalLong.of(maxRuntime),
-        knobs.seconds("KILLING_TIMEOUT", 0).orElse(30),
+        knobs.seconds(Knob.KILLING_TIMEOUT, 0),
         maxProcesses(knobs),
-        knobs.truth("OOM_KILLS_WHOLE_JOB", true),
-        knobs.expression("MEMORY_FOLLOWS_USE").orElse(Expr.of(Value.of(false))),
-        knobs.truth("DEVICE_FENCE", false),
+        knobs.truth(Knob.OOM_KILLS_WHOLE_JOB),
+        knobs.expressionOrDefault(Knob.MEMORY_FOLLOWS_USE),
+        knobs.truth(Knob.DEVICE_FENCE),
         defaultRequests(knobs, totals),
         threadVariables(knobs),
-        knobs.seconds("POLLING_INTERVAL", 1).orElse(5),
+        knobs.seconds(Knob.POLLING_INTERVAL, 1),
         UserLimitKnobs.read(knobs),
         CronJobs.read(knobs, totals),
         settable(knobs),
@@ -58,25 +60,25 @@ final class SettingsReader {
 
   private static Lending lending(Knobs knobs) throws InputException {
     return new Lending(
-        knobs.truth("PREEMPTIBLE_OVER_QUOTA", false),
-        knobs.seconds("GPU_IDLE_TIME", 0).orElse(0),
-        knobs.seconds("JOB_WARNING_TIME", 1).orElse(300));
+        knobs.truth(Knob.PREEMPTIBLE_OVER_QUOTA),
+        knobs.seconds(Knob.GPU_IDLE_TIME, 0),
+        knobs.seconds(Knob.JOB_WARNING_TIME, 1));
   }
 
   private static ShortJobs shortJobs(Knobs knobs) throws InputException {
-    long interactive = knobs.seconds("INTERACTIVE_DEFAULT_MAXRUNTIME", 0).orElse(0);
+    long interactive = knobs.seconds(Knob.INTERACTIVE_DEFAULT_MAXRUNTIME, 0);
     return new ShortJobs(
-        knobs.integer("SHORT_JOB_GPUS", 0, Integer.MAX_VALUE).orElse(0),
-        knobs.seconds("SHORT_JOB_MAXRUNTIME", 1).orElse(3600),
+        knobs.integer(Knob.SHORT_JOB_GPUS, 0, Integer.MAX_VALUE),
+        knobs.seconds(Knob.SHORT_JOB_MAXRUNTIME, 1),
         interactive == 0 ? OptionalLong.empty() : OptionalLong.of(interactive));
   }
 
   private static Expr maxProcesses(Knobs knobs) throws InputException {
-    String knob = "JOB_MAX_PROCESSES";
+    Knob knob = Knob.JOB_MAX_PROCESSES;
     Expr limit =
         knobs.expression(knob).orElseThrow(() -> knobs.wrong(knob, "it is empty; write a number"));
     if (limit instanceof Expr.Literal) {
-      return Expr.of(Value.of(knobs.integer(knob, 1, Integer.MAX_VALUE).orElseThrow()));
+      return Expr.of(Value.of(knobs.integer(knob, 1, Integer.MAX_VALUE)));
     }
     return limit;
   }
@@ -84,10 +86,10 @@ final class SettingsReader {
   private static Map<String, Expr> defaultRequests(Knobs knobs, Amounts totals)
       throws InputException {
     Map<String, Expr> defaults = new HashMap<>();
-    defaults.put(Amounts.CPUS, Expr.of(Value.of(1)));
-    defaults.put(Amounts.MEMORY, Expr.of(Value.of(128)));
+    defaults.put(Amounts.CPUS, Knobs.defaultOf(Knob.JOB_DEFAULT_REQUESTCPUS));
+    defaults.put(Amounts.MEMORY, Knobs.defaultOf(Knob.JOB_DEFAULT_REQUESTMEMORY));
     for (String resource : totals.names()) {
-      String knob = "JOB_DEFAULT_REQUEST" + Words.upper(resource);
+      KnobName knob = Knob.JOB_DEFAULT_REQUEST.with(Words.upper(resource));
       String text = knobs.text(knob).orElse("");
       knobs.refuseGroupedDigits(knob, text);
       boolean memory = resource.equals(Amounts.MEMORY);
@@ -102,7 +104,7 @@ final class SettingsReader {
   }
 
   private static List<String> threadVariables(Knobs knobs) throws InputException {
-    String knob = "STARTER_NUM_THREADS_ENV_VARS";
+    Knob knob = Knob.STARTER_NUM_THREADS_ENV_VARS;
     List<String> names = knobs.list(knob);
     for (String name : names) {
       if (!IdVariables.isVariableName(name)) {
@@ -115,9 +117,9 @@ final class SettingsReader {
   /** Only administrators may set anything, so HTCondor's levels of authority are all one here. */
   private static List<String> settable(Knobs knobs) throws InputException {
     List<String> patterns = new ArrayList<>();
-    for (String prefix : List.of("SETTABLE_ATTRS_", "STARTD_SETTABLE_ATTRS_")) {
-      for (String level : knobs.suffixes(prefix)) {
-        patterns.addAll(knobs.list(prefix + level));
+    for (KnobName family : List.of(Knob.SETTABLE_ATTRS, Knob.SETTABLE_ATTRS.prefixed("STARTD_"))) {
+      for (String level : knobs.suffixes(family.stem())) {
+        patterns.addAll(knobs.list(family.with(level)));
       }
     }
     return patterns;

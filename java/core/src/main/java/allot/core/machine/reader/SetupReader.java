@@ -6,6 +6,7 @@ import allot.core.InputException;
 import allot.core.config.Configuration;
 import allot.core.config.Definition;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
 import allot.core.machine.CustomResource;
 import allot.core.machine.Host;
 import allot.core.machine.Layout;
@@ -29,17 +30,19 @@ public final class SetupReader {
     Configuration settled = written;
     Knobs knobs = new Knobs(written, now);
     try {
-      if (!knobs.truth("COUNT_HYPERTHREAD_CPUS", true) && !knobs.isAssigned("DETECTED_CPUS")) {
+      if (!knobs.truth(Knob.COUNT_HYPERTHREAD_CPUS)
+          && !knobs.isAssigned(Knob.MACRO.with("DETECTED_CPUS"))) {
         settled = settled.withDetected("DETECTED_CPUS", host.topology().cores());
       }
-      if (knobs.isAssigned("MEMORY") && !knobs.isAssigned("DETECTED_SYSTEM_MEMORY")) {
+      if (knobs.isAssigned(Knob.MEMORY)
+          && !knobs.isAssigned(Knob.MACRO.with("DETECTED_SYSTEM_MEMORY"))) {
         settled = settled.withDetected("DETECTED_SYSTEM_MEMORY", 0);
       }
       ClassAd smallest = ClassAd.builder().put("RequestMemory", 1).put("RequestCpus", 1).build();
-      Optional<Expr> rounding = knobs.expression("MODIFY_REQUEST_EXPR_REQUESTMEMORY");
+      Optional<Expr> rounding = knobs.expression(Knob.MODIFY_REQUEST_EXPR_REQUESTMEMORY);
       double quantum =
           rounding.isEmpty() ? 1 : knobs.evaluate(rounding.get(), smallest).number().orElse(0);
-      if (quantum >= 1 && !knobs.isAssigned("DETECTED_MEMORY_QUANTUM")) {
+      if (quantum >= 1 && !knobs.isAssigned(Knob.MACRO.with("DETECTED_MEMORY_QUANTUM"))) {
         settled = settled.withDetected("DETECTED_MEMORY_QUANTUM", (long) quantum);
       }
       return settled;
@@ -54,7 +57,7 @@ public final class SetupReader {
       Configuration configuration, Host host, SetupEnvironment environment, long now)
       throws InputException {
     Knobs knobs = new Knobs(configuration, now);
-    knobs.truth("COUNT_HYPERTHREAD_CPUS", true);
+    knobs.truth(Knob.COUNT_HYPERTHREAD_CPUS);
     Amounts all = Totals.read(knobs, host, environment);
     LoginKnobs logins = LoginKnobs.read(knobs, all, host.topology());
     Amounts totals = logins.takeFrom(all);

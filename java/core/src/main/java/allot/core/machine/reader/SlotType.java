@@ -1,6 +1,7 @@
 package allot.core.machine.reader;
 
 import allot.classad.Expr;
+import allot.core.knob.KnobName;
 import java.util.Map;
 
 /**
@@ -15,7 +16,7 @@ import java.util.Map;
 record SlotType(
     int number,
     int firstId,
-    String knob,
+    KnobName knob,
     int count,
     boolean partitionable,
     Map<String, ShareSpec> shares,

@@ -5,6 +5,8 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.config.NearMiss;
 import allot.core.config.Words;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobName;
 import allot.core.resource.Amounts;
 import allot.core.resource.Quantities;
 import allot.core.submit.Sizes;
@@ -30,18 +32,18 @@ record SlotTypes(Knobs knobs, Amounts totals) {
   List<SlotType> read() throws InputException {
     List<SlotType> types = new ArrayList<>();
     List<SlotType> backfill = new ArrayList<>();
-    long highest = knobs.integer("MAX_SLOT_TYPES", 1, MOST_TYPES).orElse(10);
+    long highest = knobs.integer(Knob.MAX_SLOT_TYPES, 1, MOST_TYPES);
     int slots = 0;
     for (int number = 1; number <= highest; number++) {
-      String countKnob = "NUM_SLOTS_TYPE_" + number;
-      int count = (int) knobs.integer(countKnob, 0, MOST_SLOTS).orElse(0);
+      KnobName countKnob = Knob.NUM_SLOTS_TYPE.with(number);
+      int count = (int) knobs.integer(countKnob, 0, MOST_SLOTS);
       slots += count;
       if (slots > MOST_SLOTS) {
         throw knobs.wrong(
             countKnob, "there are more than " + MOST_SLOTS + " slots; use a partitionable one");
       }
       if (count > 0) {
-        boolean isBackfill = knobs.truth("SLOT_TYPE_" + number + "_BACKFILL", false);
+        boolean isBackfill = knobs.truth(Knob.SLOT_TYPE_BACKFILL.with(number));
         (isBackfill ? backfill : types).add(type(number, slots - count + 1, count));
       }
     }
@@ -50,17 +52,18 @@ record SlotTypes(Knobs knobs, Amounts totals) {
   }
 
   private SlotType equalSlots() throws InputException {
-    boolean partitionable = knobs.truth("SLOT_TYPE_0_PARTITIONABLE", true);
-    long count = knobs.integer("NUM_SLOTS", 0, MOST_SLOTS).orElse(0);
+    boolean partitionable = knobs.truth(Knob.SLOT_TYPE_0_PARTITIONABLE);
+    long count = knobs.integer(Knob.NUM_SLOTS, 0, MOST_SLOTS);
     if (count == 0) {
       count = partitionable ? 1 : Math.min(totals.cpus(), MOST_SLOTS);
     }
-    String knob = knobs.isAssigned("NUM_SLOTS") ? "NUM_SLOTS" : "SLOT_TYPE_0_PARTITIONABLE";
+    KnobName knob =
+        knobs.isAssigned(Knob.NUM_SLOTS) ? Knob.NUM_SLOTS : Knob.SLOT_TYPE_0_PARTITIONABLE;
     return new SlotType(0, 1, knob, (int) count, partitionable, Map.of(), ShareSpec.AUTO, Map.of());
   }
 
   private SlotType type(int number, int firstId, int count) throws InputException {
-    String knob = "SLOT_TYPE_" + number;
+    KnobName knob = Knob.SLOT_TYPE.with(number);
     String text = knobs.text(knob).orElse("");
     if (Pattern.compile("\\d,\\d{3}\\b(?!\\s*[%/])").matcher(text).find() && !text.contains(":")) {
       throw knobs.wrong(
@@ -89,8 +92,8 @@ record SlotTypes(Knobs knobs, Amounts totals) {
         }
       }
     }
-    boolean partitionable = knobs.truth(knob + "_PARTITIONABLE", false);
-    String blamed = text.isEmpty() ? "NUM_SLOTS_TYPE_" + number : knob;
+    boolean partitionable = knobs.truth(Knob.SLOT_TYPE_PARTITIONABLE.with(number));
+    KnobName blamed = text.isEmpty() ? Knob.NUM_SLOTS_TYPE.with(number) : knob;
     return new SlotType(
         number, firstId, blamed, count, partitionable, shares, otherwise, constraints);
   }
@@ -135,7 +138,7 @@ record SlotTypes(Knobs knobs, Amounts totals) {
   }
 
   /** A share of what a machine lacks is nothing, so that one file can serve unlike machines. */
-  private void unknown(String knob, String name, ShareSpec share) throws InputException {
+  private void unknown(KnobName knob, String name, ShareSpec share) throws InputException {
     String near = NearMiss.among(totals.names(), name).orElse(null);
     if (share instanceof ShareSpec.Absolute absolute && absolute.amount().signum() > 0) {
       throw knobs.wrong(
@@ -151,7 +154,7 @@ record SlotTypes(Knobs knobs, Amounts totals) {
     }
   }
 
-  private ShareSpec bareShare(String knob, String item) throws InputException {
+  private ShareSpec bareShare(KnobName knob, String item) throws InputException {
     ShareSpec share = share(knob, "", item);
     if (share instanceof ShareSpec.Absolute && !item.equals("0")) {
       String cure = "write cpus=" + item + ", or a share such as 25%";
@@ -160,7 +163,7 @@ record SlotTypes(Knobs knobs, Amounts totals) {
     return share;
   }
 
-  private ShareSpec share(String knob, String resource, String text) throws InputException {
+  private ShareSpec share(KnobName knob, String resource, String text) throws InputException {
     String word = Words.upper(text);
     if (word.equals("AUTO") || word.equals("AUTOMATIC")) {
       return ShareSpec.AUTO;

@@ -1,11 +1,11 @@
 package allot.core.machine.reader;
 
 import allot.core.InputException;
+import allot.core.knob.Knob;
 import allot.core.machine.Host;
 import allot.core.machine.Reporting;
 import allot.core.resource.Amounts;
 import allot.core.submit.Sizes;
-import java.util.OptionalLong;
 
 /** How many CPUs, and how much memory and disk, there are to divide. */
 final class Totals {
@@ -23,13 +23,13 @@ final class Totals {
   /** As in HTCondor, 0 means what is detected. */
   private static long cpus(Knobs knobs, Host host) throws InputException {
     int present = host.topology().cpus().size();
-    long cpus = knobs.integer("NUM_CPUS", 0, MOST_CPUS).orElse(0);
+    long cpus = knobs.integer(Knob.NUM_CPUS, 0, MOST_CPUS);
     cpus = cpus == 0 ? present : cpus;
-    long most = knobs.integer("MAX_NUM_CPUS", 0, MOST_CPUS).orElse(0);
+    long most = knobs.integer(Knob.MAX_NUM_CPUS, 0, MOST_CPUS);
     cpus = most == 0 ? cpus : Math.min(cpus, most);
     if (cpus > present) {
       knobs.warn(
-          "NUM_CPUS",
+          Knob.NUM_CPUS,
           ("NUM_CPUS is %s but there are %s here, so slots share the CPUs by weight instead of"
                   + " owning them")
               .formatted(cpus, present));
@@ -38,19 +38,19 @@ final class Totals {
   }
 
   private static long memoryMib(Knobs knobs, Host host) throws InputException {
-    long memory = knobs.size("MEMORY", Sizes.MIB).orElse(0);
+    long memory = knobs.size(Knob.MEMORY, Sizes.MIB);
     memory = memory == 0 ? host.memoryMib() : memory;
     if (memory > host.memoryMib()) {
       knobs.warn(
-          "MEMORY",
+          Knob.MEMORY,
           ("MEMORY is %s but there is %s here, so jobs within their limits may still run the"
                   + " machine out of memory")
               .formatted(Sizes.formatMib(memory), Sizes.formatMib(host.memoryMib())));
     }
-    long reserved = knobs.size("RESERVED_MEMORY", Sizes.MIB).orElse(0);
+    long reserved = knobs.size(Knob.RESERVED_MEMORY, Sizes.MIB);
     if (reserved >= memory) {
       throw knobs.wrong(
-          "RESERVED_MEMORY",
+          Knob.RESERVED_MEMORY,
           "%s leaves nothing of %s for jobs; reserve less (a bare number is MiB)"
               .formatted(Sizes.formatMib(reserved), Sizes.formatMib(memory)));
     }
@@ -59,22 +59,21 @@ final class Totals {
 
   private static long diskKib(Knobs knobs, Host host, SetupEnvironment environment)
       throws InputException {
-    long stated = knobs.size("DISK", Sizes.KIB).orElse(-1);
-    if (stated >= 0) {
-      return stated;
+    if (knobs.text(Knob.DISK).isPresent()) {
+      return knobs.size(Knob.DISK, Sizes.KIB);
     }
     String execute =
-        knobs.isAssigned("EXECUTE")
-            ? knobs.absolutePath("EXECUTE").orElse("/")
-            : knobs.verbatim("EXECUTE").orElse("/");
-    long free = environment.freeDiskKib(execute, knobs.place("EXECUTE"));
-    OptionalLong reserved = knobs.size("RESERVED_DISK", Sizes.MIB);
-    if (reserved.isEmpty() && environment.sharesDiskWithState(execute, knobs.place("EXECUTE"))) {
+        knobs.isAssigned(Knob.EXECUTE)
+            ? knobs.absolutePath(Knob.EXECUTE).orElse("/")
+            : knobs.verbatim(Knob.EXECUTE).orElse("/");
+    long free = environment.freeDiskKib(execute, knobs.place(Knob.EXECUTE));
+    long reserved = knobs.size(Knob.RESERVED_DISK, Sizes.MIB);
+    if (knobs.text(Knob.RESERVED_DISK).isEmpty()
+        && environment.sharesDiskWithState(execute, knobs.place(Knob.EXECUTE))) {
       // A small disk still has something to offer.
       free -= Math.min(stateKib(ReportingKnobs.read(knobs)), free / 4);
     }
-    return Math.max(
-        0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved.orElse(0) * 1024);
+    return Math.max(0, Math.min(free, host.diskLimitKib().orElse(free)) - reserved * 1024);
   }
 
   private static long stateKib(Reporting reporting) {

@@ -8,14 +8,15 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Warns of HTCondor policy that the configuration sets and allot does not carry out. */
-final class UnheededKnobs {
-  private record Family(List<String> patterns, String instead) {
+public final class UnheededKnobs {
+  /** Knobs, with {@code *} as a wildcard, and what allot does in their place. */
+  public record Family(List<String> patterns, String instead) {
     Family(String patterns, String instead) {
       this(Words.split(patterns), instead);
     }
   }
 
-  private static final List<Family> FAMILIES =
+  public static final List<Family> FAMILIES =
       List.of(
           new Family(
               "SUSPEND WANT_SUSPEND CONTINUE WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA",

@@ -1,6 +1,7 @@
 package allot.core.machine.reader;
 
 import allot.core.InputException;
+import allot.core.knob.Knob;
 import allot.core.machine.UserLimits;
 import allot.core.submit.Sizes;
 
@@ -16,15 +17,15 @@ final class UserLimitKnobs {
   private UserLimitKnobs() {}
 
   static UserLimits read(Knobs knobs) throws InputException {
-    long requestKib = knobs.size("MAX_REQUEST_SIZE", Sizes.KIB).orElse(MOST_REQUEST_KIB);
+    long requestKib = knobs.size(Knob.MAX_REQUEST_SIZE, Sizes.KIB);
     if (requestKib < LEAST_REQUEST_KIB || requestKib > MOST_REQUEST_KIB) {
-      throw knobs.wrong("MAX_REQUEST_SIZE", "it is out of range; use 16K to 2M");
+      throw knobs.wrong(Knob.MAX_REQUEST_SIZE, "it is out of range; use 16K to 2M");
     }
     return new UserLimits(
-        (int) knobs.integer("MAX_CONNECTIONS_PER_USER", 8, MOST).orElse(2048),
-        (int) knobs.integer("MAX_WAITING_JOBS_PER_USER", 1, MOST).orElse(20_000),
-        knobs.integer("MAX_JOBS_PER_OWNER", 1, 10 * MOST).orElse(MOST),
+        (int) knobs.integer(Knob.MAX_CONNECTIONS_PER_USER, 8, MOST),
+        (int) knobs.integer(Knob.MAX_WAITING_JOBS_PER_USER, 1, MOST),
+        knobs.integer(Knob.MAX_JOBS_PER_OWNER, 1, 10 * MOST),
         (int) (requestKib * Sizes.KIB),
-        (int) knobs.integer("MAX_REQUEST_RATE_PER_USER", 1, MOST).orElse(5000));
+        (int) knobs.integer(Knob.MAX_REQUEST_RATE_PER_USER, 1, MOST));
   }
 }
