@@ -1,4 +1,4 @@
-/* What allot's hook and wrapper for HTCondor's starter share. See docs/htcondor.md. */
+/* What allot's hook and wrapper for HTCondor's starter share. See docs/reference/htcondor.md. */
 #pragma once
 
 #include "job.h"

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Results recorded from HTCondor. */
 class ConformanceTest {
-  /** What allot gives instead, for the quirks that docs/classads.md lists. */
+  /** What allot gives instead, for the quirks that docs/reference/classads.md lists. */
   private static final Map<String, String> INSTEAD =
       Map.of(
           "literal-016", "parse-error",

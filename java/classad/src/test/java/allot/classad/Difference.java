@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoublePredicate;
 
-/** The deliberate differences from HTCondor that docs/classads.md lists, and how to spot each. */
+/**
+ * The deliberate differences from HTCondor that docs/reference/classads.md lists, and how to spot
+ * each.
+ */
 enum Difference {
   HUGE_INTEGER_LITERAL,
   EXACT_INTEGER_STRING,

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Compares allot with HTCondor's evaluator on generated expressions. It needs HTCondor, so it is
- * run by hand, as docs/classads.md describes.
+ * run by hand, as docs/reference/classads.md describes.
  *
  * <p>A disagreement is traced to the innermost subexpressions on which the two disagree, and each
  * of those must be a listed {@link Difference}.

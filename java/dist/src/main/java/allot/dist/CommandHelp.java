@@ -1,7 +1,13 @@
 package allot.dist;
 
+import allot.cli.Catalog;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Help;
@@ -24,7 +30,30 @@ record CommandHelp(
   private static final Pattern WRAPPERS_OPTION =
       Pattern.compile("((?:-\\w, )?--[a-z-]+)(?: ([A-Z][^ ,]*))?");
 
-  static CommandHelp of(String name, String summary, CommandSpec spec) {
+  /** Every command, in the order of {@code allot --help}. */
+  static List<CommandHelp> all(Path wrapper) throws IOException, InterruptedException {
+    List<CommandHelp> commands = new ArrayList<>();
+    for (Map.Entry<String, String> listed : Catalog.summaries().entrySet()) {
+      String name = listed.getKey();
+      Optional<CommandSpec> spec = Catalog.specOf(name);
+      commands.add(
+          spec.isPresent()
+              ? of(name, listed.getValue(), spec.get())
+              : ofWrappers(name, listed.getValue(), output(wrapper.toString(), name, "--help")));
+    }
+    return commands;
+  }
+
+  static String output(String... command) throws IOException, InterruptedException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String help = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IOException(String.join(" ", command) + " failed: " + help);
+    }
+    return help;
+  }
+
+  private static CommandHelp of(String name, String summary, CommandSpec spec) {
     List<Item> items = new ArrayList<>();
     List<ArgSpec> arguments = new ArrayList<>(spec.positionalParameters());
     arguments.addAll(spec.options());
@@ -34,7 +63,7 @@ record CommandHelp(
             new Item(
                 argument instanceof OptionSpec option ? List.of(option.names()) : List.of(),
                 argument.arity().max() > 0 ? argument.paramLabel() : "",
-                String.join(" ", argument.description())));
+                String.join(" ", argument.description()).replace("%%", "%")));
       }
     }
     String synopsis = new Help(spec, Help.defaultColorScheme(Help.Ansi.OFF)).synopsis(0);
@@ -54,7 +83,7 @@ record CommandHelp(
   }
 
   /** From a usage line and a description, blocks of options under headings, and a last block. */
-  static CommandHelp ofWrappers(String name, String summary, String help) {
+  private static CommandHelp ofWrappers(String name, String summary, String help) {
     List<String> blocks = List.of(help.strip().split("\n\n", -1));
     List<String> head = blocks.get(0).lines().toList();
     List<Item> items = new ArrayList<>();
@@ -64,27 +93,25 @@ record CommandHelp(
         footer.add(block);
         continue;
       }
-      // Options that fill their line have their help on the next.
-      block.replaceAll("\n {10,}", "  ").lines().skip(1).forEach(line -> addOptions(line, items));
+      block.lines().skip(1).map(CommandHelp::option).forEach(items::add);
     }
     return new CommandHelp(
         name,
         summary,
         List.of(head.get(0).replace("Usage: ", "")),
-        head.subList(1, head.size()),
+        List.of(String.join(" ", head.subList(1, head.size()))),
         items,
         footer);
   }
 
-  private static void addOptions(String line, List<Item> items) {
+  private static Item option(String line) {
     String[] columns = line.strip().split(" {2,}", 2);
     Matcher option = WRAPPERS_OPTION.matcher(columns[0]);
-    if (columns.length < 2 || !option.lookingAt()) {
+    if (columns.length < 2 || !option.matches()) {
       throw new IllegalArgumentException("not an option, two spaces and its help: " + line);
     }
-    do {
-      String label = option.group(2) == null ? "" : option.group(2);
-      items.add(new Item(List.of(option.group(1).split(", ", -1)), label, columns[1]));
-    } while (option.find());
+    String label = option.group(2) == null ? "" : option.group(2);
+    String help = Character.toUpperCase(columns[1].charAt(0)) + columns[1].substring(1) + ".";
+    return new Item(List.of(option.group(1).split(", ", -1)), label, help);
   }
 }

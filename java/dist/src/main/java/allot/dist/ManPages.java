@@ -1,8 +1,12 @@
 package allot.dist;
 
 import allot.cli.Version;
+import allot.core.knob.Knob;
+import allot.core.knob.KnobTopic;
+import allot.core.knob.Variable;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Writes roff. */
@@ -15,7 +19,48 @@ final class ManPages {
       list.append(".TP\n.BR allot\\-").append(escape(command.name())).append(" (1)\n");
       list.append(prose(command.summary()));
     }
-    return heading("allot", date) + PageTemplate.read("allot.1").replace("@COMMANDS@\n", list);
+    return heading("allot", date)
+        + PageTemplate.read("allot.1")
+            .replace("@COMMANDS@\n", list)
+            .replace("@VARIABLES@\n", variables())
+            .replace("@STATUSES@\n", statuses());
+  }
+
+  private static String variables() {
+    StringBuilder page = new StringBuilder(".SS What a job is given\n");
+    variables(page, Variable::given);
+    variables(page.append(".SS What allot reads\n"), Variable::read);
+    return page.toString();
+  }
+
+  private static void variables(StringBuilder page, Function<Variable, String> meaning) {
+    for (Variable variable : Variable.values()) {
+      if (!meaning.apply(variable).isEmpty()) {
+        entry(page, String.join(", ", variable.names()), meaning.apply(variable));
+      }
+    }
+  }
+
+  private static String statuses() {
+    StringBuilder page = new StringBuilder();
+    TablePages.exitStatuses().forEach((status, meaning) -> entry(page, status.toString(), meaning));
+    return page.toString();
+  }
+
+  private static void knobs(StringBuilder page) {
+    page.append(".SH KNOBS\n");
+    for (KnobTopic topic : KnobTopic.values()) {
+      page.append(".SS ").append(prose(topic.title()));
+      for (Knob knob : topic.knobs()) {
+        String value =
+            knob.defaultValue().isEmpty() ? "" : " The default is `" + knob.defaultValue() + "`.";
+        entry(page, knob.key(), knob.meaning() + value);
+      }
+    }
+  }
+
+  private static void entry(StringBuilder page, String term, String text) {
+    page.append(".TP\n").append(font('B', term)).append('\n').append(prose(text));
   }
 
   static String of(CommandHelp command, String date) {
@@ -35,6 +80,9 @@ final class ManPages {
       page.append(prose(item.help()));
     }
     section(page, "NOTES", command.footer());
+    if (command.name().equals("config")) {
+      knobs(page);
+    }
     return page.append(".SH SEE ALSO\n.BR allot (1)\n").toString();
   }
 

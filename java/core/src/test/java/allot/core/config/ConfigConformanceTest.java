@@ -49,7 +49,7 @@ class ConfigConformanceTest {
     String id = example.get("id").asText();
     if (READ_INSTEAD.containsKey(id) || REFUSED_INSTEAD.containsKey(id)) {
       assertThat(example.has("quirk")).isTrue();
-      Path manual = Path.of(System.getProperty("allot.root"), "docs", "configuration.md");
+      Path manual = Path.of(System.getProperty("allot.root"), "docs/reference/configuration.md");
       assertThat(Files.readString(manual)).containsOnlyOnce(id);
     }
     if (READ_INSTEAD.containsKey(id)) {

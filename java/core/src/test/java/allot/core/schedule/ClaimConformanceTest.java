@@ -60,7 +60,7 @@ class ClaimConformanceTest {
     }
   }
 
-  /** Each of these is listed in docs/policy.md. */
+  /** Each of these is listed in docs/reference/scheduling.md. */
   private static JsonNode withAllotsDifferences(JsonNode recorded) {
     JsonNode claims = recorded.get("claims");
     ObjectNode left = (ObjectNode) recorded.get("remaining").get(0);

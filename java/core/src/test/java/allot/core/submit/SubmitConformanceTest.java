@@ -74,7 +74,8 @@ class SubmitConformanceTest {
 
   @Test
   void eachDifferenceIsAQuirkOrARefusalAndIsListedOnce() throws IOException {
-    String manual = Files.readString(Path.of(System.getProperty("allot.root"), "docs/requests.md"));
+    String manual =
+        Files.readString(Path.of(System.getProperty("allot.root"), "docs/reference/requests.md"));
     List<JsonNode> different =
         cases().stream().filter(each -> DIFFERENCES.containsKey(each.get("id").asText())).toList();
     assertThat(different).hasSameSizeAs(DIFFERENCES.keySet());
