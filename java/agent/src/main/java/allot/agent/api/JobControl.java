@@ -105,14 +105,16 @@ final class JobControl {
     wanted.ranges().stream()
         .filter(range -> range.first() == range.last())
         .forEach(range -> named.add(range.first()));
-    if (!dealtWith.isEmpty()) {
-      named.removeIf(JobSelector.of(dealtWith)::hasNumber);
-    }
+    // A job that the queue has just changed may have been given its slot since.
+    Predicate<Long> isDealtWith =
+        dealtWith.isEmpty() ? number -> false : JobSelector.of(dealtWith)::hasNumber;
+    named.removeIf(isDealtWith);
     List<LiveJob> jobs = new ArrayList<>();
     for (LiveJob job : engine.registry().jobs()) {
       if (!job.state().hasEnded()
           && (!job.isUnspawned() || job.state() instanceof State.Spawning)
           && wanted.hasNumber(job.number)
+          && !isDealtWith.test(job.number)
           && (named.remove(job.number) || applies.test(job))
           && wanted.matches(adOf(job), engine.clock().now())) {
         jobs.add(job);

@@ -79,6 +79,16 @@ class QueueChangesIT {
   }
 
   @Test
+  void anUpdateThatLetsAJobStartSucceeds() {
+    Job other = agent.hold("-c", "3");
+    String job = submit("-c 2 -- true");
+
+    assertThat(allot("update -c 1 " + job).succeeded().err()).isEmpty();
+    allot("wait " + job).succeeded();
+    other.release();
+  }
+
+  @Test
   void waitAllowsGapsButNoNameOrNumberThatNeverWas() {
     String held = submit("--hold -- true");
     allot("wait " + held + " 999999").exited(125).said("no job 999999");
