@@ -107,10 +107,9 @@ part_ssh() {
 }
 
 part_editor() {
-  local attach='allot attach $(allot queue --me --name editor --af ClusterId) -- allot-sshd'
   login allot submit -g 1 --name editor -- sleep infinity
   await compgen -G '/sys/fs/cgroup/system.slice/allot.scope/ungrouped/slot*'
-  expect "$in_job_with_a_card" ssh -n -F /run/ssh_config -o "ProxyCommand ssh -F /run/ssh_config server '$attach'" editor where
+  expect "$in_job_with_a_card" ssh -n -F /run/ssh_config editor where
   allot cancel --name editor -u ana
   await no_job_is_left
 }
@@ -150,7 +149,7 @@ part_podman() {
 
 start_docker() {
   mkdir -p /etc/docker
-  echo "{ $1 }" >/etc/docker/daemon.json
+  echo "$1" >/etc/docker/daemon.json
   systemd-run --collect --unit=dockerd -p DefaultDependencies=no -p Type=notify -p Delegate=yes -p TimeoutStartSec=200 \
     dockerd --data-root /run/docker-data --storage-driver vfs --bridge none --iptables=false --ip-forward=false
 }
@@ -161,7 +160,7 @@ part_docker() {
   ln -s /usr/bin/allot-container /usr/local/bin/docker
   groupadd -f docker
   usermod -aG docker ana
-  start_docker '"exec-opts": ["native.cgroupdriver=cgroupfs"]'
+  start_docker "$(example daemon.json)"
   tar -C /run/image -c . | docker import - image
   expect "$in_job_with_a_card" login "allot run -g 1 -- $run image where"
   expect 'out of memory, at its limit of 128 MiB' login "allot run -m 128M -- $run image dd if=/dev/zero of=/dev/null bs=200M count=1"
@@ -178,18 +177,14 @@ part_docker() {
 }
 
 part_docker_defaults() {
-  start_docker ''
+  start_docker '{}'
   expect 'native.cgroupdriver=cgroupfs' allot run -- allot-container docker run image where
   systemctl stop dockerd
 }
 
 part_kernel() {
   mkdir -p /usr/local/share/jupyter/kernels/gpu
-  cat >/usr/local/share/jupyter/kernels/gpu/kernel.json <<'JSON'
-{"display_name": "Python with a GPU", "language": "python",
- "argv": ["allot", "run", "-g", "1", "--wait", "45", "-a", "+InteractiveJob = true", "--name", "notebook", "--",
-          "python3", "-m", "ipykernel_launcher", "-f", "{connection_file}"]}
-JSON
+  example kernel.json >/usr/local/share/jupyter/kernels/gpu/kernel.json
   cat >/run/kernel.py <<'PYTHON'
 from jupyter_client.manager import start_new_kernel
 
@@ -215,10 +210,8 @@ server_is_ready() { hub GET users/ana | grep -q '"ready": true'; }
 
 part_hub() {
   mkdir /run/hub
-  cat >/run/hub/jupyterhub_config.py <<'PYTHON'
-c.Spawner.cmd = ["allot", "run", "-g", "1", "--wait", "45", "-a", "+InteractiveJob = true", "--name", "jupyter", "--",
-                 "jupyterhub-singleuser"]
-
+  example jupyterhub_config.py >/run/hub/jupyterhub_config.py
+  cat >>/run/hub/jupyterhub_config.py <<'PYTHON'
 c.JupyterHub.ip = "127.0.0.1"
 c.Spawner.http_timeout = c.Spawner.start_timeout = 200
 c.Authenticator.allowed_users = {"ana"}

@@ -40,6 +40,13 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Finds the manual's examples and links as a Markdown viewer would -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>0.21.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Starts JUnit where there is no Maven: see cgroups/guest/junit -->
     <dependency>
       <groupId>org.junit.platform</groupId>

@@ -21,7 +21,9 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Grants a second, and what a grant adds to a launch, under one quota. See docs/pool.md. */
+/**
+ * Grants a second, and what a grant adds to a launch, under one quota. See benchmarks/README.md.
+ */
 public final class PoolBenchmark {
   private static final long WIDE = 1_000_000;
   private static final double NANOS_PER_MILLI = 1e6;

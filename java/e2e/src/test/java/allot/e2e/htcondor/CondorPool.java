@@ -56,6 +56,12 @@ final class CondorPool implements AutoCloseable {
     return this;
   }
 
+  /** The only machine, as it is before {@code allot htcondor install}. */
+  CondorPool machineWithoutAllot(String configuration) {
+    command.with("-c", sandbox.file("10-node.conf", configuration + "\n").toString());
+    return this;
+  }
+
   CondorPool withDefaultIntervals() {
     command.with("-d");
     return this;

@@ -51,6 +51,7 @@ final class Node {
   void prepareForPackages() {
     root(
         """
+        [ ! -d /run/dpkg ] || exit 0
         rm -f /usr/sbin/policy-rc.d
         mkdir -p /run/dpkg/info /run/dpkg/updates /run/dpkg/triggers
         cd /var/lib/dpkg

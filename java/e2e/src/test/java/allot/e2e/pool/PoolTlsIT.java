@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** An etcd that insists on client certificates, made as docs/pool.md makes them. */
+/** An etcd that insists on client certificates, made as docs/shared-machine.md makes them. */
 @Tag("pool")
 class PoolTlsIT {
   private static final String CERTIFICATES =
