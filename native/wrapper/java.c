@@ -1,5 +1,6 @@
 #include "java.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -68,6 +69,19 @@ static bool is_safe_for_root(const char *program, const char *home) {
   return true;
 }
 
+/* On RHEL the java in PATH stays an older one, if there is one, when a newer is installed. */
+static void add_installed(struct list *programs) {
+  struct dirent **entries = NULL;
+  int count = scandir("/usr/lib/jvm", &entries, NULL, versionsort);
+  for (int i = 0; i < count; i++) {
+    cleanup_free struct dirent *entry = entries[i];
+    cleanup_free char *release = format("/usr/lib/jvm/%s/release", entry->d_name);
+    if (access(release, R_OK) == 0)
+      list_add(programs, format("/usr/lib/jvm/%s/bin/java", entry->d_name));
+  }
+  free(entries);
+}
+
 static struct list candidates(const char *home) {
   struct list programs = {0};
   list_add(&programs, format("%s/runtime/bin/java", home));
@@ -78,6 +92,7 @@ static struct list candidates(const char *home) {
   }
   const char *builders = BUILD_JAVA_HOME "/bin/java";
   if (geteuid() != 0 || is_safe_for_root(builders, home)) list_add(&programs, builders);
+  add_installed(&programs);
   return programs;
 }
 
@@ -92,7 +107,8 @@ static struct runtime find_runtime(const char *home) {
       return (struct runtime){(char *)*program, version};
     free(version);
   }
-  fail(EXIT_REFUSED, "found no Java %d or later in JAVA_HOME or PATH; install one with `%s`",
+  fail(EXIT_REFUSED,
+       "found no Java %d or later in JAVA_HOME, PATH or /usr/lib/jvm; install one with `%s`",
        OLDEST_JAVA,
        access("/usr/bin/dnf", X_OK) == 0 ? "sudo dnf install java-21-openjdk-headless"
                                          : "sudo apt-get satisfy '" APT_JAVA "'");

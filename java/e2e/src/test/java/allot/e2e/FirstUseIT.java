@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The README's first command, in a fresh clone from a git URL. */
+/** The README's first command, from a fresh clone of a git URL, through a link and outside it. */
 @Tag("slow")
 class FirstUseIT {
   private static final List<String> BUILD_VARIABLES =
@@ -40,15 +40,22 @@ class FirstUseIT {
         origin add -A
         origin commit -qm sources
         git clone -q "file://$HOME/origin" "$TO"
+        mkdir "$LINKS" && ln -s "$TO/bin/allot" "$LINKS/"
         """;
-    sandbox.shell(copy).in(Product.SOURCE).env("TO", clone.toString()).run().succeeded();
+    String links = sandbox.directory() + "/links";
+    sandbox
+        .shell(copy)
+        .in(Product.SOURCE)
+        .env("TO", clone + "")
+        .env("LINKS", links)
+        .run()
+        .succeeded();
 
     Command first =
         sandbox
-            .command(clone + "/bin/allot", "run", "-c", "1", "-m", "256M", "--", "sh", "-c")
+            .command("env", "allot", "run", "-c", "1", "-m", "256M", "--", "sh", "-c")
             .with("nproc; echo $MEMORY; grep Cpus_allowed_list /proc/self/status")
-            .in(clone)
-            .env("PATH", System.getenv("PATH"))
+            .env("PATH", links + ":" + System.getenv("PATH"))
             .unset("ALLOT_SOCKET");
     for (String name : BUILD_VARIABLES) {
       Optional.ofNullable(System.getenv(name)).ifPresent(value -> first.env(name, value));

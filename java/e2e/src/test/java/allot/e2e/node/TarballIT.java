@@ -48,14 +48,22 @@ class TarballIT {
   }
 
   @Test
-  void aJobGetsItsShare() {
+  void throughALinkAJobGetsItsShare() {
     // No test may use the machine's own agent, so where there is one the job gets its own.
     boolean hasAgent = Files.exists(Path.of("/etc/allot")) || Files.exists(Node.SOCKET);
     String script =
         (hasAgent ? "allot agent -- " : "")
             + "allot run -c 1 -m 256M -- sh -c 'nproc; echo $MEMORY; readlink /proc/$PPID/exe'";
 
-    Result result = asUser("sh", "-c", script).unset("ALLOT_SOCKET").run().succeeded();
+    asUser("sh", "-c", "mkdir links && ln -s \"$0/bin/allot\" links/", home + "").run().succeeded();
+
+    Result result =
+        asUser("sh", "-c", script)
+            .env("PATH", SANDBOX.work() + "/links:/usr/bin:/bin")
+            .unset("JAVA_HOME")
+            .unset("ALLOT_SOCKET")
+            .run()
+            .succeeded();
 
     assertThat(result.lines()).containsExactly("1", "256", home + "/bin/allot");
   }

@@ -96,6 +96,6 @@ class UsageIT {
         .with(Product.SOURCE.resolve("bin/allot").toString())
         .run()
         .exited(125)
-        .said("apt-get satisfy 'openjdk-17-jdk-headless | openjdk-21-jdk-headless' maven make gcc");
+        .said("apt-get satisfy ", " maven make gcc libc6-dev");
   }
 }

@@ -5,6 +5,7 @@ import allot.linux.sys.Descriptor;
 import allot.linux.sys.Errno;
 import allot.linux.sys.Native;
 import allot.linux.sys.Stat;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -134,6 +135,11 @@ public final class Installation {
     places.add(System.getenv().getOrDefault(Variable.JAVA_HOME.key(), "/usr") + "/bin");
     places.addAll(List.of(System.getenv().getOrDefault("PATH", "").split(":", -1)));
     places.add("/usr/bin");
+    for (String name : Objects.requireNonNullElse(new File("/usr/lib/jvm").list(), new String[0])) {
+      if (Files.exists(Path.of("/usr/lib/jvm", name, "release"))) {
+        places.add("/usr/lib/jvm/" + name + "/bin");
+      }
+    }
     for (String place : places) {
       Path program = Path.of(place, "java");
       if (program.isAbsolute() && Files.isExecutable(program) && isNewEnough(program)) {
@@ -141,7 +147,8 @@ public final class Installation {
       }
     }
     throw new IOException(
-        "the agent's Java has been removed, and JAVA_HOME and PATH have no other of version "
+        "the agent's Java has been removed, and JAVA_HOME, PATH and /usr/lib/jvm have no other of"
+            + " version "
             + OLDEST_JAVA
             + " or later; install one, or restart the agent");
   }
