@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>allot-dist</artifactId>
-  <description>The tarball and the Debian package, with their man pages and completion</description>
+  <description>The tarball, the RPM and the Debian package, with their man pages and completion</description>
 
   <dependencies>
     <dependency>
@@ -27,6 +27,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- Writes the RPM on any distribution, with no rpmbuild. It is not shipped. -->
+    <dependency>
+      <groupId>org.eclipse.packager</groupId>
+      <artifactId>packager-rpm</artifactId>
+      <version>0.21.0</version>
     </dependency>
   </dependencies>
 

@@ -13,6 +13,10 @@ final class Packages {
     return built("allot_" + Version.NUMBER, ".deb");
   }
 
+  static Path rpm() {
+    return built("allot-" + Version.NUMBER, ".rpm");
+  }
+
   static Path tarball() {
     return built("allot-" + Version.NUMBER, ".tar.gz");
   }

@@ -24,6 +24,7 @@ class PurgeIT {
     String said =
         sandbox
             .command("/usr/bin/env", "PATH=" + rm.getParent(), "/bin/sh", postrm, "purge")
+            .in(Product.SOURCE)
             .run()
             .succeeded()
             .out();
