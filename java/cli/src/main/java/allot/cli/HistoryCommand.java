@@ -7,6 +7,7 @@ import allot.cli.client.AgentClient;
 import allot.cli.view.AdView;
 import allot.cli.view.HistoryTable;
 import allot.core.InputException;
+import allot.core.job.ExitStatus;
 import allot.core.job.JobSelector;
 import java.io.IOException;
 import java.time.Instant;
@@ -145,6 +146,6 @@ final class HistoryCommand extends BaseCommand {
         "the history has no job "
             + missing.stream().map(Object::toString).collect(Collectors.joining(", "))
             + "; `allot queue` lists those that have not ended");
-    return 1;
+    return ExitStatus.NEGATIVE;
   }
 }

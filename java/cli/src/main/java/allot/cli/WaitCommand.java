@@ -8,6 +8,7 @@ import allot.core.InputException;
 import allot.core.Text;
 import allot.core.batch.Segment;
 import allot.core.job.EndCause;
+import allot.core.job.ExitStatus;
 import allot.core.job.JobSelector;
 import allot.core.job.JobSelector.Range;
 import allot.core.lifecycle.Exit;
@@ -76,7 +77,7 @@ final class WaitCommand extends BaseCommand {
         }
         if (over) {
           print(progress.summary());
-          return progress.allSucceeded() ? 0 : 1;
+          return progress.allSucceeded() ? 0 : ExitStatus.NEGATIVE;
         }
       }
       // So the answer is late by only a small part of the wait.

@@ -109,6 +109,7 @@ final class ManPages {
   }
 
   private static String escape(String text) {
-    return text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq");
+    // A long pattern may be broken after any of its bars.
+    return text.replace("\\", "\\e").replace("|", "|\\:").replace("-", "\\-").replace("'", "\\(aq");
   }
 }

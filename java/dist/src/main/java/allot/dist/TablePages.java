@@ -27,7 +27,8 @@ final class TablePages {
       }
     }
     page.block("## HTCondor's knobs that have no effect")
-        .block("The agent warns of each at its start.")
+        .block(
+            "The agent warns of each at its start. A `*` matches only names that are not in the tables above.")
         .table("Knobs", "In allot");
     UnheededKnobs.FAMILIES.forEach(family -> page.row(code(family.patterns()), family.instead()));
     return page.toString();
@@ -56,11 +57,11 @@ final class TablePages {
     page.block("## How a job ended")
         .block(
             "A job's record has one of these words in `EndCause`. Where no status is given, `allot run` exits as the job did.")
-        .table("`EndCause`", "In `allot history`", "Status", "What happened to the job");
+        .table("`EndCause`", "Status", "What happened to the job");
     for (EndCause cause : EndCause.values()) {
       OptionalLong status = cause.exitStatus();
       String number = status.isPresent() ? Long.toString(status.getAsLong()) : "";
-      page.row(code(cause.word()), cause.phrase(), number, cause.meaning());
+      page.row(code(cause.word()), number, cause.meaning());
     }
     return page.toString();
   }

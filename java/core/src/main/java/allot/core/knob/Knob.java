@@ -193,7 +193,9 @@ public enum Knob implements KnobName {
   ENFORCEMENT(
       "best",
       "With `strict`, the agent does not start unless the kernel enforces CPUs and memory."),
-  CGROUP_ROOT("", "The directory for allot's cgroups; by default the agent finds one."),
+  CGROUP_ROOT(
+      "",
+      "The directory for allot's cgroups; by default the agent finds one. A change needs a restart with no job running."),
   MOVABLE_CGROUPS(
       "",
       "Shell patterns for cgroups that a caller may be moved out of, although they have limits."),
