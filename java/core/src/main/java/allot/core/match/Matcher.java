@@ -17,13 +17,16 @@ import allot.core.topology.CpuSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Tries jobs on one slot: sizes each, asks START and its Requirements, and carves its share. */
 public final class Matcher {
   private final Machine machine;
   private final Offer offer;
   private final boolean asksStart;
-  private final ClassAd offered;
+
+  /** Made when first needed: a full slot is mostly not asked. */
+  private @Nullable ClassAd offered;
 
   /** The memory that this slot can give once every job has ended. */
   private final long availableMib;
@@ -42,9 +45,9 @@ public final class Matcher {
     this.allocations = allocations;
     this.machine = machine;
     this.offer = offer;
-    this.asksStart = asksStart;
+    this.asksStart =
+        asksStart && !(policy().start() instanceof Expr.Literal start && start.value().isTrue());
     this.availableMib = availableMib;
-    this.offered = SlotAds.offered(machine, offer).build();
   }
 
   /** For the slot as it is now, with at most this much memory there to grant. */
@@ -104,16 +107,24 @@ public final class Matcher {
     return cards;
   }
 
+  /** Whether START could turn any job away. */
+  public boolean asksStart() {
+    return asksStart;
+  }
+
   public Offer offer() {
     return offer;
   }
 
   public ClassAd offeredAd() {
+    if (offered == null) {
+      offered = SlotAds.offered(machine, offer).build();
+    }
     return offered;
   }
 
   public Sizing size(ClassAd job, Allowance steps) {
-    Sizing sizing = Sizing.of(machine, job, offered, steps);
+    Sizing sizing = Sizing.of(machine, job, offeredAd(), steps);
     boolean fitsSlot = sizing.amounts().memoryMib() <= offer.whole().amounts().memoryMib();
     return fitsSlot ? sizing.withDefaultMemoryAtMost(availableMib) : sizing;
   }
@@ -121,7 +132,7 @@ public final class Matcher {
   /** The request as this slot would round it; a static slot and a job's own slot do not. */
   private Sizing round(Sizing asked, Allowance steps) {
     return offer.kind() == Offer.Kind.PARTITIONABLE
-        ? asked.rounded(policy().modifyRequest(), offered, steps)
+        ? asked.rounded(policy().modifyRequest(), offeredAd(), steps)
         : asked;
   }
 
@@ -131,8 +142,8 @@ public final class Matcher {
     if (fault != null) {
       return fault;
     }
-    if (asksStart && !starts(offered, asked.ad(), steps)) {
-      return new Obstacle.Start(policy().start(), offered, asked.ad());
+    if (asksStart && !starts(offeredAd(), asked.ad(), steps)) {
+      return new Obstacle.Start(policy().start(), offeredAd(), asked.ad());
     }
     if (offer.kind() == Offer.Kind.STATIC && !offer.free().equals(offer.whole())) {
       return new Obstacle.Taken();
@@ -142,8 +153,8 @@ public final class Matcher {
       return carve(asked, asked.usable(), steps);
     }
     Outcome outcome =
-        asksStart && !starts(offered, rounded.ad(), steps)
-            ? new Obstacle.Start(policy().start(), offered, rounded.ad())
+        asksStart && !starts(offeredAd(), rounded.ad(), steps)
+            ? new Obstacle.Start(policy().start(), offeredAd(), rounded.ad())
             : carve(asked, rounded.usable(), steps);
     return outcome instanceof Outcome.Fit || policy().mustModify()
         ? outcome
@@ -181,9 +192,12 @@ public final class Matcher {
       return new Obstacle.Shortage(sizing, wanted, acceptable.amounts(), machine.layout());
     }
     Share share = offer.kind() == Offer.Kind.STATIC ? offer.whole() : carver.take(acceptable);
+    Expr requirements = sizing.ad().lookup(Sizing.REQUIREMENTS);
+    if (requirements == null && !asksStart) {
+      return new Outcome.Fit(sizing, share);
+    }
     ClassAd proposed =
         SlotAds.proposed(machine, offer, wanted.equals(limits) ? share : share.withAmounts(limits));
-    Expr requirements = sizing.ad().lookup(Sizing.REQUIREMENTS);
     if (requirements != null && !steps.evaluate(requirements, sizing.ad(), proposed).isTrue()) {
       return new Obstacle.Requirements(requirements, sizing.ad(), proposed);
     }

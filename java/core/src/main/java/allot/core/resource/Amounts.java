@@ -1,10 +1,11 @@
 package allot.core.resource;
 
-import java.util.Collections;
-import java.util.Map;
+import java.util.AbstractSet;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How much of each resource. Names ignore letter case, and an absent one counts as zero. */
@@ -17,11 +18,15 @@ public final class Amounts {
   /** In KiB. */
   public static final String DISK = "Disk";
 
-  public static final Amounts NONE = new Amounts(new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+  public static final Amounts NONE = new Amounts(new String[0], new long[0]);
 
-  private final SortedMap<String, Long> amounts;
+  /** In alphabetical order. There are few, and every decision reads them many times. */
+  private final String[] names;
 
-  private Amounts(SortedMap<String, Long> amounts) {
+  private final long[] amounts;
+
+  private Amounts(String[] names, long[] amounts) {
+    this.names = names;
     this.amounts = amounts;
   }
 
@@ -30,7 +35,17 @@ public final class Amounts {
   }
 
   public long get(String resource) {
-    return amounts.getOrDefault(resource, 0L);
+    int index = indexOf(resource);
+    return index < 0 ? 0 : amounts[index];
+  }
+
+  private int indexOf(String resource) {
+    for (int i = 0; i < names.length; i++) {
+      if (names[i].equalsIgnoreCase(resource)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   public long cpus() {
@@ -46,50 +61,76 @@ public final class Amounts {
   }
 
   public Set<String> names() {
-    return Collections.unmodifiableSet(amounts.keySet());
+    return new AbstractSet<>() {
+      @Override
+      public Iterator<String> iterator() {
+        return Arrays.asList(names).iterator();
+      }
+
+      @Override
+      public int size() {
+        return names.length;
+      }
+
+      @Override
+      public boolean contains(Object name) {
+        return name instanceof String resource && indexOf(resource) >= 0;
+      }
+    };
   }
 
   public Amounts with(String resource, long amount) {
-    TreeMap<String, Long> changed = new TreeMap<>(amounts);
-    changed.put(resource, amount);
-    return new Amounts(changed);
+    int index = indexOf(resource);
+    if (index >= 0) {
+      long[] changed = amounts.clone();
+      changed[index] = amount;
+      return new Amounts(names, changed);
+    }
+    int at = -1 - Arrays.binarySearch(names, resource, String.CASE_INSENSITIVE_ORDER);
+    String[] moreNames = Arrays.copyOf(names, names.length + 1);
+    long[] more = Arrays.copyOf(amounts, amounts.length + 1);
+    System.arraycopy(names, at, moreNames, at + 1, names.length - at);
+    System.arraycopy(amounts, at, more, at + 1, names.length - at);
+    moreNames[at] = resource;
+    more[at] = amount;
+    return new Amounts(moreNames, more);
   }
 
   public Amounts plus(Amounts other) {
-    TreeMap<String, Long> sum = new TreeMap<>(amounts);
-    for (Map.Entry<String, Long> entry : other.amounts.entrySet()) {
-      sum.put(entry.getKey(), get(entry.getKey()) + entry.getValue());
+    Amounts sum = this;
+    for (int i = 0; i < other.names.length; i++) {
+      sum = sum.with(other.names[i], get(other.names[i]) + other.amounts[i]);
     }
-    return new Amounts(sum);
+    return sum;
   }
 
   /** What is left of these resources after taking {@code other}; never below zero. */
   public Amounts minus(Amounts other) {
-    TreeMap<String, Long> left = new TreeMap<>(amounts);
-    for (Map.Entry<String, Long> entry : left.entrySet()) {
-      entry.setValue(Math.max(0, entry.getValue() - other.get(entry.getKey())));
-    }
-    return new Amounts(left);
+    return combined(other, (own, taken) -> Math.max(0, own - taken));
   }
 
   /** These resources, each cut down to what {@code limit} has of it. */
   public Amounts atMost(Amounts limit) {
-    TreeMap<String, Long> cut = new TreeMap<>(amounts);
-    for (Map.Entry<String, Long> entry : cut.entrySet()) {
-      entry.setValue(Math.min(entry.getValue(), limit.get(entry.getKey())));
+    return combined(limit, Math::min);
+  }
+
+  private Amounts combined(Amounts other, LongBinaryOperator operator) {
+    long[] results = new long[names.length];
+    for (int i = 0; i < names.length; i++) {
+      results[i] = operator.applyAsLong(amounts[i], other.get(names[i]));
     }
-    return new Amounts(cut);
+    return new Amounts(names, results);
   }
 
   /** With a limit on one resource: this amount, unless a smaller one is here already. */
   public Amounts withAtMost(String resource, long amount) {
-    return with(resource, Math.min(amount, amounts.getOrDefault(resource, amount)));
+    return with(resource, indexOf(resource) < 0 ? amount : Math.min(amount, get(resource)));
   }
 
   /** Whether there is at least as much here of everything in {@code other}. */
   public boolean covers(Amounts other) {
-    for (Map.Entry<String, Long> entry : other.amounts.entrySet()) {
-      if (get(entry.getKey()) < entry.getValue()) {
+    for (int i = 0; i < other.names.length; i++) {
+      if (get(other.names[i]) < other.amounts[i]) {
         return false;
       }
     }
@@ -103,11 +144,11 @@ public final class Amounts {
 
   @Override
   public int hashCode() {
-    return Long.hashCode(amounts.values().stream().mapToLong(Long::longValue).sum());
+    return Long.hashCode(Arrays.stream(amounts).sum());
   }
 
   @Override
   public String toString() {
-    return amounts.toString();
+    return names().stream().map(name -> name + "=" + get(name)).collect(Collectors.joining(", ", "{", "}"));
   }
 }

@@ -88,7 +88,7 @@ public final class Admission {
       if (matcher.offer().free().amounts().cpus() > 0
           && matcher.match(job.ad(), steps) instanceof Outcome.Fit fit) {
         Claim claim = claimOf(job, matcher.offer(), fit);
-        if (isWithinQuotas(claim) && allowed.test(claim)) {
+        if (allocations.isWithinQuotas(claim) && allowed.test(claim)) {
           return Optional.of(claim);
         }
       }
@@ -96,9 +96,22 @@ public final class Admission {
     return Optional.empty();
   }
 
-  private boolean isWithinQuotas(Claim claim) {
-    return !allocations.quotaUsage().hasCaps()
-        || allocations.quotaUsage().firstFull(allocations.chargesFor(claim)).isEmpty();
+  /** False only if {@link #claimFor} would find no slot for a job with this demand. */
+  boolean mayHaveRoom(Demand demand) {
+    for (Matcher matcher : matchers) {
+      if (matcher.offer().free().amounts().covers(demand.least())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The only bottleneck that a job with this demand can have, if the numbers tell. */
+  Optional<Bottleneck> onlyBottleneck(Demand demand) {
+    Offer offer = matchers.size() == 1 ? matchers.get(0).offer() : null;
+    return offer != null && offer.kind() == Offer.Kind.PARTITIONABLE && demand.isExact()
+        ? Optional.of(Bottleneck.of(offer, demand.least()))
+        : Optional.empty();
   }
 
   private Claim claimOf(Job job, Offer offer, Outcome.Fit fit) {
@@ -126,7 +139,10 @@ public final class Admission {
       return prospects;
     }
     for (Matcher matcher : matchers) {
-      Outcome today = matcher.match(job.ad(), steps);
+      // In a full slot, only START could be an obstacle that no job's end removes.
+      boolean full = matcher.offer().free().amounts().cpus() == 0;
+      Outcome today =
+          full && !matcher.asksStart() ? new Obstacle.Taken() : matcher.match(job.ad(), steps);
       Outcome later = today instanceof Obstacle ? matcher.emptied().match(job.ad(), steps) : today;
       if (!(today instanceof Obstacle.Start) && later instanceof Outcome.Fit fit) {
         prospects.add(claimOf(job, matcher.offer(), fit));
@@ -140,7 +156,7 @@ public final class Admission {
     Set<Bottleneck.Shortage> shortages = new HashSet<>();
     for (Matcher matcher : matchers) {
       if (!(matcher.match(job.ad(), steps) instanceof Obstacle obstacle)) {
-        return new Bottleneck(Set.of());
+        return Bottleneck.NONE;
       }
       if (!(obstacle instanceof Obstacle.Start)
           && matcher.emptied().match(job.ad(), steps) instanceof Outcome.Fit fit) {

@@ -6,6 +6,7 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.job.Preemptible;
+import allot.core.quota.Group;
 import allot.core.quota.Membership;
 import allot.core.slot.Machine;
 import java.util.Collection;
@@ -24,14 +25,19 @@ import org.pcollections.TreePSet;
  * @param suspended jobs whose processes are stopped; they are in no line, and so are never tried
  */
 public record Backlog(
+    Machine machine,
     JobSignature signature,
     TreePMap<Long, Waiting> byNumber,
     TreePMap<String, Line> byKind,
-    TreePSet<Long> suspended) {
+    TreePSet<Long> suspended,
+    Census census) {
   static final Comparator<Waiting> OLDEST =
-      Comparator.comparingLong(Waiting::place)
-          .thenComparingLong(each -> -each.priority())
-          .thenComparingLong(each -> each.job().number());
+      (one, other) ->
+          one.place() != other.place()
+              ? Long.compare(one.place(), other.place())
+              : one.priority() != other.priority()
+                  ? Long.compare(other.priority(), one.priority())
+                  : Long.compare(one.job().number(), other.job().number());
   static final Comparator<Waiting> SHORTEST =
       Comparator.comparingLong(Waiting::limit).thenComparing(OLDEST);
 
@@ -55,39 +61,77 @@ public record Backlog(
     }
   }
 
+  /** What the jobs of a line have in common. */
+  record Traits(
+      String owner,
+      String group,
+      boolean nice,
+      boolean nested,
+      boolean preemptible,
+      Demand demand) {
+    static Traits of(Job job, Machine machine) {
+      String group = Membership.groupOf(job.ad()).orElse("");
+      return new Traits(
+          JobAds.owner(job.ad()),
+          group,
+          group.equals(Group.NICE) || Membership.isNice(job.ad()),
+          job.origin() instanceof Origin.InsideJob,
+          Preemptible.is(job),
+          new Demand(job.ad(), machine));
+    }
+  }
+
   /** Jobs of one kind, and so of one user, group and origin. It is never empty. */
-  record Line(
-      String kind, String owner, String group, TreePSet<Waiting> byAge, TreePSet<Waiting> byLimit) {
+  record Line(String kind, Traits traits, TreePSet<Waiting> byAge, TreePSet<Waiting> byLimit) {
     Line with(Waiting job) {
-      return new Line(kind, owner, group, byAge.plus(job), byLimit.plus(job));
+      return new Line(kind, traits, byAge.plus(job), byLimit.plus(job));
     }
 
     Line without(Waiting job) {
-      return new Line(kind, owner, group, byAge.minus(job), byLimit.minus(job));
+      return new Line(kind, traits, byAge.minus(job), byLimit.minus(job));
     }
 
     Waiting oldest() {
       return byAge.first();
     }
 
+    String owner() {
+      return traits.owner();
+    }
+
     boolean isNested() {
-      return oldest().job().origin() instanceof Origin.InsideJob;
+      return traits.nested();
     }
 
     boolean isPreemptible() {
-      return Preemptible.is(oldest().job());
+      return traits.preemptible();
+    }
+  }
+
+  /** How many jobs in the lines are of the rarer sorts, so that no pass has to look for them. */
+  record Census(int nested, int preemptible) {
+    static final Census NONE = new Census(0, 0);
+
+    Census plus(Line line, int jobs) {
+      return new Census(
+          nested + (line.isNested() ? jobs : 0), preemptible + (line.isPreemptible() ? jobs : 0));
     }
   }
 
   static Backlog empty(Machine machine) {
     return new Backlog(
-        JobSignature.on(machine), TreePMap.empty(), TreePMap.empty(), TreePSet.empty());
+        machine,
+        JobSignature.on(machine),
+        TreePMap.empty(),
+        TreePMap.empty(),
+        TreePSet.empty(),
+        Census.NONE);
   }
 
-  /** The same jobs, sorted again if the new policy looks at other attributes. */
-  Backlog on(Machine machine) {
-    Backlog sorted = empty(machine);
-    if (sorted.signature.equals(signature)) {
+  /** The same jobs, sorted again if the new policy looks at other attributes or sizes. */
+  Backlog on(Machine other) {
+    Backlog sorted = empty(other);
+    if (sorted.signature.equals(signature) && Demand.isTheSameOn(machine, other)) {
       return this;
     }
     for (Waiting each : byNumber.values()) {
@@ -109,15 +153,16 @@ public record Backlog(
     String kind = signature.kindOf(job);
     Line line = byKind.get(kind);
     if (line == null) {
-      String owner = JobAds.owner(job.ad());
-      String group = Membership.groupOf(job.ad()).orElse("");
-      line = new Line(kind, owner, group, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
+      Traits traits = Traits.of(job, machine);
+      line = new Line(kind, traits, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
     }
     Waiting waiting = new Waiting(job, line.kind());
     TreePMap<Long, Waiting> more = byNumber.plus(job.number(), waiting);
-    return suspend
-        ? new Backlog(signature, more, byKind, suspended.plus(job.number()))
-        : new Backlog(signature, more, byKind.plus(line.kind(), line.with(waiting)), suspended);
+    if (suspend) {
+      return new Backlog(machine, signature, more, byKind, suspended.plus(job.number()), census);
+    }
+    TreePMap<String, Line> lines = byKind.plus(line.kind(), line.with(waiting));
+    return new Backlog(machine, signature, more, lines, suspended, census.plus(line, 1));
   }
 
   Backlog without(long job) {
@@ -125,23 +170,28 @@ public record Backlog(
     if (waiting == null) {
       return this;
     }
+    TreePMap<Long, Waiting> fewer = byNumber.minus(job);
     if (isSuspended(job)) {
-      return new Backlog(signature, byNumber.minus(job), byKind, suspended.minus(job));
+      return new Backlog(machine, signature, fewer, byKind, suspended.minus(job), census);
     }
     Line line = Objects.requireNonNull(byKind.get(waiting.kind())).without(waiting);
     TreePMap<String, Line> left =
         line.byAge().isEmpty() ? byKind.minus(line.kind()) : byKind.plus(line.kind(), line);
-    return new Backlog(signature, byNumber.minus(job), left, suspended);
+    return new Backlog(machine, signature, fewer, left, suspended, census.plus(line, -1));
   }
 
   /** With the lines of ordinary jobs only, so that no other job is tried. */
   Backlog withoutPreemptible() {
     List<String> kinds = lines().stream().filter(Line::isPreemptible).map(Line::kind).toList();
-    return new Backlog(signature, byNumber, byKind.minusAll(kinds), suspended);
+    return new Backlog(machine, signature, byNumber, byKind.minusAll(kinds), suspended, census);
   }
 
   boolean hasPreemptible() {
-    return lines().stream().anyMatch(Line::isPreemptible);
+    return census.preemptible() > 0;
+  }
+
+  boolean hasNested() {
+    return census.nested() > 0;
   }
 
   Collection<Line> lines() {

@@ -3,9 +3,11 @@ package allot.core.schedule;
 import allot.core.match.Obstacle;
 import allot.core.resource.Amounts;
 import allot.core.slot.Claim;
+import allot.core.slot.Offer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * What a job waits for. Jobs with equal bottlenecks compete for the same resources, and share one
@@ -14,6 +16,8 @@ import java.util.Set;
  * @param shortages empty if the job has room, or could not run in any slot
  */
 record Bottleneck(Set<Shortage> shortages) {
+  static final Bottleneck NONE = new Bottleneck(Set.of());
+
   /**
    * Too little of a resource in a slot.
    *
@@ -28,23 +32,44 @@ record Bottleneck(Set<Shortage> shortages) {
    * @param prospect what the job would get in the slot once that is empty
    */
   static List<Shortage> in(Claim prospect, Obstacle obstacle) {
-    List<Shortage> rare = new ArrayList<>();
+    if (!(obstacle instanceof Obstacle.Shortage lack)) {
+      return List.of(new Shortage(prospect.source(), Amounts.CPUS, List.of()));
+    }
+    return shortages(
+        prospect.source(),
+        lack.asked(),
+        lack.free(),
+        resource ->
+            prospect.job().ad().lookup("Require" + resource) == null
+                ? List.of()
+                : prospect.share().idsOf(resource));
+  }
+
+  /** Of a job that accepts any devices. */
+  static Bottleneck of(Offer offer, Amounts asked) {
+    Amounts free = offer.free().amounts();
+    if (free.covers(asked)) {
+      return NONE;
+    }
+    List<Shortage> all = shortages(offer.name(), asked, free, any -> List.of());
+    return new Bottleneck(Set.of(all.toArray(new Shortage[0])));
+  }
+
+  private static List<Shortage> shortages(
+      String slot, Amounts asked, Amounts free, Function<String, List<String>> ids) {
+    List<Shortage> rare = new ArrayList<>(0);
     String common = Amounts.CPUS;
-    if (obstacle instanceof Obstacle.Shortage lack) {
-      for (String resource : lack.asked().names()) {
-        if (lack.asked().get(resource) <= lack.free().get(resource)) {
-          continue;
-        }
-        if (!isCommon(resource)) {
-          boolean choosy = prospect.job().ad().lookup("Require" + resource) != null;
-          List<String> ids = choosy ? prospect.share().idsOf(resource) : List.of();
-          rare.add(new Shortage(prospect.source(), resource, ids));
-        } else if (resource.equals(Amounts.MEMORY)) {
-          common = resource;
-        }
+    for (String resource : asked.names()) {
+      if (asked.get(resource) <= free.get(resource)) {
+        continue;
+      }
+      if (!isCommon(resource)) {
+        rare.add(new Shortage(slot, resource, ids.apply(resource)));
+      } else if (resource.equals(Amounts.MEMORY)) {
+        common = resource;
       }
     }
-    return rare.isEmpty() ? List.of(new Shortage(prospect.source(), common, List.of())) : rare;
+    return rare.isEmpty() ? List.of(new Shortage(slot, common, List.of())) : rare;
   }
 
   static boolean isCommon(String resource) {

@@ -58,7 +58,8 @@ final class PreemptibleScheduler {
 
   private void enter(Backlog.Line line) {
     if (line.isPreemptible()) {
-      turns.add(new Turn(borrowedBy(line), QueuePosition.of(line, preemptor.state(), now), line));
+      QueuePosition position = new QueueOrder(preemptor.state(), now).of(line);
+      turns.add(new Turn(borrowedBy(line), position, line));
     }
   }
 

@@ -266,7 +266,7 @@ final class Preemptor {
     SchedulerState view = entitled.state();
     Allocations allocations = view.allocations();
     Optional<Claim> prospect =
-        entitled.prospects(job).stream().filter(each -> isWithinQuotas(each, view)).findFirst();
+        entitled.prospects(job).stream().filter(allocations::isWithinQuotas).findFirst();
     if (prospect.isEmpty() || !lacksCards(entitled.bottleneck(job))) {
       return false;
     }
@@ -279,11 +279,6 @@ final class Preemptor {
     }
     SchedulingRound freed = rounds.on(view.corrected(without(allocations, idle.get())));
     return nominate(job, prospect.get(), freed::allows, idle.get()).isPresent();
-  }
-
-  private static boolean isWithinQuotas(Claim claim, SchedulerState state) {
-    Allocations allocations = state.allocations();
-    return allocations.quotaUsage().firstFull(allocations.chargesFor(claim)).isEmpty();
   }
 
   private static boolean lacksCards(Bottleneck bottleneck) {

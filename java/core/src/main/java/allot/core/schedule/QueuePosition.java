@@ -1,8 +1,5 @@
 package allot.core.schedule;
 
-import allot.core.machine.Ordering;
-import allot.core.quota.Group;
-import allot.core.quota.Membership;
 import java.util.Comparator;
 
 /**
@@ -13,10 +10,12 @@ import java.util.Comparator;
  */
 record QueuePosition(Rank rank, double use, double holding, Backlog.Waiting job) {
   static final Comparator<QueuePosition> ORDER =
-      Comparator.comparing(QueuePosition::rank)
-          .thenComparingDouble(QueuePosition::use)
-          .thenComparingDouble(QueuePosition::holding)
-          .thenComparing(QueuePosition::job, Backlog.OLDEST);
+      (one, other) -> {
+        int order = one.rank.compareTo(other.rank);
+        order = order != 0 ? order : Double.compare(one.use, other.use);
+        order = order != 0 ? order : Double.compare(one.holding, other.holding);
+        return order != 0 ? order : Backlog.OLDEST.compare(one.job, other.job);
+      };
 
   /** Every job of one rank goes before those of the next. */
   enum Rank {
@@ -24,23 +23,5 @@ record QueuePosition(Rank rank, double use, double holding, Backlog.Waiting job)
     ORDINARY,
     IN_SURPLUS,
     NICE
-  }
-
-  static QueuePosition of(Backlog.Line line, SchedulerState state, long now) {
-    Ordering ordering = state.ordering();
-    Backlog.Waiting job = line.oldest();
-    if (now - job.since() >= ordering.maxWait()) {
-      return new QueuePosition(Rank.OVERDUE, 0, 0, job);
-    }
-    Rank rank = Rank.ORDINARY;
-    if (line.group().equals(Group.NICE) || Membership.isNice(job.job().ad())) {
-      rank = Rank.NICE;
-    } else if (state.allocations().quotaUsage().isInSurplus(line.group())) {
-      rank = Rank.IN_SURPLUS;
-    }
-    RecentUse.Level level = state.use().of(line.owner());
-    return ordering.fairShare()
-        ? new QueuePosition(rank, level.averageAt(now, ordering.halfLife()), level.holding(), job)
-        : new QueuePosition(rank, 0, 0, job);
   }
 }

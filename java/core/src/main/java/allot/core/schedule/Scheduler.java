@@ -98,14 +98,14 @@ public final class Scheduler {
     Allocations allocations = state.allocations();
     QuotaUsage usage = allocations.quotaUsage();
     List<Backlog.Waiting> waiting = new ArrayList<>(0);
-    for (Backlog.Line line : backlog().lines()) {
+    for (Backlog.Line line : usage.hasCaps() ? backlog().lines() : List.<Backlog.Line>of()) {
       if (now - line.oldest().since() >= state.ordering().maxWait() && !line.isNested()) {
         waiting.add(line.oldest());
       }
     }
     waiting.sort(Backlog.OLDEST);
     Map<Meter, Overdue> overdue = new HashMap<>();
-    for (Backlog.Waiting each : usage.hasCaps() ? waiting : List.<Backlog.Waiting>of()) {
+    for (Backlog.Waiting each : waiting) {
       for (Claim prospect : round.prospects(each.job())) {
         Map<Meter, Long> charges = allocations.chargesFor(prospect);
         if (usage.cleared().firstFull(charges).isEmpty()
@@ -161,14 +161,21 @@ public final class Scheduler {
     return round.waitsOnlyForRoom(reservation.job(), allocations);
   }
 
+  /** Without the lines that a quota holds, which can have neither a slot nor a reservation. */
   private PriorityQueue<QueuePosition> positions() {
-    PriorityQueue<QueuePosition> positions = new PriorityQueue<>(QueuePosition.ORDER);
+    PriorityQueue<QueuePosition> positions =
+        new PriorityQueue<>(backlog().lines().size() + 1, QueuePosition.ORDER);
+    QueueOrder order = new QueueOrder(round.state(), now);
     for (Backlog.Line line : backlog().lines()) {
-      if (!line.isNested()) {
-        positions.add(QueuePosition.of(line, round.state(), now));
+      if (!line.isNested() && !round.isOverQuota(line)) {
+        positions.add(order.of(line));
       }
     }
     return positions;
+  }
+
+  private Backlog.Line lineOf(Backlog.Waiting job) {
+    return Objects.requireNonNull(backlog().line(job.kind()));
   }
 
   private void serveInTurn() {
@@ -177,8 +184,11 @@ public final class Scheduler {
     }
     PriorityQueue<QueuePosition> positions = positions();
     for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
-      Backlog.Line line = Objects.requireNonNull(backlog().line(position.job().kind()));
-      QueuePosition current = QueuePosition.of(line, round.state(), now);
+      Backlog.Line line = lineOf(position.job());
+      if (round.isOverQuota(line)) {
+        continue;
+      }
+      QueuePosition current = new QueueOrder(round.state(), now).of(line);
       Job job = position.job().job();
       if (QueuePosition.ORDER.compare(current, position) > 0) {
         // A start since it was ranked has put its user or its group further back.
@@ -186,7 +196,7 @@ public final class Scheduler {
       } else if (round.tryToStart(job)) {
         line = backlog().line(line.kind());
         if (line != null) {
-          positions.add(QueuePosition.of(line, round.state(), now));
+          positions.add(new QueueOrder(round.state(), now).of(line));
         }
       } else if (round.waitsOnlyForRoom(job, round.state().allocations())) {
         round.change(precedence -> precedence.reserving(job));
@@ -210,18 +220,24 @@ public final class Scheduler {
 
   /** A job that has room, and whose turn is earlier, starts before the reservation is made. */
   private boolean reserveOrStartNext(SchedulingRound search) {
-    List<Job> withRoom = new ArrayList<>();
+    if (backlog().lines().stream()
+        .noneMatch(line -> !line.isNested() && search.mayNeedFurtherReservation(line))) {
+      return false;
+    }
+    List<Job> earlier = new ArrayList<>();
     PriorityQueue<QueuePosition> positions = positions();
     for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
       Job job = position.job().job();
-      if (search.needsFurtherReservation(job)) {
-        if (withRoom.stream().noneMatch(round::tryToStart)) {
+      Backlog.Line line = lineOf(position.job());
+      if (search.mayNeedFurtherReservation(line) && search.needsFurtherReservation(job)) {
+        if (earlier.stream()
+            .noneMatch(each -> search.bottleneck(each).isNone() && round.tryToStart(each))) {
           round.change(precedence -> precedence.reserving(job));
         }
         return true;
       }
-      if (search.bottleneck(job).isNone()) {
-        withRoom.add(job);
+      if (search.mayStart(line)) {
+        earlier.add(job);
       }
     }
     return false;
@@ -234,18 +250,21 @@ public final class Scheduler {
    * @param nested whether to take the jobs that divide another's slot, or all the others
    */
   private void backfill(boolean nested, Comparator<Backlog.Waiting> order) {
-    if (!nested && isFull()) {
+    if (nested ? !backlog().hasNested() : isFull()) {
       return;
     }
     PriorityQueue<Backlog.Waiting> next = new PriorityQueue<>(order);
     for (Backlog.Line line : backlog().lines()) {
-      if (line.isNested() == nested) {
+      if (line.isNested() == nested && round.mayStart(line)) {
         next.add(inOrder(line, order).first());
       }
     }
     Map<String, Long> tooLong = new HashMap<>();
     for (Backlog.Waiting each = next.poll(); each != null; each = next.poll()) {
-      Backlog.Line line = Objects.requireNonNull(backlog().line(each.kind()));
+      Backlog.Line line = lineOf(each);
+      if (!round.mayStart(line)) {
+        continue;
+      }
       if (!round.tryToStart(each.job())) {
         tooLong.put(each.kind(), each.limit());
       }

@@ -5,6 +5,7 @@ import allot.core.job.Job;
 import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.quota.Meter;
+import allot.core.quota.QuotaUsage;
 import allot.core.schedule.SchedulerState.Overdue;
 import allot.core.schedule.SchedulerState.Precedence;
 import allot.core.slot.Allocations;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +32,7 @@ final class SchedulingRound {
   private final long now;
   private final Map<Origin, Admission> admissions = new HashMap<>();
   private final Map<Long, Bottleneck> bottlenecks = new HashMap<>();
+  private final Map<Meter, Long> headrooms = new HashMap<>();
   private final List<Claim> started = new ArrayList<>();
   private SchedulerState state;
 
@@ -90,11 +91,12 @@ final class SchedulingRound {
   }
 
   Bottleneck bottleneck(Job job) {
-    Allowance steps = stepsFor(job);
     return bottlenecks.computeIfAbsent(
         job.number(),
-        number ->
-            steps.isSpent() ? new Bottleneck(Set.of()) : admission(job).bottleneck(job, steps));
+        number -> {
+          Allowance steps = stepsFor(job);
+          return steps.isSpent() ? Bottleneck.NONE : admission(job).bottleneck(job, steps);
+        });
   }
 
   SchedulerState state() {
@@ -110,6 +112,30 @@ final class SchedulingRound {
         job.origin(), at -> new Admission(state.allocations(), at, now));
   }
 
+  /** False only if no job of the line could start. It evaluates nothing. */
+  boolean mayStart(Backlog.Line line) {
+    return admission(line.oldest().job()).mayHaveRoom(line.traits().demand())
+        && !isOverQuota(line);
+  }
+
+  /** True only if a quota holds every job of the line. It evaluates nothing. */
+  boolean isOverQuota(Backlog.Line line) {
+    QuotaUsage usage = state.allocations().quotaUsage();
+    if (!usage.hasCaps() || line.isNested() || line.isPreemptible()) {
+      return false;
+    }
+    for (Map.Entry<Meter, Long> charge : line.traits().demand().leastCharges().entrySet()) {
+      long headroom =
+          headrooms.computeIfAbsent(
+              charge.getKey(),
+              meter -> usage.capOf(meter).orElse(Long.MAX_VALUE) - usage.used(meter));
+      if (charge.getValue() > headroom) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Starts the job if it fits and is in nobody's way. */
   boolean tryToStart(Job job) {
     Optional<Claim> claim = claimFor(job).flatMap(due -> placer.place(job, due, this::allows));
@@ -118,6 +144,7 @@ final class SchedulingRound {
       state = state.started(claim.get());
       admissions.clear();
       bottlenecks.clear();
+      headrooms.clear();
     }
     return claim.isPresent();
   }
@@ -245,13 +272,29 @@ final class SchedulingRound {
     state = state.with(change.apply(state.precedence()));
   }
 
+  /** False only if {@link #needsFurtherReservation} is, of the line's oldest job. */
+  boolean mayNeedFurtherReservation(Backlog.Line line) {
+    Job job = line.oldest().job();
+    return !state.hasReservation(job.number())
+        && !isOverQuota(line)
+        && admission(job).onlyBottleneck(line.traits().demand()).map(this::isUnserved).orElse(true);
+  }
+
+  /** Whether it is a lack of something for which no job has a reservation. */
+  private boolean isUnserved(Bottleneck bottleneck) {
+    for (Reservation reservation : state.precedence().reservations()) {
+      if (bottleneck(reservation.job()).equals(bottleneck)) {
+        return false;
+      }
+    }
+    return !bottleneck.isNone();
+  }
+
   /** Whether the job lacks room that no reservation is being kept for. */
   boolean needsFurtherReservation(Job job) {
-    List<Reservation> reservations = state.precedence().reservations();
-    return reservations.size() < MAX_RESERVATIONS
+    return state.precedence().reservations().size() < MAX_RESERVATIONS
         && !state.hasReservation(job.number())
-        && reservations.stream().noneMatch(each -> bottleneck(each.job()).equals(bottleneck(job)))
-        && !bottleneck(job).isNone()
+        && isUnserved(bottleneck(job))
         && couldUseRoom(job)
         && waitsOnlyForRoom(job, state.allocations());
   }
@@ -279,7 +322,7 @@ final class SchedulingRound {
       return false;
     }
     for (Claim prospect : prospects(job)) {
-      if (allocations.quotaUsage().firstFull(allocations.chargesFor(prospect)).isEmpty()
+      if (allocations.isWithinQuotas(prospect)
           && keptForOverdue(allocations, prospect).isEmpty()
           && state.calendar().obstacle(allocations.emptied(), prospect, now).isEmpty()
           && isEligible(prospect)) {

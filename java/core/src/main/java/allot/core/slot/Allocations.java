@@ -133,6 +133,11 @@ public final class Allocations {
     return cached.charges;
   }
 
+  /** Whether every cap has room for what the claim would be charged. */
+  public boolean isWithinQuotas(Claim claim) {
+    return !quotaUsage.hasCaps() || quotaUsage.firstFull(chargesFor(claim)).isEmpty();
+  }
+
   private SortedMap<Meter, Long> computeCharges(Claim claim) {
     Origin origin = claim.job().origin();
     if (!(origin instanceof Origin.InsideJob) && !isOutsideQuotas(claim.job())) {

@@ -21,11 +21,20 @@ public final class Weights {
 
   public static long of(Machine machine, Claim claim) {
     // The default needs no ad to be made.
-    if (machine.homeOf(claim).spec().policy().slotWeight() instanceof Expr.Reference name
-        && name.name().equalsIgnoreCase(Amounts.CPUS)) {
+    if (isCpus(machine.homeOf(claim))) {
       return claim.share().thousandthsOf(Amounts.CPUS);
     }
     return of(SlotAds.claimed(machine, claim).build(), claim.startedAt());
+  }
+
+  /** Whether every slot weighs its CPUs, which is the default. */
+  public static boolean areCpus(Machine machine) {
+    return machine.partitions().stream().allMatch(Weights::isCpus);
+  }
+
+  private static boolean isCpus(Partition slot) {
+    return slot.spec().policy().slotWeight() instanceof Expr.Reference name
+        && name.name().equalsIgnoreCase(Amounts.CPUS);
   }
 
   /** Every configured slot, empty. */
