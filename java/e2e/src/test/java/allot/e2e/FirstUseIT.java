@@ -1,13 +1,18 @@
 package allot.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import allot.cli.Version;
 import allot.e2e.harness.Await;
 import allot.e2e.harness.Command;
 import allot.e2e.harness.Product;
 import allot.e2e.harness.Result;
 import allot.e2e.harness.Sandbox;
+import allot.e2e.manual.Example;
+import allot.e2e.manual.Page;
+import allot.e2e.manual.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,5 +69,18 @@ class FirstUseIT {
     Result result = first.start().closeInput().awaitEnd(Await.DEADLINE.multipliedBy(5));
     assertThat(result.succeeded().said("building", "personal").out())
         .matches("1\n256\nCpus_allowed_list:\t\\d+\n");
+
+    assertThat(typeTheManualsCommandsIn(clone).succeeded().lines())
+        .containsExactly("1", "256", "allot " + Version.NUMBER, clone + "/target/allot/bin/allot");
+  }
+
+  /** Less bin/check, which is what runs this test. */
+  private Result typeTheManualsCommandsIn(Path clone) {
+    String commands = Page.examples(Setting.CLONE).stream().map(Example::text).collect(joining());
+    return sandbox
+        .command("bash", "-ec", commands.replaceAll("(?m)^bin/check.*", "") + "command -v allot")
+        .unset("ALLOT_SOCKET")
+        .in(clone)
+        .run();
   }
 }

@@ -15,7 +15,7 @@ public enum Setting {
   GPUS,
   /** As USER, with GNU parallel and Snakemake: ManualIT, in the part {@code clients}. */
   CLIENTS,
-  /** A fresh clone: FirstUseIT runs the first line. */
+  /** A fresh clone: FirstUseIT. */
   CLONE,
   /** Root, systemd and the packages, in the guest: ManualPackageIT. */
   ROOT,
@@ -23,7 +23,7 @@ public enum Setting {
   HTCONDOR,
   /** A live Slurm, in the guest: ManualIT, in the part {@code site}. */
   SLURM,
-  /** A live etcd: ManualPoolIT. */
+  /** A live etcd: PoolTlsIT. */
   POOL,
   /** A file that cgroups/guest/lab takes by its name, for a real sshd, Docker or Jupyter. */
   LAB,

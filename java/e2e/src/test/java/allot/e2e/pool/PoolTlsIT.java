@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.e2e.harness.Agent;
 import allot.e2e.harness.Await;
+import allot.e2e.harness.Machine;
 import allot.e2e.harness.Sandbox;
+import allot.e2e.manual.Page;
+import allot.e2e.manual.Session;
+import allot.e2e.manual.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** An etcd that insists on client certificates, made as docs/shared-machine.md makes them. */
+/** An etcd that insists on client certificates. */
 @Tag("pool")
 class PoolTlsIT {
   private static final String CERTIFICATES =
@@ -84,6 +89,40 @@ class PoolTlsIT {
     assertThat(Files.readString(Path.of("/proc/" + agent.self().number("Pid") + "/maps")))
         .as("no native code is unpacked")
         .doesNotContainPattern("netty\\S*\\.so");
+  }
+
+  /** With the manual's certificates and settings, but on loopback and in one directory. */
+  @Test
+  void theManualsPoolStarts() {
+    Agent agent = sandbox.agent();
+    new Session(
+            agent.shell("exec bash"),
+            knobs -> {
+              startEtcd();
+              agent.configure("NUM_CPUS = 8", knobs.replace(":2379", ":" + etcd.port())).start();
+            })
+        .localized(
+            text ->
+                text.replaceAll("/etc/(allot|etcd|default)/", sandbox.work() + "/")
+                    .replace("DNS:head", "IP:127.0.0.1")
+                    .replace("//head:", "//127.0.0.1:"))
+        .play(Page.examples(Setting.POOL));
+  }
+
+  /** Each variable of etcd's is also an option. The addresses are left to {@link Etcd}. */
+  private void startEtcd() {
+    String[] options =
+        Machine.read(sandbox.work().resolve("etcd"))
+            .lines()
+            .filter(line -> !line.contains("_URLS="))
+            .map(line -> line.substring("ETCD_".length()).split("=", 2))
+            .map(pair -> "--" + pair[0].toLowerCase(Locale.ROOT).replace('_', '-') + "=" + pair[1])
+            .toArray(String[]::new);
+    try {
+      etcd = new Etcd(sandbox.directory(), "https", options).start();
+    } catch (IOException e) {
+      throw new AssertionError(e);
+    }
   }
 
   @Test
