@@ -109,6 +109,14 @@ resident_mib() { awk '$1 == "VmRSS:" { printf "%.0f", $2 / 1024 }' "/proc/$1/sta
 
 cpu_ns() { "$work/cputime" "$1"; }
 
+# time_agent AGENT COUNT: prints "cpu allot_run MS", the newest agent's CPU time for each of that many jobs.
+time_agent() {
+  local used
+  used=$(cpu_ns "$agent")
+  launch "$1" "$2"
+  echo "cpu allot_run $(calculate %.3f "($(cpu_ns "$agent") - $used) / 1e6 / $2")"
+}
+
 # time_spinning AGENT PAIRS MILLIONS: a CPU-bound job in a slot, and on the same CPU under taskset.
 time_spinning() {
   local cpu pair order way taken
@@ -124,4 +132,32 @@ time_spinning() {
       echo "spin $way $taken"
     done
   done
+}
+
+# in_guest [GUEST_OPTION...] -- ARGUMENT...: runs this part again in the guest, where /run/guest exists.
+in_guest() {
+  local options=()
+  while [[ $1 != -- ]]; do options+=("$1"); shift; done
+  "$root/cgroups/guest/guest" -k "${ALLOT_BENCH_KERNEL:-6.12}" -t 1x2x1 -m 3 -s 3000 "${options[@]}" -w "$results" -- \
+    env "JAVA_HOME=${JAVA_HOME:-}" "ALLOT_BENCH_PERCENT=${ALLOT_BENCH_PERCENT:-100}" "$(realpath "$0")" "${@:2}" >&2
+}
+
+prepare_guest() {
+  export PATH=$PATH:/usr/sbin:/sbin
+  echo 0 >/proc/sys/kernel/randomize_va_space # lets the emulator reuse translated code
+  echo +cpuset +cpu +memory +pids >/sys/fs/cgroup/cgroup.subtree_control
+}
+
+# Copies programs and their libraries up into the guest's memory, so that the shared file system is not measured.
+copy_up() {
+  local files
+  mapfile -t files < <({ ldd "$@" | grep -o '/[^ :]*\.so[^ :]*'
+    printf '%s\n' "$@" /{bin,sbin,lib,lib64} /etc/{ld.so.cache,passwd,group,nsswitch.conf}; } | sort -u)
+  realpath -e "${files[@]}" | xargs touch -c
+  touch -ch "${files[@]}"
+}
+
+await_slurm() {
+  timeout 120 sh -c 'until sinfo -ho %T 2>/dev/null | grep -qx idle; do sleep 1; done' ||
+    { tail /run/slurm*.log >&2; exit 1; }
 }
