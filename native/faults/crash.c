@@ -63,8 +63,8 @@ static bool is_new(const char *text) {
 
 /* Waking the agent's own loop changes nothing, and one of a job's features is like another. */
 static bool is_step(const char *object) {
-  const char *job = strstr(object, "/state/jobs/");
-  const char *file = job ? strchr(job + strlen("/state/jobs/"), '/') : NULL;
+  const char *job = strstr(object, "jobs/");
+  const char *file = job ? strchr(job + strlen("jobs/"), '/') : NULL;
   return !strstr(object, "[eventfd]") && (!file || strcmp(file, "/.job.ad") == 0);
 }
 

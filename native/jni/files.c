@@ -1,6 +1,7 @@
 /* Files and directories. */
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -30,6 +31,15 @@ static jint write_from(JNIEnv *env, int fd, jbyteArray bytes, jint offset, jint 
   return (*env)->ExceptionCheck(env) ? -EINVAL : RESULT(write(fd, chunk, (size_t)length));
 }
 
+static jint write_whole(JNIEnv *env, int fd, jbyteArray bytes) {
+  jint length = (*env)->GetArrayLength(env, bytes);
+  for (jint done = 0, count; done < length; done += count) {
+    count = write_from(env, fd, bytes, done, length - done);
+    if (count <= 0) return count < 0 ? count : -EIO;
+  }
+  return length;
+}
+
 NATIVE(jint, open, jint directory, jbyteArray name, jint flags, jint mode) {
   STRING(path, name);
   return RESULT(openat(directory, path, open_flags(flags), mode));
@@ -55,13 +65,26 @@ NATIVE(jint, readFile, jint directory, jbyteArray name, jbyteArray bytes) {
 NATIVE(jint, writeFile, jint directory, jbyteArray name, jint flags, jint mode, jbyteArray bytes) {
   STRING(path, name);
   CLOSED_ON_RETURN int fd = RESULT(openat(directory, path, open_flags(flags | CONSTANT(WRITE)), mode));
-  if (fd < 0) return fd;
-  jint length = (*env)->GetArrayLength(env, bytes);
-  for (jint done = 0, count; done < length; done += count) {
-    count = write_from(env, fd, bytes, done, length - done);
-    if (count <= 0) return count < 0 ? count : -EIO;
-  }
-  return length;
+  return fd < 0 ? fd : write_whole(env, fd, bytes);
+}
+
+/* O_TRUNC would free the file's block, and have ext4 write the new one out at once. */
+NATIVE(jint, overwriteFile, jint directory, jbyteArray name, jint mode, jbyteArray bytes) {
+  STRING(path, name);
+  int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+  CLOSED_ON_RETURN int fd = RESULT(openat(directory, path, flags, mode));
+  struct stat old;
+  if (fd < 0 || fstat(fd, &old) < 0) return fd < 0 ? fd : -errno;
+  if (!S_ISREG(old.st_mode) || old.st_nlink != 1) return -EMLINK;
+  if ((jint)(old.st_mode & ~S_IFMT) != mode && fchmod(fd, (mode_t)mode) < 0) return -errno;
+  jint length = write_whole(env, fd, bytes);
+  return length < 0 || old.st_size <= length ? length : RESULT(ftruncate(fd, length));
+}
+
+NATIVE(jint, rename, jbyteArray from_name, jbyteArray to_name) {
+  STRING(from, from_name);
+  STRING(to, to_name);
+  return RESULT(rename(from, to));
 }
 
 NATIVE(jint, readDirectory, jint fd, jbyteArray bytes) {

@@ -9,7 +9,6 @@ import allot.core.Text;
 import allot.core.htcondor.Ending;
 import allot.core.htcondor.JobFacts;
 import allot.core.job.EndCause;
-import allot.core.job.JobAds;
 import allot.core.job.UsageReport;
 import allot.core.job.WarningSignal;
 import allot.core.lifecycle.Event;
@@ -215,8 +214,6 @@ public final class JobTerminator {
   void destroy(LiveJob job) {
     Enclosure enclosure = job.enclosure();
     JobRecord record = job.record;
-    // Then its files must be gone before the next attempt writes its own.
-    boolean mayRunAgain = record.job().ad().lookup(JobAds.QUEUE_PLACE) != null;
     job.executor.offload(
         () -> {
           FinalUsage usage =
@@ -224,12 +221,9 @@ public final class JobTerminator {
                   .destroy(DESTROY_MILLIS)
                   .orElseThrow(() -> new IOException("some of it is still there"));
           removeStored(record);
-          if (mayRunAgain) {
-            services.files().remove(job.number);
-          }
           return usage;
         },
-        usage -> destroyed(job, usage, !mayRunAgain),
+        usage -> destroyed(job, usage),
         error -> {
           if (!job.state().isStuck()) {
             LOG.warn("job {} cannot be removed: {}", job.number, Errors.describe(error));
@@ -238,32 +232,17 @@ public final class JobTerminator {
         });
   }
 
-  private void destroyed(LiveJob job, FinalUsage usage, boolean hasFiles) {
+  private void destroyed(LiveJob job, FinalUsage usage) {
     job.total = usage.usage();
     JobMessages.remarksOn(job, usage).forEach(remark -> engine.post(job, remark));
     engine.post(job, new Event.Cleaned());
-    String summary = JobMessages.summary(job, usage.usage());
-    services.loop().detach(() -> tidyUp(job.number, summary, hasFiles));
-  }
-
-  private void tidyUp(long number, String summary, boolean hasFiles) {
-    JOB_LOG.info(summary);
-    try {
-      if (hasFiles) {
-        services.files().remove(number);
-      }
-    } catch (IOException e) {
-      LOG.warn("job {} has left files behind: {}", number, Errors.describe(e));
-    }
+    JOB_LOG.info(JobMessages.summary(job, usage.usage()));
   }
 
   void discard(LiveJob job) {
     JobRecord record = job.record;
     job.executor.perform(
-        () -> {
-          removeStored(record);
-          services.files().remove(job.number);
-        },
+        () -> removeStored(record),
         () -> engine.post(job, new Event.Cleaned()),
         error -> {
           LOG.warn("job {} has left files behind: {}", job.number, Errors.describe(error));
@@ -279,7 +258,13 @@ public final class JobTerminator {
         hook.cleanUp(record);
       }
     }
-    services.records().retire(record.job().number());
+    long number = record.job().number();
+    try {
+      services.files().remove(number);
+    } catch (IOException e) {
+      LOG.warn("job {} has left files behind: {}", number, Errors.describe(e));
+    }
+    services.records().retire(number);
   }
 
   void reportStuck(LiveJob job) {

@@ -31,9 +31,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.WeakHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -149,38 +146,20 @@ final class Launcher {
     Enclosure enclosure = job.enclosure();
     Pidfd process = job.firstProcess().orElseThrow();
     LaunchEnvironment environment = environmentOf(job);
-    FutureTask<?> files = new FutureTask<>(() -> environment.write(state.occupied()));
-    AtomicBoolean entered = new AtomicBoolean();
-    job.executor.offload(
+    job.executor.perform(
         () -> {
           services.records().write(record);
           provide(record);
-          // The move waits some milliseconds for the kernel, which is time enough for the files.
-          services.loop().detach(files);
-          try {
-            enclosure.enter(process);
-            entered.set(true);
-          } catch (IOException e) {
-            await(files);
-            throw e;
-          }
-          return await(files);
+          environment.write(state.occupied());
+          enclosure.enter(process);
         },
-        done -> {
+        () -> {
           engine.post(job, new Event.Prepared());
           if (job.state() instanceof State.Running && !state.adopted()) {
             reportStart(job, began);
           }
         },
-        error -> failed(job, error, entered.get()));
-  }
-
-  private static Object await(FutureTask<?> files) throws IOException, InterruptedException {
-    try {
-      return files.get();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
-    }
+        error -> failed(job, error));
   }
 
   /** Runs on a worker. */
@@ -206,7 +185,7 @@ final class Launcher {
         services, engine.machine(), job.grant().with(job.claim().atCeiling()), inheritsScratch);
   }
 
-  private void failed(LiveJob job, Exception error, boolean entered) {
+  private void failed(LiveJob job, Exception error) {
     // If its process has died, that is the cause, and the news of it ends the job.
     if (!(job.state() instanceof State.Preparing)
         || job.firstProcess().filter(process -> !process.isAlive()).isPresent()) {
@@ -217,7 +196,7 @@ final class Launcher {
     if (!retries) {
       LOG.warn(message, error instanceof IOException ? null : error);
     }
-    engine.post(job, new Event.PrepareFailed(message, entered, retries));
+    engine.post(job, new Event.PrepareFailed(message, retries));
   }
 
   /**

@@ -12,6 +12,10 @@ import java.io.PrintStream;
  */
 public final class LogStream extends OutputStream {
   static final int MAX_PENDING_BYTES = 1 << 20;
+
+  /** Lets the lines of many short jobs share a write. */
+  private static final long PAUSE_MILLIS = 20;
+
   private static final long CLOSE_MILLIS = 2000;
 
   private final PrintStream destination;
@@ -46,6 +50,7 @@ public final class LogStream extends OutputStream {
       for (byte[] bytes = take(); bytes.length > 0; bytes = take()) {
         destination.write(bytes, 0, bytes.length);
         destination.flush();
+        Thread.sleep(PAUSE_MILLIS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

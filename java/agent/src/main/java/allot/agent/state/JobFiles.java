@@ -26,6 +26,7 @@ public final class JobFiles {
 
   private final String jobs;
   private final String machineFeatures;
+  private final Spares spares;
 
   /** Kept so that they can be written again if the state directory is deleted. */
   private final Map<String, OptionalLong> machineValues = new ConcurrentHashMap<>();
@@ -34,6 +35,7 @@ public final class JobFiles {
     jobs = state + "/" + StateDirectory.JOBS;
     machineFeatures = state + "/" + StateDirectory.MACHINE_FEATURES;
     makeDirectories(state);
+    spares = new Spares(state.resolve(StateDirectory.SPARE_JOBS));
   }
 
   /** Makes those that are missing, as after a cleaning of /tmp. */
@@ -66,13 +68,29 @@ public final class JobFiles {
     Map<String, byte[]> files = contents(jobAd, slotAd, features);
     String directory = features(job);
     try {
-      SmallFiles.mkdir(directory);
       restoreMachineFeatures();
-      for (Map.Entry<String, byte[]> file : files.entrySet()) {
-        SmallFiles.write(directory + "/" + file.getKey(), file.getValue());
+      if (!reuseSpare(directory, files)) {
+        SmallFiles.mkdir(directory);
+        SmallFiles.overwriteAll(directory, files);
       }
     } catch (IOException e) {
       throw DiskFullException.orElse(e);
+    }
+  }
+
+  /** A job with the agent's own uid may have left its directory in any state. */
+  private boolean reuseSpare(String directory, Map<String, byte[]> files) throws IOException {
+    String spare = spares.take().orElse(null);
+    if (spare == null) {
+      return false;
+    }
+    try {
+      SmallFiles.overwriteAll(spare, files);
+      SmallFiles.rename(spare, directory);
+      return true;
+    } catch (IOException e) {
+      Directories.removeTree(Path.of(spare));
+      return false;
     }
   }
 
@@ -171,7 +189,9 @@ public final class JobFiles {
   }
 
   public void remove(long job) throws IOException {
-    Directories.removeTree(Path.of(features(job)));
+    if (!spares.keep(features(job))) {
+      Directories.removeTree(Path.of(features(job)));
+    }
   }
 
   /** Removes whatever an earlier agent left that is not one of these jobs'. */

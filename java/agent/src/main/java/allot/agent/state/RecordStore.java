@@ -35,6 +35,7 @@ public final class RecordStore implements Closeable {
   private final Path directory;
   private final RandomAccessFile counter;
   private final Path copies;
+  private final Spares spares;
 
   /** Most short jobs have no copy, and their end should not look for one. */
   private final Set<Long> copied = ConcurrentHashMap.newKeySet();
@@ -49,6 +50,7 @@ public final class RecordStore implements Closeable {
     StateDirectory.makePrivate(directory);
     copies = state.resolve(StateDirectory.RECORD_COPIES);
     StateDirectory.restrict(copies);
+    spares = new Spares(state.resolve(StateDirectory.SPARE_RECORDS));
     Path counterFile = state.resolve(StateDirectory.COUNTER);
     lastEnded = readCounter(counterFile);
     counter = new RandomAccessFile(counterFile.toFile(), "rw");
@@ -85,12 +87,25 @@ public final class RecordStore implements Closeable {
   }
 
   /** Leaves the file as it was unless all of the record can be written. */
-  private static void replace(String file, JobRecord record) throws IOException {
+  private void replace(String file, JobRecord record) throws IOException {
+    byte[] text = RecordFormat.write(record).getBytes(UTF_8);
+    String spare = spares.take().orElse(null);
     try {
-      SmallFiles.write(file + UNFINISHED, RecordFormat.write(record).getBytes(UTF_8));
-      Files.move(Path.of(file + UNFINISHED), Path.of(file), StandardCopyOption.ATOMIC_MOVE);
+      replace(file, spare == null ? file + UNFINISHED : spare, text);
     } catch (IOException e) {
-      SmallFiles.unlink(file + UNFINISHED);
+      if (spare == null) {
+        throw e;
+      }
+      replace(file, file + UNFINISHED, text); // the spares may have been deleted
+    }
+  }
+
+  private static void replace(String file, String draft, byte[] text) throws IOException {
+    try {
+      SmallFiles.overwrite(draft, text);
+      SmallFiles.rename(draft, file);
+    } catch (IOException e) {
+      SmallFiles.unlink(draft);
       throw DiskFullException.orElse(e);
     }
   }
@@ -133,7 +148,9 @@ public final class RecordStore implements Closeable {
   }
 
   public void removeRetired(long job) throws IOException {
-    SmallFiles.unlink(fileOf(job) + RETIRED);
+    if (!spares.keep(fileOf(job) + RETIRED)) {
+      SmallFiles.unlink(fileOf(job) + RETIRED);
+    }
   }
 
   /** The jobs that an earlier agent cleared away, and may not have put in the history. */
@@ -261,7 +278,12 @@ public final class RecordStore implements Closeable {
   }
 
   private static JobRecord read(Path file) throws IOException {
-    return RecordFormat.read(new String(Files.readAllBytes(file), UTF_8));
+    JobRecord record = RecordFormat.read(new String(Files.readAllBytes(file), UTF_8));
+    // After a power cut, a spare may have its new name and its old text.
+    if (!(file.getFileName() + ".").startsWith(record.job().number() + ".")) {
+      throw new IOException("it is of job " + record.job().number());
+    }
+    return record;
   }
 
   private String fileOf(long job) {

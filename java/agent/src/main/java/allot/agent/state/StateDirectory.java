@@ -20,6 +20,8 @@ public final class StateDirectory {
   static final String HISTORY = "history";
   static final String TOTALS = "totals";
   static final String RECORD_COPIES = "record-copies";
+  static final String SPARE_RECORDS = "spare-records";
+  static final String SPARE_JOBS = "spare-jobs";
   static final String EXITS = "exits";
   static final String LINGERING = "lingering";
   static final String JOBS = "jobs";
@@ -43,6 +45,8 @@ public final class StateDirectory {
           RECORDS,
           RECORD_COPIES,
           JOBS,
+          SPARE_RECORDS,
+          SPARE_JOBS,
           EXITS,
           LINGERING,
           MACHINE_FEATURES,

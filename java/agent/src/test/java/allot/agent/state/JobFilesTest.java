@@ -37,6 +37,40 @@ class JobFilesTest {
   }
 
   @Test
+  void aJobFindsNothingOfTheOneWhoseDirectoryItGets() throws IOException {
+    ClassAd ad = ClassAd.builder().put("Cmd", "a long command").build();
+    files.write(1, ad, ad, Map.of("job_id", 1L, "wall_limit_secs", 60L));
+    files.addNotice(1, "it will be stopped");
+    files.mark(1, "warned");
+    Object directory = Files.getAttribute(Path.of(files.features(1)), "unix:ino");
+    files.remove(1);
+
+    write(2);
+
+    assertThat(Files.getAttribute(Path.of(files.features(2)), "unix:ino")).isEqualTo(directory);
+    assertThat(contentsOf(2)).isEqualTo(Map.of(".job.ad", "", ".machine.ad", "", "job_id", "2\n"));
+    assertThat(entries()).containsExactly("2");
+  }
+
+  @Test
+  void aFileThatAJobHasLinkedElsewhereIsNotWrittenOver() throws IOException {
+    write(1);
+    Path kept = Files.createLink(state.resolve("kept"), Path.of(files.features(1), "job_id"));
+    files.remove(1);
+    write(2);
+    Path target = Files.writeString(state.resolve("target"), "mine");
+    Files.delete(Path.of(files.jobAd(2)));
+    Files.createSymbolicLink(Path.of(files.jobAd(2)), target);
+    files.remove(2);
+
+    write(3);
+
+    assertThat(kept).hasContent("1");
+    assertThat(target).hasContent("mine");
+    assertThat(contentsOf(3)).isEqualTo(Map.of(".job.ad", "", ".machine.ad", "", "job_id", "3\n"));
+  }
+
+  @Test
   void theNextAgentKeepsOnlyTheDirectoriesOfItsJobs() throws IOException {
     write(1);
     write(2);

@@ -96,6 +96,16 @@ class StoredFormatsTest {
   }
 
   @Test
+  void aRecordUnderAnotherJobsNameCountsAsDamaged() throws IOException {
+    try (RecordStore store = new RecordStore(state)) {
+      Files.writeString(state.resolve("records/71"), sample("record-1"));
+      Files.writeString(state.resolve("records/8.ended"), sample("record-1"));
+      assertThat(store.readAll()).isEmpty();
+      assertThat(store.readRetired()).isEmpty();
+    }
+  }
+
+  @Test
   void aNewerRecordStopsTheAgentAndIsLeftAlone() throws IOException {
     try (RecordStore store = new RecordStore(state)) {
       Files.writeString(state.resolve("records/7"), "FormatVersion = 2\n");

@@ -24,10 +24,9 @@ public sealed interface Event {
   /**
    * A step of its launch has failed.
    *
-   * @param occupied whether its process had entered the slot
    * @param transientFault whether the job should keep its slot and try again
    */
-  record PrepareFailed(String message, boolean occupied, boolean transientFault) implements Event {}
+  record PrepareFailed(String message, boolean transientFault) implements Event {}
 
   /** It is not to start, if it has not yet. */
   record Refuse(int status, String message) implements Event {}

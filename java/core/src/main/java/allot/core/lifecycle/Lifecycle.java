@@ -190,14 +190,13 @@ public final class Lifecycle {
       Attempt running = job.in(new State.Running(true), NEVER);
       return state.adopted() ? to(running, GO) : to(running, GO, MONITOR);
     } else if (event instanceof Event.PrepareFailed failure) {
-      boolean occupied = state.occupied() || failure.occupied();
       if (failure.transientFault()) {
-        return to(job.in(new State.Preparing(occupied, state.adopted()), now + RETRY_MILLIS));
+        return to(job.in(state, now + RETRY_MILLIS));
       }
       Attempt refused = refused(EndCause.NOT_STARTED, ExitStatus.REFUSED, failure.message());
       // The slot is not free until it has been emptied.
       long killAt = now + EXIT_MILLIS;
-      return occupied
+      return state.occupied()
           ? to(refused.in(new State.Stopping(killAt), killAt), REFUSE)
           : discard(refused);
     } else if (event instanceof Event.Timeout) {

@@ -232,12 +232,8 @@ class LifecyclePropertiesTest {
       assertThat(booked).as("booked while it is prepared").isTrue();
       recordedGrant = true;
       boolean fails = faulty && random.nextInt(3) == 0;
-      boolean enters = !fails || random.nextBoolean();
-      firstInside |= enters;
-      post(
-          fails
-              ? new Event.PrepareFailed("no", enters, random.nextBoolean())
-              : new Event.Prepared());
+      firstInside |= !fails;
+      post(fails ? new Event.PrepareFailed("no", random.nextBoolean()) : new Event.Prepared());
     }
 
     void killSubJobs() {

@@ -54,8 +54,7 @@ class TransitionTableTest {
       Spawning WrapperExited -> Discarding [DISCARD]
       Spawning ExitReported -> Discarding [DISCARD]
       Preparing Prepared -> Running [GO, MONITOR]
-      Preparing FailedOutside -> Discarding [DISCARD]
-      Preparing FailedInside -> Stopping [REFUSE]
+      Preparing Failed -> Discarding [DISCARD]
       Preparing Stop -> Stopping [SAVE, REFUSE, TERMINATE, STOP_SUB_JOBS]
       Preparing Kill -> Destroying [SAVE, REFUSE, DESTROY]
       Preparing ProcessExited -> Destroying [DESTROY]
@@ -134,9 +133,8 @@ class TransitionTableTest {
     events.put("LaunchFailed", new Event.LaunchFailed("no"));
     events.put("Withdraw", new Event.Withdraw());
     events.put("Prepared", new Event.Prepared());
-    events.put("FailedOutside", new Event.PrepareFailed("no", false, false));
-    events.put("FailedInside", new Event.PrepareFailed("no", true, false));
-    events.put("DiskFull", new Event.PrepareFailed("no", false, true));
+    events.put("Failed", new Event.PrepareFailed("no", false));
+    events.put("DiskFull", new Event.PrepareFailed("no", true));
     events.put("Refuse", new Event.Refuse(75, "no"));
     events.put("Stop", new Event.Stop(EndCause.CANCELLED, "no"));
     events.put("Kill", new Event.Kill(EndCause.MEMORY, "no"));

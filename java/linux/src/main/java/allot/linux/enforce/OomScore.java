@@ -58,7 +58,7 @@ public final class OomScore {
     int wanted = wanted(spec.depth(), inherited, spec.oomProtection(), limited);
     if (wanted > inherited) {
       Errno.check(write(pid, wanted), "write \"" + wanted + "\" to", path(pid));
-    } else if (wanted < inherited && lower(pid, wanted)) {
+    } else if (wanted < inherited && tryWrite(pid, wanted)) {
       // A job ends with its wrapper. That is outside the limit, so no more than the grant is
       // covered.
       ProcessId wrapper = spec.supervisor();
@@ -80,9 +80,15 @@ public final class OomScore {
     }
   }
 
+  private static void lower(int pid, int value) throws IOException {
+    if (of(pid) > value) {
+      tryWrite(pid, value);
+    }
+  }
+
   /** Returns false if we may not, which takes CAP_SYS_RESOURCE, or if the process is gone. */
-  private static boolean lower(int pid, int value) throws IOException {
-    int result = of(pid) <= value ? 0 : write(pid, value);
+  private static boolean tryWrite(int pid, int value) throws IOException {
+    int result = write(pid, value);
     return !Errno.isDenied(result)
         && !Errno.isGone(result)
         && Errno.check(result, "write \"" + value + "\" to", path(pid)) >= 0;

@@ -1,5 +1,9 @@
 package allot.linux.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import allot.linux.sys.Descriptor;
+import allot.linux.sys.DirectoryReader;
 import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
 import allot.linux.sys.Native;
@@ -7,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 
 /**
  * Files that everyone may read, whatever the umask, in as few system calls as there can be. Only
@@ -32,6 +37,31 @@ public final class SmallFiles {
     byte[] name = Native.bytes(path);
     Errno.check(Native.writeFile(Native.CWD, name, REPLACE, 0644, content), "write", path);
     undoUmask(0644, path);
+  }
+
+  /** The same in place, which is far cheaper for a file that is there. Nobody may be reading it. */
+  public static void overwrite(String path, byte[] content) throws IOException {
+    Errno.check(Native.overwriteFile(Native.CWD, Native.bytes(path), 0644, content), "write", path);
+  }
+
+  /** Leaves a directory with these files, and no other. Nobody may be reading them. */
+  public static void overwriteAll(String directory, Map<String, byte[]> files) throws IOException {
+    try (Descriptor open = Descriptor.open(directory, Native.DIRECTORY | Native.NO_FOLLOW)) {
+      for (DirectoryReader entry = new DirectoryReader(open.fd(), directory); entry.next(); ) {
+        if (!files.containsKey(new String(entry.name(), UTF_8))) {
+          Errno.check(Native.unlink(open.fd(), entry.name(), false), "empty", directory);
+        }
+      }
+      for (Map.Entry<String, byte[]> file : files.entrySet()) {
+        byte[] name = Native.bytes(file.getKey());
+        Errno.check(
+            Native.overwriteFile(open.fd(), name, 0644, file.getValue()), "write in", directory);
+      }
+    }
+  }
+
+  public static void rename(String from, String to) throws Errno {
+    Errno.check(Native.rename(Native.bytes(from), Native.bytes(to)), "rename", from);
   }
 
   /** Makes the directory, with mode 0755. Returns false if it was there already. */

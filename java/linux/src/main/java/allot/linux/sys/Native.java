@@ -62,6 +62,11 @@ public final class Native {
   /** Opens, writes everything and closes. */
   public static native int writeFile(int directory, byte[] name, int flags, int mode, byte[] bytes);
 
+  /** Makes the file, or writes over it in place. It must be a plain file with no other name. */
+  public static native int overwriteFile(int directory, byte[] name, int mode, byte[] bytes);
+
+  public static native int rename(byte[] from, byte[] to);
+
   /** The next {@code linux_dirent64} records. */
   public static native int readDirectory(int fd, byte[] bytes);
 
