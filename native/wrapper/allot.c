@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
   if (is(command, "run") || is(command, "exec")) launch(parse_options(argc - 1, argv + 1));
   if (is(command, "submit") && submits_command(argv + 1)) submit_command(argc - 1, argv + 1);
   if (is(command, "attach")) attach(argv + 1);
-  if (is(command, "--run-submitted-job")) run_submitted_job();
+  if (is(command, "--run-submitted-job")) run_submitted_jobs();
 
   plug_standard_descriptors(0);
   forget_ended_job();

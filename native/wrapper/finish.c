@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,12 +42,23 @@ static struct frame write_finish(const struct job *job, int status) {
   return message;
 }
 
+/* Another name for the last job's file costs a fraction of what a new file does. */
+static bool link_to_last(const char *path) {
+  static char *last;
+  bool linked = last && link(last, path) == 0;
+  if (linked) utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+  free(last);
+  last = format("%s", path);
+  return linked;
+}
+
 /* The name says it all, so the agent need not open a user's file. See docs/state.md. */
 static void leave_status(const struct job *job, int status, bool unanswered) {
   if (!job->progress->exit_directory[0] || cut_short) return;
   cleanup_free char *path = format("%s/1.%s.%s.%s.%d", job->progress->exit_directory,
                                    job->progress->number, job->token, kind_of(status),
                                    number_of(status));
+  if (!unanswered && link_to_last(path)) return;
   /* Not followed if it is a link, and not waited for if it is a pipe. */
   cleanup_close int file = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
   /* A submitted job that has finished must not run again after a power cut. */

@@ -1,6 +1,7 @@
 #include "spawned.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -19,7 +20,21 @@ static int shed_descriptors(void) {
   return agent;
 }
 
-void run_submitted_job(void) {
+/* Returns only if the job has left this process as it found it. */
+static void run_job(struct job job, const struct frame *description) {
+  job.token = frame_require(description, "token");
+  job.request = frame_begin("start");
+  *job.progress = (struct progress){0};
+  describe_job(&job.options, description);
+  frame_add(&job.request, "job", frame_require(description, "job"));
+  frame_add(&job.request, "token", job.token);
+  supervise_and_stay(&job);
+  frame_free(&job.request);
+  free(job.options.command);
+  free(job.options.environment.items);
+}
+
+void run_submitted_jobs(void) {
   int agent = shed_descriptors();
   reset_signals();
   /* Until the job has its files, a message to an agent that has gone must not end it. */
@@ -35,13 +50,19 @@ void run_submitted_job(void) {
   struct job job = {
       .options = {.supervised = true, .submitted = true, .quiet = true, .notices = notices},
       .address = {NAMED_AGENT, frame_require(&instructions, "socket"), NULL},
-      .token = frame_require(&instructions, "token"),
-      .request = frame_begin("start"),
       .progress = share_progress(),
   };
-  describe_job(&job.options, &instructions);
   FOR_EACH_VALUE(assignment, &instructions, "keep") list_add(&job.options.kept, assignment);
-  frame_add(&job.request, "job", frame_require(&instructions, "job"));
-  frame_add(&job.request, "token", job.token);
-  supervise(&job);
+  keep_state_from_ageing(&job.address);
+
+  struct frame next = {0};
+  for (const struct frame *description = &instructions;; description = &next) {
+    run_job(job, description);
+    /* The job's error file may have taken this descriptor. */
+    close(STDERR_FILENO);
+    plug_standard_descriptors(0);
+    message_fd = agent;
+    may_write_message = NULL;
+    if (!frame_receive(&next, agent) || !frame_is(&next, "next")) _exit(0);
+  }
 }

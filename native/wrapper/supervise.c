@@ -124,20 +124,36 @@ static bool may_be_agents_doing(int status) {
   return WIFSIGNALED(status) && (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
 }
 
+static int see_to_end(const struct job *job, struct relay *relay, const sigset_t *callers_mask) {
+  if (job->options.description) redirect_messages(job);
+  int status = await_end(job, relay);
+  probe_stop(&relay->probe);
+  if (job->progress->started) {
+    if (job->options.submitted) {
+      note_late_shutdown(relay, status);
+    } else {
+      reclaim_terminal(relay->job);
+    }
+    return finish(job, status, relay->interruption, callers_mask);
+  }
+  bool unexplained = job->progress->number[0] && may_be_agents_doing(status);
+  return unexplained ? finish_unstarted(job, status) : status;
+}
+
 void supervise(const struct job *job) {
   sigset_t callers_mask;
   struct relay relay = {.job = fork_job(job, &callers_mask)};
   let_go_of_descriptors();
-  if (job->options.description) redirect_messages(job);
   keep_state_from_ageing(&job->address);
-  int status = await_end(job, &relay);
-  probe_stop(&relay.probe);
-  if (job->progress->started) {
-    reclaim_terminal(relay.job);
-    if (job->options.submitted) note_late_shutdown(&relay, status);
-    status = finish(job, status, relay.interruption, &callers_mask);
-  } else if (job->progress->number[0] && may_be_agents_doing(status)) {
-    status = finish_unstarted(job, status);
-  }
-  end_like(status);
+  end_like(see_to_end(job, &relay, &callers_mask));
+}
+
+void supervise_and_stay(const struct job *job) {
+  sigset_t callers_mask;
+  struct relay relay = {.job = fork_job(job, &callers_mask)};
+  message_fd = STDERR_FILENO;
+  int status = see_to_end(job, &relay, &callers_mask);
+  bool has_children = waitpid(-1, NULL, WNOHANG) >= 0;
+  if (!job->progress->started || relay.interruption.number || has_children) end_like(status);
+  sigprocmask(SIG_SETMASK, &callers_mask, NULL);
 }

@@ -46,15 +46,26 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
 
   private static final long BUSY_MILLIS = 100;
   private static final long FULL_MILLIS = 1000;
+  private static final long ROOM_MILLIS = 10;
+  private static final int LINES_PER_MILLI = 20;
 
   private final Engine engine;
   private final SubmittedAttempts attempts;
   private final StoredQueue queue;
   private final AttemptStarter starter;
+  private final BatchAds ads = new BatchAds();
+  private final EventLoop.Timer advance;
   private final EventLoop.Timer refill;
   private final Map<Long, Window.Entry> offered = new HashMap<>();
   private boolean opened;
-  private boolean refillDue;
+
+  private Window window = Window.EMPTY;
+  private long refillAt;
+
+  /** Since the window was made: the jobs that have started or ended, and whether more changed. */
+  private final List<Segment> steps = new ArrayList<>();
+
+  private boolean stale;
 
   /** Attempts that have ended, and that the history hears of once the disk has. */
   private final List<Long> unpublished = new ArrayList<>();
@@ -64,6 +75,7 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     this.attempts = new SubmittedAttempts(engine);
     this.queue = queue;
     this.starter = new AttemptStarter(engine, queue, spawner);
+    this.advance = engine.loop().timer(this::advance);
     this.refill = engine.loop().timer(this::refill);
     attempts.takeFrom(this, queue.lastNumber());
   }
@@ -88,40 +100,92 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   }
 
   private void refillSoon() {
-    if (!refillDue) {
-      refillDue = true;
-      refill.set(0);
+    stale = true;
+    advanceSoon();
+  }
+
+  private void advanceSoon() {
+    if (!advance.isSet()) {
+      advance.set(0);
     }
   }
 
+  /** Notes that one job has started or ended, which as a rule moves only its own line. */
+  private void step(Segment job) {
+    queue.putStep(job);
+    stale |= job.isPending();
+    steps.add(job);
+    advanceSoon();
+  }
+
+  private void advance() {
+    for (int i = 0; i < steps.size() && !stale; i++) {
+      BatchTable.Line line = window.lineMovedBy(steps.get(i));
+      Window before = window;
+      Optional<Window> after = before.after(steps.get(i), queue.table(), engine.clock().now());
+      stale = after.isEmpty();
+      window = after.orElse(before);
+      if (!stale && !window.entriesOf(line).equals(before.entriesOf(line))) {
+        show(before.entriesOf(line), window.entriesOf(line));
+        if (window.entriesOf(line).isEmpty()) {
+          // Lines that were left out may have room now. Finding them takes longer the more there
+          // are.
+          refillWithin(ROOM_MILLIS + queue.table().waiting().size() / LINES_PER_MILLI);
+        }
+      }
+    }
+    steps.clear();
+    if (stale) {
+      refill();
+    }
+    refillAtNextDate();
+  }
+
   private void refill() {
-    refillDue = false;
-    long now = engine.clock().now();
+    stale = false;
+    refill.cancel();
     int depth = (int) Math.min(MOST_DEPTH, engine.machine().capacity().cpus() + 1);
-    Window window = Window.of(queue.table(), depth, now);
+    window = Window.of(queue.table(), depth, engine.clock().now());
+    show(List.copyOf(offered.values()), window.entries());
+    refillAtNextDate();
+  }
+
+  private void refillAtNextDate() {
     window
         .wakeAt()
         .ifPresent(
-            date -> refill.set(Math.min(DATE_MILLIS, date * 1000 - engine.clock().nowMillis())));
-    Set<Window.Entry> wanted = new HashSet<>(window.entries());
-    for (Window.Entry entry : List.copyOf(offered.values())) {
-      if (!wanted.contains(entry)) {
+            date -> refillWithin(Math.min(DATE_MILLIS, date * 1000 - engine.clock().nowMillis())));
+  }
+
+  private void refillWithin(long millis) {
+    long at = engine.clock().bootMillis() + millis;
+    if (!refill.isSet() || at < refillAt) {
+      refillAt = at;
+      refill.set(millis);
+    }
+  }
+
+  /** Withdraws the entries that have gone, and offers the new ones. */
+  private void show(List<Window.Entry> before, List<Window.Entry> entries) {
+    Map<Long, Window.Entry> wanted = new HashMap<>();
+    entries.forEach(entry -> wanted.put(entry.job().first(), entry));
+    for (Window.Entry entry : before) {
+      if (!entry.equals(wanted.get(entry.job().first()))) {
         withdraw(entry.job().numbers());
       }
     }
-    BatchAds ads = new BatchAds();
     Set<String> lines = new HashSet<>();
-    for (Window.Entry entry : window.entries()) {
+    for (Window.Entry entry : entries) {
       boolean first = lines.add(entry.job().request());
       if (offered.containsKey(entry.job().first())) {
         continue;
       }
       if (!attempts.hasRoomFor(entry.job().uid())) {
-        refill.set(FULL_MILLIS);
+        refillWithin(FULL_MILLIS);
       } else if (engine.registry().job(entry.job().first()) == null) {
         offer(entry, ads.of(entry.job()), first);
       } else {
-        refill.set(BUSY_MILLIS); // its last attempt's wrapper has yet to be answered
+        refillWithin(BUSY_MILLIS); // its last attempt's wrapper has yet to be answered
       }
     }
   }
@@ -160,7 +224,11 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
 
   @Override
   public void spawn(LiveJob job) {
-    starter.start(job, Objects.requireNonNull(offered.remove(job.number)).job());
+    Segment waiting = Objects.requireNonNull(offered.remove(job.number)).job();
+    Segment started =
+        Attempts.started(waiting, job.record().requester().token(), engine.services().bootId());
+    step(started);
+    starter.start(job, started);
   }
 
   @Override
@@ -176,10 +244,12 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
     }
     boolean rebooted = !requester.bootId().equals(engine.services().bootId());
     Exit exit = finished.outcome().exit();
-    queue.put(Attempts.ended(job, finished.cause(), exit, rebooted, engine.clock().now()));
+    step(Attempts.ended(job, finished.cause(), exit, rebooted, engine.clock().now()));
+    stale |= waited;
+    starter.ended(requester, exit != null && finished.cause() == EndCause.EXITED);
     unpublished.add(finished.number());
     // Until the history has it, its record and its exit file tell the next agent how it ended.
-    queue.whenStored(
+    queue.afterNextCommit(
         () -> {
           unpublished.remove(Long.valueOf(finished.number()));
           publish.run();
@@ -196,14 +266,14 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   @Override
   public long outstanding() {
     BatchTable table = queue.table();
-    boolean moving = !offered.isEmpty() || !table.running().isEmpty() || refill.isSet();
+    boolean moving = !offered.isEmpty() || !table.running().isEmpty() || hasOffersDue();
     long pending = table.byUser().values().stream().mapToLong(Footprint::pendingJobs).sum();
     return moving ? pending - offered.size() : 0;
   }
 
   @Override
   public boolean hasOffersDue() {
-    return refill.isSet();
+    return advance.isSet() || refill.isSet();
   }
 
   @Override
@@ -254,7 +324,6 @@ public final class BatchDispatcher implements AttemptSource, JobHook {
   }
 
   private void publishCancelled(List<Segment> pending, String predicate) {
-    BatchAds ads = new BatchAds();
     int left = MOST_IN_HISTORY;
     for (Segment jobs : pending) {
       for (long number = jobs.first(); number <= jobs.last() && left > 0; number++, left--) {

@@ -8,7 +8,6 @@ import allot.core.InputException;
 import allot.core.batch.Batch;
 import allot.core.batch.BatchTable;
 import allot.core.batch.Indices;
-import allot.core.batch.JobCommand;
 import allot.core.batch.Segment;
 import allot.core.batch.Segment.Status;
 import allot.core.job.EndCause;
@@ -17,7 +16,6 @@ import allot.core.lifecycle.Exit;
 import allot.linux.files.FileNames;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -35,6 +33,8 @@ import org.pcollections.TreePSet;
 /** The submitted jobs on disk. Every method blocks. See docs/state.md for the format. */
 public final class BatchStore implements Closeable {
   private static final int VERSION = 1;
+  private static final int READ_AHEAD = 64;
+  private static final int SHORT_BYTES = 4096;
   private static final List<String> SCHEMA =
       List.of(
           "CREATE TABLE counter (last INTEGER NOT NULL)",
@@ -64,9 +64,6 @@ public final class BatchStore implements Closeable {
    */
   @SuppressWarnings("ArrayRecordComponent") // it is only ever written out
   record Entry(Segment jobs, @Nullable String token, byte[] command, List<String> items) {}
-
-  /** What it takes to start one job. */
-  record Launch(SubmitterContext context, JobCommand command, Optional<String> item) {}
 
   private final Database database;
 
@@ -204,26 +201,53 @@ public final class BatchStore implements Closeable {
         : status instanceof Status.Held ? "held" : "waiting";
   }
 
-  Launch launchOf(Segment job) throws IOException {
-    List<Launch> found =
+  /** What starts this job, and with it whatever is short of the next few. */
+  Launches launchesFrom(Segment job) throws IOException {
+    long first = job.first();
+    long last = first + READ_AHEAD - 1;
+    return database.transact(
+        sql -> {
+          List<Launches.Command> commands =
+              sql.query(
+                  """
+                  SELECT first, last, hex(context), command,
+                    EXISTS (SELECT 1 FROM items WHERE job = first)
+                  FROM batches WHERE first BETWEEN ?1 AND ?2
+                    AND (first = ?1 OR length(command) <= ?3)""",
+                  row ->
+                      new Launches.Command(
+                          rangeIn(row),
+                          row.getString(3),
+                          CommandFormat.read(row.getBytes(4)),
+                          row.getBoolean(5)),
+                  job.batch().id(),
+                  last,
+                  SHORT_BYTES);
+          Map<Long, String> items = new HashMap<>();
+          sql.query(
+                  """
+                  SELECT job, item FROM items WHERE job BETWEEN ?1 AND ?2
+                    AND (job = ?1 OR length(item) <= ?3)""",
+                  row -> Map.entry(row.getLong(1), FileNames.decode(row.getBytes(2))),
+                  first,
+                  last,
+                  SHORT_BYTES)
+              .forEach(item -> items.put(item.getKey(), item.getValue()));
+          return new Launches(commands, items);
+        });
+  }
+
+  SubmitterContext contextOf(Segment job) throws IOException {
+    List<SubmitterContext> found =
         database.transact(
             sql ->
                 sql.query(
                     """
-                    SELECT contexts.context, command, (SELECT item FROM items WHERE job = ?)
-                    FROM batches JOIN contexts ON digest = batches.context WHERE first = ?""",
-                    row ->
-                        new Launch(
-                            SubmitterContext.decode(row.getBytes(1)),
-                            CommandFormat.read(row.getBytes(2)),
-                            Optional.ofNullable(row.getBytes(3)).map(FileNames::decode)),
-                    job.first(),
+                    SELECT contexts.context FROM batches JOIN contexts ON digest = batches.context
+                    WHERE first = ?""",
+                    row -> SubmitterContext.decode(row.getBytes(1)),
                     job.batch().id()));
-    return found.stream()
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new NoSuchFileException("its command is no longer in the agent's state directory"));
+    return found.stream().findFirst().orElseThrow(Launches::missing);
   }
 
   private static Range rangeIn(ResultSet row) throws SQLException {

@@ -136,7 +136,7 @@ public record QueueQueries(Engine engine, StoredQueue queue) {
                 || live.state().isWaiting()
                 || live.state() instanceof State.Preparing);
     queue.use(
-        store -> store.launchOf(job).command(),
+        store -> store.launchesFrom(job).require(number).command(),
         stored -> {
           JobCommand command =
               stored.expand(

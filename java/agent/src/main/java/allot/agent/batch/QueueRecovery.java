@@ -9,6 +9,7 @@ import allot.core.batch.Attempts;
 import allot.core.batch.BatchTable;
 import allot.core.batch.Segment;
 import allot.core.batch.Segment.Status;
+import allot.core.job.JobAds;
 import allot.core.lifecycle.Exit;
 import allot.core.lifecycle.JobOutcome;
 import allot.linux.process.Self;
@@ -39,12 +40,13 @@ public final class QueueRecovery {
       ExitFiles exits)
       throws IOException {
     BatchStore.Contents contents = store.read();
-    BatchTable table = contents.table();
+    List<JobRecord> over = records.readRetired();
+    BatchTable table = withUnstoredStarts(withUnstoredStarts(contents.table(), adopted), over);
     if (!table.running().isEmpty()) {
       Set<String> live =
           adopted.stream().map(r -> r.requester().token()).collect(Collectors.toSet());
       Map<String, JobRecord> retired = new HashMap<>();
-      records.readRetired().forEach(record -> retired.put(record.requester().token(), record));
+      over.forEach(record -> retired.put(record.requester().token(), record));
       for (Segment job : table.running().values()) {
         Status.Running attempt = (Status.Running) job.status();
         if (!live.contains(attempt.token())) {
@@ -62,6 +64,22 @@ public final class QueueRecovery {
       }
     }
     return new StoredQueue(loop, store, new BatchStore.Contents(table, contents.lastNumber()));
+  }
+
+  /** A first attempt may have begun before its start was committed. */
+  private static BatchTable withUnstoredStarts(BatchTable stored, List<JobRecord> records) {
+    BatchTable table = stored;
+    for (JobRecord record : records) {
+      Segment job = table.find(record.job().number()).orElse(null);
+      if (job != null
+          && job.isPending()
+          && job.starts() == 0
+          && record.job().ad().lookup(JobAds.QUEUE_PLACE) != null) {
+        JobRecord.Requester attempt = record.requester();
+        table = table.with(Attempts.started(job, attempt.token(), attempt.bootId()));
+      }
+    }
+    return table;
   }
 
   private static Segment settled(

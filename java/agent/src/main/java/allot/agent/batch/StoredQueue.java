@@ -26,17 +26,31 @@ public final class StoredQueue {
   private static final Logger LOG = LoggerFactory.getLogger(StoredQueue.class);
   private static final long RETRY_MILLIS = 2000;
   private static final long PRUNE_MILLIS = 60_000;
+  private static final long NEVER = Long.MAX_VALUE;
+
+  /** Commits that nobody waits for are this far apart, so that many short jobs share one. */
+  private static final long PAUSE_MILLIS = 25;
+
+  private static final long MOST_LAG_MILLIS = 100;
 
   private final EventLoop loop;
   private final BatchStore store;
   private final SerialExecutor executor;
-  private final EventLoop.Timer retry;
+  private final EventLoop.Timer next;
   private final EventLoop.Timer prune;
   private final long lastNumber;
   private BatchTable table;
   private Runnable whenChanged = () -> {};
   private List<Consumer<Optional<String>>> waiters = new ArrayList<>();
+  private List<Runnable> patient = new ArrayList<>();
   private boolean writing;
+
+  /** Since boot: the last commit's start, its oldest change, and the oldest change after it. */
+  private long committedAt;
+
+  private long writingSince = NEVER;
+  private long unstoredSince = NEVER;
+
   private boolean anyForgotten;
   private volatile List<String> faults = List.of();
 
@@ -44,7 +58,7 @@ public final class StoredQueue {
     this.loop = loop;
     this.store = store;
     this.executor = new SerialExecutor(loop);
-    this.retry = loop.timer(this::write);
+    this.next = loop.timer(this::write);
     this.prune = loop.timer(this::prune);
     this.table = contents.table();
     this.lastNumber = contents.lastNumber();
@@ -75,12 +89,15 @@ public final class StoredQueue {
   }
 
   void put(Segment jobs) {
-    table = table.with(jobs);
+    putStep(jobs);
     whenChanged.run();
-    if (!writing) {
-      writing = true;
-      loop.after(0, this::commit);
-    }
+  }
+
+  /** The same for the dispatcher's own changes, of which it need not be told. */
+  void putStep(Segment jobs) {
+    table = table.with(jobs);
+    unstoredSince = Math.min(unstoredSince, loop.clock().bootMillis());
+    commitSoon();
     if (jobs.hasEnded() && !prune.isSet()) {
       prune.set(PRUNE_MILLIS);
     }
@@ -114,6 +131,18 @@ public final class StoredQueue {
         });
   }
 
+  /** As {@link #whenStored}, for what is in no hurry. */
+  void afterNextCommit(Runnable then) {
+    patient.add(then);
+    commitSoon();
+  }
+
+  /** Whether the disk has every change but those of the last moment. */
+  boolean keepsUp() {
+    long oldest = Math.min(unstoredSince, writingSince);
+    return faults.isEmpty() && loop.clock().bootMillis() - MOST_LAG_MILLIS < oldest;
+  }
+
   boolean isStored() {
     return !writing && table.changed().isEmpty();
   }
@@ -123,9 +152,9 @@ public final class StoredQueue {
     executor.offload(() -> work.on(store), done, failed);
   }
 
-  /** For a worker. A batch never changes, so this need not wait for its turn among the commits. */
-  BatchStore.Launch launchOf(Segment job) throws IOException {
-    return store.launchOf(job);
+  /** For a worker's reading. A batch never changes, so that need not wait among the commits. */
+  BatchStore store() {
+    return store;
   }
 
   /** It runs on a worker. */
@@ -133,14 +162,26 @@ public final class StoredQueue {
     T on(BatchStore store) throws IOException, InputException;
   }
 
+  private void commitSoon() {
+    if (!writing && !next.isSet()) {
+      next.set(committedAt + PAUSE_MILLIS - loop.clock().bootMillis());
+    }
+  }
+
   private void write() {
     if (!writing) {
-      writing = true;
       commit();
     }
   }
 
   private void commit() {
+    next.cancel();
+    writing = true;
+    writingSince = Math.min(writingSince, unstoredSince);
+    unstoredSince = NEVER;
+    committedAt = loop.clock().bootMillis();
+    List<Runnable> stored = patient;
+    patient = new ArrayList<>();
     BatchTable written = table;
     boolean forgotten = anyForgotten;
     List<Consumer<Optional<String>>> told = waiters;
@@ -151,6 +192,8 @@ public final class StoredQueue {
         () -> store.write(written, forgotten),
         () -> {
           faults = List.of();
+          writingSince = NEVER;
+          stored.forEach(Runnable::run);
           finish(told, Optional.empty());
         },
         error -> {
@@ -161,7 +204,8 @@ public final class StoredQueue {
           faults = List.of("the queue cannot be written, so no submitted job starts: " + why);
           table = table.withChanged(table.changed().plusAll(written.changed()));
           anyForgotten |= forgotten;
-          retry.set(RETRY_MILLIS);
+          patient.addAll(0, stored);
+          next.set(RETRY_MILLIS);
           finish(told, Optional.of(why));
         });
   }
@@ -169,8 +213,10 @@ public final class StoredQueue {
   private void finish(List<Consumer<Optional<String>>> told, Optional<String> failure) {
     writing = false;
     told.forEach(waiter -> waiter.accept(failure));
-    if (!waiters.isEmpty() || (failure.isEmpty() && !table.changed().isEmpty())) {
+    if (!waiters.isEmpty()) {
       write();
+    } else if (!table.changed().isEmpty() || !patient.isEmpty()) {
+      commitSoon();
     }
   }
 

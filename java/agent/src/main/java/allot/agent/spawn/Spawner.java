@@ -4,7 +4,6 @@ import allot.agent.loop.EventLoop;
 import allot.agent.loop.SerialExecutor;
 import allot.agent.protocol.Message;
 import allot.core.InputException;
-import allot.core.Text;
 import allot.linux.enforce.Enforcer;
 import allot.linux.process.ChildProcess;
 import allot.linux.process.Installation;
@@ -12,22 +11,45 @@ import allot.linux.process.Self;
 import allot.linux.sys.Descriptor;
 import allot.linux.user.Account;
 import allot.linux.user.Users;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Starts the wrappers of submitted jobs. {@code native/wrapper/spawned.c} is the other side. */
-public final class Spawner {
-  private static final long RETRY_MILLIS = 1000;
+/**
+ * Starts the wrappers of submitted jobs. A new one costs more than a short job does, so one that
+ * has just seen a job to its end takes the next. {@code native/wrapper/spawned.c} is the other
+ * side.
+ */
+public final class Spawner implements Closeable {
+  /** A message this long fits an empty socket, so sending it cannot block the loop. */
+  public static final int SHORT_BYTES = 16 << 10;
+
+  /** A wrapper takes further jobs for this long after its user's account was looked up. */
+  private static final long REUSE_MILLIS = 1000;
+
+  private static final long IDLE_MILLIS = 200;
 
   /** Looks an account up afresh, and answers on the loop: with none if that cannot be told. */
   public interface AccountLookup {
     void refresh(int uid, Consumer<Optional<Account>> then);
   }
 
-  /** What one wrapper is told. */
-  public record Launch(SubmitterContext context, SpawnRequest request) {}
+  /**
+   * What a new wrapper is told.
+   *
+   * @param contextId equal for equal contexts
+   */
+  public record Launch(String contextId, SubmitterContext context, SpawnRequest request) {}
+
+  private record Spawned(String contextId, ChildProcess process) {}
 
   private final EventLoop loop;
   private final Enforcer enforcer;
@@ -37,6 +59,13 @@ public final class Spawner {
 
   /** A launch can take many megabytes, and a whole array may start at once. */
   private final SerialExecutor starts;
+
+  /** The tokens of the attempts whose wrappers are being started, and of those that have one. */
+  private final Set<String> starting = new HashSet<>();
+
+  private final Map<String, Wrapper> busy = new HashMap<>();
+
+  private final List<Wrapper> idle = new ArrayList<>();
 
   public Spawner(EventLoop loop, Enforcer enforcer, Path socket, AccountLookup accounts)
       throws IOException {
@@ -57,12 +86,25 @@ public final class Spawner {
    * @param failed if the machine could not start it just now
    */
   public void run(
-      int uid, EventLoop.Work<Launch> reader, Consumer<String> ended, Consumer<Exception> failed) {
+      String token,
+      int uid,
+      EventLoop.Work<Launch> reader,
+      Consumer<String> ended,
+      Consumer<Exception> failed) {
+    long reusableUntil = loop.clock().bootMillis() + REUSE_MILLIS;
+    starting.add(token);
     Consumer<Optional<Account>> start =
         account ->
             starts.offload(
                 () -> spawn(reader.run(), account),
-                wrapper -> new Reaper(wrapper, ended).watch(),
+                spawned -> {
+                  Wrapper wrapper =
+                      new Wrapper(loop, spawned.process(), spawned.contextId(), reusableUntil);
+                  assign(wrapper, token, ended);
+                  if (!starting.remove(token)) {
+                    release(token, false);
+                  }
+                },
                 error -> {
                   if (error instanceof InputException) {
                     ended.accept(String.valueOf(error.getMessage()));
@@ -75,6 +117,66 @@ public final class Spawner {
     } else {
       start.accept(Optional.empty());
     }
+  }
+
+  public boolean hasIdleWrappers() {
+    return !idle.isEmpty();
+  }
+
+  /**
+   * Gives the job to an idle wrapper of this context, and returns whether there was one.
+   *
+   * @param ended as for {@link #run}. The wrapper may have been on its way out.
+   */
+  public boolean handOver(String contextId, SpawnRequest request, Consumer<String> ended) {
+    long now = loop.clock().bootMillis();
+    Optional<Wrapper> found =
+        idle.stream().filter(wrapper -> wrapper.mayTake(contextId, now)).findFirst();
+    byte[] frame = request.addTo(new Message("next")).encode();
+    if (found.isEmpty() || frame.length > SHORT_BYTES) {
+      return false;
+    }
+    idle.remove(found.get());
+    assign(found.get(), request.token(), ended);
+    found.get().send(frame);
+    return true;
+  }
+
+  private void assign(Wrapper wrapper, String token, Consumer<String> ended) {
+    busy.put(token, wrapper);
+    wrapper.whenEnded(
+        why -> {
+          busy.remove(token);
+          ended.accept(why);
+        });
+  }
+
+  /** The attempt is over. Its wrapper waits a moment for another, if it may be wanted. */
+  public void release(String token, boolean wanted) {
+    starting.remove(token);
+    Wrapper wrapper = busy.remove(token);
+    if (wrapper == null) {
+      return;
+    }
+    wrapper.whenEnded(why -> idle.remove(wrapper));
+    long left = wrapper.reusableUntil - loop.clock().bootMillis();
+    if (wanted && left > 0) {
+      idle.add(wrapper);
+      wrapper.unlessSentOneIn(Math.min(left, IDLE_MILLIS), () -> dismiss(wrapper));
+    } else {
+      dismiss(wrapper);
+    }
+  }
+
+  private void dismiss(Wrapper wrapper) {
+    idle.remove(wrapper);
+    wrapper.dismiss();
+  }
+
+  /** Lets the idle wrappers leave their cgroup, so that it can be removed. */
+  @Override
+  public void close() {
+    List.copyOf(idle).forEach(this::dismiss);
   }
 
   /** The context, less what its user has lost since. */
@@ -94,7 +196,7 @@ public final class Spawner {
         : context.limitedTo(Users.groupIds(now.name(), now.gid()), now.gid());
   }
 
-  private ChildProcess spawn(Launch launch, Optional<Account> account)
+  private Spawned spawn(Launch launch, Optional<Account> account)
       throws IOException, InputException {
     SubmitterContext context =
         account.isEmpty() ? launch.context() : current(launch.context(), account.get());
@@ -103,32 +205,6 @@ public final class Spawner {
     byte[] frame = launch.request().addTo(context.addTo(instructions)).encode();
     ChildProcess wrapper = ChildProcess.spawn(program, "allot", "--run-submitted-job");
     wrapper.send(frame);
-    return wrapper;
-  }
-
-  /** Waits on the loop for one wrapper's end. */
-  private final class Reaper {
-    private final ChildProcess wrapper;
-    private final Consumer<String> ended;
-    private Optional<EventLoop.Watch> watch = Optional.empty();
-
-    Reaper(ChildProcess wrapper, Consumer<String> ended) {
-      this.wrapper = wrapper;
-      this.ended = ended;
-    }
-
-    void watch() {
-      try {
-        watch = Optional.of(loop.watch(wrapper.handle().fd(), this::reap));
-      } catch (IOException outOfMemory) {
-        loop.after(RETRY_MILLIS, this::watch);
-      }
-    }
-
-    private void reap() {
-      watch.ifPresent(EventLoop.Watch::cancel);
-      String lastLine = wrapper.reap().lines().reduce("", (earlier, later) -> later);
-      ended.accept(Text.printable(lastLine.replaceFirst("^allot: ", "")));
-    }
+    return new Spawned(launch.contextId(), wrapper);
   }
 }

@@ -235,6 +235,7 @@ public final class Agent {
 
     Spawner spawner =
         new Spawner(jobs.loop(), jobs.services().enforcer(), locations.socket(), accounts::refresh);
+    opened.push(spawner);
     BatchService batches = BatchService.of(jobs, queue, spawner, locations.queueWarning());
     Adoption.adopt(jobs, records);
     pool.ifPresent(poolRequests -> opened.push(poolRequests.join()));

@@ -60,17 +60,19 @@ class QueueFormatTest {
       Batch array = held.batch();
       assertThat(array.array()).contains(new Indices(0, 10, 10, 3));
       assertThat(array.afterAny()).containsExactly(new Range(3, 3));
-      assertThat(store.launchOf(held).command().files()).containsEntry("error", "allot-%A/%a.log");
-      assertThat(store.launchOf(held).command().newDirectory()).contains("allot-%A");
+      assertThat(store.launchesFrom(held).require(held.first()).command().files())
+          .containsEntry("error", "allot-%A/%a.log");
+      assertThat(store.launchesFrom(held).require(held.first()).command().newDirectory())
+          .contains("allot-%A");
 
       Segment failed = table.find(2).orElseThrow();
       assertThat(new BatchAds().of(failed).build().toString())
           .contains("RequestMemory = 200", "\"pair\"");
-      BatchStore.Launch launch = store.launchOf(failed);
+      Launches.Launch launch = store.launchesFrom(failed).require(failed.first());
       assertThat(launch.item()).contains("no good");
       assertThat(launch.command().arguments()).containsExactly("/bin/test", "{}", "=", "ok");
-      assertThat(launch.context().account().name()).isEqualTo("root");
-      assertThat(launch.context().environment()).contains("GREETING=hello");
+      assertThat(store.contextOf(failed).account().name()).isEqualTo("root");
+      assertThat(store.contextOf(failed).environment()).contains("GREETING=hello");
     }
   }
 }

@@ -22,6 +22,14 @@ public final class Attempts {
     return job.in(running, job.starts() + 1, job.retries(), job.date());
   }
 
+  /**
+   * Whether an attempt may start just before the disk knows of it. Within a boot its record tells,
+   * and after a power cut such a job would run again in any case.
+   */
+  public static boolean mayStartUnstored(Segment job) {
+    return job.starts() == 1 && job.batch().rerun();
+  }
+
   /** For an attempt whose command was never let start. It does not count. */
   public static Segment abandoned(Segment job, long notBefore) {
     Status next = isCancelled(job) ? Status.Ended.CANCELLED : new Status.Waiting();

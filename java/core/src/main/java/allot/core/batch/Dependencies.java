@@ -7,6 +7,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.pcollections.TreePMap;
 
 /** What {@code --after} and {@code --after-any} keep waiting. It follows from the table alone. */
@@ -18,6 +20,26 @@ public final class Dependencies {
     return first(table.failed(), batch.after())
         .or(() -> first(table.open(), batch.after()))
         .or(() -> first(table.open(), batch.afterAny()));
+  }
+
+  /** A job that must end, or be run again, before the batch can start: one that will be late to. */
+  static OptionalLong lastAwaited(BatchTable table, Batch batch) {
+    Optional<Segment> blocker = blocker(table, batch);
+    if (blocker.isEmpty() || blocker.get().hasEnded()) {
+      return blocker.stream().mapToLong(Segment::first).findFirst();
+    }
+    return Stream.concat(batch.after().stream(), batch.afterAny().stream())
+        .mapToLong(range -> lastIn(table.open(), range))
+        .max();
+  }
+
+  /** The highest of these numbers that the index has, or 0. */
+  private static long lastIn(TreePMap<Long, Segment> index, Range range) {
+    if (BatchTable.firstIn(index, new Range(range.last(), range.last())).isPresent()) {
+      return range.last();
+    }
+    Long lower = index.floorKey(range.last());
+    return lower != null && lower >= range.first() ? lower : 0;
   }
 
   private static Optional<Segment> first(TreePMap<Long, Segment> index, List<Range> ranges) {

@@ -7,17 +7,36 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.HashTreePSet;
+import org.pcollections.PMap;
+import org.pcollections.PSet;
 import org.pcollections.TreePMap;
 
 /**
  * The submitted jobs that the scheduler sees: the front of each line. The rest cost it nothing.
  *
+ * @param awaited jobs whose end may meet a dependency
+ * @param limited the line of each array that may run only so many at once
+ * @param divided whether such an array stands in several lines
  * @param wakeAt when a job's date comes, in seconds since 1970
  */
-public record Window(List<Entry> entries, OptionalLong wakeAt) {
+public record Window(
+    PMap<Line, Front> fronts,
+    PSet<Long> awaited,
+    PMap<Long, Line> limited,
+    boolean divided,
+    OptionalLong wakeAt) {
+  public static final Window EMPTY =
+      new Window(
+          HashTreePMap.empty(),
+          HashTreePSet.empty(),
+          HashTreePMap.empty(),
+          false,
+          OptionalLong.empty());
+
   /** Once a user has this many entries, each further line gets only one. */
   private static final int DEEP_ENTRIES = 256;
 
@@ -34,84 +53,173 @@ public record Window(List<Entry> entries, OptionalLong wakeAt) {
   public record Entry(Segment job, long place, int level) {}
 
   /**
+   * Where a line stands among its user's.
+   *
+   * @param depth how many of its jobs may be shown
+   * @param lastHigher the user's last job of a higher priority
+   * @param aboveOthers whether the user has lines of a lower one
+   */
+  record Rank(int depth, long lastHigher, int level, boolean aboveOthers) {}
+
+  /**
+   * What is shown of one line.
+   *
+   * @param last the line's last job, or 0 if none of it may start
+   */
+  record Front(Rank rank, List<Entry> entries, long last) {}
+
+  /**
    * Finds the jobs that may start now.
    *
    * @param depth how many of a line to show: more than can start at once
    */
   public static Window of(BatchTable table, int depth, long now) {
-    List<Map.Entry<Line, TreePMap<Long, Segment>>> lines =
-        new ArrayList<>(table.waiting().entrySet());
-    lines.sort(
-        Comparator.<Map.Entry<Line, TreePMap<Long, Segment>>>comparingInt(e -> e.getKey().uid())
-            .thenComparingLong(line -> -(long) line.getKey().priority())
-            .thenComparing(line -> line.getValue().firstKey()));
-    Builder window = new Builder(table, depth, now);
-    lines.forEach(line -> window.add(line.getKey(), line.getValue()));
-    return new Window(window.entries, window.dates.build().min());
+    Map<Integer, List<Map.Entry<Line, TreePMap<Long, Segment>>>> byUser = new HashMap<>();
+    for (Map.Entry<Line, TreePMap<Long, Segment>> line : table.waiting().entrySet()) {
+      byUser.computeIfAbsent(line.getKey().uid(), uid -> new ArrayList<>()).add(line);
+    }
+    Builder window = new Builder(EMPTY, table, now);
+    byUser.values().forEach(lines -> window.addUser(lines, depth));
+    return window.build();
+  }
+
+  /**
+   * The window after one job has started, or has ended for good, at the cost of one line. Empty if
+   * that may concern other lines. Those that were left out for want of room stay out.
+   */
+  public Optional<Window> after(Segment job, BatchTable table, long now) {
+    Line line = lineMovedBy(job);
+    Front front = fronts.get(line);
+    if (divided || (job.hasEnded() && awaited.contains(job.first()))) {
+      return Optional.empty();
+    }
+    if (front == null || (job.hasEnded() && !limited.containsKey(job.batch().id()))) {
+      return Optional.of(this);
+    }
+    Builder window = new Builder(this, table, now);
+    TreePMap<Long, Segment> segments = table.waiting().getOrDefault(line, TreePMap.empty());
+    long last = window.add(line, segments, front.rank()).last();
+    boolean movesOthers =
+        front.rank().aboveOthers() && (last != front.last() || segments.isEmpty());
+    return window.divided || movesOthers ? Optional.empty() : Optional.of(window.build());
+  }
+
+  /** The only line that {@link #after} changes. */
+  public Line lineMovedBy(Segment job) {
+    Line own = Line.of(job);
+    return job.hasEnded() ? limited.getOrDefault(job.batch().id(), own) : own;
+  }
+
+  public List<Entry> entriesOf(Line line) {
+    Front front = fronts.get(line);
+    return front == null ? List.of() : front.entries();
+  }
+
+  /** Each user's, in the order of their lines. */
+  public List<Entry> entries() {
+    return fronts.values().stream()
+        .map(Front::entries)
+        .filter(entries -> !entries.isEmpty())
+        .sorted(
+            Comparator.<List<Entry>>comparingInt(entries -> entries.get(0).level())
+                .thenComparingLong(entries -> entries.get(0).job().first()))
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static final class Builder {
     private final BatchTable table;
-    private final int depth;
     private final long now;
-    private final List<Entry> entries = new ArrayList<>();
-    private final LongStream.Builder dates = LongStream.builder();
+    private PMap<Line, Front> fronts;
+    private PSet<Long> awaited;
+    private PMap<Long, Line> limited;
+    private boolean divided;
+    private long wakeAt;
 
-    /** By batch, its jobs that run or have an entry. */
+    /** By limited array, its jobs that run or have an entry. */
     private final Map<Long, Long> active = new HashMap<>();
 
-    private @Nullable Line previous;
-    private int usersFirstEntry;
-
-    /** The user's last job among the lines so far, and among those of a higher priority. */
-    private long lastSeen;
-
-    private long lastHigher;
-    private int level;
-
-    Builder(BatchTable table, int depth, long now) {
+    Builder(Window from, BatchTable table, long now) {
       this.table = table;
-      this.depth = depth;
       this.now = now;
-      table.running().values().forEach(job -> active.merge(job.batch().id(), 1L, Long::sum));
+      fronts = from.fronts();
+      awaited = from.awaited();
+      limited = from.limited();
+      wakeAt = from.wakeAt().orElse(Long.MAX_VALUE);
     }
 
-    void add(Line line, TreePMap<Long, Segment> segments) {
-      if (previous == null || previous.uid() != line.uid()) {
-        usersFirstEntry = entries.size();
-        lastSeen = 0;
-        lastHigher = 0;
-        level = 0;
-      } else if (previous.priority() != line.priority()) {
-        lastHigher = lastSeen;
-        level++;
+    Window build() {
+      OptionalLong date = wakeAt == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(wakeAt);
+      return new Window(fronts, awaited, limited, divided, date);
+    }
+
+    void addUser(List<Map.Entry<Line, TreePMap<Long, Segment>>> lines, int depth) {
+      lines.sort(
+          Comparator.<Map.Entry<Line, TreePMap<Long, Segment>>>comparingLong(
+                  line -> -(long) line.getKey().priority())
+              .thenComparing(line -> line.getValue().firstKey()));
+      int lowest = lines.get(lines.size() - 1).getKey().priority();
+      int priority = lines.get(0).getKey().priority();
+      int held = 0;
+      int level = 0;
+      long lastSeen = 0;
+      long lastHigher = 0;
+      for (int i = 0; i < lines.size() && held < MOST_ENTRIES_OF_A_USER; i++) {
+        Line line = lines.get(i).getKey();
+        TreePMap<Long, Segment> segments = lines.get(i).getValue();
+        if (line.priority() != priority) {
+          priority = line.priority();
+          lastHigher = lastSeen;
+          level++;
+        }
+        Rank rank = new Rank(held < DEEP_ENTRIES ? depth : 1, lastHigher, level, priority > lowest);
+        Front front = add(line, segments, rank);
+        held += front.entries().size();
+        lastSeen = Math.max(lastSeen, front.last());
       }
-      previous = line;
-      int held = entries.size() - usersFirstEntry;
-      int start = entries.size();
-      int end = start + (held < DEEP_ENTRIES ? depth : held < MOST_ENTRIES_OF_A_USER ? 1 : 0);
+    }
+
+    Front add(Line line, TreePMap<Long, Segment> segments, Rank rank) {
+      List<Entry> entries = new ArrayList<>();
       Iterator<Segment> each = segments.values().iterator();
-      while (entries.size() < end && each.hasNext()) {
-        add(each.next(), end - entries.size());
-      }
-      if (entries.size() > start) {
-        lastSeen = Math.max(lastSeen, segments.lastKey());
-      }
-    }
-
-    private void add(Segment segment, int most) {
-      Batch batch = segment.batch();
-      if (segment.date() > now) {
-        dates.add(segment.date());
-      } else if (Dependencies.blocker(table, batch).isEmpty()) {
-        long atOnce = batch.array().map(Indices::atOnce).orElse(Indices.UNLIMITED);
-        long room = Math.max(0, atOnce - active.getOrDefault(batch.id(), 0L));
-        long count = Math.min(Math.min(most, room), segment.count());
-        active.merge(batch.id(), count, Long::sum);
+      while (entries.size() < rank.depth() && each.hasNext()) {
+        Segment segment = each.next();
+        long count = startable(line, segment, rank.depth() - entries.size());
         for (long job = segment.first(); job < segment.first() + count; job++) {
-          entries.add(new Entry(segment.part(job, job), Math.max(job, lastHigher), level));
+          long place = Math.max(job, rank.lastHigher());
+          entries.add(new Entry(segment.part(job, job), place, rank.level()));
         }
       }
+      Front front =
+          new Front(rank, List.copyOf(entries), entries.isEmpty() ? 0 : segments.lastKey());
+      fronts = fronts.plus(line, front);
+      return front;
+    }
+
+    private long startable(Line line, Segment segment, long most) {
+      Batch batch = segment.batch();
+      if (segment.date() > now) {
+        wakeAt = Math.min(wakeAt, segment.date());
+        return 0;
+      }
+      OptionalLong blocker = Dependencies.lastAwaited(table, batch);
+      if (blocker.isPresent()) {
+        awaited = awaited.plus(blocker.getAsLong());
+        return 0;
+      }
+      long count = Math.min(most, segment.count());
+      long atOnce = batch.array().map(Indices::atOnce).orElse(Indices.UNLIMITED);
+      if (atOnce == Indices.UNLIMITED) {
+        return count;
+      }
+      divided |= !limited.getOrDefault(batch.id(), line).equals(line);
+      limited = limited.plus(batch.id(), line);
+      long taken =
+          active.computeIfAbsent(
+              batch.id(), id -> (long) BatchTable.within(table.running(), batch.numbers()).size());
+      count = Math.min(count, Math.max(0, atOnce - taken));
+      active.put(batch.id(), taken + count);
+      return count;
     }
   }
 }

@@ -63,6 +63,11 @@ public final class ChildProcess {
     }
   }
 
+  /** Ends its input. What it has written is lost. */
+  public void hangUp() {
+    socket.close();
+  }
+
   /** Once it has ended: frees it, and gives what it wrote to its socket, or else how it ended. */
   public String reap() {
     byte[] output = new byte[MOST_OUTPUT];
