@@ -26,6 +26,9 @@ public final class Replay {
   private static final double HOUR = 3600;
   private static final String ROW = "%-44s %22s %10s %13s%n";
 
+  private static final String NO_GUESS = "FAIR_SHARE_GUESS_RUNTIME = false";
+  private static final String FIRM = "FAIR_SHARE_TAKES_RESERVATION = false";
+
   private record End(long at, long job) {}
 
   private final Trace trace;
@@ -52,14 +55,25 @@ public final class Replay {
       System.exit(1);
       return;
     }
-    System.out.printf("%d jobs on %d CPUs%n", trace.jobs().size(), trace.processors());
-    System.out.printf(ROW, "Policy", "Mean bounded slowdown", "Mean wait", "Longest wait");
-    new Replay(trace).play(true).print("the default");
+    compare("", trace);
+    new Replay(trace, NO_GUESS).play(true).print("only " + NO_GUESS);
+    new Replay(trace, FIRM).play(true).print("only " + FIRM);
     new Replay(trace, "FAIR_SHARE = false").play(true).print("FAIR_SHARE = false");
     new Replay(trace, "FAIR_SHARE = false", "BACKFILL_ORDER = arrival")
         .play(true)
         .print("and BACKFILL_ORDER = arrival (EASY)");
     new Replay(trace).play(false).print("first fit, for comparison");
+    if (trace.jobs().size() > 1) {
+      compare("\nThe first half alone: ", trace.halves().get(0));
+      compare("\nThe second half alone: ", trace.halves().get(1));
+    }
+  }
+
+  private static void compare(String title, Trace trace) throws IOException, InputException {
+    System.out.printf("%s%d jobs on %d CPUs%n", title, trace.jobs().size(), trace.processors());
+    System.out.printf(ROW, "Policy", "Mean bounded slowdown", "Mean wait", "Longest wait");
+    new Replay(trace).play(true).print("the default");
+    new Replay(trace, NO_GUESS, FIRM).play(true).print("no guesses, and reservations are firm");
   }
 
   /** All that ends or comes in one second is known before anything starts in it. */

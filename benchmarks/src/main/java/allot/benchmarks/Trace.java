@@ -41,6 +41,14 @@ record Trace(long processors, List<Entry> jobs) {
     return new Trace(processors, jobs);
   }
 
+  /** The earlier and the later half of its jobs. */
+  List<Trace> halves() {
+    int middle = jobs.size() / 2;
+    return List.of(
+        new Trace(processors, jobs.subList(0, middle)),
+        new Trace(processors, jobs.subList(middle, jobs.size())));
+  }
+
   private static Entry entry(List<String> fields, String line) throws IOException {
     try {
       long limit = Long.parseLong(fields.get(8));

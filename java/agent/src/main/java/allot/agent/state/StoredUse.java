@@ -11,8 +11,10 @@ import java.util.Optional;
 
 /** Each user's recent use, which fair share goes by. */
 public record StoredUse(Path state) {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final String USER = "User.";
+  private static final String LAST_RUN = "LastRun.";
+  private static final String PREVIOUS_RUN = "PreviousRun.";
 
   /** Averages are stored as whole numbers of this many parts. */
   private static final double PARTS = 1e9;
@@ -34,13 +36,19 @@ public record StoredUse(Path state) {
 
   private static RecentUse parse(Fields in, Clock clock) throws IOException {
     Map<String, RecentUse.Level> users = new HashMap<>();
+    Map<String, RecentUse.LastRuns> lastRuns = new HashMap<>();
     for (String n : in.under(USER)) {
+      String user = in.text(USER + n);
       users.put(
-          in.text(USER + n),
-          new RecentUse.Level(in.number("Average." + n) / PARTS, in.number("At." + n), 0));
+          user, new RecentUse.Level(in.number("Average." + n) / PARTS, in.number("At." + n), 0));
+      if (in.has(LAST_RUN + n)) {
+        lastRuns.put(
+            user, new RecentUse.LastRuns(in.number(LAST_RUN + n), in.number(PREVIOUS_RUN + n)));
+      }
     }
     boolean sameBoot = clock.bootId().equals(in.optionalText("BootId"));
-    return RecentUse.of(users).shifted(sameBoot ? clock.bootDate() - in.number("BootDate") : 0);
+    return RecentUse.of(users, lastRuns)
+        .shifted(sameBoot ? clock.bootDate() - in.number("BootDate") : 0);
   }
 
   public synchronized void write(RecentUse use, Clock clock) throws IOException {
@@ -54,6 +62,10 @@ public record StoredUse(Path state) {
       out.text(USER + n, user.getKey())
           .number("Average." + n, Math.round(user.getValue().average() * PARTS))
           .number("At." + n, user.getValue().at());
+      RecentUse.LastRuns runs = use.lastRuns().get(user.getKey());
+      if (runs != null) {
+        out.number(LAST_RUN + n, runs.last()).number(PREVIOUS_RUN + n, runs.previous());
+      }
     }
     out.store(state.resolve(StateDirectory.RECENT_USE));
   }

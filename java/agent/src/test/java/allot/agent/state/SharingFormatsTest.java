@@ -23,7 +23,11 @@ class SharingFormatsTest {
   @TempDir Path state;
 
   private String place(String name) throws IOException {
-    try (InputStream in = getClass().getResourceAsStream("/formats/" + name + "-1")) {
+    return place(name, 1);
+  }
+
+  private String place(String name, int version) throws IOException {
+    try (InputStream in = getClass().getResourceAsStream("/formats/" + name + "-" + version)) {
       return Files.readString(Files.write(state.resolve(name), in.readAllBytes()));
     }
   }
@@ -58,6 +62,18 @@ class SharingFormatsTest {
         .hasSize(2)
         .isEqualTo(both.entries());
     assertThat(new StoredOffline(state, "next").read().entries()).containsExactly(fan);
+  }
+
+  @Test
+  void recentUseOfVersion2KeepsTheLastRunTimes() throws IOException {
+    String sample = place("recent-use", 2);
+    StoredUse store = new StoredUse(state);
+    StoredUse.Clock clock = new StoredUse.Clock("this", 1000);
+    RecentUse use = store.read(clock);
+    assertThat(use.users()).containsOnlyKeys("ana", "bo");
+    assertThat(use.lastRuns()).isEqualTo(Map.of("bo", new RecentUse.LastRuns(30, 7200)));
+    store.write(use, clock);
+    assertThat(state.resolve("recent-use")).hasContent(sample);
   }
 
   @Test

@@ -11,7 +11,6 @@ import allot.core.match.Matcher;
 import allot.core.match.Obstacle;
 import allot.core.resource.Amounts;
 import allot.core.schedule.Admission;
-import allot.core.schedule.Decision;
 import allot.core.schedule.DecisionEvaluator;
 import allot.core.schedule.SchedulerState;
 import allot.core.slot.Claim;
@@ -83,11 +82,11 @@ public final class Headroom {
   public boolean admitsSuccessor(Claim claim) {
     SchedulerState after = state.without(claim.job().number(), now);
     Job next = asNewcomer(claim.job());
-    return new DecisionEvaluator(after, now).on(next) instanceof Decision.Start;
+    return new DecisionEvaluator(after, now).admits(next);
   }
 
   public boolean admits(Job job) {
-    return evaluator.on(asNewcomer(job)) instanceof Decision.Start;
+    return evaluator.admits(asNewcomer(job));
   }
 
   /** Whether START is false in every slot, whatever the job. */

@@ -183,6 +183,14 @@ public enum Knob implements KnobName {
   FAIR_SHARE("true", "Whether users with less recent use go first. If false, jobs go by arrival."),
   PRIORITY_HALFLIFE("1d", "The half-life of a user's recent use."),
   FAIR_SHARE_MAX_WAIT("1d", "A job that has waited this long goes before all others."),
+  FAIR_SHARE_GUESS_RUNTIME(
+      "true",
+      "Whether jobs with a time limit are also ordered by a guess at their run time: the mean of"
+          + " their user's last two such jobs."),
+  FAIR_SHARE_TAKES_RESERVATION(
+      "true",
+      "Whether a reservation that is known to be over 15 minutes away gives way to an overdue job,"
+          + " or to one with a time limit whose turn is earlier and whose user has used less."),
   BACKFILL_ORDER(
       "shortest", "Which jobs backfill tries first: `shortest`, or `arrival` for the oldest."),
   BACKFILL_SHORT_JOB(

@@ -108,13 +108,25 @@ public record Backlog(
     }
   }
 
-  /** How many jobs in the lines are of the rarer sorts, so that no pass has to look for them. */
-  record Census(int nested, int preemptible) {
-    static final Census NONE = new Census(0, 0);
+  /**
+   * How many jobs in the lines are of the rarer sorts, so that no pass has to look for them.
+   *
+   * @param prioritized by user, those that have been given a priority
+   */
+  record Census(int nested, int preemptible, TreePMap<String, Integer> prioritized) {
+    static final Census NONE = new Census(0, 0, TreePMap.empty());
 
-    Census plus(Line line, int jobs) {
+    /** After a job has joined a line (1) or left it (-1). */
+    Census plus(int sign, Line line, Waiting job) {
+      TreePMap<String, Integer> users = prioritized;
+      if (job.priority() != 0) {
+        int count = users.getOrDefault(line.owner(), 0) + sign;
+        users = count == 0 ? users.minus(line.owner()) : users.plus(line.owner(), count);
+      }
       return new Census(
-          nested + (line.isNested() ? jobs : 0), preemptible + (line.isPreemptible() ? jobs : 0));
+          nested + (line.isNested() ? sign : 0),
+          preemptible + (line.isPreemptible() ? sign : 0),
+          users);
     }
   }
 
@@ -162,7 +174,7 @@ public record Backlog(
       return new Backlog(machine, signature, more, byKind, suspended.plus(job.number()), census);
     }
     TreePMap<String, Line> lines = byKind.plus(line.kind(), line.with(waiting));
-    return new Backlog(machine, signature, more, lines, suspended, census.plus(line, 1));
+    return new Backlog(machine, signature, more, lines, suspended, census.plus(1, line, waiting));
   }
 
   Backlog without(long job) {
@@ -174,10 +186,10 @@ public record Backlog(
     if (isSuspended(job)) {
       return new Backlog(machine, signature, fewer, byKind, suspended.minus(job), census);
     }
-    Line line = Objects.requireNonNull(byKind.get(waiting.kind())).without(waiting);
+    Line line = lineOf(waiting).without(waiting);
     TreePMap<String, Line> left =
         line.byAge().isEmpty() ? byKind.minus(line.kind()) : byKind.plus(line.kind(), line);
-    return new Backlog(machine, signature, fewer, left, suspended, census.plus(line, -1));
+    return new Backlog(machine, signature, fewer, left, suspended, census.plus(-1, line, waiting));
   }
 
   /** With the lines of ordinary jobs only, so that no other job is tried. */
@@ -194,6 +206,10 @@ public record Backlog(
     return census.nested() > 0;
   }
 
+  boolean hasPriorities(String user) {
+    return census.prioritized().containsKey(user);
+  }
+
   Collection<Line> lines() {
     return byKind.values();
   }
@@ -202,8 +218,17 @@ public record Backlog(
     return byKind.get(kind);
   }
 
+  /** The line of a job that is in one. */
+  Line lineOf(Waiting job) {
+    return Objects.requireNonNull(byKind.get(job.kind()));
+  }
+
+  Waiting waiting(long number) {
+    return Objects.requireNonNull(byNumber.get(number));
+  }
+
   Job job(long number) {
-    return Objects.requireNonNull(byNumber.get(number)).job();
+    return waiting(number).job();
   }
 
   public boolean isSuspended(long job) {

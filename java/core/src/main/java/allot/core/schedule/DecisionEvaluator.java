@@ -46,6 +46,9 @@ public final class DecisionEvaluator {
   /** For a job that is new, or is in the queue. */
   public Decision on(Job job) {
     Optional<Claim> claim = claimFor(job);
+    if (claim.isEmpty() && !actual.state().preemption().isActive()) {
+      claim = actual.claimBeforeReservation(job);
+    }
     if (claim.isPresent()) {
       return new Decision.Start(claim.get());
     }
@@ -54,6 +57,11 @@ public final class DecisionEvaluator {
     return decision instanceof Decision.Wait && round.state().backlog().isSuspended(job.number())
         ? new Decision.Wait(SUSPENDED)
         : round.state().pause().apply(job, decision);
+  }
+
+  /** Whether the job would start now however much its user has used, and so pass no reservation. */
+  public boolean admits(Job job) {
+    return claimFor(job).isPresent();
   }
 
   private Optional<Claim> claimFor(Job job) {
@@ -109,14 +117,22 @@ public final class DecisionEvaluator {
       return decision;
     }
     if (round.state().hasReservation(job.number())) {
-      boolean stuck = round.plan(job.number()).at() == EndTimes.NEVER;
-      String remark = stuck ? ", stuck behind jobs that have no time limit" : "";
-      return new Decision.Wait(wait.reason() + "; it has the reservation" + remark);
+      return new Decision.Wait(wait.reason() + "; it has the reservation" + remarkOn(job));
     }
     Optional<Drain> drain = round.state().calendar().drain();
     return drain.isEmpty()
         ? decision
         : new Decision.Wait(wait.reason() + "; and " + drain.get().describe(now));
+  }
+
+  private String remarkOn(Job reserved) {
+    if (round.plan(reserved.number()).at() == EndTimes.NEVER) {
+      return ", stuck behind jobs that have no time limit";
+    }
+    Backlog.Waiting holder = round.contestableHolder();
+    return holder != null && holder.job().number() == reserved.number() && round.isDistant(reserved)
+        ? ", unless a user with less recent use comes first"
+        : "";
   }
 
   private String obstacle(Decision.Start start) {

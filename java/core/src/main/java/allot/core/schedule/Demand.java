@@ -27,27 +27,32 @@ final class Demand {
   private final ClassAd job;
   private final Amounts least;
   private final boolean exact;
+  private final long weight;
   private final long leastWeight;
 
   /** Made when a cap first calls for them. */
   private volatile @Nullable Map<Meter, Long> leastCharges;
 
   Demand(ClassAd job, Machine machine) {
-    Amounts amounts = Amounts.NONE;
+    Amounts asked = Amounts.NONE;
+    Amounts sure = Amounts.NONE;
     boolean known = isCarvedByAmountsAlone(job, machine);
     for (String resource : machine.resources()) {
-      OptionalLong asked =
-          isNeverRoundedDown(resource, machine)
-              ? amount(resource, job, machine)
-              : OptionalLong.empty();
-      long amount = asked.orElse(0);
-      amounts = amounts.with(resource, amount);
-      known &= asked.isPresent() && (amount == 0 || !isChosenAmong(resource, job));
+      OptionalLong request = amount(resource, job, machine);
+      boolean stands = request.isPresent() && isNeverRoundedDown(resource, machine);
+      long fewest = resource.equals(Amounts.CPUS) ? 1 : 0;
+      long amount = Math.max(fewest, request.orElse(0));
+      asked = asked.with(resource, amount);
+      sure = sure.with(resource, stands ? amount : fewest);
+      known &= stands && (amount == 0 || !isChosenAmong(resource, job));
     }
+    boolean byCpus = Weights.areCpus(machine);
     this.job = job;
-    this.least = amounts.with(Amounts.CPUS, Math.max(1, amounts.cpus()));
-    this.exact = known && amounts.memoryMib() > 0;
-    this.leastWeight = Weights.areCpus(machine) ? Charges.thousandths((double) least.cpus()) : 0;
+    this.least = sure;
+    this.exact = known && sure.memoryMib() > 0;
+    this.weight =
+        byCpus ? Charges.thousandths((double) asked.cpus()) : Weights.ofAmounts(machine, asked);
+    this.leastWeight = byCpus ? Charges.thousandths((double) sure.cpus()) : 0;
   }
 
   /** Whether every job has the same demand on both. */
@@ -64,6 +69,11 @@ final class Demand {
   /** Whether the job lacks room in a partitionable slot exactly where that has less than this. */
   boolean isExact() {
     return exact;
+  }
+
+  /** The SLOT_WEIGHT of the numbers that it asks for, which is near enough to order it by. */
+  double weight() {
+    return (double) weight / Meter.UNIT;
   }
 
   /** What it is charged at the least, if it counts against its user's and groups' quotas. */

@@ -4,11 +4,22 @@ import allot.core.machine.Ordering;
 import allot.core.schedule.QueuePosition.Rank;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Finds where waiting jobs stand, in one state and at one moment. */
+/**
+ * Finds where waiting jobs stand, in one state and at one moment. Guesses at run times are made
+ * here and go no further, so they can order jobs but never make one fit.
+ */
 final class QueueOrder {
-  /** What all the jobs of one user go by. */
-  private record Standing(double use, double holding) {}
+  private static final long MINUTE = 60;
+
+  /**
+   * What all the jobs of one user go by.
+   *
+   * @param runs absent if nothing is to be guessed
+   */
+  private record Standing(double use, double holding, RecentUse.@Nullable LastRuns runs) {}
 
   private final Map<String, Standing> users = new HashMap<>();
   private final Map<String, Boolean> groupsInSurplus = new HashMap<>();
@@ -23,12 +34,68 @@ final class QueueOrder {
   }
 
   QueuePosition of(Backlog.Line line) {
-    Backlog.Waiting job = line.oldest();
-    if (now - job.since() >= ordering.maxWait()) {
+    return of(line, line.oldest());
+  }
+
+  private QueuePosition of(Backlog.Line line, Backlog.Waiting job) {
+    if (isOverdue(job)) {
       return new QueuePosition(Rank.OVERDUE, 0, 0, job);
     }
     Standing user = standingOf(line.owner());
-    return new QueuePosition(rankOf(line.traits()), user.use(), user.holding(), job);
+    double use = user.use() + addedUse(line, job, user);
+    return new QueuePosition(rankOf(line.traits()), use, user.holding(), job);
+  }
+
+  boolean isOverdue(Backlog.Waiting job) {
+    return now - job.since() >= ordering.maxWait();
+  }
+
+  /** The mean of its user's last two run times, but at most its limit; with no limit, never. */
+  long guess(Backlog.Line line, Backlog.Waiting job) {
+    RecentUse.LastRuns runs = standingOf(line.owner()).runs();
+    return runs == null || job.limit() == EndTimes.NEVER
+        ? job.limit()
+        : Math.min(job.limit(), runs.mean());
+  }
+
+  /**
+   * What the user's average would gain while the job ran. It is never negative, so a user who games
+   * the guess stands where their recent use alone would put them.
+   */
+  private double addedUse(Backlog.Line line, Backlog.Waiting job, Standing user) {
+    if (user.runs() == null
+        || job.limit() == EndTimes.NEVER
+        || state.backlog().hasPriorities(line.owner())) {
+      return 0;
+    }
+    // Jobs of under a minute gain nothing by changing places.
+    long seconds = guess(line, job) / MINUTE * MINUTE;
+    double weight = line.traits().demand().weight();
+    // A large job lets smaller ones go first only for as long as it would run on one CPU.
+    return now - job.since() >= Math.max(1, weight) * seconds
+        ? 0
+        : new RecentUse.Level(0, 0, weight + user.holding())
+            .averageAt(seconds, ordering.halfLife());
+  }
+
+  /**
+   * Tells the lines whose oldest job has a better claim than the job with the reservation. Its turn
+   * must be earlier, and not by a guess alone: it is overdue, or its user has used less and it has
+   * a time limit. Without one it could make a known wait endless.
+   */
+  Predicate<Backlog.Line> outranking(Backlog.Waiting holder) {
+    Backlog.Line held = state.backlog().lineOf(holder);
+    QueuePosition position = of(held, holder);
+    double use = standingOf(held.owner()).use();
+    return line -> {
+      Backlog.Waiting job = line.oldest();
+      boolean better =
+          isOverdue(job) || (job.limit() != EndTimes.NEVER && standingOf(line.owner()).use() < use);
+      return better
+          && !line.isNested()
+          && !line.isPreemptible()
+          && QueuePosition.ORDER.compare(of(line), position) < 0;
+    };
   }
 
   private Rank rankOf(Backlog.Traits traits) {
@@ -46,7 +113,11 @@ final class QueueOrder {
     Standing standing = users.get(owner);
     if (standing == null) {
       RecentUse.Level level = (ordering.fairShare() ? state.use() : RecentUse.NONE).of(owner);
-      standing = new Standing(level.averageAt(now, ordering.halfLife()), level.holding());
+      standing =
+          new Standing(
+              level.averageAt(now, ordering.halfLife()),
+              level.holding(),
+              ordering.guessesRunTimes() ? state.use().lastRuns().get(owner) : null);
       users.put(owner, standing);
     }
     return standing;

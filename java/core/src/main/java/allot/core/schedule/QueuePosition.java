@@ -5,7 +5,8 @@ import java.util.Comparator;
 /**
  * Where the oldest job of a line stands in the order of service.
  *
- * @param use its user's recent use, or 0 where fair share does not apply
+ * @param use its user's recent use and what the job is guessed to add, or 0 where fair share does
+ *     not apply
  * @param holding the weight that its user holds now, which breaks ties between new users
  */
 record QueuePosition(Rank rank, double use, double holding, Backlog.Waiting job) {

@@ -5,12 +5,13 @@ import java.util.TreeMap;
 import org.pcollections.TreePMap;
 
 /**
- * Each user's SLOT_WEIGHT in use, as an exponentially decaying average.
+ * Each user's SLOT_WEIGHT in use, as an exponentially decaying average, and their last run times.
  *
  * @param users by login name
+ * @param lastRuns of those users who have run a job with a time limit
  */
-public record RecentUse(TreePMap<String, Level> users) {
-  public static final RecentUse NONE = new RecentUse(TreePMap.empty());
+public record RecentUse(TreePMap<String, Level> users, TreePMap<String, LastRuns> lastRuns) {
+  public static final RecentUse NONE = new RecentUse(TreePMap.empty(), TreePMap.empty());
 
   /** Less than one CPU for a millisecond, at a half-life of a day. */
   private static final double FORGOTTEN = 1e-9;
@@ -28,8 +29,15 @@ public record RecentUse(TreePMap<String, Level> users) {
     }
   }
 
-  public static RecentUse of(Map<String, Level> users) {
-    return new RecentUse(TreePMap.from(users));
+  /** The run times of a user's last two jobs, in seconds. A first job stands for both. */
+  public record LastRuns(long last, long previous) {
+    long mean() {
+      return (last + previous) / 2;
+    }
+  }
+
+  public static RecentUse of(Map<String, Level> users, Map<String, LastRuns> lastRuns) {
+    return new RecentUse(TreePMap.from(users), TreePMap.from(lastRuns));
   }
 
   public Level of(String user) {
@@ -39,7 +47,14 @@ public record RecentUse(TreePMap<String, Level> users) {
   /** Notes what the user holds from this moment on. */
   RecentUse holding(String user, double weight, long now, long halfLife) {
     return new RecentUse(
-        users.plus(user, new Level(of(user).averageAt(now, halfLife), now, weight)));
+        users.plus(user, new Level(of(user).averageAt(now, halfLife), now, weight)), lastRuns);
+  }
+
+  /** Notes that a job of the user's has ended. */
+  RecentUse ran(String user, long seconds) {
+    LastRuns earlier = lastRuns.get(user);
+    LastRuns runs = new LastRuns(seconds, earlier == null ? seconds : earlier.last());
+    return new RecentUse(users, lastRuns.plus(user, runs));
   }
 
   /** After the clock has jumped forward by this much. The jump decays nothing. */
@@ -47,7 +62,7 @@ public record RecentUse(TreePMap<String, Level> users) {
     Map<String, Level> moved = new TreeMap<>(users);
     moved.replaceAll(
         (user, level) -> new Level(level.average(), level.at() + seconds, level.holding()));
-    return of(moved);
+    return of(moved, lastRuns);
   }
 
   /** The averages as of one moment, without the users whose use has decayed away. */
@@ -60,6 +75,8 @@ public record RecentUse(TreePMap<String, Level> users) {
             kept.put(user, new Level(average, now, level.holding()));
           }
         });
-    return of(kept);
+    Map<String, LastRuns> runs = new TreeMap<>(lastRuns);
+    runs.keySet().retainAll(kept.keySet());
+    return of(kept, runs);
   }
 }

@@ -10,20 +10,27 @@ import allot.core.slot.Claim;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.pcollections.TreePSet;
 
 /**
  * Decides which jobs start. They go in turn until one lacks room; that one gets a reservation, and
  * so does the first that waits for each other thing. The rest may start only if they cannot delay
- * those. It sees time limits, and never run times.
+ * those, which goes by time limits and never by a guess. A distant reservation gives way only to a
+ * job whose turn is earlier by fair share.
  */
 public final class Scheduler {
   /** The jobs to start, and the state once they have. */
   public record Pass(SchedulerState schedulerState, List<Claim> started) {}
+
+  /** A job for backfill to try, and the guess at its run time. */
+  private record Candidate(long guess, Backlog.Waiting job) {}
 
   /** A user's meters, then their groups' from the innermost out, then the concurrency limits. */
   private static final Comparator<Meter> NARROWEST =
@@ -75,6 +82,10 @@ public final class Scheduler {
   private void serve() {
     noteOverdue();
     reviewReservations();
+    boolean started = true;
+    while (started) {
+      started = startBeforeReservation();
+    }
     serveInTurn();
     reserveFurther();
     backfill(false, round.state().ordering().shortestFirst() ? Backlog.SHORTEST : Backlog.OLDEST);
@@ -174,8 +185,38 @@ public final class Scheduler {
     return positions;
   }
 
-  private Backlog.Line lineOf(Backlog.Waiting job) {
-    return Objects.requireNonNull(backlog().line(job.kind()));
+  /**
+   * Starts the first job that outranks the first reservation or, if it lacks the same room, hands
+   * it that reservation. Returns whether a job has started.
+   */
+  private boolean startBeforeReservation() {
+    Backlog.Waiting holder = round.contestableHolder();
+    if (holder == null) {
+      return false;
+    }
+    QueueOrder order = new QueueOrder(round.state(), now);
+    Predicate<Backlog.Line> outranks = order.outranking(holder);
+    if (backlog().lines().stream().noneMatch(outranks) || !round.isDistant(holder.job())) {
+      return false;
+    }
+    Set<String> passedOver = new HashSet<>();
+    PriorityQueue<QueuePosition> positions = positions();
+    for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
+      Backlog.Line line = backlog().lineOf(position.job());
+      Job job = position.job().job();
+      if (outranks.test(line) && !passedOver.contains(line.owner())) {
+        if (round.mayStart(line) && round.tryToStartFirst(job)) {
+          return true;
+        }
+        if (round.waitsForTheSame(job, holder.job())) {
+          round.change(precedence -> precedence.handingTo(job));
+          return false;
+        }
+      } else if (backlog().hasPriorities(line.owner())) {
+        passedOver.add(line.owner()); // or a job would pass one to which its user gave priority
+      }
+    }
+    return false;
   }
 
   private void serveInTurn() {
@@ -184,7 +225,7 @@ public final class Scheduler {
     }
     PriorityQueue<QueuePosition> positions = positions();
     for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
-      Backlog.Line line = lineOf(position.job());
+      Backlog.Line line = backlog().lineOf(position.job());
       if (round.isOverQuota(line)) {
         continue;
       }
@@ -228,7 +269,7 @@ public final class Scheduler {
     PriorityQueue<QueuePosition> positions = positions();
     for (QueuePosition position = positions.poll(); position != null; position = positions.poll()) {
       Job job = position.job().job();
-      Backlog.Line line = lineOf(position.job());
+      Backlog.Line line = backlog().lineOf(position.job());
       if (search.mayNeedFurtherReservation(line) && search.needsFurtherReservation(job)) {
         if (earlier.stream()
             .noneMatch(each -> search.bottleneck(each).isNone() && round.tryToStart(each))) {
@@ -253,15 +294,22 @@ public final class Scheduler {
     if (nested ? !backlog().hasNested() : isFull()) {
       return;
     }
-    PriorityQueue<Backlog.Waiting> next = new PriorityQueue<>(order);
+    boolean shortestFirst = order.equals(Backlog.SHORTEST);
+    QueueOrder guesses = new QueueOrder(round.state(), now);
+    PriorityQueue<Candidate> next =
+        new PriorityQueue<>(
+            Comparator.comparingLong(Candidate::guess).thenComparing(Candidate::job, order));
+    BiConsumer<Backlog.Line, Backlog.Waiting> offer =
+        (line, job) -> next.add(new Candidate(shortestFirst ? guesses.guess(line, job) : 0, job));
     for (Backlog.Line line : backlog().lines()) {
       if (line.isNested() == nested && round.mayStart(line)) {
-        next.add(inOrder(line, order).first());
+        offer.accept(line, inOrder(line, order).first());
       }
     }
     Map<String, Long> tooLong = new HashMap<>();
-    for (Backlog.Waiting each = next.poll(); each != null; each = next.poll()) {
-      Backlog.Line line = lineOf(each);
+    while (!next.isEmpty()) {
+      Backlog.Waiting each = next.remove().job();
+      Backlog.Line line = backlog().lineOf(each);
       if (!round.mayStart(line)) {
         continue;
       }
@@ -273,7 +321,7 @@ public final class Scheduler {
         inOrder(line, order).tailSet(each, false).stream()
             .filter(other -> bound == null || other.limit() < bound)
             .findFirst()
-            .ifPresent(next::add);
+            .ifPresent(other -> offer.accept(line, other));
       }
     }
   }

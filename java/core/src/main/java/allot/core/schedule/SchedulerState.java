@@ -52,6 +52,13 @@ public record SchedulerState(
       return new Precedence(List.copyOf(more), overdue, searchedAt);
     }
 
+    /** The first reservation goes to this job, and the others stay behind it. */
+    Precedence handingTo(Job job) {
+      List<Reservation> changed = new ArrayList<>(reservations);
+      changed.set(0, Reservation.of(job));
+      return new Precedence(List.copyOf(changed), overdue, searchedAt);
+    }
+
     Precedence keeping(Map<Meter, Overdue> quotas) {
       return new Precedence(reservations, quotas, searchedAt);
     }
@@ -149,7 +156,8 @@ public record SchedulerState(
     }
     return precedence.reservations().isEmpty()
         ? round.waitsOnlyForRoom(job, round.state().allocations())
-        : isDueForSearch(now) && round.needsFurtherReservation(job);
+        : round.goesBeforeReservation(job)
+            || (isDueForSearch(now) && round.needsFurtherReservation(job));
   }
 
   /** Those that reservations are planned on: without preemptible jobs, and with nominated ones. */
@@ -270,14 +278,13 @@ public record SchedulerState(
     Allocations after = allocations.without(job);
     Precedence rest =
         claim.depth() == 0 ? precedence.changing(each -> each.afterEnd(claim)) : precedence;
-    return new SchedulerState(
-        after,
-        backlog,
-        useAfter(claim, after, now),
-        calendar,
-        pause,
-        rest,
-        preemption.without(job));
+    RecentUse used = useAfter(claim, after, now);
+    long limit = EndTimes.limitOf(claim.job());
+    // A grant that is given back at once, as when the pool has no quota for it, was no run.
+    if (claim.depth() == 0 && limit != EndTimes.NEVER && now > claim.startedAt()) {
+      used = used.ran(ownerOf(claim), Math.min(limit, now - claim.startedAt()));
+    }
+    return new SchedulerState(after, backlog, used, calendar, pause, rest, preemption.without(job));
   }
 
   private RecentUse useAfter(Claim claim, Allocations after, long now) {

@@ -27,6 +27,9 @@ final class SchedulingRound {
   /** Every start is checked against each of them. */
   private static final int MAX_RESERVATIONS = 16;
 
+  /** A reservation that is due within this time is kept, since most of its room may be idle. */
+  private static final long FIRM_SECONDS = 15 * 60;
+
   private static final String LENT = "; a --preemptible job may use what is kept for it";
 
   private final long now;
@@ -114,8 +117,7 @@ final class SchedulingRound {
 
   /** False only if no job of the line could start. It evaluates nothing. */
   boolean mayStart(Backlog.Line line) {
-    return admission(line.oldest().job()).mayHaveRoom(line.traits().demand())
-        && !isOverQuota(line);
+    return admission(line.oldest().job()).mayHaveRoom(line.traits().demand()) && !isOverQuota(line);
   }
 
   /** True only if a quota holds every job of the line. It evaluates nothing. */
@@ -138,7 +140,20 @@ final class SchedulingRound {
 
   /** Starts the job if it fits and is in nobody's way. */
   boolean tryToStart(Job job) {
-    Optional<Claim> claim = claimFor(job).flatMap(due -> placer.place(job, due, this::allows));
+    return tryToStart(job, this::allows);
+  }
+
+  /** The same for a job that goes before the first reservation, and so may delay that one. */
+  boolean tryToStartFirst(Job job) {
+    boolean begun = tryToStart(job, this::allowsFirst);
+    if (begun) {
+      change(Precedence::unplanned);
+    }
+    return begun;
+  }
+
+  private boolean tryToStart(Job job, Predicate<Claim> allowed) {
+    Optional<Claim> claim = claimFor(job, allowed).flatMap(due -> placer.place(job, due, allowed));
     if (claim.isPresent()) {
       started.add(claim.get());
       state = state.started(claim.get());
@@ -157,6 +172,50 @@ final class SchedulingRound {
     return obstacle(claim).isEmpty();
   }
 
+  private boolean allowsFirst(Claim claim) {
+    return obstacle(claim, 1).isEmpty();
+  }
+
+  /** The slot of a job that is not yet in the queue, if it would go before the reservation. */
+  Optional<Claim> claimBeforeReservation(Job job) {
+    if (state.backlog().has(job.number()) || !goesBeforeReservation(job)) {
+      return Optional.empty();
+    }
+    Optional<Claim> claim = claimFor(job, this::allowsFirst);
+    claim.ifPresent(any -> change(Precedence::unplanned));
+    return claim;
+  }
+
+  /** For a job that is new, or has just been queued. */
+  boolean goesBeforeReservation(Job job) {
+    Backlog.Waiting holder = contestableHolder();
+    if (holder == null || EndTimes.limitOf(job) == EndTimes.NEVER || !isDistant(holder.job())) {
+      return false;
+    }
+    SchedulerState queued = state.queued(job);
+    Backlog.Waiting waiting = queued.backlog().waiting(job.number());
+    Backlog.Line line = queued.backlog().line(waiting.kind());
+    return line != null
+        && line.oldest().job().number() == job.number()
+        && new QueueOrder(queued, now).outranking(holder).test(line);
+  }
+
+  /** The job with the first reservation, unless it is overdue or reservations never give way. */
+  Backlog.@Nullable Waiting contestableHolder() {
+    List<Reservation> reservations = state.precedence().reservations();
+    if (reservations.isEmpty() || !state.ordering().takesReservation()) {
+      return null;
+    }
+    Backlog.Waiting holder = state.backlog().waiting(reservations.get(0).job().number());
+    return now - holder.since() < state.ordering().maxWait() ? holder : null;
+  }
+
+  /** Whether time limits tell when a job with a reservation will have room, and it is not soon. */
+  boolean isDistant(Job reserved) {
+    long at = plan(reserved.number()).at();
+    return at != EndTimes.NEVER && at - now > FIRM_SECONDS;
+  }
+
   /** With another test in place of the calendar and the reservations. */
   Optional<Claim> claimFor(Job job, Predicate<Claim> allowed) {
     Allowance steps = stepsFor(job);
@@ -173,6 +232,11 @@ final class SchedulingRound {
 
   /** Why a job may not have a slot that is free and within its quotas. */
   Optional<String> obstacle(Claim claim) {
+    return obstacle(claim, 0);
+  }
+
+  /** Leaves out so many of the first reservations. */
+  private Optional<String> obstacle(Claim claim, int passed) {
     if (claim.depth() > 0) {
       return DeadlockAvoidance.obstacle(state.allocations(), claim);
     }
@@ -181,7 +245,7 @@ final class SchedulingRound {
         .calendar()
         .obstacle(allocations, claim, now)
         .or(() -> keptForOverdue(allocations, claim))
-        .or(() -> delayedBy(claim))
+        .or(() -> delayedBy(claim, passed))
         .or(() -> DeadlockAvoidance.obstacle(allocations, claim));
   }
 
@@ -221,12 +285,12 @@ final class SchedulingRound {
                     && bottleneck(first).equals(bottleneck(job)));
   }
 
-  private Optional<String> delayedBy(Claim claim) {
+  private Optional<String> delayedBy(Claim claim, int passed) {
     List<Reservation> earlier = state.precedence().before(claim.job().number());
-    if (earlier.isEmpty() || state.calendar().provides(state.allocations(), claim, now)) {
+    if (earlier.size() <= passed || state.calendar().provides(state.allocations(), claim, now)) {
       return Optional.empty();
     }
-    for (Reservation reservation : earlier) {
+    for (Reservation reservation : earlier.subList(passed, earlier.size())) {
       Plan plan = plan(reservation.job().number());
       boolean held = !reservation.equals(earlier.get(0)) && bottleneck(plan.job()).isNone();
       boolean admitted =
@@ -296,6 +360,14 @@ final class SchedulingRound {
         && !state.hasReservation(job.number())
         && isUnserved(bottleneck(job))
         && couldUseRoom(job)
+        && waitsOnlyForRoom(job, state.allocations());
+  }
+
+  /** Whether a job with no reservation lacks only room, and the same as one that has. */
+  boolean waitsForTheSame(Job job, Job reserved) {
+    return !state.hasReservation(job.number())
+        && !bottleneck(job).isNone()
+        && bottleneck(job).equals(bottleneck(reserved))
         && waitsOnlyForRoom(job, state.allocations());
   }
 

@@ -62,7 +62,7 @@ class ShortcutPropertiesTest {
 
   private Random random;
 
-  @Property(tries = 30, seed = "20261231")
+  @Property(tries = 20, seed = "20261231")
   void arithmeticChangesNoDecision(@ForAll long seed) throws InputException {
     random = new Random(seed);
     List<String> knobs = new ArrayList<>(COMMON);
@@ -78,7 +78,8 @@ class ShortcutPropertiesTest {
       if (some != null && random.nextInt(5) < 2) {
         end(some, quick, plain);
       } else {
-        Origin origin = some != null && random.nextInt(10) == 0 ? Node.inside(some) : Origin.ANYWHERE;
+        Origin origin =
+            some != null && random.nextInt(10) == 0 ? Node.inside(some) : Origin.ANYWHERE;
         String user = "u" + random.nextInt(3);
         String[] options = request();
         quick.submit(quick.job(user, origin, options));

@@ -65,8 +65,11 @@ final class QuotaReader {
 
   static Ordering ordering(Knobs knobs) throws InputException {
     boolean shortestFirst = knobs.isFirstChoice(Knob.BACKFILL_ORDER, "shortest", "arrival");
+    boolean fairShare = knobs.truth(Knob.FAIR_SHARE);
     return new Ordering(
-        knobs.truth(Knob.FAIR_SHARE),
+        fairShare,
+        knobs.truth(Knob.FAIR_SHARE_GUESS_RUNTIME) && fairShare,
+        knobs.truth(Knob.FAIR_SHARE_TAKES_RESERVATION) && fairShare,
         knobs.seconds(Knob.PRIORITY_HALFLIFE, 1),
         knobs.seconds(Knob.FAIR_SHARE_MAX_WAIT, 0),
         shortestFirst,
