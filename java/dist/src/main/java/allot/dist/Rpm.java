@@ -36,7 +36,7 @@ public final class Rpm {
   private static final String JAVA = "(jre-21-headless or jre-17-headless or jre-25-headless)";
 
   private static final List<String> TOOLS =
-      List.of("bash", "coreutils", "gawk", "grep", "sed", "systemd", "util-linux");
+      List.of("bash", "coreutils", "findutils", "gawk", "grep", "sed", "systemd", "util-linux");
 
   private static final Pattern LICENSE =
       Pattern.compile("/usr/share/doc/allot/(LICENSE|NOTICE|licenses/.*)");

@@ -49,7 +49,9 @@ class PackageContentsIT {
     for (String name : List.of("LICENSE", "NOTICE", "licenses/README.md", "CHANGELOG.md")) {
       assertThat(doc.resolve(name)).hasSameBinaryContentAs(Product.SOURCE.resolve(name));
     }
-    SANDBOX.command("diff", "-r", doc + "/docs", Product.SOURCE + "/docs").run().succeeded();
+    assertThat(SANDBOX.command("diff", "-r", "docs", Product.SOURCE + "/docs").in(doc).run().lines())
+        .containsExactly("Only in docs: configuration.md");
+    assertThat(doc.resolve("docs/configuration.md")).as("as allot.conf names it").isRegularFile();
     assertThat(Machine.read(doc.resolve("licenses/from-jars.txt")))
         .contains("LICENSE.zentus", "Tatu Saloranta", "The Prometheus Authors", "(CDDL)");
     assertThat(doc.resolve("licenses/glibc/version")).content().contains("glibc");

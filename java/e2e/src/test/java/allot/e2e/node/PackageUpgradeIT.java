@@ -12,6 +12,7 @@ import allot.e2e.harness.Sandbox;
 import allot.e2e.harness.User;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -64,8 +65,10 @@ class PackageUpgradeIT {
         .asString()
         .endsWith(" c " + CONFIG);
     assertThat(Path.of(CONFIG + ".rpmnew")).doesNotExist();
-    node.root("rm /usr/lib/allot/lib/classes.home; " + rpm + "--reinstall " + OLD + "/system.rpm");
-    assertThat(Path.of("/usr/lib/allot/lib/classes.home")).as("after a change of Java").exists();
+    Path archived = Path.of("/usr/lib/allot/lib/classes.home");
+    FileTime before = Files.getLastModifiedTime(archived);
+    node.root(rpm + "--reinstall " + OLD + "/system.rpm");
+    assertThat(Files.getLastModifiedTime(archived)).as("after a new Java").isGreaterThan(before);
 
     long agent = node.query("agent").get(0).number("Pid");
     assertThat(node.root(rpm + "-e allot").out())
