@@ -3,7 +3,7 @@ JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
 TARGET ?= ../../java/linux/target
 
 include ../flags.mk
-SOURCES := service.c files.c events.c processes.c spawn.c quotas.c filters.c users.c
+SOURCES := service.c cputime.c files.c events.c processes.c spawn.c quotas.c filters.c users.c
 
 $(TARGET)/native/liballot.so: $(SOURCES) bridge.h $(TARGET)/headers/allot_linux_sys_Native.h Makefile ../flags.mk
 	mkdir -p "$(@D)"

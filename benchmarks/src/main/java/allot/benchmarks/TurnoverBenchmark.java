@@ -1,11 +1,11 @@
 package allot.benchmarks;
 
+import allot.core.InputException;
 import allot.core.job.Job;
 import allot.core.schedule.Scheduler;
 import allot.core.schedule.SchedulerState;
 import allot.core.slot.Allocations;
 import allot.core.slot.Machine;
-import allot.core.InputException;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;

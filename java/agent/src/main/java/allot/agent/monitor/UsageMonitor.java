@@ -31,11 +31,14 @@ public final class UsageMonitor implements JobHook {
   private static final long QUICKEST_MILLIS = 100;
   private static final long SLOWEST_WATCH_MILLIS = 1000;
 
-  /** Slow samples are aligned to multiples of this, so that many jobs are measured in one go. */
+  /** Samples are aligned to multiples of this, so that many jobs are measured in one go. */
   private static final long BEAT_MILLIS = 50;
 
   /** Sampling slows down so as to take about one part in this many of a core. */
   private static final long IDLE_PARTS = 50;
+
+  /** An idle job's sample takes less, but has this much around it: timers, wake-ups and policy. */
+  private static final long LEAST_COST_NANOS = 40_000;
 
   private static final long NANOS_PER_MILLI = 1_000_000;
 
@@ -97,9 +100,15 @@ public final class UsageMonitor implements JobHook {
   }
 
   private void sampleAfter(long millis, LiveJob job) {
+    engine.setTimer(job, "sample", millis, () -> sample(job));
+  }
+
+  /** A quick sample may come early. A slow one comes late, since averages need a whole second. */
+  private static long onTheBeat(long millis) {
     long due = System.nanoTime() / NANOS_PER_MILLI + millis;
-    long toTheBeat = millis < SLOWEST_WATCH_MILLIS ? 0 : Math.floorMod(-due, BEAT_MILLIS);
-    engine.setTimer(job, "sample", millis + toTheBeat, () -> sample(job));
+    return millis < SLOWEST_WATCH_MILLIS
+        ? millis - Math.floorMod(due, BEAT_MILLIS)
+        : millis + Math.floorMod(-due, BEAT_MILLIS);
   }
 
   private void sample(LiveJob job) {
@@ -113,7 +122,7 @@ public final class UsageMonitor implements JobHook {
             Use before = job.use();
             engine.recordUse(job, sample.use().withGpu(before.gpu()).withDisk(before.diskBytes()));
             lastSamples.put(job, sample);
-            sampleAfter(pause(job, sample), job);
+            sampleAfter(onTheBeat(pause(job, sample)), job);
             judge(job, !sample.slow().equals(last.slow()));
           }
         },
@@ -122,7 +131,7 @@ public final class UsageMonitor implements JobHook {
           if (job.state().equals(new State.Running(true)) && unmeasurable.add(job)) {
             LOG.warn("cannot measure job {}: {}", job.number, Errors.describe(error));
           }
-          sampleAfter(SLOWEST_WATCH_MILLIS, job);
+          sampleAfter(onTheBeat(SLOWEST_WATCH_MILLIS), job);
         });
   }
 
@@ -130,7 +139,7 @@ public final class UsageMonitor implements JobHook {
   private Sample measure(Enclosure enclosure, Sample last, long grantedAt) throws IOException {
     long began = System.nanoTime();
     Usage usage = enclosure.sample();
-    long cost = System.nanoTime() - began;
+    long cost = Math.max(LEAST_COST_NANOS, System.nanoTime() - began);
     long now = engine.clock().bootMillis();
     Slow slow = last.slow();
     double cpus = last.use().cpusInUse();

@@ -149,6 +149,8 @@ public final class Amounts {
 
   @Override
   public String toString() {
-    return names().stream().map(name -> name + "=" + get(name)).collect(Collectors.joining(", ", "{", "}"));
+    return names().stream()
+        .map(name -> name + "=" + get(name))
+        .collect(Collectors.joining(", ", "{", "}"));
   }
 }

@@ -49,7 +49,8 @@ class PackageContentsIT {
     for (String name : List.of("LICENSE", "NOTICE", "licenses/README.md", "CHANGELOG.md")) {
       assertThat(doc.resolve(name)).hasSameBinaryContentAs(Product.SOURCE.resolve(name));
     }
-    assertThat(SANDBOX.command("diff", "-r", "docs", Product.SOURCE + "/docs").in(doc).run().lines())
+    assertThat(
+            SANDBOX.command("diff", "-r", "docs", Product.SOURCE + "/docs").in(doc).run().lines())
         .containsExactly("Only in docs: configuration.md");
     assertThat(doc.resolve("docs/configuration.md")).as("as allot.conf names it").isRegularFile();
     assertThat(Machine.read(doc.resolve("licenses/from-jars.txt")))

@@ -2,8 +2,10 @@ package allot.linux.enforce;
 
 import allot.core.device.DeviceSet;
 import allot.linux.process.Pidfd;
+import allot.linux.process.ProcessId;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Self;
+import allot.linux.sys.CpuTime;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -58,10 +60,37 @@ final class AncestryEnclosure extends BaseEnclosure {
 
   @Override
   public Usage sample() throws IOException {
+    EnclosureSpec limits = spec;
+    List<ProcessStat> known = processTree.known();
+    long began = System.nanoTime();
+    long cpuTime = cpuTime(known);
+    LastSample last = lastSample;
+    if (last != null
+        && last.members.equals(known)
+        && last.holds(began, cpuTime, limits, memory())) {
+      return lastUsage();
+    }
+    lastSample = null;
     List<ProcessStat> members = members();
     signalFreezer.keepStopped(members);
-    Affinity.putBack(members, spec.cpus());
-    return record(processTree.cpuMicros(), memory().count(members, List.of()), threads(members));
+    Affinity.putBack(members, limits.cpus());
+    Usage usage =
+        record(processTree.cpuMicros(), memory().count(members, List.of()), threads(members));
+    // The time says nothing of a process that the walk has only just found.
+    if (!members.isEmpty() && members.equals(known)) {
+      lastSample = new LastSample(cpuTime, limits, members);
+    }
+    return usage;
+  }
+
+  /** With the supervisor's, whose new children would be the job's. An error changes it too. */
+  private long cpuTime(List<ProcessStat> processes) {
+    ProcessId supervisor = spec.supervisor();
+    long nanos = supervisor == null ? 0 : CpuTime.ofProcess(supervisor.pid());
+    for (ProcessStat process : processes) {
+      nanos += CpuTime.ofProcess(process.pid());
+    }
+    return nanos;
   }
 
   @Override

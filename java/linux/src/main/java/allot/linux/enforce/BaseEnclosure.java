@@ -19,6 +19,9 @@ abstract class BaseEnclosure implements Enclosure {
   /** Set once the job is known to have no process left. */
   volatile boolean deserted;
 
+  /** Null where the next sample must look at every process. */
+  volatile @Nullable LastSample lastSample;
+
   final SignalFreezer signalFreezer = new SignalFreezer();
 
   private final Level cpus;
@@ -76,6 +79,7 @@ abstract class BaseEnclosure implements Enclosure {
       tune(process);
       deserted = false;
       processTree.attach(stat);
+      lastSample = null;
     }
   }
 
@@ -179,6 +183,10 @@ abstract class BaseEnclosure implements Enclosure {
       Affinity.followCpuset(pid);
     }
     OomScore.adjust(pid, spec, !watchesMemory());
+  }
+
+  final synchronized Usage lastUsage() {
+    return usage;
   }
 
   final synchronized Usage record(long cpuMicros, MemoryMeter.Count bytes, int count) {

@@ -30,6 +30,7 @@ final class CgroupEnclosure extends BaseEnclosure {
   private final Cgroup slot;
   private final Cgroup leaf;
   private final MovedProcesses moved;
+  private final CpuCounter cpu;
 
   /** Set after a failed move, until whatever it moved is back: that must not be killed. */
   private volatile @Nullable Cgroup owedTo;
@@ -52,6 +53,7 @@ final class CgroupEnclosure extends BaseEnclosure {
     this.slot = slot;
     this.leaf = slot.child(Names.LEAF);
     this.moved = new MovedProcesses(hierarchy, tree.root.cgroup(), processTree, spec);
+    this.cpu = new CpuCounter(slot);
     this.deniedDevices = spec.deniedDevices();
   }
 
@@ -296,14 +298,16 @@ final class CgroupEnclosure extends BaseEnclosure {
   /** Most slots hold their leaf alone, and need no walk. */
   private List<Integer> listedPids() throws IOException {
     List<Integer> pids = new ArrayList<>();
+    int inSlot;
     try {
-      for (Cgroup level : List.of(slot, leaf)) {
-        Arrays.stream(level.processes()).forEach(pids::add);
-      }
+      Arrays.stream(slot.processes()).forEach(pids::add);
+      inSlot = pids.size();
+      Arrays.stream(leaf.processes()).forEach(pids::add);
     } catch (IOException e) {
       return slot.allProcesses(); // which copes with a leaf that has been made threaded
     }
-    return slot.descendants() == 1 && leaf.exists() ? pids : slot.allProcesses();
+    boolean hasLeaf = pids.size() > inSlot || leaf.exists();
+    return hasLeaf && slot.descendants() == 1 ? pids : slot.allProcesses();
   }
 
   /** Only a process that is younger than the list can have inherited a pid in it. */
@@ -317,24 +321,33 @@ final class CgroupEnclosure extends BaseEnclosure {
 
   @Override
   public Usage sample() throws IOException {
-    boolean search = moved.searchIsDue();
+    EnclosureSpec limits = spec;
+    long began = System.nanoTime();
+    long cpuMicros = cpu.micros();
+    boolean search = moved.searchIsDue(cpuMicros);
+    LastSample last = lastSample;
+    if (!search && last != null && last.holds(began, cpuMicros, limits, memory())) {
+      return lastUsage();
+    }
+    lastSample = null;
     List<ProcessStat> members = search || needsWatching() ? inside() : new ArrayList<>();
     List<ProcessStat> outside = search ? outside(members) : List.of();
     members.addAll(outside);
     moved.throttle(outside, spec.memoryBytes(), spec.memoryBytes());
     signalFreezer.keepStopped(outside);
-    Affinity.putBack(watchesCpus() ? members : outside, spec.cpus());
+    Affinity.putBack(watchesCpus() ? members : outside, limits.cpus());
     int count =
         watchesProcesses() ? threads(members) : (int) KernelText.number(slot.read("pids.current"));
-    return record(cpuMicros(), memory().count(members, outside), count);
-  }
-
-  private long cpuMicros() throws IOException {
-    return KernelText.number(slot.read("cpu.stat"), "usage_usec");
+    Usage usage = record(cpuMicros, memory().count(members, outside), count);
+    if (!members.isEmpty() && outside.isEmpty()) {
+      lastSample = new LastSample(cpuMicros, limits, members);
+    }
+    return usage;
   }
 
   @Override
   Optional<FinalUsage> demolish(long timeoutMillis) throws IOException {
+    cpu.close();
     Cgroup origin = owedTo;
     if (origin != null && !putBack(origin)) {
       return Optional.empty();
@@ -382,6 +395,6 @@ final class CgroupEnclosure extends BaseEnclosure {
   private FinalUsage readRemains() throws IOException {
     boolean forkRefused =
         !watchesProcesses() && KernelText.number(leaf.read("pids.events"), "max") > 0;
-    return memory().remains(record(cpuMicros(), memory().finish(), 0), forkRefused);
+    return memory().remains(record(cpu.micros(), memory().finish(), 0), forkRefused);
   }
 }

@@ -53,7 +53,8 @@ final class CgroupMemory extends MemoryMeter {
     long held = now.held();
     if (!moved.isEmpty()) {
       held +=
-          MemoryCount.of(moved, chargesOfMoved, limitBytes - held).total() + chargesOfMoved.bytes();
+          MemoryCount.of(moved, new ResidentSizes(), chargesOfMoved, limitBytes - held).total()
+              + chargesOfMoved.bytes();
     }
     return new Count(held, peak.since(now), now.cache());
   }

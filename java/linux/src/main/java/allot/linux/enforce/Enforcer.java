@@ -213,10 +213,15 @@ public final class Enforcer {
         slots.add(root.relativize(child));
       }
       // What a job makes below its leaf is its own, whatever the names.
-      if (Names.isSlot(name) || !Names.isSlot(parent.name())) {
+      if (Names.isSlot(name) ? !holdsOnlyItsLeaf(child) : !Names.isSlot(parent.name())) {
         collectSlots(root, child, slots);
       }
     }
+  }
+
+  /** Most slots do, and asking costs less than listing their files. */
+  private static boolean holdsOnlyItsLeaf(Cgroup slot) throws IOException {
+    return slot.descendants() == 1 && slot.has(Names.LEAF);
   }
 
   /** The directories below the root that hold processes, and are in no slot. */

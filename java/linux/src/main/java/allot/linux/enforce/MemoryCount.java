@@ -6,10 +6,8 @@ import allot.linux.sys.Errno;
 import allot.linux.sys.KernelText;
 import allot.linux.sys.Native;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,23 +23,22 @@ record MemoryCount(long anonymous, long mapped, boolean isExact) {
    * The kernel's counters cost little, but have a shared page in each process that maps it. Telling
    * such pages apart walks every page table, so it is done only when the answer matters.
    */
-  static MemoryCount of(List<ProcessStat> processes, SharedCharges charges, long limitBytes)
+  static MemoryCount of(
+      List<ProcessStat> processes, ResidentSizes sizes, SharedCharges charges, long limitBytes)
       throws IOException {
     Set<Integer> pids = new HashSet<>();
-    Map<ProcessStat, Long> sharing = new HashMap<>();
+    List<ResidentSizes.Size> found = sizes.of(processes);
     long anonymous = 0;
     long shared = 0;
-    for (ProcessStat process : processes) {
-      String status = read(process, "status", "RssAnon:");
-      pids.add(process.pid());
-      sharing.put(process, sum(status, "RssShmem:"));
-      anonymous += sum(status, "RssAnon:", "VmSwap:");
-      shared += sum(status, "RssShmem:");
+    for (ResidentSizes.Size size : found) {
+      pids.add(size.process().pid());
+      anonymous += size.anonymous();
+      shared += size.shared();
     }
     charges.update(pids, shared, false);
     long mapped = 0;
-    for (Map.Entry<ProcessStat, Long> process : sharing.entrySet()) {
-      mapped += uncovered(process.getKey(), "maps", process.getValue(), charges);
+    for (ResidentSizes.Size size : found) {
+      mapped += uncovered(size.process(), "maps", size.shared(), charges);
     }
     MemoryCount bound = new MemoryCount(anonymous, mapped, pids.size() <= 1);
     if (bound.total() + charges.bytes() <= (pids.size() == 1 ? limitBytes : limitBytes / 4 * 3)) {
@@ -63,9 +60,16 @@ record MemoryCount(long anonymous, long mapped, boolean isExact) {
     return anonymous + mapped;
   }
 
-  /** Anyone may read this of any process. */
   static long resident(ProcessStat process) throws IOException {
-    return sum(read(process, "status", "RssAnon:"), "RssAnon:", "RssShmem:", "VmSwap:");
+    ResidentSizes.Size size = sizeOf(process);
+    return size.anonymous() + size.shared();
+  }
+
+  /** Anyone may read this of any process. */
+  static ResidentSizes.Size sizeOf(ProcessStat process) throws IOException {
+    String status = read(process, "status", "RssAnon:");
+    return new ResidentSizes.Size(
+        process, sum(status, "RssAnon:", "VmSwap:"), sum(status, "RssShmem:"));
   }
 
   static MemoryCount proportional(List<ProcessStat> processes, SharedCharges charges)

@@ -55,6 +55,11 @@ public abstract class MemoryMeter {
    */
   abstract Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException;
 
+  /** Whether the last count can stand for the next, for a job that was idle until that nanoTime. */
+  boolean holdsWhileIdle(long idleUntil) throws IOException {
+    return false;
+  }
+
   /** The last count, once the processes are gone. */
   abstract Count finish() throws IOException;
 

@@ -32,6 +32,8 @@ final class MovedProcesses {
   private volatile boolean any;
   private volatile long alertUntil;
   private volatile long searchedAt = Self.bootMillis();
+  private volatile long cpuWhenDue = -1;
+  private volatile long cpuAtSearch = -1;
 
   /** The job's user, where that has been needed. */
   private volatile int uid = -1;
@@ -64,12 +66,35 @@ final class MovedProcesses {
     return any || Self.bootMillis() < alertUntil;
   }
 
-  boolean searchIsDue() {
-    return areLikely() || Self.bootMillis() - searchedAt >= SEARCH_MILLIS;
+  /** Takes the CPU time of the job's cgroup. */
+  boolean searchIsDue(long cpuMicros) throws IOException {
+    if (!areLikely()) {
+      if (Self.bootMillis() - searchedAt < SEARCH_MILLIS) {
+        return false;
+      }
+      if (cpuMicros == cpuAtSearch && noneHasLeft()) {
+        searchedAt = Self.bootMillis();
+        return false;
+      }
+    }
+    cpuWhenDue = cpuMicros;
+    return true;
+  }
+
+  /** A job that has not run has no processes but those that the last search found. */
+  private boolean noneHasLeft() throws IOException {
+    for (ProcessStat process : processTree.known()) {
+      Cgroup cgroup = hierarchy.cgroupOf(process.pid());
+      if (cgroup == null || !root.contains(cgroup)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Takes the processes that are still in the job's cgroup, whose children may not be. */
   List<ProcessStat> search(List<ProcessStat> inside) throws IOException {
+    long cpuMicros = cpuWhenDue;
     processTree.include(inside);
     if (!processTree.hasWrapper()) {
       processTree.includeMarked(inUserManager());
@@ -84,6 +109,7 @@ final class MovedProcesses {
       }
     }
     any = !moved.isEmpty();
+    cpuAtSearch = cpuMicros;
     searchedAt = Self.bootMillis();
     return moved;
   }

@@ -123,6 +123,11 @@ final class ProcessTree {
     return living;
   }
 
+  /** What the last walk found, and what has been included since. */
+  synchronized List<ProcessStat> known() {
+    return living;
+  }
+
   /** The most CPU time that any walk has found. */
   synchronized long cpuMicros() {
     return cpuTicks * 1_000_000 / Self.TICKS_PER_SECOND;

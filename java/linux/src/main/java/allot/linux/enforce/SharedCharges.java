@@ -24,6 +24,13 @@ final class SharedCharges {
   /** A file's times come from a clock that lags by up to a tick. */
   private static final long TICK_MILLIS = 10;
 
+  private static final long FEW_BYTES = 64 << 10;
+  private static final long RECENT_NANOS = 10_000_000;
+
+  private record MachineReading(long takenAt, long sharedBytes, long doneNanos) {
+    static volatile @Nullable MachineReading last;
+  }
+
   /** A file's size when it was last seen, and how much of that is the job's. */
   private record Charge(long size, long bytes) {}
 
@@ -43,6 +50,12 @@ final class SharedCharges {
   private long mappedBytes;
   private long writtenBytes;
 
+  /** Whether the machine's figure has changed by less than a step, perhaps through this job. */
+  private boolean unexplained;
+
+  private boolean inheritedSinceLook;
+  private long readAtNanos = System.nanoTime();
+
   SharedCharges(EnclosureSpec spec) {
     first = spec.process();
     wrapper = spec.supervisor();
@@ -51,6 +64,7 @@ final class SharedCharges {
   synchronized void begin() throws IOException {
     lookedAt = System.currentTimeMillis();
     machineBytes = MemoryInfo.now().sharedBytes();
+    readAtNanos = System.nanoTime();
     writtenBytes = SharedFiles.bytesWritten(Set.of(first.pid()));
   }
 
@@ -61,9 +75,12 @@ final class SharedCharges {
    * @param always whether to look although nothing seems to have changed
    */
   synchronized void update(Set<Integer> pids, long mapped, boolean always) throws IOException {
-    long now = System.currentTimeMillis();
-    long machine = MemoryInfo.now().sharedBytes();
     long written = SharedFiles.bytesWritten(pids);
+    // What the job has written is set against the machine's rise, so both must be of one moment.
+    boolean quiet = !always && written - writtenBytes < FEW_BYTES && mapped == mappedBytes;
+    MachineReading reading = readMachine(quiet);
+    long machine = reading.sharedBytes();
+    inheritedSinceLook = false;
     if (always
         || Math.abs(machine - machineBytes) >= STEP_BYTES
         || Math.abs(mapped - mappedBytes) >= STEP_BYTES) {
@@ -71,11 +88,48 @@ final class SharedCharges {
       chargeFiles(pids, written - writtenBytes, mapped - mappedBytes);
       mappedBytes = mapped;
     } else if (machine != machineBytes) {
+      unexplained = true;
       return; // until it adds up to a step
     }
-    lookedAt = now;
+    unexplained = false;
+    lookedAt = reading.takenAt();
     machineBytes = machine;
     writtenBytes = written;
+  }
+
+  /**
+   * Whether an update would change nothing.
+   *
+   * @param idleUntil the {@link System#nanoTime} until which the job has not run since the last
+   */
+  synchronized boolean holdWhileIdle(long idleUntil) throws IOException {
+    MachineReading reading = readMachine(true);
+    boolean isAnothers =
+        reading.doneNanos() - idleUntil < 0
+            && !unexplained
+            && files.isEmpty()
+            && segments.isEmpty();
+    if (isAnothers || reading.sharedBytes() == machineBytes) {
+      // What others do meanwhile must not hide what this job fills when it wakes.
+      lookedAt = reading.takenAt();
+      machineBytes = reading.sharedBytes();
+    }
+    return Math.abs(reading.sharedBytes() - machineBytes) < STEP_BYTES && !inheritedSinceLook;
+  }
+
+  /** Jobs are sampled many at a time, and can share a reading that is newer than their own. */
+  private MachineReading readMachine(boolean mayShare) throws IOException {
+    MachineReading reading = MachineReading.last;
+    if (!mayShare
+        || reading == null
+        || reading.doneNanos() - readAtNanos <= 0
+        || System.nanoTime() - reading.doneNanos() > RECENT_NANOS) {
+      long now = System.currentTimeMillis();
+      reading = new MachineReading(now, MemoryInfo.now().sharedBytes(), System.nanoTime());
+      MachineReading.last = reading;
+    }
+    readAtNanos = System.nanoTime();
+    return reading;
   }
 
   private void chargeSegments(Set<Integer> pids) throws IOException {
@@ -174,12 +228,19 @@ final class SharedCharges {
   }
 
   private long bytesOf(Set<FileId> someFiles, Set<Long> someSegments) {
-    return someFiles.stream().mapToLong(this::chargeFor).sum()
-        + someSegments.stream().mapToLong(id -> segments.getOrDefault(id, 0L)).sum();
+    long bytes = 0;
+    for (FileId file : someFiles) {
+      bytes += chargeFor(file);
+    }
+    for (long segment : someSegments) {
+      bytes += segments.getOrDefault(segment, 0L);
+    }
+    return bytes;
   }
 
   /** The sub-job has ended, so nothing else uses its charges. */
   synchronized void inherit(SharedCharges subJob) {
+    inheritedSinceLook = true;
     subJob.files.forEach(
         (id, charge) -> {
           if (charge.bytes() > 0) {

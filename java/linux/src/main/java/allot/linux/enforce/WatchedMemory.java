@@ -17,9 +17,11 @@ final class WatchedMemory extends MemoryMeter {
 
   private final int firstPid;
   private final SharedCharges charges;
+  private final ResidentSizes sizes = new ResidentSizes();
   private volatile long earlierKills;
   private volatile long youngUntil;
   private volatile long mappedBytes;
+  private volatile long heldBytes;
   private long overlap;
   private long overlapSum;
   private long overlapExpires;
@@ -39,10 +41,18 @@ final class WatchedMemory extends MemoryMeter {
 
   @Override
   Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException {
-    MemoryCount count = MemoryCount.of(members, charges, limitBytes);
+    MemoryCount count = MemoryCount.of(members, sizes, charges, limitBytes);
     mappedBytes = count.mapped();
     long twice = count.isExact() ? 0 : overlap(members, count.total());
-    return new Count(Math.max(0, count.total() - twice) + charges.bytes(), 0, 0);
+    long held = Math.max(0, count.total() - twice) + charges.bytes();
+    heldBytes = held;
+    return new Count(held, 0, 0);
+  }
+
+  /** Near its limit, the little that others can add to a job might take it over. */
+  @Override
+  boolean holdsWhileIdle(long idleUntil) throws IOException {
+    return heldBytes <= limitBytes / 4 * 3 && charges.holdWhileIdle(idleUntil);
   }
 
   /**

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param terminal the number of its controlling terminal, or 0
  * @param ownTicks its own CPU time
  * @param reapedTicks that of the children it has waited for
+ * @param faults its own page faults, minor and major
  * @param caughtSignals a bit for each standard signal that it has a handler for
  * @param exitSignal what its parent gets at its end: SIGCHLD, unless it was cloned otherwise
  */
@@ -26,6 +27,8 @@ public record ProcessStat(
     long ownTicks,
     long reapedTicks,
     int threads,
+    long faults,
+    long residentPages,
     long caughtSignals,
     int exitSignal) {
 
@@ -72,6 +75,8 @@ public record ProcessStat(
         field[14] + field[15],
         field[16] + field[17],
         (int) field[20],
+        field[10] + field[12],
+        field[24],
         field[34],
         (int) field[38]);
   }

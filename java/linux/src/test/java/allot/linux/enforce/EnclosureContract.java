@@ -8,9 +8,11 @@ import allot.linux.process.Pidfd;
 import allot.linux.process.ProcessStat;
 import allot.linux.process.Processes;
 import allot.linux.process.Self;
+import allot.linux.sys.KernelText;
 import allot.linux.testing.Job;
 import allot.linux.testing.Lab;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -98,6 +100,42 @@ abstract class EnclosureContract {
     Enclosure adopted = enclosure(job.spec(SLOT, Lab.oneCpu(), 64, 0));
     assertThat(adopted.sample().processes()).isEqualTo(2);
     destroy(adopted, job);
+  }
+
+  /** Samples until one takes no more reads than the CPU time and the machine's memory. */
+  static void awaitCheapSample(Enclosure enclosure) throws Exception {
+    Callable<Long> reads =
+        () -> KernelText.number(KernelText.read("/proc/thread-self/io"), "syscr:");
+    Lab.await(
+        "an idle job's sample is cheap",
+        () -> {
+          long before = reads.call();
+          enclosure.sample();
+          return reads.call() - before <= 3 || !enclosure.watchesMemory();
+        });
+  }
+
+  @Test
+  void whatAnIdleJobDoesWhenItWakesIsInTheNextSample() throws Exception {
+    Job job =
+        lab.run(
+            "echo ready; read go; text=$(head -c 6M /dev/zero | tr '\\0' x); echo ready; read go;"
+                + " specimen hold 24; read end");
+    Enclosure enclosure = start(job, 128);
+    job.awaitReady();
+    awaitCheapSample(enclosure);
+    long idle = enclosure.sample().memoryBytes();
+
+    job.peer().write(new byte[] {'\n'}, 0, 1);
+    job.awaitReady();
+    assertThat(enclosure.sample().memoryBytes()).isGreaterThan(idle + 5 * MIB);
+    awaitCheapSample(enclosure);
+
+    job.peer().write(new byte[] {'\n'}, 0, 1);
+    job.awaitReady();
+    Usage awake = enclosure.sample();
+    assertThat(awake.processes()).isEqualTo(2);
+    assertThat(awake.memoryBytes()).isGreaterThan(idle + 28 * MIB);
   }
 
   @Test

@@ -72,6 +72,27 @@ class SharedChargesTest {
   }
 
   @Test
+  void aFileStopsCountingWhenAnotherDeletesItWhileTheJobIsIdle() throws Exception {
+    start("head -c 16M /dev/zero >$f; echo ready; read end");
+    EnclosureContract.awaitCheapSample(enclosure);
+    assertThat(usedMib()).isGreaterThan(15);
+    lab.output("rm $1", file);
+    assertThat(usedMib()).isLessThan(4);
+  }
+
+  @Test
+  void whatOthersFreeWhileAJobIsIdleDoesNotHideWhatItFillsLater() throws Exception {
+    lab.output(FILL + "$1.other", file);
+    start("echo ready; read go; " + FILL + "$f; echo ready; read end");
+    EnclosureContract.awaitCheapSample(enclosure);
+    lab.output("rm $1.other", file);
+    assertThat(usedMib()).isLessThan(4);
+    job.peer().write(new byte[] {'\n'}, 0, 1);
+    job.awaitReady();
+    assertThat(usedMib()).isBetween(47L, 52L);
+  }
+
+  @Test
   void aDataSetThatWasThereDoesNotCountEvenOnceItHasNoName() throws Exception {
     lab.output(FILL + file);
     start("specimen share 48 $f");
