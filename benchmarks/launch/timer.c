@@ -23,6 +23,9 @@
 enum { MAX_CANDIDATES = 16, MAX_WORDS = 32, WORD_BYTES = 512, LAUNCHERS = 2 };
 enum { CLEAN_UP_LIMIT_MS = 60000 };
 
+/* The kernel's waits end on a tick, so a fixed sleep would start each run at the same point of one. */
+enum { JITTER_US = 20000 };
+
 struct candidate {
   const char *name, *leftovers;
   uid_t uid;
@@ -169,7 +172,7 @@ int main(int argc, char **argv) {
   for (; rounds > 0; rounds--) {
     shuffle(candidates, count);
     for (int i = 0; i < count; i++) {
-      if (idle_ms > 0) usleep((useconds_t)idle_ms * 1000);
+      if (idle_ms > 0) usleep((useconds_t)(idle_ms * 1000 + rand() % JITTER_US));
       take_turn(&candidates[i], burst_ms, jobs);
     }
   }

@@ -183,6 +183,7 @@ public final class Router {
 
   private void request(Client client, Account account, Message message)
       throws InputException, IOException {
+    intake.expectStart();
     if (message.text("htcondor").isPresent()) {
       new HtcondorIntake(jobs, startds).request(client, account, message);
     } else {

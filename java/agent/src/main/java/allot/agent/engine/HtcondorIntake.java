@@ -259,7 +259,6 @@ public record HtcondorIntake(Engine engine, Listener listener) {
       throw e;
     }
     JobIntake intake = new JobIntake(engine);
-    intake.expectStart(claim.job());
     Pidfd wrapper = caller.supervisor();
     JobRecord.Requester before = booked.record.requester();
     JobRecord.Requester requester =

@@ -199,7 +199,6 @@ public record JobIntake(Engine engine, ClassAd known) {
     if (parent != null && parent.state().isEnding()) {
       throw new InputException("the enclosing " + parent.claim().slot() + " is ending");
     }
-    expectStart(job);
     Decision decision = engine.queue.decide(job);
     if (decision instanceof Decision.Refuse refusal) {
       throw new InputException("this job can never run here: " + refusal.reason());
@@ -255,9 +254,9 @@ public record JobIntake(Engine engine, ClassAd known) {
     return text.isEmpty() || !text.matches("[0-9]{1,12}") ? 0 : Long.parseLong(text);
   }
 
-  void expectStart(Job job) {
-    if (engine.schedulerState().backlog().isEmpty()
-        && !(job.origin() instanceof Origin.InsideEngine)) {
+  /** A request has come, and will probably start at once. */
+  public void expectStart() {
+    if (engine.schedulerState().backlog().isEmpty()) {
       engine.services.enforcer().expectMove(engine.loop()::detach);
     }
   }

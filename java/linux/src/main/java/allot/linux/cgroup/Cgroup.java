@@ -137,7 +137,8 @@ public final class Cgroup {
     return result >= 0;
   }
 
-  private int attemptWrite(String file, String value) {
+  /** Returns a negative errno if it fails. */
+  public int attemptWrite(String file, String value) {
     byte[] path = Native.bytes(directory + "/" + file);
     return Native.writeFile(Native.CWD, path, 0, 0, Native.bytes(value));
   }

@@ -1,5 +1,6 @@
 package allot.linux.enforce;
 
+import allot.linux.process.Self;
 import allot.linux.cgroup.Cgroup;
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -11,13 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A move first waits for an RCU grace period, of 5 to 25 ms, unless the kernel has been asked
  * for another within about the last one. So while launches follow each other closely, a thread asks
- * it now and then to move a process that cannot exist. Where moves never wait, that thread is never
+ * it now and then for a move that it must refuse. Where moves never wait, that thread is never
  * started.
  */
 final class Mover {
-  /** Far above the kernel's limit on process ids. */
-  private static final int NO_PROCESS = Integer.MAX_VALUE;
-
   private final Cgroup root;
   private final Burst burst = new Burst();
   private @Nullable Thread nudger;
@@ -73,11 +71,11 @@ final class Mover {
     }
   }
 
+  /**
+   * A thread cannot leave its process's cgroup, and the kernel says so only after the wait. For a
+   * process that does not exist, newer kernels do not wait at all.
+   */
   private void nudge() {
-    try {
-      root.adopt(NO_PROCESS);
-    } catch (IOException e) {
-      // It costs only time, and the next real move reports whatever is wrong.
-    }
+    root.attemptWrite("cgroup.threads", Integer.toString(Self.pid()));
   }
 }
