@@ -71,9 +71,10 @@ public record Backlog(
       Demand demand) {
     static Traits of(Job job, Machine machine) {
       String group = Membership.groupOf(job.ad()).orElse("");
+      // Shared, so that a pass over many lines does not fetch each one's copy from memory.
       return new Traits(
-          JobAds.owner(job.ad()),
-          group,
+          JobAds.owner(job.ad()).intern(),
+          group.intern(),
           group.equals(Group.NICE) || Membership.isNice(job.ad()),
           job.origin() instanceof Origin.InsideJob,
           Preemptible.is(job),
@@ -81,18 +82,35 @@ public record Backlog(
     }
   }
 
-  /** Jobs of one kind, and so of one user, group and origin. It is never empty. */
-  record Line(String kind, Traits traits, TreePSet<Waiting> byAge, TreePSet<Waiting> byLimit) {
+  /**
+   * Jobs of one kind, and so of one user, group and origin. It is never empty.
+   *
+   * @param oldest the first by age, kept at hand since a pass reads that of every line
+   */
+  record Line(
+      String kind,
+      Traits traits,
+      Waiting oldest,
+      TreePSet<Waiting> byAge,
+      TreePSet<Waiting> byLimit) {
+    static Line of(Waiting job, Traits traits) {
+      return new Line(
+          job.kind(),
+          traits,
+          job,
+          TreePSet.singleton(OLDEST, job),
+          TreePSet.singleton(SHORTEST, job));
+    }
+
     Line with(Waiting job) {
-      return new Line(kind, traits, byAge.plus(job), byLimit.plus(job));
+      TreePSet<Waiting> more = byAge.plus(job);
+      return new Line(kind, traits, more.first(), more, byLimit.plus(job));
     }
 
-    Line without(Waiting job) {
-      return new Line(kind, traits, byAge.minus(job), byLimit.minus(job));
-    }
-
-    Waiting oldest() {
-      return byAge.first();
+    /** Null if that was its only job. */
+    @Nullable Line without(Waiting job) {
+      TreePSet<Waiting> rest = byAge.minus(job);
+      return rest.isEmpty() ? null : new Line(kind, traits, rest.first(), rest, byLimit.minus(job));
     }
 
     String owner() {
@@ -164,16 +182,13 @@ public record Backlog(
   private Backlog adding(Job job, boolean suspend) {
     String kind = signature.kindOf(job);
     Line line = byKind.get(kind);
-    if (line == null) {
-      Traits traits = Traits.of(job, machine);
-      line = new Line(kind, traits, TreePSet.empty(OLDEST), TreePSet.empty(SHORTEST));
-    }
-    Waiting waiting = new Waiting(job, line.kind());
+    Waiting waiting = new Waiting(job, line == null ? kind : line.kind());
     TreePMap<Long, Waiting> more = byNumber.plus(job.number(), waiting);
     if (suspend) {
       return new Backlog(machine, signature, more, byKind, suspended.plus(job.number()), census);
     }
-    TreePMap<String, Line> lines = byKind.plus(line.kind(), line.with(waiting));
+    line = line == null ? Line.of(waiting, Traits.of(job, machine)) : line.with(waiting);
+    TreePMap<String, Line> lines = byKind.plus(line.kind(), line);
     return new Backlog(machine, signature, more, lines, suspended, census.plus(1, line, waiting));
   }
 
@@ -186,9 +201,10 @@ public record Backlog(
     if (isSuspended(job)) {
       return new Backlog(machine, signature, fewer, byKind, suspended.minus(job), census);
     }
-    Line line = lineOf(waiting).without(waiting);
+    Line line = lineOf(waiting);
+    Line rest = line.without(waiting);
     TreePMap<String, Line> left =
-        line.byAge().isEmpty() ? byKind.minus(line.kind()) : byKind.plus(line.kind(), line);
+        rest == null ? byKind.minus(line.kind()) : byKind.plus(line.kind(), rest);
     return new Backlog(machine, signature, fewer, left, suspended, census.plus(-1, line, waiting));
   }
 

@@ -1,7 +1,7 @@
 package allot.linux.enforce;
 
-import allot.linux.process.Self;
 import allot.linux.cgroup.Cgroup;
+import allot.linux.process.Self;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;

@@ -70,9 +70,13 @@ public final class Directories {
    * @throws IOException if something stays, after removing all else
    */
   public static void removeTree(Path tree) throws IOException {
+    byte[] name = Native.bytes(tree.toString());
+    if (Native.unlink(Native.CWD, name, false) == 0) {
+      return;
+    }
     Removal removal = new Removal(tree.toString());
     removal.run();
-    removal.leave(Native.CWD, Native.bytes(tree.toString()));
+    removal.leave(Native.CWD, name);
     if (removal.firstFailure != null) {
       throw removal.firstFailure;
     }
