@@ -281,7 +281,9 @@ public record SchedulerState(
     RecentUse used = useAfter(claim, after, now);
     long limit = EndTimes.limitOf(claim.job());
     // A grant that is given back at once, as when the pool has no quota for it, was no run.
-    if (claim.depth() == 0 && limit != EndTimes.NEVER && now > claim.startedAt()) {
+    boolean ran = claim.depth() == 0 && now > claim.startedAt();
+    // A preemptible job may have been cut short, and must change nobody's turn.
+    if (ran && limit != EndTimes.NEVER && !Preemptible.is(claim.job())) {
       used = used.ran(ownerOf(claim), Math.min(limit, now - claim.startedAt()));
     }
     return new SchedulerState(after, backlog, used, calendar, pause, rest, preemption.without(job));
