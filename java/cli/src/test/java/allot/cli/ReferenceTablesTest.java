@@ -22,7 +22,8 @@ class ReferenceTablesTest {
   private static final Path ROOT = Path.of(System.getProperty("allot.root"));
 
   /** Every program has these, so the manual does not list them. */
-  private static final List<String> ORDINARY = List.of("HOME", "LC_ALL", "PATH", "PWD", "TERM");
+  private static final List<String> ORDINARY =
+      List.of("HOME", "LC_ALL", "PATH", "PWD", "TERM", "TZ");
 
   private static String java = "";
   private static String wrapper = "";

@@ -190,7 +190,7 @@ public enum Knob implements KnobName {
   FAIR_SHARE_TAKES_RESERVATION(
       "true",
       "Whether a reservation that is known to be over 15 minutes away gives way to an overdue job,"
-          + " or to one with a time limit whose turn is earlier and whose user has used less."),
+          + " or to one with a time limit whose turn is earlier and whose user has used a CPU-hour less."),
   BACKFILL_ORDER(
       "shortest", "Which jobs backfill tries first: `shortest`, or `arrival` for the oldest."),
   BACKFILL_SHORT_JOB(

@@ -3,6 +3,7 @@ package allot.core.schedule;
 import static java.util.stream.Collectors.joining;
 
 import allot.core.job.Job;
+import allot.core.job.JobAds;
 import allot.core.job.Origin;
 import allot.core.job.Preemptible;
 import allot.core.slot.Claim;
@@ -130,7 +131,11 @@ public final class DecisionEvaluator {
       return ", stuck behind jobs that have no time limit";
     }
     Backlog.Waiting holder = round.contestableHolder();
-    return holder != null && holder.job().number() == reserved.number() && round.isDistant(reserved)
+    String user = JobAds.owner(reserved.ad());
+    return holder != null
+            && holder.job().number() == reserved.number()
+            && round.isDistant(reserved)
+            && new QueueOrder(round.state(), now).clearlyLessThanUseOf(user) > 0
         ? ", unless a user with less recent use comes first"
         : "";
   }

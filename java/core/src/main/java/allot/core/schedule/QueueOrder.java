@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class QueueOrder {
   private static final long MINUTE = 60;
 
+  /** A wide job must not lose its reservation for hours over a few minutes of use. */
+  private static final long CLEARLY_LESS_CPU_SECONDS = 60 * MINUTE;
+
   /**
    * What all the jobs of one user go by.
    *
@@ -80,13 +83,13 @@ final class QueueOrder {
 
   /**
    * Tells the lines whose oldest job has a better claim than the job with the reservation. Its turn
-   * must be earlier, and not by a guess alone: it is overdue, or its user has used less and it has
-   * a time limit. Without one it could make a known wait endless.
+   * must be earlier, and not by a guess alone: it is overdue, or its user has used clearly less and
+   * it has a time limit. Without one it could make a known wait endless.
    */
   Predicate<Backlog.Line> outranking(Backlog.Waiting holder) {
     Backlog.Line held = state.backlog().lineOf(holder);
     QueuePosition position = of(held, holder);
-    double use = standingOf(held.owner()).use();
+    double use = clearlyLessThanUseOf(held.owner());
     return line -> {
       Backlog.Waiting job = line.oldest();
       boolean better =
@@ -96,6 +99,12 @@ final class QueueOrder {
           && !line.isPreemptible()
           && QueuePosition.ORDER.compare(of(line), position) < 0;
     };
+  }
+
+  /** Negative while no user could have used clearly less. */
+  double clearlyLessThanUseOf(String user) {
+    return standingOf(user).use()
+        - new RecentUse.Level(0, 0, 1).averageAt(CLEARLY_LESS_CPU_SECONDS, ordering.halfLife());
   }
 
   private Rank rankOf(Backlog.Traits traits) {

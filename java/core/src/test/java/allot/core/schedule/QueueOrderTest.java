@@ -113,8 +113,9 @@ class QueueOrderTest {
     assertThat(simulation.runs(shortLimit)).isNotEqualTo(guesses);
   }
 
-  /** Ana holds half of the machine, and has the reservation for all of it. */
+  /** Ana has used two CPU-hours, holds half of the machine, and has the reservation for it all. */
   private Job reserveBehind(String limit) throws InputException {
+    run("ana", HOUR, "cpus=2");
     simulation.starts("ana", "cpus=4", limit);
     simulation.after(60);
     return simulation.waits("ana", "cpus=8", "time=1h");
@@ -132,6 +133,16 @@ class QueueOrderTest {
     assertThat(simulation.state.reservedFor()).hasValue(wide.number());
     assertThat(new DecisionEvaluator(simulation.state, simulation.now).reservedStart())
         .hasValue(simulation.now + 2 * HOUR);
+  }
+
+  @Test
+  void aLittleMoreUseCostsNoReservation() throws InputException {
+    simulation.starts("ana", "cpus=4", "time=1h");
+    simulation.after(600);
+    Job wide = simulation.waits("ana", "cpus=8", "time=1h");
+
+    assertThat(simulation.reason(simulation.waits("bo", "time=2h"))).contains("could delay job");
+    assertThat(simulation.reason(wide)).endsWith("it has the reservation");
   }
 
   /** HTCondor is told of room for all of its users, some of whom would be turned away. */
@@ -179,7 +190,7 @@ class QueueOrderTest {
     simulation.waits("bo", "cpus=6", "time=2h");
     simulation.pass();
 
-    assertThat(simulation.started).hasSize(1);
+    assertThat(simulation.state.allocations().claims()).hasSize(1);
     assertThat(simulation.state.reservedFor()).hasValue(wide.number());
     assertThat(simulation.reason(wide)).doesNotContain("unless");
   }
@@ -187,6 +198,7 @@ class QueueOrderTest {
   @Test
   void aJobThatPassesTheFirstReservationStillHeedsTheOthers() throws InputException {
     simulation = new Simulation(EIGHT, "MACHINE_RESOURCE_Lic = 1");
+    run("ana", HOUR, "cpus=2");
     simulation.starts("ana", "resource=lic=1", "time=30d");
     simulation.starts("ana", "cpus=4");
     simulation.after(60);

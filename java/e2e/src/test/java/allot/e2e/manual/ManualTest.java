@@ -28,6 +28,9 @@ class ManualTest {
   private static final Pattern QUOTED_MESSAGE = Pattern.compile("(?m)^\\| `([^`]+)` \\|");
   private static final Pattern NAMED_PAGE = Pattern.compile("\\bdocs/[\\w/-]+\\.md");
 
+  /** A link that the packages add, since allot.conf names it and must not change. */
+  private static final String ONLY_IN_PACKAGES = "docs/configuration.md";
+
   @Test
   void everyBlockIsOneThatItsTestCanRun() throws IOException {
     String lab = files("cgroups/guest/lab.*").stream().map(Machine::read).collect(joining());
@@ -94,6 +97,7 @@ class ManualTest {
     for (Path file : files("(java|native|cgroups|bin|benchmarks)/.*")) {
       assertThat(NAMED_PAGE.matcher(Machine.read(file)).results())
           .as("pages named in %s", file)
+          .filteredOn(page -> !page.group().equals(ONLY_IN_PACKAGES))
           .allSatisfy(page -> assertThat(ROOT.resolve(page.group())).exists());
     }
   }

@@ -17,7 +17,8 @@ class FairShareIT {
 
   @Test
   void runTimesOutliveTheAgentAndADistantReservationGivesWayToALighterUser() {
-    Agent agent = sandbox.agent("NUM_CPUS = 2").start();
+    // With this weight, a second counts as over two CPU-hours.
+    Agent agent = sandbox.agent("NUM_CPUS = 2", "SLOT_WEIGHT = Cpus * 10000").start();
     agent.job("-t 1h", "sleep 1").run().succeeded();
     agent.process().signal("TERM").awaitEnd();
     agent.start();
