@@ -24,7 +24,6 @@ final class SharedCharges {
   /** A file's times come from a clock that lags by up to a tick. */
   private static final long TICK_MILLIS = 10;
 
-  private static final long FEW_BYTES = 64 << 10;
   private static final long RECENT_NANOS = 10_000_000;
 
   private record MachineReading(long takenAt, long sharedBytes, long doneNanos) {
@@ -76,9 +75,7 @@ final class SharedCharges {
    */
   synchronized void update(Set<Integer> pids, long mapped, boolean always) throws IOException {
     long written = SharedFiles.bytesWritten(pids);
-    // What the job has written is set against the machine's rise, so both must be of one moment.
-    boolean quiet = !always && written - writtenBytes < FEW_BYTES && mapped == mappedBytes;
-    MachineReading reading = readMachine(quiet);
+    MachineReading reading = readMachine(false);
     long machine = reading.sharedBytes();
     inheritedSinceLook = false;
     if (always
@@ -117,7 +114,7 @@ final class SharedCharges {
     return Math.abs(reading.sharedBytes() - machineBytes) < STEP_BYTES && !inheritedSinceLook;
   }
 
-  /** Jobs are sampled many at a time, and can share a reading that is newer than their own. */
+  /** Idle jobs are sampled many at a time, and can share a reading that is newer than their own. */
   private MachineReading readMachine(boolean mayShare) throws IOException {
     MachineReading reading = MachineReading.last;
     if (!mayShare

@@ -22,9 +22,13 @@ final class WatchedMemory extends MemoryMeter {
   private volatile long youngUntil;
   private volatile long mappedBytes;
   private volatile long heldBytes;
+
+  /** Whether the last count took off an overlap that an earlier one had found. */
+  private volatile boolean overlapIsOld;
+
   private long overlap;
   private long overlapSum;
-  private long overlapExpires;
+  private volatile long overlapExpires;
 
   WatchedMemory(EnclosureSpec spec) {
     super(spec);
@@ -43,6 +47,7 @@ final class WatchedMemory extends MemoryMeter {
   Count count(List<ProcessStat> members, List<ProcessStat> moved) throws IOException {
     MemoryCount count = MemoryCount.of(members, sizes, charges, limitBytes);
     mappedBytes = count.mapped();
+    overlapIsOld = false;
     long twice = count.isExact() ? 0 : overlap(members, count.total());
     long held = Math.max(0, count.total() - twice) + charges.bytes();
     heldBytes = held;
@@ -52,7 +57,9 @@ final class WatchedMemory extends MemoryMeter {
   /** Near its limit, the little that others can add to a job might take it over. */
   @Override
   boolean holdsWhileIdle(long idleUntil) throws IOException {
-    return heldBytes <= limitBytes / 4 * 3 && charges.holdWhileIdle(idleUntil);
+    return heldBytes <= limitBytes / 4 * 3
+        && !(overlapIsOld && Self.bootMillis() >= overlapExpires)
+        && charges.holdWhileIdle(idleUntil);
   }
 
   /**
@@ -63,7 +70,8 @@ final class WatchedMemory extends MemoryMeter {
     if (sum < SMALL_BYTES) {
       return 0;
     }
-    if (Math.abs(sum - overlapSum) > overlapSum / 16 || now >= overlapExpires) {
+    overlapIsOld = Math.abs(sum - overlapSum) <= overlapSum / 16 && now < overlapExpires;
+    if (!overlapIsOld) {
       overlap = Math.max(0, sum - MemoryCount.proportional(members, charges).total());
       overlapSum = sum;
       overlapExpires = now + Math.max(OVERLAP_MILLIS, 100 * (Self.bootMillis() - now));

@@ -62,6 +62,24 @@ class SharedChargesTest {
   }
 
   @Test
+  void pagesThatForkedProcessesRewriteCountAlthoughTheyThenSleep() throws Exception {
+    job =
+        lab.run(
+            "exec perl -e '$| = 1; $x = q(a); $x x= 64 << 20; fork or sleep; print qq(ready\\n);"
+                + " <STDIN>; $x =~ tr/a/b/; print qq(ready\\n); sleep'");
+    enclosure = new AncestryEnclosure(job.spec(null, Lab.oneCpu(), 1024, 0));
+    lab.afterwards(() -> enclosure.destroy(Lab.PATIENCE_MILLIS));
+    enclosure.enter(job.caller().process());
+    job.proceed();
+    job.awaitReady();
+    assertThat(usedMib()).isBetween(60L, 80L);
+
+    job.peer().write(new byte[] {'\n'}, 0, 1);
+    job.awaitReady();
+    Lab.await("both copies count", () -> usedMib() > 120);
+  }
+
+  @Test
   void aFileCountsUnderAnyNameUntilItIsDeleted() throws Exception {
     start(FILL + "$f; echo ready; read end");
     assertThat(usedMib()).isGreaterThan(LIMIT_MIB);
