@@ -5,9 +5,7 @@ import allot.agent.spawn.SpawnRequest;
 import allot.core.batch.JobCommand;
 import allot.linux.files.FileNames;
 import java.net.ProtocolException;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -26,29 +24,18 @@ final class CommandFormat {
   }
 
   static JobCommand read(byte[] bytes) throws ProtocolException {
-    Message frame = nested(bytes);
+    Message frame = Message.decodeFrame(bytes);
     Map<String, String> files = new HashMap<>();
     for (String stream : JobCommand.STREAMS) {
       frame.bytes(stream).ifPresent(name -> files.put(stream, FileNames.decode(name)));
     }
     return new JobCommand(
-        names(frame, "argument"),
+        frame.allNames("argument"),
         frame.bytes("directory").map(FileNames::decode).orElse("/"),
         files,
         frame.bytes("new_directory").map(FileNames::decode),
         frame.isYes("clear_environment"),
-        names(frame, "set"));
-  }
-
-  /** Reads a whole frame, its length included. */
-  static Message nested(byte[] frame) throws ProtocolException {
-    int start = Math.min(Message.LENGTH_BYTES, frame.length);
-    return Message.decode(ByteBuffer.wrap(frame, start, frame.length - start));
-  }
-
-  /** The values of a key, with no byte lost. */
-  static List<String> names(Message message, String key) {
-    return message.allBytes(key).stream().map(FileNames::decode).toList();
+        frame.allNames("set"));
   }
 
   static SpawnRequest spawning(long job, String token, JobCommand command, boolean append) {

@@ -80,7 +80,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       throw new InputException("one submit file may queue " + SubmitLimits.MAX_JOBS + " jobs");
     }
     for (byte[] frame : message.allBytes("job")) {
-      parts.add(reader.ofFile(CommandFormat.nested(frame)));
+      parts.add(reader.ofFile(Message.decodeFrame(frame)));
     }
     if (parts.isEmpty()) {
       parts.add(reader.ofCommand(RequestReader.read(sources, resources, templates)));
@@ -109,7 +109,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
       this.message = message;
       this.resources = resources;
       this.maker = maker;
-      this.commonHow = CommandFormat.names(message, "how");
+      this.commonHow = message.allNames("how");
       this.commonOptions = message.all("option");
       this.commonDirectory = message.bytes("directory");
     }
@@ -145,7 +145,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
 
     /** What the command line says goes before what the file does. */
     Part ofFile(Message job) throws InputException {
-      List<String> how = new ArrayList<>(CommandFormat.names(job, "how"));
+      List<String> how = new ArrayList<>(job.allNames("how"));
       how.addAll(commonHow);
       List<String> asked = new ArrayList<>(job.all("option"));
       asked.addAll(commonOptions);
@@ -195,7 +195,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
 
     private JobCommand commandIn(Message job, SubmitOptions options, boolean array)
         throws InputException {
-      List<String> arguments = CommandFormat.names(job, "argument");
+      List<String> arguments = job.allNames("argument");
       if (arguments.isEmpty()) {
         throw new InputException("there is no command; put one after --");
       }
@@ -204,7 +204,7 @@ record SubmitMessage(List<Part> parts, Optional<Part> onEnd, Set<String> notices
           directoryOf(job),
           options,
           job.isYes("clear_environment"),
-          CommandFormat.names(job, "set"),
+          job.allNames("set"),
           array);
     }
 

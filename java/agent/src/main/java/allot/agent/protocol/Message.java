@@ -3,6 +3,7 @@ package allot.agent.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import allot.core.job.ExitStatus;
+import allot.linux.files.FileNames;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -40,6 +41,12 @@ public final class Message {
 
   public static Message refusal(int exitStatus, String message) {
     return new Message("refused").add("status", exitStatus).add("message", message);
+  }
+
+  /** Reads a whole frame, its length included. */
+  public static Message decodeFrame(byte[] frame) throws ProtocolException {
+    int start = Math.min(LENGTH_BYTES, frame.length);
+    return decode(ByteBuffer.wrap(frame, start, frame.length - start));
   }
 
   /** Reads a frame's body: everything after its length. */
@@ -126,6 +133,11 @@ public final class Message {
       }
     }
     return texts;
+  }
+
+  /** The same with no byte lost, for what need not be UTF-8. */
+  public List<String> allNames(String key) {
+    return allBytes(key).stream().map(FileNames::decode).toList();
   }
 
   /** The same, as they were sent. */

@@ -12,7 +12,6 @@ import allot.linux.process.Self;
 import allot.linux.user.Account;
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Optional;
@@ -41,8 +40,8 @@ public record SubmitterContext(
           new SubmitterContext(
               new Account(account.uid(), account.gid(), account.name(), account.groups()),
               ProcessAttributes.of(client.peer(), caller),
-              texts(submit, "environment"),
-              texts(submit, "keep"));
+              submit.allNames("environment"),
+              submit.allNames("keep"));
       long size = 0;
       for (List<String> variables : List.of(context.environment, context.kept)) {
         for (String variable : variables) {
@@ -98,8 +97,7 @@ public record SubmitterContext(
   }
 
   public static SubmitterContext decode(byte[] bytes) throws IOException {
-    int start = Math.min(Message.LENGTH_BYTES, bytes.length);
-    Message message = Message.decode(ByteBuffer.wrap(bytes, start, bytes.length - start));
+    Message message = Message.decodeFrame(bytes);
     if (!message.kind().equals(KIND) || !message.text("format").equals(Optional.of(FORMAT))) {
       throw new ProtocolException("its submitter's context is damaged, or from a newer allot");
     }
@@ -119,8 +117,8 @@ public record SubmitterContext(
               number(message, "login_uid"),
               message.text("core_filter").orElse(""),
               message.all("limit")),
-          texts(message, "environment"),
-          texts(message, "keep"));
+          message.allNames("environment"),
+          message.allNames("keep"));
     } catch (NumberFormatException e) {
       throw new IOException("its submitter's context is damaged", e);
     }
@@ -163,10 +161,6 @@ public record SubmitterContext(
 
   private static int number(Message message, String key) {
     return Integer.parseInt(message.text(key).orElse(""));
-  }
-
-  private static List<String> texts(Message message, String key) {
-    return message.allBytes(key).stream().map(FileNames::decode).toList();
   }
 
   /** Leaves out the environment, which must reach no log. */
