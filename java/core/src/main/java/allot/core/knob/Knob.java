@@ -185,8 +185,8 @@ public enum Knob implements KnobName {
   FAIR_SHARE_MAX_WAIT("1d", "A job that has waited this long goes before all others."),
   FAIR_SHARE_GUESS_RUNTIME(
       "true",
-      "Whether jobs with a time limit are also ordered by a guess at their run time: the mean of"
-          + " their user's last two such jobs."),
+      "Whether jobs are also ordered by a guess at their run time: the mean of their user's last"
+          + " two jobs that had a time limit."),
   FAIR_SHARE_TAKES_RESERVATION(
       "true",
       "Whether a reservation that is known to be over 15 minutes away gives way to an overdue job,"

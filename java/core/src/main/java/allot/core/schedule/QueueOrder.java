@@ -18,6 +18,11 @@ final class QueueOrder {
   private static final long CLEARLY_LESS_CPU_SECONDS = 60 * MINUTE;
 
   /**
+   * A job that passes can delay it by its whole limit, so that is at most so many longest waits.
+   */
+  private static final long LONGEST_PASSING_WAITS = 3;
+
+  /**
    * What all the jobs of one user go by.
    *
    * @param runs absent if nothing is to be guessed
@@ -66,13 +71,12 @@ final class QueueOrder {
    * the guess stands where their recent use alone would put them.
    */
   private double addedUse(Backlog.Line line, Backlog.Waiting job, Standing user) {
-    if (user.runs() == null
-        || job.limit() == EndTimes.NEVER
-        || state.backlog().hasPriorities(line.owner())) {
+    RecentUse.LastRuns runs = user.runs();
+    if (runs == null || state.backlog().hasPriorities(line.owner())) {
       return 0;
     }
-    // Jobs of under a minute gain nothing by changing places.
-    long seconds = guess(line, job) / MINUTE * MINUTE;
+    // A job with no limit counts too, or giving one would cost a turn. Seconds change no turn.
+    long seconds = Math.min(job.limit(), runs.mean()) / MINUTE * MINUTE;
     double weight = line.traits().demand().weight();
     // A large job lets smaller ones go first only for as long as it would run on one CPU.
     return now - job.since() >= Math.max(1, weight) * seconds
@@ -84,7 +88,7 @@ final class QueueOrder {
   /**
    * Tells the lines whose oldest job has a better claim than the job with the reservation. Its turn
    * must be earlier, and not by a guess alone: it is overdue, or its user has used clearly less and
-   * it has a time limit. Without one it could make a known wait endless.
+   * its time limit is not very long.
    */
   Predicate<Backlog.Line> outranking(Backlog.Waiting holder) {
     Backlog.Line held = state.backlog().lineOf(holder);
@@ -92,9 +96,8 @@ final class QueueOrder {
     double use = clearlyLessThanUseOf(held.owner());
     return line -> {
       Backlog.Waiting job = line.oldest();
-      boolean better =
-          isOverdue(job) || (job.limit() != EndTimes.NEVER && standingOf(line.owner()).use() < use);
-      return better
+      boolean ends = job.limit() / LONGEST_PASSING_WAITS <= ordering.maxWait();
+      return (isOverdue(job) || (ends && standingOf(line.owner()).use() < use))
           && !line.isNested()
           && !line.isPreemptible()
           && QueuePosition.ORDER.compare(of(line), position) < 0;

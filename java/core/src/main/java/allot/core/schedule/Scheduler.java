@@ -208,7 +208,7 @@ public final class Scheduler {
         if (round.mayStart(line) && round.tryToStartFirst(job)) {
           return true;
         }
-        if (round.waitsForTheSame(job, holder.job())) {
+        if (round.mayTakeReservation(job, holder.job())) {
           round.change(precedence -> precedence.handingTo(job));
           return false;
         }

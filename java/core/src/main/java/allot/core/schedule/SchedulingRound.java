@@ -178,7 +178,10 @@ final class SchedulingRound {
 
   /** The slot of a job that is not yet in the queue, if it would go before the reservation. */
   Optional<Claim> claimBeforeReservation(Job job) {
-    if (state.backlog().has(job.number()) || !goesBeforeReservation(job)) {
+    // Only a pass can tell whether a job to which its user gave priority goes first.
+    if (state.backlog().has(job.number())
+        || state.backlog().hasPriorities(JobAds.owner(job.ad()))
+        || !goesBeforeReservation(job)) {
       return Optional.empty();
     }
     Optional<Claim> claim = claimFor(job, this::allowsFirst);
@@ -363,12 +366,17 @@ final class SchedulingRound {
         && waitsOnlyForRoom(job, state.allocations());
   }
 
-  /** Whether a job with no reservation lacks only room, and the same as one that has. */
-  boolean waitsForTheSame(Job job, Job reserved) {
+  /**
+   * Whether a job with no reservation lacks only room, and the same as one that has. Its own start
+   * must be known, or a wait with an end would become one without.
+   */
+  boolean mayTakeReservation(Job job, Job reserved) {
     return !state.hasReservation(job.number())
         && !bottleneck(job).isNone()
         && bottleneck(job).equals(bottleneck(reserved))
-        && waitsOnlyForRoom(job, state.allocations());
+        && waitsOnlyForRoom(job, state.allocations())
+        && Reservation.of(job).planOn(state.allocations(), state.calendar(), now).at()
+            != EndTimes.NEVER;
   }
 
   /** Room that is kept for a job which earlier reservations hold back would only stand idle. */

@@ -52,7 +52,7 @@ class QueueOrderTest {
     "3600, 0, time=2h, true",
     "59, 0, time=2h, false", // a guess of under a minute
     "3600, 28800, time=2h, false", // as long as the large job would run on one CPU
-    "3600, 0, name=unlimited, false",
+    "3600, 0, name=unlimited, true",
     "3600, 0, append=priority = 1, false"
   })
   void aUsersSmallJobPassesTheirLargeOne(long ran, long waited, String option, boolean passes)
@@ -133,6 +133,45 @@ class QueueOrderTest {
     assertThat(simulation.state.reservedFor()).hasValue(wide.number());
     assertThat(new DecisionEvaluator(simulation.state, simulation.now).reservedStart())
         .hasValue(simulation.now + 2 * HOUR);
+  }
+
+  @Test
+  void aJobWithAVeryLongLimitPassesNoReservation() throws InputException {
+    reserveBehind("time=1h");
+
+    simulation.waits("bo", "time=4d");
+    simulation.starts("cy", "time=3d");
+  }
+
+  @Test
+  void aJobWhoseStartIsUnknownTakesNoReservation() throws InputException {
+    run("ana", HOUR, "cpus=2");
+    simulation.starts("cy", "name=notebook");
+    Job first = simulation.starts("ana", "cpus=6", "time=1h");
+    Job next = simulation.waits("ana", "cpus=4", "time=2h");
+    simulation.waits("bo", "cpus=8", "time=10m");
+    simulation.after(60);
+    simulation.end(first);
+
+    assertThat(simulation.runs(next)).isTrue();
+  }
+
+  @Test
+  void leavingOutTheLimitGainsNoTurn() throws InputException {
+    run("ana", HOUR, "time=2h");
+    Job limited = queue("ana", "cpus=8", "time=2h");
+    queue("ana", "cpus=8", "memory=1G");
+    simulation.pass();
+
+    assertThat(simulation.runs(limited)).isTrue();
+  }
+
+  @Test
+  void aNewJobDoesNotPassItsUsersJobOfHigherPriority() throws InputException {
+    reserveBehind("time=1h");
+    queue("bo", "cpus=6", "append=priority = 1");
+
+    simulation.waits("bo", "time=2h");
   }
 
   @Test
