@@ -5,6 +5,7 @@ import allot.classad.Expr;
 import allot.classad.Syntax;
 import allot.classad.Value;
 import allot.cli.view.AdView;
+import allot.cli.view.RenderBudget;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -22,7 +23,15 @@ final class AdJson {
   private AdJson() {}
 
   static String array(List<AdView> ads) throws IOException {
-    StringWriter text = new StringWriter();
+    StringWriter text =
+        new StringWriter() {
+          // The indentation of a deep ad can be far longer than the ad.
+          @Override
+          public void write(char[] chars, int offset, int length) {
+            RenderBudget.spend(length);
+            super.write(chars, offset, length);
+          }
+        };
     try (JsonGenerator json = FACTORY.createGenerator(text).useDefaultPrettyPrinter()) {
       json.writeStartArray();
       for (AdView ad : ads) {

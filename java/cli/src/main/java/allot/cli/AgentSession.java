@@ -4,10 +4,11 @@ import allot.agent.protocol.Message;
 import allot.cli.client.Session;
 import allot.cli.client.VisibleArguments;
 import allot.cli.view.AdView;
-import allot.cli.view.TextBudget;
+import allot.cli.view.RenderBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.function.UnaryOperator;
 /** A command's surroundings inside the agent: what a {@code render} message says of the caller. */
 final class AgentSession implements Session, AutoCloseable {
   private static final int LEAST_TEXT_BUDGET = 256 << 10;
+  private static final Duration TIME_BUDGET = Duration.ofSeconds(3);
 
   /** The state may have to pass as one argument of a JVM. */
   private static final int MOST_STATE_CHARS = 64 << 10;
@@ -63,7 +65,7 @@ final class AgentSession implements Session, AutoCloseable {
       throw new IOException("the agent has no room for so long a listing");
     }
     heldBytes += (int) bytes;
-    TextBudget.set(LEAST_TEXT_BUDGET + 2L * heldBytes);
+    RenderBudget.set(LEAST_TEXT_BUDGET + 2L * heldBytes, TIME_BUDGET);
   }
 
   @Override
@@ -175,6 +177,6 @@ final class AgentSession implements Session, AutoCloseable {
   @Override
   public void close() {
     memory.release(heldBytes);
-    TextBudget.remove();
+    RenderBudget.remove();
   }
 }

@@ -115,6 +115,17 @@ class RenderingIT {
   }
 
   @Test
+  void soIsTheIndentationOfADeepAd() {
+    String deep = "[a=".repeat(100) + "{" + "[b=1],".repeat(2000) + "1}" + "]".repeat(100);
+    String job =
+        agent.allot("submit", "--hold", "-a", "+Deep=" + deep, "--", "true").run().out().strip();
+
+    assertThat(render("queue", "--json", job).text("message").orElse("")).contains("too long");
+    assertThat(agent.allot("queue", "--json", job).run().succeeded().out()).contains("Deep");
+    agent.allot("cancel", job).run().succeeded();
+  }
+
+  @Test
   void expressionsUseTheCallersTimeZone() {
     Command hour = agent.allot("status", "slot1", "-af", "formatTime(0, \"%H:%M\")");
     assertThat(hour.env("TZ", "Asia/Kolkata").run().succeeded().lines()).containsExactly("05:30");

@@ -48,7 +48,7 @@ public final class AdText {
     String shown =
         bare && value instanceof Value.Str text ? text.value() : Expr.of(value).toString();
     String cell = Text.printable(style.contains("l") ? expr + " = " + shown : shown);
-    TextBudget.spend(cell.length() + 1L);
+    RenderBudget.spend(cell.length() + 1L);
     return cell;
   }
 }

@@ -20,10 +20,12 @@ public record AdView(ClassAd ad, long nowSeconds) {
   private static final Set<String> STANDARD_RESOURCES = Set.of("cpus", "memory", "disk", "swap");
 
   public Value evaluate(Expr expr) {
+    RenderBudget.checkTime();
     return Evaluator.evaluate(expr, ad, ClassAd.EMPTY, nowSeconds);
   }
 
   Value value(String name) {
+    RenderBudget.checkTime();
     return Evaluator.attribute(name, ad, ClassAd.EMPTY, nowSeconds);
   }
 

@@ -33,10 +33,10 @@ final class Table<T> {
     for (T item : items) {
       String text = Text.printable(cell.apply(item).toString());
       width = Math.max(width, width(text));
-      TextBudget.spend(text.length());
+      RenderBudget.spend(text.length());
       cells.add(text);
     }
-    TextBudget.spend((width + CELL_OVERHEAD) * cells.size());
+    RenderBudget.spend((width + CELL_OVERHEAD) * cells.size());
     for (int i = 0; i < cells.size(); i++) {
       String padding = " ".repeat(width - width(cells.get(i)));
       cells.set(i, right ? padding + cells.get(i) : cells.get(i) + padding);
