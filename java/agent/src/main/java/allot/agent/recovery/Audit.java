@@ -6,6 +6,7 @@ import allot.agent.engine.JobHook;
 import allot.agent.engine.LiveJob;
 import allot.agent.engine.Services;
 import allot.agent.loop.Errors;
+import allot.agent.state.ExitFiles;
 import allot.core.job.EndCause;
 import allot.core.lifecycle.Event;
 import allot.core.slot.Withheld;
@@ -15,6 +16,7 @@ import allot.linux.enforce.Enforcer;
 import allot.linux.host.OfflineCpus;
 import allot.linux.process.Pidfd;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -71,11 +73,7 @@ public final class Audit implements JobHook {
   private void run() {
     Map<LiveJob, Enclosure> running = new LinkedHashMap<>();
     engine.registry().activeJobs().forEach(job -> running.put(job, job.enclosure()));
-    Set<Long> known =
-        engine.registry().jobs().stream()
-            .map(job -> job.number)
-            .collect(Collectors.toCollection(engine.source()::unsettled));
-    engine.loop().detach(() -> removeExitFiles(known));
+    engine.loop().offload(services.exits()::list, this::removeExitFiles, this::cannotClear);
     engine
         .loop()
         .offload(
@@ -88,12 +86,16 @@ public final class Audit implements JobHook {
             });
   }
 
-  private void removeExitFiles(Set<Long> known) {
-    try {
-      services.exits().removeAllBut(known);
-    } catch (IOException e) {
-      LOG.debug("cannot clear {}: {}", services.exits().directory(), Errors.describe(e));
-    }
+  private void removeExitFiles(List<Path> listed) {
+    Set<Long> known =
+        engine.registry().jobs().stream()
+            .map(job -> job.number)
+            .collect(Collectors.toCollection(engine.source()::unsettled));
+    engine.loop().perform(() -> ExitFiles.removeAllBut(listed, known), () -> {}, this::cannotClear);
+  }
+
+  private void cannotClear(Exception error) {
+    LOG.debug("cannot clear {}: {}", services.exits().directory(), Errors.describe(error));
   }
 
   /** Runs on a worker. */

@@ -101,7 +101,7 @@ public final class Spawner implements Closeable {
                   Wrapper wrapper =
                       new Wrapper(loop, spawned.process(), spawned.contextId(), reusableUntil);
                   assign(wrapper, token, ended);
-                  if (!starting.remove(token)) {
+                  if (!starting.remove(token)) { // the attempt ended while its wrapper was started
                     release(token, false);
                   }
                 },

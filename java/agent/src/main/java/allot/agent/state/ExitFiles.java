@@ -16,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Where a wrapper leaves its job's exit status if no agent takes it: an empty file whose name says
@@ -28,6 +29,8 @@ public final class ExitFiles {
 
   /** Anyone may add a file, but not list them or touch another's. */
   private static final int DROP_BOX = 01733;
+
+  private static final int MOST_LISTED = 50_000;
 
   /** A job's status, and when its wrapper left it. */
   public record Status(Exit exit, long dateMillis) {}
@@ -91,14 +94,22 @@ public final class ExitFiles {
     }
   }
 
-  /** Removes everything that is not about one of these jobs. */
-  public void removeAllBut(Set<Long> jobs) throws IOException {
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
-      for (Path file : files) {
-        Matcher name = NAME.matcher(file.getFileName().toString());
-        if (!name.matches() || !jobs.contains(jobIn(name))) {
-          Directories.removeTree(file);
-        }
+  /** What is there now, up to a limit. */
+  public List<Path> list() throws IOException {
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.limit(MOST_LISTED).toList();
+    }
+  }
+
+  /**
+   * Removes those that are not about one of these jobs. The list must be the older of the two, or a
+   * job that began in between would lose its status.
+   */
+  public static void removeAllBut(List<Path> files, Set<Long> jobs) throws IOException {
+    for (Path file : files) {
+      Matcher name = NAME.matcher(file.getFileName().toString());
+      if (!name.matches() || !jobs.contains(jobIn(name))) {
+        Directories.removeTree(file);
       }
     }
   }

@@ -6,6 +6,8 @@ import allot.classad.ClassAd;
 import allot.core.job.Privacy;
 import allot.linux.files.Directories;
 import allot.linux.files.SmallFiles;
+import allot.linux.process.Self;
+import allot.linux.sys.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,13 +87,17 @@ public final class JobFiles {
       return false;
     }
     try {
-      SmallFiles.overwriteAll(spare, files);
-      SmallFiles.rename(spare, directory);
-      return true;
+      Stat left = Stat.of(spare);
+      if (left != null && left.uid() == Self.uid() && (left.mode() & 0777) == 0755) {
+        SmallFiles.overwriteAll(spare, files);
+        SmallFiles.rename(spare, directory);
+        return true;
+      }
     } catch (IOException e) {
-      Directories.removeTree(Path.of(spare));
-      return false;
+      // A new directory will do.
     }
+    Directories.removeTree(Path.of(spare));
+    return false;
   }
 
   /** As {@link #write}, for a job that may be reading them. */

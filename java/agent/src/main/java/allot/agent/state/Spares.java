@@ -44,9 +44,10 @@ final class Spares {
       SmallFiles.rename(path, spare);
       kept.add(spare);
       exists = true;
+      return true;
     } catch (IOException e) {
-      exists = false;
+      exists = false; // it may have been deleted
+      return false;
     }
-    return exists;
   }
 }

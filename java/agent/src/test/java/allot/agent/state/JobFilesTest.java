@@ -53,6 +53,17 @@ class JobFilesTest {
   }
 
   @Test
+  void aJobDoesNotCloseItsDirectoryToTheNext() throws IOException {
+    write(1);
+    Files.setAttribute(Path.of(files.features(1)), "unix:mode", 0700);
+    files.remove(1);
+
+    write(2);
+
+    assertThat(Files.getAttribute(Path.of(files.features(2)), "unix:mode")).isEqualTo(040755);
+  }
+
+  @Test
   void aFileThatAJobHasLinkedElsewhereIsNotWrittenOver() throws IOException {
     write(1);
     Path kept = Files.createLink(state.resolve("kept"), Path.of(files.features(1), "job_id"));
