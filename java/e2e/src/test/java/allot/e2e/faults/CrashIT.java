@@ -64,8 +64,8 @@ class CrashIT {
     assertThat(String.join("\n", steps))
         .as("the steps reach from the record to the answer, and back")
         .containsPattern("rename .*/records/")
-        .containsPattern("mkdir .*/jobs/")
-        .containsPattern("remove .*/jobs/")
+        .containsPattern("write .*jobs/.*job.ad")
+        .containsPattern("rename .*/jobs/")
         .contains("pin a process", "write socket");
     if (witnesses.levels().contains("cgroup")) {
       assertThat(String.join("\n", steps)).contains("/cgroup.procs", "/cgroup.kill");

@@ -1,5 +1,6 @@
 package allot.e2e.faults;
 
+import static java.util.Collections.frequency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import allot.e2e.harness.Agent;
@@ -84,7 +85,11 @@ class SoakIT {
     assertThat(finished).as("jobs that succeeded without running").isEmpty();
     assertThat(tally.get("succeeded")).isGreaterThan(JOBS / 2);
     witnesses.awaitNothingLeft();
-    Await.value("these: " + descriptors, () -> lastingDescriptors(agent), descriptors::equals);
+    // The first list may have had a connection that was about to be closed.
+    Await.value(
+        "no more than these: " + descriptors,
+        () -> lastingDescriptors(agent),
+        now -> now.stream().allMatch(fd -> frequency(now, fd) <= frequency(descriptors, fd)));
     Await.value("these: " + threads, () -> threadsOtherThanWorkers(agent), threads::equals);
     Await.value(
         "idle workers to leave",
