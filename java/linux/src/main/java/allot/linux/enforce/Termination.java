@@ -52,7 +52,8 @@ public final class Termination {
   public List<String> send() throws IOException {
     List<ProcessStat> all = list();
     List<ProcessStat> due = all.stream().filter(this::isDue).toList();
-    List<String> names = namesOf(due);
+    // Those that die with the rest, as when memory runs out, were not left behind.
+    List<String> names = namesOf(due.stream().filter(process -> !process.isKilled()).toList());
     signal(due, SIGTERM);
     // A stopped process would never handle the signal.
     signal(all, SIGCONT);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param faults its own page faults, minor and major
  * @param caughtSignals a bit for each standard signal that it has a handler for
  * @param exitSignal what its parent gets at its end: SIGCHLD, unless it was cloned otherwise
+ * @param isKilled whether a fatal signal has come, so that it is only finishing its exit
  */
 public record ProcessStat(
     ProcessId id,
@@ -30,7 +31,10 @@ public record ProcessStat(
     long faults,
     long residentPages,
     long caughtSignals,
-    int exitSignal) {
+    int exitSignal,
+    boolean isKilled) {
+  private static final long PF_SIGNALED = 0x400;
+  private static final long SIGKILL_BIT = 1 << 8;
 
   /** Null if there is no such process, or none that we may see. */
   public static @Nullable ProcessStat read(int pid) throws IOException {
@@ -78,7 +82,8 @@ public record ProcessStat(
         field[10] + field[12],
         field[24],
         field[34],
-        (int) field[38]);
+        (int) field[38],
+        (field[9] & PF_SIGNALED) != 0 || (field[31] & SIGKILL_BIT) != 0);
   }
 
   public int pid() {

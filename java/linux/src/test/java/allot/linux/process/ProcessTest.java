@@ -84,6 +84,8 @@ class ProcessTest {
             ProcessStat.read(child).state() == 'Z'
                 && ProcessStat.read(parent.pid()).state() == 'Z');
     assertThat(Pidfd.open(child)).isEmpty();
+    assertThat(ProcessStat.read(child).isKilled()).isTrue();
+    assertThat(ProcessStat.read(parent.pid()).isKilled()).isFalse();
     assertThat(lab.own(Pidfd.open(parent.caller().process().id()).orElseThrow()).isAlive())
         .isTrue();
   }
