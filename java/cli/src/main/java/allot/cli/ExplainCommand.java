@@ -126,7 +126,21 @@ final class ExplainCommand extends BaseCommand {
       }
       return tell(question.add("job", JobNumber.parse(words.get(0))));
     }
+    if (!words.isEmpty() && words.get(0).matches("[0-9]+-[0-9]+")) {
+      throw notOneJob(words.get(0));
+    }
+    if (words.isEmpty()
+        && file == null
+        && options.size() == 1
+        && options.get(0).startsWith("name=")) {
+      throw notOneJob("--name NAME");
+    }
     return show(AgentClient.find().askOrStart(withRequest(question, file, options)));
+  }
+
+  private static InputException notOneJob(String selection) {
+    return new InputException(
+        "explain takes one job's number; `allot queue " + selection + "` shows why each job waits");
   }
 
   /** Adds every source of a request, as the wrapper does. */

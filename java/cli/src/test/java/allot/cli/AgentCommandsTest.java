@@ -109,6 +109,8 @@ class AgentCommandsTest {
           set limit                 | is not one NAME=VALUE
           set a=1 b=2               | is not one NAME=VALUE
           explain -c 2 7            | not both
+          explain 3-5               | `allot queue 3-5` shows
+          explain --name sweep      | one job's number
           explain -f /no/such.sub   | /no/such.sub: no such file or directory
           explain -f /              | is a directory
           explain -f /dev/zero      | at most 1 MiB
