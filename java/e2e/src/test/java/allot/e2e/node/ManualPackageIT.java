@@ -34,7 +34,7 @@ class ManualPackageIT {
             """
             systemctl disable --now allot || true
             dpkg --purge allot
-            rm -rf /opt/allot /etc/allot /var/lib/allot /usr/bin/allot /usr/bin/allot-sh
+            rm -rf /opt/allot /etc/allot /run/allot /var/lib/allot /usr/bin/allot /usr/bin/allot-sh
             rm -f /etc/systemd/system/allot.service
             systemctl daemon-reload
             """);
