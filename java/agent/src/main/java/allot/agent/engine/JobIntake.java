@@ -254,11 +254,9 @@ public record JobIntake(Engine engine, ClassAd known) {
     return text.isEmpty() || !text.matches("[0-9]{1,12}") ? 0 : Long.parseLong(text);
   }
 
-  /** A request has come, and will probably start at once. */
+  /** A request has come, and may start at once. */
   public void expectStart() {
-    if (engine.schedulerState().backlog().isEmpty()) {
-      engine.services.enforcer().expectMove(engine.loop()::detach);
-    }
+    engine.services.enforcer().expectMove(engine.loop()::detach);
   }
 
   void attach(LiveJob job, Client client) {

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
  * reports a stop only to a parent, so this polls.
  */
 final class StoppedWaiters {
-  /** Keeps a poll of a long queue to a few percent of one CPU. */
-  private static final long MILLIS_PER_JOB = 4;
+  /** Keeps a poll of a long queue to about a third of a percent of one CPU. */
+  private static final long MILLIS_PER_JOB = 12;
 
   /** How many stopped jobs are looked at before each pass. Younger ones are left to the poll. */
   private static final int RECHECKED = 32;

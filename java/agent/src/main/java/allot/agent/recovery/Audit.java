@@ -31,6 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class Audit implements JobHook {
   private static final Logger LOG = LoggerFactory.getLogger(Audit.class);
 
+  /** Keeps the audit of very many jobs to a small part of one CPU. */
+  private static final long MILLIS_PER_JOB = 20;
+
   /**
    * What the kernel showed.
    *
@@ -67,7 +70,9 @@ public final class Audit implements JobHook {
   }
 
   private void later() {
-    engine.loop().after(engine.machine().settings().pollingIntervalSeconds() * 1000, this::run);
+    long interval = engine.machine().settings().pollingIntervalSeconds() * 1000;
+    long crowded = engine.allocations().claims().size() * MILLIS_PER_JOB;
+    engine.loop().after(Math.max(interval, crowded), this::run);
   }
 
   private void run() {
