@@ -14,6 +14,8 @@ final class Burst {
 
   private boolean moved;
   private boolean close;
+  private boolean expecting;
+  private long expectedAt;
   private long lastMove;
   private long lastAsked;
 
@@ -26,8 +28,15 @@ final class Burst {
     }
     close = moved && began - lastMove < GAP;
     moved = true;
+    expecting = false;
     lastMove = ended;
     lastAsked = ended;
+  }
+
+  /** On a slow machine, one nudge would have worn off before the move comes. */
+  void expectMove(long now) {
+    expecting = true;
+    expectedAt = now;
   }
 
   void noteNudge(long now) {
@@ -40,7 +49,7 @@ final class Burst {
   }
 
   boolean isOn(long now) {
-    return close && pause > 0 && now - lastMove < GAP;
+    return pause > 0 && ((close && now - lastMove < GAP) || (expecting && now - expectedAt < GAP));
   }
 
   long nanosUntilNudge(long now) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Mover {
   private final Cgroup root;
   private final Burst burst = new Burst();
-  private @Nullable Thread nudger;
+  private boolean nudging;
 
   Mover(Cgroup root) {
     this.root = root;
@@ -33,18 +33,18 @@ final class Mover {
   /** If a move would wait, begins that wait now, beside the work that comes before the move. */
   synchronized void expectMove(Executor elsewhere) {
     long now = System.nanoTime();
-    if (burst.isCold(now)) {
-      burst.noteNudge(now);
-      elsewhere.execute(this::nudge);
+    if (!nudging && burst.isCold(now)) {
+      burst.expectMove(now);
+      nudging = true;
+      elsewhere.execute(this::keepNudging);
     }
   }
 
   private synchronized void noteMove(long began, long ended) {
     burst.noteMove(began, ended);
-    if (nudger == null && burst.isOn(ended)) {
-      nudger = new Thread(this::keepNudging, "allot-nudger");
-      nudger.setDaemon(true);
-      nudger.start();
+    if (!nudging && burst.isOn(ended)) {
+      nudging = true;
+      Self.daemon("allot-nudger", this::keepNudging).start();
     }
   }
 
@@ -55,7 +55,7 @@ final class Mover {
       burst.noteNudge(now);
     }
     if (!burst.isOn(now)) {
-      nudger = null;
+      nudging = false;
       return null;
     }
     return burst.nanosUntilNudge(now);

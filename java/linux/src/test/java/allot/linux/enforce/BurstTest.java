@@ -39,6 +39,17 @@ class BurstTest {
   }
 
   @Test
+  void anExpectedMoveIsNudgedForUntilItComesOrIsLate() {
+    burst.noteMove(0, 15 * MILLI);
+    burst.expectMove(500 * MILLI);
+    assertThat(burst.isOn(540 * MILLI)).isTrue();
+    assertThat(burst.isOn(500 * MILLI + GAP)).isFalse();
+
+    burst.noteMove(540 * MILLI, 541 * MILLI);
+    assertThat(burst.isOn(542 * MILLI)).isFalse();
+  }
+
+  @Test
   void aBurstIsNudgedWithinEachGracePeriodUntilItEnds() {
     move(0, 15);
     move(40, 55);
