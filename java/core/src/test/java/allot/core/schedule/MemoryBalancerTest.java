@@ -20,6 +20,7 @@ import allot.core.slot.Claim;
 import allot.core.slot.UnavailableMemory;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +60,20 @@ class MemoryBalancerTest {
     assertThat(balance.bookings()).isEqualTo(Map.of(2L, 512L));
     assertThat(balance.blocked()).containsExactly(1L);
     assertThat(balance.evictions()).isEmpty();
+  }
+
+  @Test
+  void aWatchedJobThatHasPassedItsBookingWaitsAndCostsNoOtherItsOwn() throws InputException {
+    machine();
+    running(128, "memory=auto");
+    running(3968, "memory=auto");
+
+    Balance balance =
+        balance(
+            new Demand(1, 600, 1000, 60_000, 50_000, false),
+            new Demand(2, 3800, 9000, 60_000, -1, false));
+
+    assertThat(balance).isEqualTo(new Balance(Map.of(), Set.of(1L), List.of()));
   }
 
   @Test

@@ -153,6 +153,8 @@ abstract class Resizing {
     grow(older, 300);
     Job younger = hog("-m", "auto", "--name", "younger");
     grow(younger, 200);
+    // A watched job can grow before it is booked, while the older still has room for all it wants.
+    Await.until("its booking", () -> ad(younger).number("MemoryProvisioned") >= 200);
     younger.wrapper().type("600\n");
     Await.until("the pause", () -> ad(younger).has("SuspendReason"));
     older.wrapper().type("600\n");
