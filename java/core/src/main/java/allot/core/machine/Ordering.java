@@ -17,4 +17,8 @@ public record Ordering(
     long halfLife,
     long maxWait,
     boolean shortestFirst,
-    long shortJob) {}
+    long shortJob) {
+  public boolean isOverdue(long waitingSince, long now) {
+    return now - waitingSince >= maxWait;
+  }
+}

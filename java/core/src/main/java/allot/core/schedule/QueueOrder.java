@@ -55,7 +55,7 @@ final class QueueOrder {
   }
 
   boolean isOverdue(Backlog.Waiting job) {
-    return now - job.since() >= ordering.maxWait();
+    return ordering.isOverdue(job.since(), now);
   }
 
   /** The mean of its user's last two run times, but at most its limit; with no limit, never. */

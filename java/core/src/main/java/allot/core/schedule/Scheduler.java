@@ -110,7 +110,7 @@ public final class Scheduler {
     QuotaUsage usage = allocations.quotaUsage();
     List<Backlog.Waiting> waiting = new ArrayList<>(0);
     for (Backlog.Line line : usage.hasCaps() ? backlog().lines() : List.<Backlog.Line>of()) {
-      if (now - line.oldest().since() >= state.ordering().maxWait() && !line.isNested()) {
+      if (state.ordering().isOverdue(line.oldest().since(), now) && !line.isNested()) {
         waiting.add(line.oldest());
       }
     }

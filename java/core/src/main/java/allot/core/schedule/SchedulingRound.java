@@ -210,7 +210,7 @@ final class SchedulingRound {
       return null;
     }
     Backlog.Waiting holder = state.backlog().waiting(reservations.get(0).job().number());
-    return now - holder.since() < state.ordering().maxWait() ? holder : null;
+    return state.ordering().isOverdue(holder.since(), now) ? null : holder;
   }
 
   /** Whether time limits tell when a job with a reservation will have room, and it is not soon. */
@@ -316,7 +316,7 @@ final class SchedulingRound {
    * from an overdue job that wants nothing else of it.
    */
   private boolean yields(Job reserved, Claim claim) {
-    return now - JobAds.queuedAt(claim.job().ad()) >= state.ordering().maxWait()
+    return state.ordering().isOverdue(JobAds.queuedAt(claim.job().ad()), now)
         && plan(reserved.number()).at() == EndTimes.NEVER
         && bottleneck(reserved).isRare()
         && prospects(reserved).stream()
