@@ -109,6 +109,14 @@ resident_mib() { awk '$1 == "VmRSS:" { printf "%.0f", $2 / 1024 }' "/proc/$1/sta
 
 cpu_ns() { "$work/cputime" "$1"; }
 
+# core_percent PID SECONDS: a process's share of a core over the next so many seconds.
+core_percent() {
+  local used began
+  used=$(cpu_ns "$1") began=$EPOCHREALTIME
+  sleep "$2"
+  calculate %.1f "($(cpu_ns "$1") - $used) / 1e7 / ($EPOCHREALTIME - $began)"
+}
+
 # time_agent AGENT COUNT: prints "cpu allot_run MS", the newest agent's CPU time for each of that many jobs.
 time_agent() {
   local used
