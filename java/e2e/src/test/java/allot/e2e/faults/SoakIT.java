@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -85,12 +86,8 @@ class SoakIT {
     assertThat(finished).as("jobs that succeeded without running").isEmpty();
     assertThat(tally.get("succeeded")).isGreaterThan(JOBS / 2);
     witnesses.awaitNothingLeft();
-    // The first list may have had a connection that was about to be closed.
-    Await.value(
-        "no more than these: " + descriptors,
-        () -> lastingDescriptors(agent),
-        now -> now.stream().allMatch(fd -> frequency(now, fd) <= frequency(descriptors, fd)));
-    Await.value("these: " + threads, () -> threadsOtherThanWorkers(agent), threads::equals);
+    awaitNoMoreThan(descriptors, () -> lastingDescriptors(agent));
+    awaitNoMoreThan(threads, () -> threadsOtherThanWorkers(agent));
     Await.value(
         "idle workers to leave",
         () -> Footprint.threads(agent),
@@ -103,6 +100,14 @@ class SoakIT {
     agent.process().signal("TERM").awaitEnd().succeeded();
     Await.value("the last BPF programs to go", witnesses::filtersLeft, Set::isEmpty);
     System.out.printf("%d jobs, seed %d, held by %s: %s%n", JOBS, SEED, witnesses.levels(), tally);
+  }
+
+  /** The first list may have had a connection or an idle thread that was about to go. */
+  private static void awaitNoMoreThan(List<String> first, Callable<List<String>> read) {
+    Await.value(
+        "no more than these: " + first,
+        read,
+        now -> now.stream().allMatch(each -> frequency(now, each) <= frequency(first, each)));
   }
 
   private static List<String> lastingDescriptors(Agent agent) {
