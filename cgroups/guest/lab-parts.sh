@@ -218,9 +218,11 @@ c.Authenticator.allowed_users = {"ana"}
 c.JupyterHub.services = [{"name": "test", "api_token": "only-for-this-guest"}]
 c.JupyterHub.load_roles = [{"name": "test", "services": ["test"], "scopes": ["admin:users", "admin:servers"]}]
 PYTHON
-  systemd-run --unit=jupyterhub -p DefaultDependencies=no --working-directory=/run/hub -E NODE_PATH=/usr/share/nodejs jupyterhub
+  # The hub gives its proxy a fixed ten seconds to start, which a busy emulator can exceed.
+  systemd-run --unit=jupyterhub -p DefaultDependencies=no -p Restart=on-failure \
+    --working-directory=/run/hub -E NODE_PATH=/usr/share/nodejs jupyterhub
   trap 'journalctl -q -u jupyterhub -o cat -n 25; systemctl stop jupyterhub' EXIT
-  await hub GET users
+  await sh -c 'journalctl -q -u jupyterhub | grep -q "JupyterHub is now running"'
   hub POST users/ana/server
   await server_is_ready
   expect '^ana jupyter 1 28800$' allot queue --af Owner JobBatchName RequestGPUs MaxRuntime
