@@ -30,7 +30,7 @@ record Step(String command, String shown) {
   private static final Pattern QUESTION =
       Pattern.compile(
           "(allot (queue|status|explain|quota|top|history|report|logs|doctor)"
-              + "|condor_q|condor_status|sacct|cat)\\b");
+              + "|condor_q|condor_status|condor_config_val|sacct|cat)\\b");
 
   /** A command follows {@code $ }, and goes on after a line that ends in a backslash. */
   static List<Step> parse(String transcript) {
