@@ -70,8 +70,10 @@ class RenderingIT {
       Await.value(
           "the same output from " + line,
           () -> {
-            Result result = withoutJava(agent.allot(words)).run().succeeded();
-            return List.of(result.out() + result.err(), inThisJvm(words));
+            Result result = withoutJava(agent.allot(words)).run();
+            return List.of(
+                List.of(result.status(), result.out() + result.err()),
+                List.of(0, inThisJvm(words)));
           },
           both -> both.get(0).equals(both.get(1)));
     }

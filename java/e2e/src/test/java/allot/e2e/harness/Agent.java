@@ -132,11 +132,12 @@ public final class Agent {
     return Job.start(allot("run").with(options)).awaitStart();
   }
 
-  /** Starts such a job, and waits until it has joined the queue. */
+  /** Starts such a job, and waits until it is told that it waits, by when it has a record. */
   public Job enqueue(String... options) {
-    int before = waiting().size();
     Job job = Job.start(allot("run").with(options));
-    job.wrapper().await("the job to wait", () -> job.hasStarted() || waiting().size() > before);
+    Running wrapper = job.wrapper();
+    wrapper.await(
+        "the job to wait", () -> job.hasStarted() || wrapper.err().contains("is waiting"));
     assertThat(job.hasStarted()).as("a job that should wait has started").isFalse();
     return job;
   }

@@ -237,7 +237,9 @@ class QueueIT {
   void waitAndLogsOutlastARestart() {
     String job = submit("", "echo before; until test -e go-on; do sleep 0.1; done; echo after");
     Running logs = agent.allot("logs", "-f", job).start().awaitOut("before");
-    Running wait = agent.allot("wait", job).start();
+    // It waits for a new agent only once it has reached one, which it shows on a terminal.
+    Running wait = agent.shell("exec script -qec 'allot wait " + job + "' /dev/null").start();
+    wait.awaitOut("1 running");
     agent.kill();
     logs.awaitErr("lost the agent");
     SANDBOX.shell("touch go-on").run().succeeded();

@@ -51,6 +51,12 @@ abstract class Resizing {
     hog.wrapper().type(mib + "\n").awaitOut("has " + mib + "\n");
   }
 
+  /** A watched job grows before it is booked, and until then another can be given that room. */
+  void growAndBook(Job hog, int mib) {
+    grow(hog, mib);
+    Await.until("its booking", () -> ad(hog).number("MemoryProvisioned") >= mib);
+  }
+
   Ad ad(Job job) {
     return agent.jobs().stream()
         .filter(ad -> ad.number("ClusterId") == job.number())
@@ -150,11 +156,9 @@ abstract class Resizing {
   @Test
   void ofTwoThatCannotBothFitTheYoungerGivesWay() {
     Job older = hog("-m", "auto", "--name", "older");
-    grow(older, 300);
+    growAndBook(older, 300);
     Job younger = hog("-m", "auto", "--name", "younger");
-    grow(younger, 200);
-    // A watched job can grow before it is booked, while the older still has room for all it wants.
-    Await.until("its booking", () -> ad(younger).number("MemoryProvisioned") >= 200);
+    growAndBook(younger, 200);
     younger.wrapper().type("600\n");
     Await.until("the pause", () -> ad(younger).has("SuspendReason"));
     older.wrapper().type("600\n");

@@ -19,7 +19,7 @@ class ResizingByAncestryIT extends Resizing {
     String deaf = "$SIG{TERM} = 'IGNORE'; " + HOG;
     Job older =
         new Job(agent.allot("run", "-m", "auto", "--", "perl", "-e", deaf).start()).awaitStart();
-    grow(older, 200);
+    growAndBook(older, 200);
     Job younger = hog("-m", "400..768");
     older.wrapper().type("600\n");
     Await.until("the pause", () -> ad(older).has("SuspendReason"));
