@@ -93,8 +93,13 @@ class CondorSharingIT {
 
       CondorJob wide = pool.submit(UNTIL_TOLD, ITS_NUMBER, "request_cpus = 3", "priority = 1");
       awaitDrainsFor(pool, wide);
-      String claims = "condor_status -constraint DynamicSlot -af Name";
-      List<String> before = pool.ask(claims).lines().toList();
+      // Not by name, since the wide job's slot gets that of one which has gone.
+      String claims = "condor_status -constraint DynamicSlot -af PublicClaimId";
+      List<String> before =
+          Await.value(
+              "eight claims",
+              () -> pool.ask(claims).lines().distinct().toList(),
+              all -> all.size() == 8);
       for (int i = 0; i < 8; i++) {
         pool.ask("touch end." + narrow.cluster() + "." + i);
         narrow.await(FINISHED, i + 1);
