@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,8 +85,12 @@ class SoakIT {
     assertThat(finished).as("jobs that succeeded without running").isEmpty();
     assertThat(tally.get("succeeded")).isGreaterThan(JOBS / 2);
     witnesses.awaitNothingLeft();
-    awaitNoMoreThan(descriptors, () -> lastingDescriptors(agent));
-    awaitNoMoreThan(threads, () -> threadsOtherThanWorkers(agent));
+    // The first list may have had a connection that was about to be closed.
+    Await.value(
+        "no more than these: " + descriptors,
+        () -> lastingDescriptors(agent),
+        now -> now.stream().allMatch(fd -> frequency(now, fd) <= frequency(descriptors, fd)));
+    Await.value("these: " + threads, () -> threadsOtherThanWorkers(agent), threads::equals);
     Await.value(
         "idle workers to leave",
         () -> Footprint.threads(agent),
@@ -102,14 +105,6 @@ class SoakIT {
     System.out.printf("%d jobs, seed %d, held by %s: %s%n", JOBS, SEED, witnesses.levels(), tally);
   }
 
-  /** The first list may have had a connection or an idle thread that was about to go. */
-  private static void awaitNoMoreThan(List<String> first, Callable<List<String>> read) {
-    Await.value(
-        "no more than these: " + first,
-        read,
-        now -> now.stream().allMatch(each -> frequency(now, each) <= frequency(first, each)));
-  }
-
   private static List<String> lastingDescriptors(Agent agent) {
     // Each agent has its own files for output, and opens a jar or a history file when it needs one.
     return Footprint.descriptors(agent).stream()
@@ -121,7 +116,9 @@ class SoakIT {
   private static List<String> threadsOtherThanWorkers(Agent agent) {
     // The JVM and JNA start and stop these as they need them.
     return Footprint.threads(agent).stream()
-        .filter(name -> !name.equals(WORKER) && !name.matches("C\\d Compiler.*|JNA Cleaner"))
+        .filter(
+            name ->
+                !name.equals(WORKER) && !name.matches("C\\d Compiler.*|JNA Cleaner|process reaper"))
         .toList();
   }
 
